@@ -1,0 +1,57 @@
+import js from '@eslint/js';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+/** The folders of lib/, lowest first. A folder imports only from rows above its own. */
+const LAYERS = [
+  ['stream'],
+  ['tracker'],
+  ['pipeline'],
+  ['tracked'],
+  ['ir'],
+  ['source'],
+  ['analysis', 'builder', 'printer', 'journal'],
+  ['visitor', 'transforms'],
+  ['llvm', 'mlir'],
+  ['fuzz', 'reduce'],
+  ['report'],
+  ['cli'],
+];
+
+const layerRules = LAYERS.flatMap((row, level) =>
+  row.map((folder) => {
+    const forbidden = LAYERS.slice(level)
+      .flat()
+      .filter((other) => other !== folder);
+    const patterns = [
+      {
+        regex: `^(\\.\\./)+(${[...forbidden, 'index\\.js'].join('|')})(/|$)`,
+        message: 'Import only from lower layers.',
+      },
+    ];
+    if (folder !== 'cli') patterns.push({ regex: '^node:', message: 'Only cli/ may need Node.js.' });
+    return {
+      files: [`lib/${folder}/**`],
+      rules: {
+        'no-restricted-imports': ['error', { patterns }],
+        'no-restricted-globals': ['error', ...(folder === 'cli' ? [] : ['process', 'Buffer'])],
+      },
+    };
+  }),
+);
+
+export default [
+  { ignores: ['dist/'] },
+  js.configs.recommended,
+  ...typescript.configs.recommended,
+  { files: ['**/*.js', 'spec/**'], languageOptions: { globals: { ...globals.node, ...globals.mocha } } },
+  {
+    files: ['lib/**'],
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      // The readers match control characters on purpose.
+      'no-control-regex': 'off',
+    },
+  },
+  ...layerRules,
+];

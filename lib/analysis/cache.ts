@@ -1,0 +1,31 @@
+import { isIrChange } from '../ir/changes/events.js';
+import type { Region } from '../ir/region.js';
+import type { Context } from '../stream/context.js';
+import { DominatorTree } from './dominators.js';
+import { forEachReshaped } from './touched.js';
+
+type Analysis<T> = (region: Region) => T;
+
+/** One listener for the life of the context. A revert, undo or redo is heard like any edit, so no answer is stale. */
+function createCache(context: Context): WeakMap<Region, Map<Analysis<unknown>, unknown>> {
+  const cache = new WeakMap<Region, Map<Analysis<unknown>, unknown>>();
+  const forget = (region: Region | null | undefined): unknown => region && cache.delete(region);
+  context.watch((change) => isIrChange(change) && forEachReshaped(change, forget));
+  return cache;
+}
+
+/** The result of an analysis of a region's control flow, kept until that changes. */
+export function cachedForShape<T>(region: Region, analysis: Analysis<T>): T {
+  const cache = region.parent.context.store(createCache);
+  let results = cache.get(region);
+  if (results === undefined) cache.set(region, (results = new Map()));
+  if (!results.has(analysis)) results.set(analysis, analysis(region));
+  return results.get(analysis) as T;
+}
+
+const dominators = (region: Region): DominatorTree => new DominatorTree(region);
+
+/** The region's dominator tree. It is cached, and made again once the region's blocks or edges have changed. */
+export function dominatorsOf(region: Region): DominatorTree {
+  return cachedForShape(region, dominators);
+}

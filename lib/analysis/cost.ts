@@ -1,0 +1,94 @@
+import { isIrChange } from '../ir/changes/events.js';
+import type { Operation } from '../ir/operation.js';
+import { blocksOf, operationsIn } from '../ir/walk.js';
+import type { Change } from '../stream/change.js';
+import type { Context } from '../stream/context.js';
+import { forEachTouched, functionAround } from './touched.js';
+
+/** What one operation costs. It may depend on the operation's name, attributes, operands and result types. */
+export type Weigh = (op: Operation) => number;
+
+/**
+ * A cost of a function or a module: the sum of `weigh` over the function's operations, and the function itself. A module
+ * is scanned once; after that the stream says what to weigh again.
+ */
+export function additiveCost(weigh: Weigh): (subject: Operation) => number {
+  const createLedger = (context: Context): Ledger => new Ledger(context, weigh);
+  return (subject) => subject.context.store(createLedger).costOf(subject);
+}
+
+/** The number of operations in functions, without debug information. */
+export const instructionCount = additiveCost((op) => (op.traits.debug || op.traits.function ? 0 : 1));
+
+/** Past this, the operations waiting to be weighed are weighed at once, so that dead ones do not pile up. */
+const MAX_PENDING = 50_000;
+
+interface Entry {
+  readonly weight: number;
+  readonly owner: Operation;
+  readonly root: Operation;
+}
+
+class Ledger {
+  private readonly entries = new WeakMap<Operation, Entry>();
+  /** For each scanned root, and each function in one. */
+  private readonly totals = new WeakMap<Operation, number>();
+  private readonly roots = new WeakSet<Operation>();
+  private readonly pending = new Set<Operation>();
+  private readonly note = (op: Operation): void => void this.pending.add(op);
+
+  constructor(
+    context: Context,
+    private readonly weigh: Weigh,
+  ) {
+    context.watch((change) => this.hear(change));
+  }
+
+  costOf(subject: Operation): number {
+    const root = rootOf(subject);
+    if (!this.roots.has(root)) {
+      this.roots.add(root);
+      [root, ...operationsIn(blocksOf(root))].forEach(this.note);
+    }
+    this.settle();
+    return this.totals.get(subject) ?? 0;
+  }
+
+  private hear(change: Change): void {
+    forEachTouched(change, this.note);
+    if (isIrChange(change) && change.target === 'block') {
+      operationsIn([change.node]).forEach(this.note);
+      for (const place of [change.from, change.to]) if (place) this.note(place.parent.parent);
+    } else if (isIrChange(change) && change.target === 'operation' && change.node.regions.length > 0) {
+      operationsIn(blocksOf(change.node)).forEach(this.note);
+    }
+    if (this.pending.size > MAX_PENDING) this.settle();
+  }
+
+  private settle(): void {
+    for (const op of this.pending) {
+      const old = this.entries.get(op);
+      if (old !== undefined) this.book(old, -old.weight);
+      const owner = functionAround(op);
+      const root = owner && rootOf(owner);
+      if (root === null || !this.roots.has(root)) {
+        if (old !== undefined) this.entries.delete(op);
+        continue;
+      }
+      const entry = { weight: this.weigh(op), owner: owner!, root };
+      this.entries.set(op, entry);
+      this.book(entry, entry.weight);
+    }
+    this.pending.clear();
+  }
+
+  private book({ owner, root }: Entry, amount: number): void {
+    this.totals.set(owner, (this.totals.get(owner) ?? 0) + amount);
+    if (root !== owner) this.totals.set(root, (this.totals.get(root) ?? 0) + amount);
+  }
+}
+
+function rootOf(op: Operation): Operation {
+  for (let { parent } = op; parent !== null; { parent } = op) op = parent;
+  return op;
+}

@@ -1,0 +1,41 @@
+import type { Block } from '../ir/block.js';
+import { isIrChange, type IrChange } from '../ir/changes/events.js';
+import type { Operation } from '../ir/operation.js';
+import type { Region } from '../ir/region.js';
+import type { Change } from '../stream/change.js';
+
+/** Tells `visit` of each operation that a change inserts, removes, moves or alters. It does not look inside them. */
+export function forEachTouched(change: Change, visit: (op: Operation) => void): void {
+  if (!isIrChange(change)) return;
+  if (change.target === 'uses') return change.uses.forEach((use) => visit(use.user));
+  const { node } = change;
+  if (node.kind === 'operation') visit(node);
+  else if (node.kind === 'result') visit(node.definition!);
+}
+
+/** Tells `visit` of each region whose blocks or edges a change may alter. */
+export function forEachReshaped(change: IrChange, visit: (region: Region | null | undefined) => void): void {
+  switch (change.target) {
+    case 'operation':
+      // Edges come from a block's last operation, so what ends up behind a terminator counts too.
+      for (const place of [change.from, change.to]) {
+        if (place !== null && place.next === null) visit(place.parent.region);
+      }
+      return;
+    case 'block':
+      visit(change.from?.parent);
+      return visit(change.to?.parent);
+    case 'successor':
+      if (!change.node.traits.phi) visit(change.node.block?.region);
+      return;
+    case 'uses':
+      if (change.from.kind === 'block') for (const { user } of change.uses) visit(user.block?.region);
+  }
+}
+
+/** The function that an operation or block is in, or that it is. */
+export function functionAround(node: Operation | Block | null): Operation | null {
+  let op = node?.kind === 'block' ? node.parent : node;
+  while (op !== null && (op.regions.length === 0 || !op.traits.function)) op = op.parent;
+  return op;
+}

@@ -1,0 +1,146 @@
+import type { Block } from '../ir/block.js';
+import { describe } from '../ir/checks.js';
+import type { Operation } from '../ir/operation.js';
+import type { Region } from '../ir/region.js';
+import type { Use } from '../ir/use.js';
+import type { Value } from '../ir/value.js';
+import { DominatorTree } from './dominators.js';
+
+/** One way in which IR is invalid. */
+export interface Problem {
+  /** It names the node and the cause. */
+  readonly message: string;
+  readonly node: Operation | Block;
+}
+
+export type Report = (node: Operation | Block, cause: string) => void;
+
+/** The rules that a dialect adds to those of structure and dominance. */
+export interface DialectRules {
+  checkOperation(op: Operation, report: Report): void;
+  checkBlock(block: Block, report: Report): void;
+}
+
+/** Checks links, use lists, dominance and a dialect's rules, and gathers the problems. */
+export class Verifier {
+  readonly problems: Problem[] = [];
+  private readonly trees = new Map<Region, DominatorTree>();
+  private readonly report: Report = (node, cause) =>
+    void this.problems.push({ message: `${describe(node)}: ${cause}`, node });
+
+  constructor(
+    private readonly rules: DialectRules,
+    private readonly dominatorsOf = (region: Region): DominatorTree => new DominatorTree(region),
+  ) {}
+
+  /** Checks an operation and all in it. */
+  checkAll(root: Operation): this {
+    this.checkOperation(root);
+    this.checkRegions(root.regions);
+    return this;
+  }
+
+  checkRegions(regions: readonly Region[]): void {
+    const pending = regions.toReversed();
+    for (let region = pending.pop(); region !== undefined; region = pending.pop()) {
+      for (const inner of this.checkRegion(region).reverse()) pending.push(inner);
+    }
+  }
+
+  /** Checks how a block is made up, but not each of its operations. */
+  checkBlock(block: Block): void {
+    this.rules.checkBlock(block, this.report);
+  }
+
+  /** Returns the regions nested directly in this one. */
+  private checkRegion(region: Region): Region[] {
+    const nested: Region[] = [];
+    if (region.parent.traits.isolated) this.trees.clear();
+    if (region.first !== null && region.first.predecessors.length > 0)
+      this.report(region.first, 'an entry block cannot have predecessors');
+    for (let block = region.first; block !== null; block = block.next) {
+      if (block.region !== region || (block.next === null ? region.last : block.next.previous) !== block) {
+        this.report(block, 'its links are broken');
+      }
+      this.checkUseList(block, block);
+      for (const argument of block.arguments) this.checkUseList(block, argument);
+      for (let op = block.first; op !== null; op = op.next) {
+        if (op.block !== block || (op.next === null ? block.last : op.next.previous) !== op)
+          this.report(op, 'its links are broken');
+        this.checkOperation(op);
+        if (op.regions.length > 0) nested.push(...op.regions);
+      }
+      this.rules.checkBlock(block, this.report);
+    }
+    return nested;
+  }
+
+  checkOperation(op: Operation): void {
+    if (op._result !== null) this.checkUseList(op, op._result);
+    else if (op._results !== null) for (const result of op._results) this.checkUseList(op, result);
+    this.rules.checkOperation(op, this.report);
+    if (op.block === null) return;
+    const { _operands: operands, _successors: successors } = op;
+    for (let index = 0; index < operands.length; index++) {
+      const use = operands[index];
+      if (use._inner === null) this.checkUse(use, index);
+      else for (const inner of use._inner) this.checkUse(inner, index);
+    }
+    for (let index = 0; index < successors.length; index++) this.checkUse(successors[index], index);
+  }
+
+  private checkUseList(owner: Operation | Block, value: Value | Block): void {
+    let previous: Use | null = null;
+    for (let use = value._firstUse; use !== null; previous = use, use = use._next) {
+      if (use._value !== value || use._previous !== previous || use.user.block === null)
+        return this.report(owner, 'a use list is broken');
+    }
+    if (value._lastUse !== previous) this.report(owner, 'a use list is broken');
+  }
+
+  private checkUse(use: Use, index: number): void {
+    const { user, _value: value } = use;
+    const isListed = (use._previous === null ? value._firstUse : use._previous._next) === use && use.index === index;
+    const cause = isListed ? this.whyUnavailable(use) : 'does not list this use';
+    if (cause === undefined) return;
+    this.report(user, `${use.role === 'successor' ? 'successor' : 'operand'} ${index}, ${describe(value)}, ${cause}`);
+  }
+
+  private whyUnavailable(use: Use): string | undefined {
+    const { user, _value: value, role } = use;
+    if (value.erased) return 'has been erased';
+    const home = value.kind === 'block' ? value : value.block;
+    const region = home?.region;
+    if (!region) return 'is detached';
+    if (value.kind === 'block' && role !== 'successor') return region.parent.block === null ? 'is detached' : undefined;
+    if (value.kind === 'block') return region === user.block!.region ? undefined : 'is in another region';
+
+    // The operation that stands for the user in the value's region.
+    let place: Operation | null = user;
+    while (place.block?.region !== region) {
+      place = place.parent;
+      if (place === null)
+        return user.block!.region === null ? undefined : 'is defined in a region that does not hold the use';
+      if (place.traits.isolated && home._symbols === null)
+        return `is defined outside ${describe(place)}, which is isolated`;
+    }
+    if (role === 'debug' || home._symbols !== null) return undefined;
+    return this.dominates(value, use, place, region) ? undefined : 'does not dominate this use';
+  }
+
+  private dominates(value: Value, use: Use, place: Operation, region: Region): boolean {
+    const { definition } = value;
+    const isPhi = place._successors.length > 0 && place.traits.phi;
+    if (!isPhi && value.block === place.block) {
+      if (definition === null || definition.isBefore(place) || region.parent.traits.graph) return true;
+    }
+    let tree = this.trees.get(region);
+    if (tree === undefined) this.trees.set(region, (tree = this.dominatorsOf(region)));
+    if (!isPhi) return tree.isAvailableAt(value, place);
+    // A phi uses each operand at the end of the block that it comes from.
+    const end = (place._successors[use.index]?._value as Block | undefined)?.last;
+    if (!end) return true;
+    if (end === definition) return !end.traits.invoke || end._successors[0]?._value === place.block;
+    return tree.isAvailableAt(value, end);
+  }
+}

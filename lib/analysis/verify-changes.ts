@@ -1,0 +1,84 @@
+import type { Block } from '../ir/block.js';
+import { isIrChange, type IrChange } from '../ir/changes/events.js';
+import type { Operation } from '../ir/operation.js';
+import type { Region } from '../ir/region.js';
+import type { Value } from '../ir/value.js';
+import { blocksOf, operationsIn } from '../ir/walk.js';
+import type { Change } from '../stream/change.js';
+import { dominatorsOf } from './cache.js';
+import { forEachReshaped, forEachTouched } from './touched.js';
+import { Verifier, type DialectRules, type Problem } from './verifier.js';
+
+/**
+ * The problems that `changes` brought into `root`, which was valid before them. It looks at the operations that they
+ * touch and at those operations' users, and at a whole region only if its control flow changed.
+ */
+export function verifyChanges(rules: DialectRules, root: Operation, changes: readonly Change[]): Problem[] {
+  const suspects = new Suspects();
+  for (const change of changes) if (isIrChange(change)) suspects.add(change);
+  const { regions, blocks, operations } = suspects;
+
+  const verifier = new Verifier(rules, dominatorsOf);
+  const isLeft = (block: Block | null): boolean =>
+    block?.region != null && !regions.has(block.region) && root.contains(block.parent);
+  for (const region of regions) if (root.contains(region.parent)) verifier.checkRegions([region]);
+  for (const block of blocks) if (isLeft(block)) verifier.checkBlock(block);
+  for (const op of operations) if (op === root || isLeft(op.block)) verifier.checkOperation(op);
+  return verifier.problems;
+}
+
+class Suspects {
+  readonly regions = new Set<Region>();
+  readonly blocks = new Set<Block>();
+  readonly operations = new Set<Operation>();
+  private readonly uprooted = new Set<Operation | Block>();
+
+  add(change: IrChange): void {
+    forEachTouched(change, this.addOperation);
+    forEachReshaped(change, this.addRegion);
+    switch (change.target) {
+      case 'operation':
+        for (const place of [change.from, change.to]) if (place) this.blocks.add(place.parent);
+        return this.uproot(change.node);
+      case 'block':
+        for (const place of [change.from, change.to]) if (place) this.operations.add(place.parent.parent);
+        return this.uproot(change.node);
+      case 'argument':
+        for (const place of [change.from, change.to]) if (place) this.blocks.add(place.parent);
+        return this.addUsers(change.node);
+      case 'type':
+        return this.addUsers(change.node);
+      case 'operand':
+      case 'successor':
+      case 'attribute':
+        if (change.node.block !== null) this.blocks.add(change.node.block);
+        // What a function says of itself, such as its return type, binds its body.
+        if (change.node.kind === 'operation') change.node.regions.forEach(this.addRegion);
+    }
+  }
+
+  private readonly addOperation = (op: Operation): void => void this.operations.add(op);
+
+  private readonly addRegion = (region: Region | null | undefined): void => {
+    // A graph region, such as a module's body, has no control flow to change.
+    if (region && !(region.parent.traits.graph && region.first === region.last)) this.regions.add(region);
+  };
+
+  /** A node has changed its place, so whatever uses it or its contents may be out of reach. */
+  private uproot(node: Operation | Block): void {
+    if (node.erased || this.uprooted.has(node)) return;
+    this.uprooted.add(node);
+    if (node.kind === 'operation') {
+      for (const result of node.results) this.addUsers(result);
+      if (node.regions.length === 0) return;
+      for (const region of node.regions) this.regions.add(region);
+    }
+    const blocks = node.kind === 'block' ? [node] : blocksOf(node);
+    for (const block of blocks) for (const each of [block, ...block.arguments]) this.addUsers(each);
+    for (const op of operationsIn(blocks)) for (const result of op.results) this.addUsers(result);
+  }
+
+  private addUsers(value: Value | Block): void {
+    for (let use = value._firstUse; use !== null; use = use._next) this.operations.add(use.user);
+  }
+}

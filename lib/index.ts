@@ -1,0 +1,55 @@
+export type { Change, ChangeKinds, ChangeOf, Origin } from './stream/change.js';
+export { Context } from './stream/context.js';
+export { EditError, type EditErrorCode } from './stream/edit-error.js';
+
+export type { Checkpoint } from './tracker/checkpoint.js';
+export { RevertMismatchError, TrackerError, type TrackerErrorCode } from './tracker/errors.js';
+export type { Position, Step, StepMetadata } from './tracker/step.js';
+export { Tracker, type TrackerEvent, type TrackerOptions } from './tracker/tracker.js';
+export type { TransactOptions } from './tracker/transaction.js';
+
+export type { AttributeInit, AttributeObject, AttributeValue } from './ir/attributes.js';
+export { Block, type BlockInit } from './ir/block.js';
+export type {
+  ArgumentPlace,
+  BlockPlace,
+  FieldChange,
+  IrChange,
+  NodeChange,
+  OperationPlace,
+  PlacementChange,
+  ReplaceChange,
+  SlotChange,
+} from './ir/changes/events.js';
+export { cloneBlocks, type CloneMap } from './ir/clone.js';
+export type { Dialect, Traits } from './ir/dialect.js';
+export { eraseBlocks, eraseOperations } from './ir/erase.js';
+export { InsertionPoint } from './ir/insertion-point.js';
+export { Operation, type OperationInit } from './ir/operation.js';
+export type { Region } from './ir/region.js';
+export type { Type } from './ir/type.js';
+export type { Usable } from './ir/usable.js';
+export type { Use, UseRole } from './ir/use.js';
+export type { Argument, Constant, Result, Value } from './ir/value.js';
+
+export { reversePostOrder } from './analysis/block-order.js';
+export { DominatorTree } from './analysis/dominators.js';
+export type { Problem } from './analysis/verifier.js';
+
+export type { Annotation, Annotator, PrintOptions, Spelling } from './printer/annotator.js';
+export type { ParseOptions } from './source/options.js';
+export { ParseError, type SourcePosition } from './source/parse-error.js';
+
+export { dominatorsOf } from './analysis/cache.js';
+export { additiveCost, instructionCount, type Weigh } from './analysis/cost.js';
+
+export type { Attempt, PassFailure, PassStatistics, PipelineObserver, PipelineResult } from './pipeline/attempt.js';
+export { best, fixpoint, ifCheaper, revert } from './pipeline/combinators.js';
+export { PipelineError } from './pipeline/pass.js';
+export type { Combinator, Pass, PassOptions, PassTools, Pipeline, RootPass, Stage, UnitPass } from './pipeline/pass.js';
+export type { Cost, Program } from './pipeline/program.js';
+export { runPipeline, runPipelineAsync } from './pipeline/run-pipeline.js';
+export type { PipelineOptions } from './pipeline/run.js';
+
+export { dce, eraseDead, isDead } from './transforms/dce.js';
+export type { IrPass, IrProgram, ProgramOptions } from './transforms/ir-program.js';

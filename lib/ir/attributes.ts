@@ -1,0 +1,74 @@
+import type { Context } from '../stream/context.js';
+import { EditError } from '../stream/edit-error.js';
+import type { Type } from './type.js';
+
+/** An immutable object of a dialect that can be an attribute, such as a metadata node. */
+export interface AttributeObject {
+  readonly context: Context;
+}
+
+/** What an attribute can hold. All of it is immutable: an array is copied when it is set. */
+export type AttributeValue = string | number | boolean | Type | AttributeObject | readonly AttributeValue[];
+
+/** Attributes for a new node. An `undefined` one is left out. */
+export type AttributeInit = Readonly<Record<string, AttributeValue | undefined>> | ReadonlyMap<string, AttributeValue>;
+
+/** @internal Names and values in turn. A list is never mutated, so nodes and changes share them. */
+export type AttributeList = readonly AttributeValue[];
+
+/** @internal */
+export const NO_ATTRIBUTES: AttributeList = [];
+
+/** @internal */
+export function lookUp(list: AttributeList, name: string): AttributeValue | undefined {
+  for (let index = 0; index < list.length; index += 2) if (list[index] === name) return list[index + 1];
+  return undefined;
+}
+
+/** @internal */
+export function toMap(list: AttributeList): Map<string, AttributeValue> {
+  const map = new Map<string, AttributeValue>();
+  for (let index = 0; index < list.length; index += 2) map.set(list[index] as string, list[index + 1]);
+  return map;
+}
+
+/** @internal */
+export function toList(context: Context, init: AttributeInit | undefined): AttributeList {
+  if (init === undefined) return NO_ATTRIBUTES;
+  const list: AttributeValue[] = [];
+  for (const [name, value] of init instanceof Map ? init : Object.entries(init)) {
+    if (value !== undefined) list.push(name, immutableCopy(context, name, value));
+  }
+  return list;
+}
+
+/** @internal A replaced attribute keeps its place; a new one goes last. */
+export function withAttribute(list: AttributeList, name: string, value: AttributeValue | undefined): AttributeList {
+  const index = list.findIndex((each, at) => at % 2 === 0 && each === name);
+  if (value === undefined) return index < 0 ? list : list.toSpliced(index, 2);
+  return index < 0 ? [...list, name, value] : list.with(index + 1, value);
+}
+
+/** @internal */
+export function sameAttribute(left: AttributeValue | undefined, right: AttributeValue | undefined): boolean {
+  if (left === right) return true;
+  if (!Array.isArray(left) || !Array.isArray(right) || left.length !== right.length) return false;
+  return left.every((each: AttributeValue, index) => sameAttribute(each, right[index]));
+}
+
+/** @internal */
+export function immutableCopy(context: Context, name: string, value: AttributeValue): AttributeValue {
+  if (typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) return value;
+  if (Array.isArray(value))
+    return Object.freeze(value.map((each: AttributeValue) => immutableCopy(context, name, each)));
+  const owner = (value as Partial<AttributeObject> | null)?.context;
+  // An operation, block or value would be a use that no edit follows.
+  if (owner === undefined || 'erased' in (value as object)) {
+    throw new EditError(
+      'invalid-argument',
+      `attribute '${name}' must be a string, a finite number, a boolean, a type, metadata, or an array of those`,
+    );
+  }
+  if (owner !== context) throw new EditError('foreign-context', `attribute '${name}' belongs to another context`);
+  return value;
+}

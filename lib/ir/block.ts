@@ -1,0 +1,224 @@
+import type { Context } from '../stream/context.js';
+import { relocateBlock } from './changes/block-changes.js';
+import { setName } from './changes/field-changes.js';
+import { checkAttached, checkContext, checkDetached, checkPartner, describe, INSPECT, refuse } from './checks.js';
+import { cloneBlock, type CloneMap } from './clone.js';
+import { eraseBlock } from './erase.js';
+import type { Operation } from './operation.js';
+import type { Region } from './region.js';
+import { replaceUses } from './replace.js';
+import { mergeIntoPredecessor, moveTail } from './split.js';
+import type { Type } from './type.js';
+import { Usable } from './usable.js';
+import type { Use } from './use.js';
+import { Argument } from './value.js';
+
+/** The parts of a new block. */
+export interface BlockInit {
+  readonly name?: string;
+  readonly argumentTypes?: readonly Type[];
+}
+
+/** A list of operations, entered with arguments. */
+export class Block extends Usable {
+  /** @internal */
+  _first: Operation | null = null;
+  /** @internal */
+  _last: Operation | null = null;
+  /** @internal Whether its operations' order numbers are up to date. */
+  _numbered = false;
+  /** @internal In the body of an LLVM module, where results are globals: the operation for each name. */
+  _symbols: Map<string, Operation> | null = null;
+  /** @internal */
+  _region: Region | null = null;
+  /** @internal */
+  _previous: Block | null = null;
+  /** @internal */
+  _next: Block | null = null;
+  /** @internal Replaced, and never mutated. */
+  _arguments: readonly Argument[] = NO_ARGUMENTS;
+  readonly context: Context;
+
+  /** A new, detached block. */
+  constructor(context: Context, { name, argumentTypes }: BlockInit = {}) {
+    super();
+    this.context = context;
+    this._name = name === '' ? undefined : name;
+    if (argumentTypes === undefined) return;
+    for (const type of argumentTypes) checkContext(this, 'create', type);
+    this._adopt(argumentTypes.map((type) => new Argument(type)));
+  }
+
+  /** @internal Gives a new block its arguments. */
+  _adopt(values: readonly Argument[]): this {
+    for (const argument of values) argument._block = this;
+    this._arguments = Object.freeze(values);
+    return this;
+  }
+
+  get kind(): 'block' {
+    return 'block';
+  }
+
+  /** Null while it is detached. */
+  get region(): Region | null {
+    return this._region;
+  }
+
+  /** The operation whose region it is in. */
+  get parent(): Operation | null {
+    return this._region?.parent ?? null;
+  }
+
+  get previous(): Block | null {
+    return this._previous;
+  }
+
+  get next(): Block | null {
+    return this._next;
+  }
+
+  get first(): Operation | null {
+    return this._first;
+  }
+
+  get last(): Operation | null {
+    return this._last;
+  }
+
+  /** A copy of its operations, so a loop over it may edit. */
+  get operations(): Operation[] {
+    const operations: Operation[] = [];
+    for (let op = this._first; op !== null; op = op._next) operations.push(op);
+    return operations;
+  }
+
+  get arguments(): readonly Argument[] {
+    return this._arguments;
+  }
+
+  /** The blocks that control can go to next, once for each edge. */
+  get successors(): Block[] {
+    const last = this._last;
+    return last === null || last._successors.length === 0 || last.traits.phi ? [] : last.successors;
+  }
+
+  /** The blocks that control can come from, once for each edge. */
+  get predecessors(): Block[] {
+    const blocks: Block[] = [];
+    for (let use = this._firstUse; use !== null; use = use._next) {
+      const { user } = use;
+      if (use.role === 'successor' && user._next === null && !user.traits.phi) blocks.push(user._block!);
+    }
+    return blocks;
+  }
+
+  /** Whether `op` is in this block, at any depth. */
+  contains(op: Operation | null): boolean {
+    while (op !== null && op._block !== this) op = op.parent;
+    return op !== null;
+  }
+
+  setName(name: string | undefined): void {
+    setName(this, name);
+  }
+
+  /** Adds a new argument, last by default. */
+  addArgument(type: Type, index = this._arguments.length): Argument {
+    checkContext(this, 'add an argument to', type);
+    const argument = new Argument(type);
+    argument.insertInto(this, index);
+    return argument;
+  }
+
+  insertBefore(anchor: Block): void {
+    this.insert(this.regionOf(anchor, 'insert'), anchor);
+  }
+
+  insertAfter(anchor: Block): void {
+    this.insert(this.regionOf(anchor, 'insert'), anchor._next);
+  }
+
+  insertAtEnd(region: Region): void {
+    this.insert(region, null);
+  }
+
+  moveBefore(anchor: Block): void {
+    this.move(this.regionOf(anchor, 'move'), anchor);
+  }
+
+  moveAfter(anchor: Block): void {
+    this.move(this.regionOf(anchor, 'move'), anchor._next);
+  }
+
+  moveToEnd(region: Region): void {
+    this.move(region, null);
+  }
+
+  /** Detaches it. Its contents keep their uses, and it can be inserted again. */
+  remove(): void {
+    checkAttached(this, this._region, 'remove');
+    relocateBlock(this, null, 'remove');
+  }
+
+  /** Removes it and its contents for good. Nothing outside may use them; debug uses become poison. */
+  erase(): void {
+    eraseBlock(this);
+  }
+
+  /** A deep, detached copy. Operands that are keys of `map` are replaced, and `map` gains each value and block copied. */
+  clone(map: CloneMap = new Map()): Block {
+    return cloneBlock(this, map);
+  }
+
+  /** Turns every use to another block: in terminators, in phis and in block addresses. */
+  replaceAllUsesWith(replacement: Block): void {
+    replaceUses(this, replacement, undefined);
+  }
+
+  /** Like `replaceAllUsesWith`, for the uses that `predicate` picks. */
+  replaceUsesWithIf(replacement: Block, predicate: (use: Use) => boolean): void {
+    replaceUses(this, replacement, predicate);
+  }
+
+  /**
+   * Moves `op` and all after it to a new block that follows this one, and returns that. In LLVM IR, a branch joins the
+   * two and the successors' phis are updated; in MLIR, the caller ends this block.
+   */
+  splitBefore(op: Operation, name?: string): Block {
+    const tail = new Block(this.context, { name });
+    moveTail(this, op, tail);
+    return tail;
+  }
+
+  /** Appends its operations to its one predecessor, in place of the plain branch that leads here, and erases it. */
+  mergeIntoPredecessor(): void {
+    mergeIntoPredecessor(this);
+  }
+
+  override toString(): string {
+    return describe(this);
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return `<${describe(this)}>`;
+  }
+
+  private insert(parent: Region, next: Block | null): void {
+    checkDetached(this, this._region, 'insert');
+    relocateBlock(this, { parent, next }, 'insert');
+  }
+
+  private move(parent: Region, next: Block | null): void {
+    checkAttached(this, this._region, 'move');
+    relocateBlock(this, { parent, next: next === this ? this._next : next }, 'move');
+  }
+
+  private regionOf(anchor: Block, action: string): Region {
+    checkPartner(this, action, anchor, 'block');
+    return anchor._region ?? refuse('detached', action, this, `${describe(anchor)} is detached, so it marks no place`);
+  }
+}
+
+const NO_ARGUMENTS: readonly Argument[] = Object.freeze([]);

@@ -1,0 +1,65 @@
+import { asChange, type Change, type Origin } from '../../stream/change.js';
+import { checkAlive, checkIndex, checkPartner } from '../checks.js';
+import type { Argument } from '../value.js';
+import { isCleanlyErased, writeErased } from './erasure.js';
+import { placementKind, type ArgumentPlace } from './events.js';
+
+export function relocateArgument(
+  argument: Argument,
+  to: ArgumentPlace | null,
+  action: 'insert' | 'move' | 'remove' | 'erase',
+): void {
+  checkAlive(argument, action);
+  const from = argument._block === null ? null : { parent: argument._block, index: argument.index };
+  if (to !== null) {
+    checkPartner(argument, action, to.parent, 'block');
+    checkIndex(argument, action, to.index, placeCount(from, to));
+    if (from?.parent === to.parent && from.index === to.index) return;
+  }
+  argument.context.commit(asChange(new RelocateArgument('edit', argument, from, to, action === 'erase')));
+}
+
+function placeCount(from: ArgumentPlace | null, to: ArgumentPlace): number {
+  return to.parent._arguments.length + (from?.parent === to.parent ? 0 : 1);
+}
+
+export class RelocateArgument {
+  constructor(
+    readonly origin: Origin,
+    readonly node: Argument,
+    readonly from: ArgumentPlace | null,
+    readonly to: ArgumentPlace | null,
+    readonly erased: boolean,
+  ) {}
+
+  get kind(): string {
+    return placementKind(this.from, this.to);
+  }
+  get target(): 'argument' {
+    return 'argument';
+  }
+
+  apply(): void {
+    const { node, from, to } = this;
+    if (from !== null) from.parent._arguments = Object.freeze(from.parent._arguments.toSpliced(from.index, 1));
+    if (to !== null) to.parent._arguments = Object.freeze(to.parent._arguments.toSpliced(to.index, 0, node));
+    node._block = to?.parent ?? null;
+    if (this.erased) writeErased(node, to === null);
+  }
+
+  inverse(origin: Origin): Change {
+    return asChange(new RelocateArgument(origin, this.node, this.to, this.from, this.erased));
+  }
+
+  again(): Change | null {
+    const { node, from, to, erased } = this;
+    if (node._erased !== (erased && from === null)) return null;
+    if (from === null ? node._block !== null : from.parent._arguments[from.index] !== node) return null;
+    if (to !== null && (to.parent._erased || to.index >= placeCount(from, to))) return null;
+    return asChange(new RelocateArgument('edit', node, from, to, erased));
+  }
+
+  settles(): boolean {
+    return isCleanlyErased(this.node);
+  }
+}

@@ -1,0 +1,171 @@
+import { asChange, type Change, type Origin } from '../../stream/change.js';
+import {
+  immutableCopy,
+  lookUp,
+  sameAttribute,
+  withAttribute,
+  type AttributeList,
+  type AttributeValue,
+} from '../attributes.js';
+import type { Block } from '../block.js';
+import { checkAlive, checkContext, refuse } from '../checks.js';
+import type { Operation } from '../operation.js';
+import { Type } from '../type.js';
+import type { Argument, Value } from '../value.js';
+import { isCleanlyErased, writeErased, type Erasable } from './erasure.js';
+
+export function setName(node: Value | Block, name: string | undefined): void {
+  checkMutable(node, 'rename');
+  if (name !== undefined && (typeof name !== 'string' || name.includes('\0'))) {
+    refuse('invalid-argument', 'rename', node, 'a name is a string without a null character');
+  }
+  const wanted = name === '' ? undefined : name;
+  if (wanted === node._name) return;
+  if (!NAME.allows(node, wanted)) refuse('name-clash', 'rename', node, `the module already has a global @${name}`);
+  node.context.commit(asChange(new SetField('edit', NAME, node, node._name, wanted)));
+}
+
+export function setType(value: Value, type: Type): void {
+  checkMutable(value, 'retype');
+  if (!(type instanceof Type)) refuse('invalid-argument', 'retype', value, `expected a type, not ${String(type)}`);
+  checkContext(value, 'retype', type);
+  if (type !== value._type) value.context.commit(asChange(new SetField('edit', TYPE, value, value._type, type)));
+}
+
+/** Erases a node that is already detached, so that no removal can say it. */
+export function markErased(node: Erasable): void {
+  node.context.commit(asChange(new SetField('edit', ERASED, node, false, true)));
+}
+
+export function setAttribute(node: Operation | Argument, name: string, value: AttributeValue | undefined): void {
+  checkAlive(node, 'set an attribute of');
+  if (typeof name !== 'string') refuse('invalid-argument', 'set an attribute of', node, 'its name must be a string');
+  if (sameAttribute(lookUp(node._attributes, name), value)) return;
+  const copy = value === undefined ? undefined : immutableCopy(node.context, name, value);
+  node.context.commit(
+    new SetAttribute('edit', node, name, node._attributes, withAttribute(node._attributes, name, copy)),
+  );
+}
+
+function checkMutable(node: Value | Block, action: string): void {
+  if (node.kind === 'constant') refuse('invalid-argument', action, node, 'a constant is immutable');
+  checkAlive(node, action);
+}
+
+interface Field<Node, Content> {
+  readonly name: string;
+  read(node: Node): Content;
+  write(node: Node, content: Content): void;
+  allows(node: Node, content: Content): boolean;
+}
+
+function symbolsAround(node: Value | Block): Map<string, Operation> | null | undefined {
+  return node.kind === 'result' && node.definition!._result === node ? node.block?._symbols : null;
+}
+
+export const NAME: Field<Value | Block, string | undefined> = {
+  name: 'name',
+  read: (node) => node._name,
+  write(node, name) {
+    const symbols = symbolsAround(node);
+    if (node._name !== undefined) symbols?.delete(node._name);
+    if (name !== undefined) symbols?.set(name, (node as Value).definition!);
+    node._name = name;
+  },
+  allows: (node, name) => !node._erased && (name === undefined || !symbolsAround(node)?.has(name)),
+};
+
+export const TYPE: Field<Value, Type> = {
+  name: 'type',
+  read: (value) => value._type,
+  write: (value, type) => void (value._type = type),
+  allows: (value) => !value._erased,
+};
+
+export const ERASED: Field<Erasable, boolean> = {
+  name: 'erased',
+  read: (node) => node._erased,
+  write: writeErased,
+  allows: (node) => (node.kind === 'block' ? node._region : node._block) === null,
+};
+
+export class SetField<Node extends Operation | Block | Value, Content> {
+  constructor(
+    readonly origin: Origin,
+    private readonly field: Field<Node, Content>,
+    readonly node: Node,
+    readonly from: Content,
+    readonly to: Content,
+  ) {}
+
+  get kind(): 'set' {
+    return 'set';
+  }
+  get target(): string {
+    return this.field.name;
+  }
+
+  apply(): void {
+    this.field.write(this.node, this.to);
+  }
+
+  inverse(origin: Origin): Change {
+    return asChange(new SetField(origin, this.field, this.node, this.to, this.from));
+  }
+
+  again(): Change | null {
+    const { field, node, from, to } = this;
+    return field.read(node) === from && field.allows(node, to)
+      ? asChange(new SetField('edit', field, node, from, to))
+      : null;
+  }
+
+  settles(): boolean {
+    return this.target !== 'erased' || isCleanlyErased(this.node as Erasable);
+  }
+}
+
+/** It swaps whole lists, so that order is restored with them. */
+export class SetAttribute {
+  constructor(
+    readonly origin: Origin,
+    readonly node: Operation | Argument,
+    readonly name: string,
+    private readonly before: AttributeList,
+    readonly after: AttributeList,
+  ) {}
+
+  get kind(): 'set' {
+    return 'set';
+  }
+  get target(): 'attribute' {
+    return 'attribute';
+  }
+  get from(): AttributeValue | undefined {
+    return lookUp(this.before, this.name);
+  }
+  get to(): AttributeValue | undefined {
+    return lookUp(this.after, this.name);
+  }
+
+  apply(): void {
+    this.node._attributes = this.after;
+  }
+
+  inverse(origin: Origin): Change {
+    return new SetAttribute(origin, this.node, this.name, this.after, this.before);
+  }
+
+  again(): Change | null {
+    const { node, name } = this;
+    const list = node._attributes;
+    if (node._erased || !sameAttribute(lookUp(list, name), this.from)) return null;
+    return new SetAttribute(
+      'edit',
+      node,
+      name,
+      list,
+      sameAttribute(list, this.before) ? this.after : withAttribute(list, name, this.to),
+    );
+  }
+}

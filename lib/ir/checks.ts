@@ -1,0 +1,124 @@
+import type { Context } from '../stream/context.js';
+import { EditError, type EditErrorCode } from '../stream/edit-error.js';
+import type { Block } from './block.js';
+import type { Operation } from './operation.js';
+import type { Use } from './use.js';
+import type { Constant, Value } from './value.js';
+
+type Node = Operation | Block | Value;
+
+/** How Node.js asks an object to show itself; without it, logging one node prints the whole module. */
+export const INSPECT = Symbol.for('nodejs.util.inspect.custom');
+
+/** A short name for messages, such as `'add' %sum in @main`. */
+export function describe(node: Node): string {
+  if (node.kind === 'constant') return String(node);
+  if (node.kind === 'block') return `block${nameOf(node)}${whereIs(node)}`;
+  if (node.kind === 'operation')
+    return `'${node.name}'${node._result ? nameOf(node._result) : ''}${whereIs(node._block)}`;
+  const { definition, block } = node;
+  return definition ? `the result of ${describe(definition)}` : `argument${nameOf(node)}${whereIs(block)}`;
+}
+
+function nameOf(node: Value | Block): string {
+  if (node._name === undefined) return '';
+  return ` ${node.kind === 'result' && node.block?._symbols ? '@' : '%'}${node._name}`;
+}
+
+function whereIs(block: Block | null): string {
+  const name = block?.parent?._result?._name;
+  return name === undefined ? '' : ` in @${name}`;
+}
+
+export function refuse(code: EditErrorCode, action: string, subject: Node, cause: string): never {
+  throw new EditError(code, `cannot ${action} ${describe(subject)}: ${cause}`, subject);
+}
+
+export function checkAlive(subject: Node, action: string): void {
+  if (subject._erased) refuse('erased', action, subject, 'it has been erased');
+}
+
+export function checkAttached(subject: Node, parent: object | null, action: string): void {
+  if (parent !== null) return;
+  checkAlive(subject, action);
+  refuse('detached', action, subject, 'it is detached');
+}
+
+export function checkDetached(subject: Node, parent: object | null, action: string): void {
+  checkAlive(subject, action);
+  if (parent !== null) refuse('attached', action, subject, 'it is attached already; move it instead');
+}
+
+export function checkIndex(subject: Node, action: string, index: number, count: number): void {
+  if (index >= 0 && index < count && Number.isInteger(index)) return;
+  refuse(
+    'out-of-range',
+    action,
+    subject,
+    `index ${index} is out of range (${count === 0 ? 'there are none' : `0 to ${count - 1}`})`,
+  );
+}
+
+/** Checks that `other`, which an edit of `subject` names, is the right sort of node, alive, and of the same context. */
+export function checkPartner(subject: Node, action: string, other: Node, sort: 'operation' | 'block' | 'value'): void {
+  const kind = (other as Node | null | undefined)?.kind;
+  const isValue = kind === 'result' || kind === 'argument' || kind === 'constant';
+  if (sort === 'value' ? !isValue : kind !== sort) {
+    refuse(
+      'invalid-argument',
+      action,
+      subject,
+      `expected ${sort === 'operation' ? 'an' : 'a'} ${sort}, not ${kind ? describe(other) : String(other)}`,
+    );
+  }
+  checkContext(subject, action, other);
+  const erased = findErased(other);
+  if (erased) refuse('erased', action, subject, `${describe(erased)} has been erased`);
+}
+
+export function checkContext(subject: Node, action: string, other: { readonly context: Context }): void {
+  if (other.context !== subject.context)
+    refuse('foreign-context', action, subject, `${String(other)} belongs to another context`);
+}
+
+/** Checks that `replacement` can stand where `current` does. */
+export function checkReplacement(
+  subject: Node,
+  action: string,
+  current: Value | Block,
+  replacement: Value | Block,
+): void {
+  if (current.kind === 'block') return checkPartner(subject, action, replacement, 'block');
+  // Types are interned in their context, so an equal type vouches for the context too.
+  if ((replacement as Value | undefined)?._type === current._type && findErased(replacement) === undefined) return;
+  checkPartner(subject, action, replacement, 'value');
+  refuse(
+    'type-mismatch',
+    action,
+    subject,
+    `the replacement has type ${(replacement as Value)._type}, not ${current._type}`,
+  );
+}
+
+/** The node itself if it is erased, or else an erased node inside it. */
+export function findErased(node: Node): Node | undefined {
+  if (node._erased) return node;
+  if (node.kind !== 'constant') return undefined;
+  for (const reference of (node as Constant).references) if (reference._erased) return reference;
+  return undefined;
+}
+
+export function findErasedIn(uses: readonly Use[]): Node | undefined {
+  for (let index = 0; index < uses.length; index++) {
+    const erased = findErased(uses[index]._value);
+    if (erased) return erased;
+  }
+  return undefined;
+}
+
+/** The name of one of `op`'s results that another global of `block` has. */
+export function clashingName(op: Operation, block: Block): string | undefined {
+  const name = op._result?._name;
+  if (block._symbols === null || name === undefined) return undefined;
+  return (block._symbols.get(name) ?? op) === op ? undefined : name;
+}

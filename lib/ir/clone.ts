@@ -1,0 +1,113 @@
+import { Block } from './block.js';
+import { checkAlive, checkPartner } from './checks.js';
+import { Operation } from './operation.js';
+import { Result, type Constant, type Value } from './value.js';
+import { blocksOf, operationsIn } from './walk.js';
+
+/** What each value and block of an original is in its copy. */
+export type CloneMap = Map<Value | Block, Value | Block>;
+
+export function cloneOperation(op: Operation, map: CloneMap): Operation {
+  checkAlive(op, 'clone');
+  const blocks = blocksOf(op);
+  const contents = planCopies(op, blocks, map);
+  const results = op.results.map(copyOfResult);
+  const copy = copyOf(op, results, map);
+  if (blocks.length > 0) {
+    op.context.batch(() => {
+      fillRegions(op, copy, map);
+      fill(contents, map);
+    });
+  }
+  // Only now, so that a copied function still calls the original where that called itself.
+  op.results.forEach((result, index) => map.set(result, results[index]));
+  return copy;
+}
+
+export function cloneBlock(block: Block, map: CloneMap): Block {
+  return cloneBlocks([block], map)[0];
+}
+
+/**
+ * Detached copies of blocks that may refer to each other. Operands that are keys of `map` are replaced, and an argument
+ * that is a key is left out of its block's copy. `map` gains each value and block copied.
+ */
+export function cloneBlocks(blocks: readonly Block[], map: CloneMap = new Map()): Block[] {
+  if (blocks.length === 0) return [];
+  for (const block of blocks) checkPartner(blocks[0], 'clone', block, 'block');
+  const contents = planCopies(blocks[0], blocks, map);
+  blocks[0].context.batch(() => fill(contents, map));
+  return blocks.map((block) => map.get(block) as Block);
+}
+
+type Copies = (readonly [original: Operation, copy: Operation])[];
+
+/** Creates every copy, detached. This is all that can fail, and it changes nothing. */
+function planCopies(subject: Operation | Block, blocks: readonly Block[], map: CloneMap): Copies {
+  const operations = operationsIn(blocks);
+  const mapBlock = (block: Block): void => {
+    // An argument that an earlier clone mapped is copied again; one that the caller gave a value is left out.
+    const kept = block._arguments.filter((each) => !map.has(each) || map.has(block));
+    const copy = new Block(block.context, { name: block._name })._adopt(kept.map((each) => each.clone()));
+    if (block._symbols !== null) copy._symbols = new Map();
+    map.set(block, copy);
+    kept.forEach((each, index) => map.set(each, copy._arguments[index]));
+  };
+  blocks.forEach(mapBlock);
+  for (const op of operations) {
+    for (const result of op.results) map.set(result, copyOfResult(result));
+    if (op.regions.length > 0) blocksOf(op).forEach(mapBlock);
+  }
+  const copies: Copies = operations.map((op) => [
+    op,
+    copyOf(
+      op,
+      op.results.map((each) => map.get(each) as Result),
+      map,
+    ),
+  ]);
+  for (const [, copy] of copies) {
+    for (const operand of copy.operands) checkPartner(subject, 'clone', operand, 'value');
+    for (const successor of copy.successors) checkPartner(subject, 'clone', successor, 'block');
+  }
+  return copies;
+}
+
+function fill(copies: Copies, map: CloneMap): void {
+  for (const [original, copy] of copies) {
+    copy.insertAtEnd(map.get(original._block!) as Block);
+    if (original.regions.length > 0) fillRegions(original, copy, map);
+  }
+}
+
+function fillRegions(original: Operation, copy: Operation, map: CloneMap): void {
+  original.regions.forEach((region, index) => {
+    for (const block of region.blocks) (map.get(block) as Block).insertAtEnd(copy.regions[index]);
+  });
+}
+
+function copyOfResult(result: Result): Result {
+  const copy = new Result(result._type);
+  copy._name = result._name;
+  return copy;
+}
+
+function copyOf(op: Operation, results: readonly Result[], map: CloneMap): Operation {
+  const mapped = (each: Value | Block): Value | Block => map.get(each) ?? each;
+  const operands = op.operands.map((value) =>
+    value.kind === 'constant' && (value as Constant).references.some((each) => map.has(each))
+      ? (value as Constant)._substitute(mapped)
+      : (mapped(value) as Value),
+  );
+  const successors = op.successors.map(mapped) as Block[];
+  return new Operation(
+    op.context,
+    op.dialect,
+    op.name,
+    operands,
+    results,
+    op._attributes,
+    successors,
+    op.regions.length,
+  );
+}

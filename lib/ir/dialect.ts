@@ -1,0 +1,36 @@
+import type { Block } from './block.js';
+import type { Operation } from './operation.js';
+
+/** What tools that know no dialect may assume about an operation. With no traits, it has effects. */
+export interface Traits {
+  /** Its results depend on its operands and attributes alone: it can be erased if unused, and merged with an equal one. */
+  readonly pure?: boolean;
+  /** It can be erased if unused, though two may differ: a load, or an allocation. */
+  readonly removable?: boolean;
+  /** It has the effects of the operations in its regions, and no others. */
+  readonly transparent?: boolean;
+  /** It ends its block. */
+  readonly terminator?: boolean;
+  /** A terminator that only jumps to its one successor, with its operands as that block's arguments. */
+  readonly branch?: boolean;
+  /** A terminator whose results exist only along the edge to its first successor. */
+  readonly invoke?: boolean;
+  /** It picks the operand for the edge that was taken, and lists the blocks that those come from as its successors. */
+  readonly phi?: boolean;
+  /** Nothing in its regions uses a local value from outside. */
+  readonly isolated?: boolean;
+  /** In its regions, a use may come before its definition, and no terminator is needed. */
+  readonly graph?: boolean;
+  /** Passes run on it as one unit. */
+  readonly function?: boolean;
+  /** It only describes the source program, and must not affect the code. */
+  readonly debug?: boolean;
+}
+
+/** The language that an operation belongs to. */
+export interface Dialect {
+  readonly name: string;
+  traits(op: Operation): Traits;
+  /** A new, detached jump to `target`, with which `splitBefore` joins the two halves of a block. */
+  createBranch?(target: Block): Operation;
+}

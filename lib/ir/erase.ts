@@ -1,0 +1,138 @@
+import type { Block } from './block.js';
+import { relocateArgument } from './changes/argument-changes.js';
+import { relocateBlock } from './changes/block-changes.js';
+import { markErased } from './changes/field-changes.js';
+import { removeOperation } from './changes/operation-changes.js';
+import { checkAlive, describe, refuse } from './checks.js';
+import type { Operation } from './operation.js';
+import type { Use } from './use.js';
+import type { Argument, Constant, Value } from './value.js';
+import { blocksOf, operationsIn } from './walk.js';
+
+export function eraseOperation(op: Operation): void {
+  if (op._block !== null && op._result?._firstUse === null && op.regions.length === 0) return removeOperation(op, true);
+  checkAlive(op, 'erase');
+  eraseTogether(op, [op, ...operationsIn(blocksOf(op))], []);
+}
+
+export function eraseBlock(block: Block): void {
+  checkAlive(block, 'erase');
+  eraseTogether(block, operationsIn([block]), [block]);
+}
+
+/**
+ * Erases blocks that may use each other, such as an unreachable loop. Nothing outside them may use them or what they
+ * define.
+ */
+export function eraseBlocks(blocks: Iterable<Block>): void {
+  const all = [...new Set(blocks)];
+  for (const block of all) {
+    checkAlive(block, 'erase');
+    if (block.context !== all[0].context) refuse('foreign-context', 'erase', block, 'it belongs to another context');
+  }
+  if (all.length > 0) eraseTogether(all[0], operationsIn(all), all);
+}
+
+/** Erases operations that may use each other, such as a cycle of phis, or functions that only call one another. */
+export function eraseOperations(operations: Iterable<Operation>): void {
+  const all = [...operations];
+  for (const op of all) {
+    checkAlive(op, 'erase');
+    if (op.context !== all[0].context) refuse('foreign-context', 'erase', op, 'it belongs to another context');
+  }
+  if (all.length > 0) eraseTogether(all[0], all.concat(operationsIn(all.flatMap(blocksOf))), []);
+}
+
+export function eraseArgument(argument: Argument): void {
+  checkAlive(argument, 'erase');
+  const debugUses = outsideUses(argument, [argument], new Set());
+  argument.context.batch(() => {
+    debugUses.forEach(poison);
+    if (argument._block === null) markErased(argument);
+    else relocateArgument(argument, null, 'erase');
+  });
+}
+
+/** Throws unless `op` could be erased once its own results are unused. */
+export function checkContentsErasable(op: Operation): void {
+  if (op.regions.length === 0) return;
+  const contents = operationsIn(blocksOf(op));
+  outsideUses(op, definedBy(contents, blocksOf(op)), new Set([op, ...contents]));
+}
+
+function eraseTogether(subject: Operation | Block, operations: readonly Operation[], blocks: readonly Block[]): void {
+  const doomed = new Set(operations);
+  const debugUses = outsideUses(subject, definedBy(operations, blocks), doomed);
+  const eraseEmptied = (block: Block): void => {
+    if (block._region !== null) relocateBlock(block, null, 'erase');
+    else if (!block._erased) markErased(block);
+  };
+  subject.context.batch(() => {
+    debugUses.forEach(poison);
+    for (const op of usersFirst(doomed)) {
+      if (op.regions.length > 0) blocksOf(op).reverse().forEach(eraseEmptied);
+      if (op._block === null) markErased(op);
+      else removeOperation(op, true);
+    }
+    blocks.forEach(eraseEmptied);
+  });
+}
+
+function definedBy(operations: readonly Operation[], blocks: readonly Block[]): (Value | Block)[] {
+  const defined: (Value | Block)[] = [];
+  const addBlock = (block: Block): number => defined.push(block, ...block._arguments);
+  blocks.forEach(addBlock);
+  for (const op of operations) {
+    defined.push(...op.results);
+    if (op.regions.length > 0) blocksOf(op).forEach(addBlock);
+  }
+  return defined;
+}
+
+/** The debug uses from outside `doomed`. Any other use from outside refuses the edit. */
+function outsideUses(
+  subject: Operation | Block | Value,
+  defined: readonly (Value | Block)[],
+  doomed: ReadonlySet<Operation>,
+): Use[] {
+  const debugUses: Use[] = [];
+  for (const each of defined) {
+    for (let use = each._firstUse; use !== null; use = use._next) {
+      if (doomed.has(use.user)) continue;
+      if (use.role === 'debug') debugUses.push(use);
+      else {
+        const isOwn = each === subject || (each.kind === 'result' && each.definition === subject);
+        refuse('in-use', 'erase', subject, `${isOwn ? 'it' : describe(each)} is still used by ${describe(use.user)}`);
+      }
+    }
+  }
+  return debugUses;
+}
+
+function poison({ user, index, _value: value }: Use): void {
+  user.setOperand(index, (user.operand(index) as Constant)._without(value));
+}
+
+/** Orders operations so that each comes after its contents and, where there is no cycle, after its users. */
+function usersFirst(doomed: ReadonlySet<Operation>): Operation[] {
+  const order: Operation[] = [];
+  const state = new Map<Operation, 'entered' | 'done'>();
+  const pending = [...doomed];
+  while (pending.length > 0) {
+    const op = pending[pending.length - 1];
+    const seen = state.get(op);
+    if (seen !== undefined) {
+      pending.pop();
+      if (seen === 'entered') order.push(op);
+      state.set(op, 'done');
+      continue;
+    }
+    state.set(op, 'entered');
+    const push = (other: Operation): void => {
+      if (doomed.has(other) && !state.has(other)) pending.push(other);
+    };
+    for (const result of op.results) for (let use = result._firstUse; use !== null; use = use._next) push(use.user);
+    if (op.regions.length > 0) for (const block of blocksOf(op)) block.operations.forEach(push);
+  }
+  return order;
+}

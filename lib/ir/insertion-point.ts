@@ -1,0 +1,68 @@
+import type { Block } from './block.js';
+import { checkAlive, checkAttached } from './checks.js';
+import type { Operation } from './operation.js';
+
+/**
+ * A gap between operations. If the operation after it is moved, erased or reverted away, the point stays where it was:
+ * before that operation's old successor. The operation holds the point, so no subscription is needed.
+ */
+export class InsertionPoint {
+  /** Set once it has slid onto another point, which it then follows. */
+  private leader: InsertionPoint | null = null;
+
+  private constructor(private anchor: Operation | Block) {}
+
+  static before(op: Operation): InsertionPoint {
+    checkAttached(op, op._block, 'insert before');
+    return (op._point ??= new InsertionPoint(op));
+  }
+
+  /** The point before whatever follows `op` now. */
+  static after(op: Operation): InsertionPoint {
+    checkAttached(op, op._block, 'insert after');
+    return op._next === null ? new InsertionPoint(op._block!) : InsertionPoint.before(op._next);
+  }
+
+  static atStart(block: Block): InsertionPoint {
+    return block._first === null ? InsertionPoint.atEnd(block) : InsertionPoint.before(block._first);
+  }
+
+  static atEnd(block: Block): InsertionPoint {
+    checkAlive(block, 'insert into');
+    return new InsertionPoint(block);
+  }
+
+  get block(): Block {
+    const anchor = this.resolve();
+    return anchor.kind === 'block' ? anchor : anchor._block!;
+  }
+
+  /** The operation after the point; null at the end of the block. */
+  get next(): Operation | null {
+    const anchor = this.resolve();
+    return anchor.kind === 'block' ? null : anchor;
+  }
+
+  /** Inserts a detached operation here. The point is then after it. */
+  insert(op: Operation): void {
+    const anchor = this.resolve();
+    if (anchor.kind === 'block') op.insertAtEnd(anchor);
+    else op.insertBefore(anchor);
+  }
+
+  /** @internal Its anchor is about to leave. */
+  _slide(): void {
+    const op = this.anchor as Operation;
+    const next = op._next;
+    op._point = null;
+    this.anchor = next ?? op._block!;
+    if (next === null) return;
+    if (next._point === null) next._point = this;
+    else this.leader = next._point;
+  }
+
+  private resolve(): Operation | Block {
+    while (this.leader?.leader) this.leader = this.leader.leader;
+    return (this.leader ?? this).anchor;
+  }
+}

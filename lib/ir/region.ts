@@ -1,0 +1,28 @@
+import type { Block } from './block.js';
+import type { Operation } from './operation.js';
+
+/** A list of blocks that an operation holds, such as a function's body. The first is the entry. */
+export class Region {
+  /** @internal */
+  _first: Block | null = null;
+  /** @internal */
+  _last: Block | null = null;
+
+  /** @internal */
+  constructor(readonly parent: Operation) {}
+
+  get first(): Block | null {
+    return this._first;
+  }
+
+  get last(): Block | null {
+    return this._last;
+  }
+
+  /** A copy of its blocks, so a loop over it may edit. */
+  get blocks(): Block[] {
+    const blocks: Block[] = [];
+    for (let block = this._first; block !== null; block = block._next) blocks.push(block);
+    return blocks;
+  }
+}

@@ -1,0 +1,100 @@
+import type { Block } from './block.js';
+import { ReplaceUses } from './changes/replace-uses.js';
+import { checkInsertion } from './changes/operation-changes.js';
+import { checkAlive, checkAttached, checkReplacement, clashingName, describe, refuse } from './checks.js';
+import { checkContentsErasable } from './erase.js';
+import type { Operation } from './operation.js';
+import type { Use } from './use.js';
+import type { Constant, Value } from './value.js';
+
+const ACTION = 'replace the uses of';
+
+export function replaceUses(
+  from: Value | Block,
+  to: Value | Block,
+  predicate: ((use: Use) => boolean) | undefined,
+): void {
+  if (from.kind === 'constant') refuse('invalid-argument', ACTION, from, 'a constant has no use list');
+  checkReplacement(from, ACTION, from, to);
+  const first = from._firstUse;
+  if (first === null || from === to) return;
+
+  let count = 0;
+  let isPlain = predicate === undefined && !hasReferences(to);
+  for (let use: Use | null = first; use !== null && isPlain; use = use._next, count++) isPlain = isDirect(use);
+  if (isPlain) return from.context.commit(ReplaceUses.all(from, to, count));
+
+  const { context } = from;
+  context.batch(
+    planReplacement(from, to, predicate ? context.reading(() => from.uses.filter((use) => predicate(use))) : from.uses),
+  );
+}
+
+/**
+ * Checks a replacement, and returns the function that makes it. Plain uses move in one change; each operand that is, or
+ * is to become, a constant with references is set by itself.
+ */
+export function planReplacement(from: Value | Block, to: Value | Block, uses: readonly Use[]): () => void {
+  const plain = hasReferences(to) ? [] : uses.filter(isDirect);
+  const rebuilt = uses.filter((use) => plain.length === 0 || !isDirect(use));
+  const operandFor = (use: Use): Value =>
+    isDirect(use)
+      ? (to as Value)
+      : (use.user.operand(use.index) as Constant)._substitute((each) => (each === from ? to : each));
+  // Rebuilding is what can be refused. It is done again later, since an earlier step may change the same operand.
+  rebuilt.forEach(operandFor);
+  return () => {
+    if (from === to) return;
+    if (plain.length > 0) from.context.commit(ReplaceUses.some(from, to, plain));
+    for (const use of rebuilt) use.user.setOperand(use.index, operandFor(use));
+  };
+}
+
+export function replaceOperation(op: Operation, replacement: Operation | Value | readonly Value[]): void {
+  checkAlive(op, 'replace');
+  const newcomer =
+    (replacement as Operation | undefined)?.kind === 'operation' ? (replacement as Operation) : undefined;
+  const values = newcomer?.results ?? (Array.isArray(replacement) ? (replacement as Value[]) : [replacement as Value]);
+  const { results } = op;
+  if (values.length !== results.length) {
+    refuse(
+      'type-mismatch',
+      'replace',
+      op,
+      `it has ${results.length} results, and the replacement has ${values.length}`,
+    );
+  }
+  results.forEach((result, index) => checkReplacement(op, 'replace', result, values[index]));
+  const needed = [...values, ...(newcomer?.operands ?? [])].flatMap((value) =>
+    value.kind === 'constant' ? (value as Constant).references : value,
+  );
+  const lost = needed.find((each) =>
+    op.contains(each.kind === 'block' ? each.parent : (each.definition ?? each.block?.parent ?? null)),
+  );
+  if (lost || op.contains(newcomer ?? null)) {
+    refuse('in-use', 'replace', op, `the replacement needs ${describe(lost ?? newcomer!)}`);
+  }
+  const inserts = newcomer !== undefined && newcomer._block === null;
+  if (inserts) {
+    checkAttached(op, op._block, 'replace');
+    // It may take over the name of the global that it replaces.
+    checkInsertion(newcomer, op._block!, clashingName(newcomer, op._block!) === op._result?._name);
+  }
+  checkContentsErasable(op);
+  const plans = results.map((result, index) => planReplacement(result, values[index], result.uses));
+
+  op.context.batch(() => {
+    if (inserts && clashingName(newcomer, op._block!) !== undefined) op.result.setName(undefined);
+    if (inserts) newcomer.insertBefore(op);
+    for (const plan of plans) plan();
+    op.erase();
+  });
+}
+
+function isDirect(use: Use): boolean {
+  return use.role === 'operand' || use.role === 'successor';
+}
+
+function hasReferences(value: Value | Block): boolean {
+  return value.kind === 'constant' && (value as Constant).references.length > 0;
+}

@@ -1,0 +1,20 @@
+import type { Context } from '../stream/context.js';
+
+/** An immutable type. Types are interned in their context, so compare them with `===`. */
+export class Type {
+  /** @internal */
+  readonly id: number;
+
+  /** @internal */
+  constructor(
+    readonly context: Context,
+    /** Its source text. */
+    readonly text: string,
+  ) {
+    this.id = context.nextId();
+  }
+
+  toString(): string {
+    return this.text;
+  }
+}

@@ -1,0 +1,180 @@
+import type { Context } from '../stream/context.js';
+import { lookUp, NO_ATTRIBUTES, toMap, type AttributeList, type AttributeValue } from './attributes.js';
+import type { Block } from './block.js';
+import { relocateArgument } from './changes/argument-changes.js';
+import { setAttribute, setName, setType } from './changes/field-changes.js';
+import { checkAttached, checkDetached, describe, INSPECT } from './checks.js';
+import { eraseArgument } from './erase.js';
+import type { Operation } from './operation.js';
+import { replaceUses } from './replace.js';
+import type { Type } from './type.js';
+import { Usable } from './usable.js';
+import type { Use } from './use.js';
+
+/** What can be an operand: the result of an operation, the argument of a block, or a constant. */
+export abstract class Value extends Usable {
+  /** @internal */
+  _type: Type;
+
+  /** @internal */
+  constructor(type: Type) {
+    super();
+    this._type = type;
+  }
+
+  abstract get kind(): 'result' | 'argument' | 'constant';
+
+  get type(): Type {
+    return this._type;
+  }
+
+  get context(): Context {
+    return this._type.context;
+  }
+
+  /** The operation that this is a result of, or null. */
+  get definition(): Operation | null {
+    return null;
+  }
+
+  /** The block that it is defined in; null for a constant, and while it is detached. */
+  get block(): Block | null {
+    return null;
+  }
+
+  setName(name: string | undefined): void {
+    setName(this, name);
+  }
+
+  /** Changes the type, and nothing else: `verify` says whether the users still agree. */
+  setType(type: Type): void {
+    setType(this, type);
+  }
+
+  /** Turns every use to a value of the same type, also inside constants and debug information. */
+  replaceAllUsesWith(replacement: Value): void {
+    replaceUses(this, replacement, undefined);
+  }
+
+  /** Like `replaceAllUsesWith`, for the uses that `predicate` picks. It is asked before anything changes. */
+  replaceUsesWithIf(replacement: Value, predicate: (use: Use) => boolean): void {
+    replaceUses(this, replacement, predicate);
+  }
+
+  override toString(): string {
+    return describe(this);
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return `<${describe(this)}>`;
+  }
+}
+
+/** A value that an operation defines. */
+export class Result extends Value {
+  /** @internal Unset only while a reader or a clone has met a use and not yet the definition. */
+  _definition: Operation = null!;
+
+  get kind(): 'result' {
+    return 'result';
+  }
+
+  override get definition(): Operation {
+    return this._definition;
+  }
+
+  override get block(): Block | null {
+    return this._definition._block;
+  }
+
+  /** Which result of its operation this is. */
+  get index(): number {
+    return this._definition._results?.indexOf(this) ?? 0;
+  }
+}
+
+/** A value that a block is entered with. A function's parameters are the arguments of its first block. */
+export class Argument extends Value {
+  /** @internal */
+  _block: Block | null = null;
+  /** @internal */
+  _attributes: AttributeList = NO_ATTRIBUTES;
+
+  get kind(): 'argument' {
+    return 'argument';
+  }
+
+  override get block(): Block | null {
+    return this._block;
+  }
+
+  /** Which argument of its block this is; -1 while it is detached. */
+  get index(): number {
+    return this._block?._arguments.indexOf(this) ?? -1;
+  }
+
+  /** A copy of its attributes, in order. */
+  get attributes(): Map<string, AttributeValue> {
+    return toMap(this._attributes);
+  }
+
+  attribute(name: string): AttributeValue | undefined {
+    return lookUp(this._attributes, name);
+  }
+
+  /** Sets an attribute; `undefined` removes it. */
+  setAttribute(name: string, value: AttributeValue | undefined): void {
+    setAttribute(this, name, value);
+  }
+
+  /** Puts a detached argument into a block, last by default. */
+  insertInto(block: Block, index = block._arguments.length): void {
+    checkDetached(this, this._block, 'insert');
+    relocateArgument(this, { parent: block, index }, 'insert');
+  }
+
+  /** Moves it so that it has `index` in `block`. */
+  moveTo(block: Block, index: number): void {
+    checkAttached(this, this._block, 'move');
+    relocateArgument(this, { parent: block, index }, 'move');
+  }
+
+  /** Detaches it. It keeps its uses, and can be inserted again. */
+  remove(): void {
+    checkAttached(this, this._block, 'remove');
+    relocateArgument(this, null, 'remove');
+  }
+
+  /** Removes it for good. It must be unused. */
+  erase(): void {
+    eraseArgument(this);
+  }
+
+  /** A detached, unused argument with the same type, name and attributes. */
+  clone(): Argument {
+    const copy = new Argument(this._type);
+    copy._name = this._name;
+    copy._attributes = this._attributes;
+    return copy;
+  }
+}
+
+/** An immutable, interned value. It has no use list: the operation that holds it uses each of its `references`. */
+export abstract class Constant extends Value {
+  /** The values and blocks inside it that are not constants, each once. */
+  abstract readonly references: readonly (Value | Block)[];
+
+  get kind(): 'constant' {
+    return 'constant';
+  }
+
+  /** @internal Whether its references keep nothing alive. */
+  abstract get _isDebug(): boolean;
+
+  /** @internal The same constant over other references. Throws an `EditError` if it cannot hold one. */
+  abstract _substitute(replace: (reference: Value | Block) => Value | Block): Constant;
+
+  /** @internal For a debug constant: the same, with poison wherever it has `reference`. */
+  abstract _without(reference: Value | Block): Constant;
+}

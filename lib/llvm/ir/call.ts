@@ -1,0 +1,103 @@
+import type { Block } from '../../ir/block.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
+import { formOf } from './constants.js';
+import { findAttribute, functionAttributesOf, memoryEffect } from './function-attributes.js';
+import { LlvmFunction } from './globals.js';
+import { CALLS } from './opcodes.js';
+import { typeOf, Types, type FunctionType } from './types.js';
+
+/** @internal A bundle's tag, and how many operands it has. */
+export type BundleShape = readonly [tag: string, count: number];
+
+/** A `call`, `invoke` or `callbr`. Its operands are its arguments, then those of its bundles, then the callee. */
+export class Call {
+  /** @internal */
+  constructor(readonly op: Operation) {}
+
+  static of(op: Operation | null | undefined): Call | undefined {
+    return op && CALLS.has(op.name) ? new Call(op) : undefined;
+  }
+
+  /** @internal */
+  static mayChangeThread(op: Operation): boolean {
+    return LlvmFunction.of(op.parent)?.hasAttribute('presplitcoroutine') === true;
+  }
+
+  get callee(): Value {
+    return this.op.operand(this.op.operandCount - 1);
+  }
+
+  setCallee(callee: Value): void {
+    this.op.setOperand(this.op.operandCount - 1, callee);
+  }
+
+  /** The function that a direct call names. */
+  get calledFunction(): LlvmFunction | undefined {
+    return LlvmFunction.of(this.callee.definition);
+  }
+
+  get calleeName(): string | undefined {
+    return this.calledFunction?.name;
+  }
+
+  get argumentCount(): number {
+    return this.bundleShapes.reduce((rest, [, count]) => rest - count, this.op.operandCount - 1);
+  }
+
+  get arguments(): Value[] {
+    return this.op.operands.slice(0, this.argumentCount);
+  }
+
+  get bundles(): { readonly tag: string; readonly operands: Value[] }[] {
+    let start = this.argumentCount;
+    return this.bundleShapes.map(([tag, count]) => ({
+      tag,
+      operands: this.op.operands.slice(start, (start += count)),
+    }));
+  }
+
+  /** The signature that it is called with, which need not be the callee's. */
+  get type(): FunctionType {
+    const { op } = this;
+    const types = Types.of(op.context);
+    const variadic = op.attribute('functionType') as FunctionType | undefined;
+    return variadic ?? types.function(op._result ? typeOf(op._result) : types.void, this.arguments.map(typeOf));
+  }
+
+  /** Where an `invoke` goes when the callee returns. */
+  get normalDestination(): Block | undefined {
+    return this.op.successors[0];
+  }
+
+  /** Where an `invoke` goes when the callee throws. */
+  get unwindDestination(): Block | undefined {
+    return this.op.name === 'invoke' ? this.op.successor(1) : undefined;
+  }
+
+  /** Whether the call, or the function that it names, has a function attribute such as `nounwind`. */
+  hasAttribute(name: string): boolean {
+    return functionAttributesOf(this.op).includes(name) || this.calledFunction?.hasAttribute(name) === true;
+  }
+
+  /** The text after an argument's attribute, here or on the callee: empty for `noundef`, `8` for `align`. */
+  argumentAttribute(index: number, name: string): string | undefined {
+    const own = (this.op.attribute('parameterAttributes') as readonly string[] | undefined)?.[index];
+    return findAttribute(own, name) ?? findAttribute(this.calledFunction?.parameterAttributes(index), name);
+  }
+
+  /** The most that its attributes let it do to memory. */
+  get memoryEffect(): 'none' | 'read' | 'write' {
+    const { op, callee } = this;
+    if (this.bundleShapes.some(([tag]) => tag !== 'funclet')) return 'write';
+    if (formOf(callee) === 'asm' && String(callee).includes(' sideeffect ')) return 'write';
+    const own = memoryEffect(functionAttributesOf(op));
+    const declared =
+      callee.definition?.name === 'function' ? memoryEffect(functionAttributesOf(callee.definition)) : 'write';
+    return own === 'none' || declared === 'write' ? own : declared;
+  }
+
+  private get bundleShapes(): readonly BundleShape[] {
+    return (this.op.attribute('bundles') as readonly BundleShape[] | undefined) ?? [];
+  }
+}

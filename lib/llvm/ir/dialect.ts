@@ -1,0 +1,71 @@
+import { NO_ATTRIBUTES } from '../../ir/attributes.js';
+import type { Dialect, Traits } from '../../ir/dialect.js';
+import { Operation } from '../../ir/operation.js';
+import { Call } from './call.js';
+import { CASTS, FLOAT_BINARY, INTEGER_BINARY, TERMINATORS } from './opcodes.js';
+
+const EFFECTS: Traits = {};
+const PURE: Traits = { pure: true };
+const REMOVABLE: Traits = { removable: true };
+const DEBUG: Traits = { debug: true };
+const TERMINATOR: Traits = { terminator: true };
+const BRANCH: Traits = { terminator: true, branch: true };
+
+const PURE_OPCODES = [
+  ...INTEGER_BINARY,
+  ...FLOAT_BINARY,
+  ...CASTS,
+  ...'fneg icmp fcmp select freeze getelementptr extractelement insertelement shufflevector extractvalue insertvalue'.split(
+    ' ',
+  ),
+];
+
+const FIXED_TRAITS = new Map<string, Traits>([
+  ...PURE_OPCODES.map((name) => [name, PURE] as const),
+  ...[...TERMINATORS].filter((name) => name !== 'br').map((name) => [name, TERMINATOR] as const),
+  ['invoke', { terminator: true, invoke: true }],
+  ['phi', { phi: true, removable: true }],
+  ['alloca', REMOVABLE],
+  ['store', EFFECTS],
+  ['function', { function: true, isolated: true }],
+  ['module', { graph: true, isolated: true }],
+]);
+
+/** Whether a load or store is neither volatile nor ordered, so that it may be dropped or forwarded. */
+export function isUnordered(op: Operation): boolean {
+  return op.attribute('volatile') !== true && (op.attribute('ordering') ?? 'unordered') === 'unordered';
+}
+
+function callTraits(call: Call): Traits {
+  if (call.calleeName?.startsWith('llvm.dbg.')) return DEBUG;
+  const { memoryEffect, op } = call;
+  if (memoryEffect === 'write' || !call.hasAttribute('nounwind') || !call.hasAttribute('willreturn')) return EFFECTS;
+  if (op.attribute('tail') === 'musttail' || op._result === null || String(op._result.type) === 'token') return EFFECTS;
+  const isUnique = ['convergent', 'nomerge', 'strictfp'].some((name) => call.hasAttribute(name));
+  // A coroutine that has not been split may resume on another thread, where even `memory(none)` calls differ.
+  return memoryEffect === 'none' && !isUnique && !Call.mayChangeThread(op) ? PURE : REMOVABLE;
+}
+
+/** LLVM IR, for `Operation.create`. */
+export const llvm: Dialect = {
+  name: 'llvm',
+
+  traits(op) {
+    switch (op.name) {
+      case 'br':
+        return op.operandCount === 0 ? BRANCH : TERMINATOR;
+      case 'load':
+        return isUnordered(op) ? REMOVABLE : EFFECTS;
+      case 'call':
+        return op.operandCount === 0 ? EFFECTS : callTraits(new Call(op));
+      default:
+        return FIXED_TRAITS.get(op.name) ?? (isDebugRecord(op) ? DEBUG : EFFECTS);
+    }
+  },
+
+  createBranch: (target) => new Operation(target.context, llvm, 'br', [], null, NO_ATTRIBUTES, [target]),
+};
+
+export function isDebugRecord(op: Operation): boolean {
+  return op.name[0] === '#';
+}

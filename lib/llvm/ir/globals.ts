@@ -1,0 +1,163 @@
+import type { Block } from '../../ir/block.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Argument, Value } from '../../ir/value.js';
+import { functionAttributesOf } from './function-attributes.js';
+import { typeOf, Types, type FunctionType, type LlvmType } from './types.js';
+
+export const LINKAGES = [
+  'external',
+  'private',
+  'internal',
+  'available_externally',
+  'linkonce',
+  'linkonce_odr',
+  'weak',
+  'weak_odr',
+  'common',
+  'appending',
+  'extern_weak',
+] as const;
+
+/** How a global is linked. */
+export type Linkage = (typeof LINKAGES)[number];
+
+export function linkageOf(global: Operation): Linkage {
+  return (global.attribute('linkage') as Linkage | undefined) ?? 'external';
+}
+
+/** Whether a definition may be dropped once this module has no use for it. */
+export function isDiscardable(global: Operation): boolean {
+  return /^(private|internal|available_externally|linkonce(_odr)?)$/.test(linkageOf(global));
+}
+
+/** Whether the linker may pick a definition that behaves differently. */
+export function isInterposable(global: Operation): boolean {
+  return /^(linkonce|weak|common|extern_weak)$/.test(linkageOf(global));
+}
+
+/** The module that `op` is, or is in. */
+export function moduleOf(op: Operation | null): Operation | undefined {
+  while (op !== null && op.name !== 'module') op = op.parent;
+  return op ?? undefined;
+}
+
+/** The function, global variable, alias or ifunc of a module that has this name, without its `@`. */
+export function findGlobal(module: Operation, name: string): Operation | undefined {
+  return module.regions[0]?.first?._symbols?.get(name);
+}
+
+/** @internal The module's functions, global variables and other top-level operations. */
+export function membersOf(module: Operation): Operation[] {
+  return module.regions[0].blocks.flatMap((block) => block.operations);
+}
+
+/** A function. Its parameters are the arguments of its entry block; a declaration has no blocks. */
+export class LlvmFunction {
+  private constructor(readonly op: Operation) {}
+
+  static of(op: Operation | null | undefined): LlvmFunction | undefined {
+    return op?.name === 'function' ? new LlvmFunction(op) : undefined;
+  }
+
+  /** The functions of a module, declarations too. */
+  static allIn(module: Operation): LlvmFunction[] {
+    return membersOf(module).flatMap((op) => LlvmFunction.of(op) ?? []);
+  }
+
+  get name(): string | undefined {
+    return this.op.result.name;
+  }
+
+  get address(): Value {
+    return this.op.result;
+  }
+
+  get linkage(): Linkage {
+    return linkageOf(this.op);
+  }
+
+  /** Null for a declaration. */
+  get entry(): Block | null {
+    return this.op.regions[0].first;
+  }
+
+  get blocks(): Block[] {
+    return this.op.regions[0].blocks;
+  }
+
+  /** Empty for a declaration. */
+  get parameters(): readonly Argument[] {
+    return this.entry?.arguments ?? [];
+  }
+
+  get returnType(): LlvmType {
+    return this.declaredType.returnType;
+  }
+
+  /** Its signature, which follows edits to its parameters. */
+  get type(): FunctionType {
+    const { declaredType: declared, parameters } = this;
+    if (this.entry === null) return declared;
+    const isUnchanged =
+      parameters.length === declared.parameters.length &&
+      parameters.every((each, at) => each.type === declared.parameters[at]);
+    return isUnchanged
+      ? declared
+      : Types.of(this.op.context).function(declared.returnType, parameters.map(typeOf), declared.variadic);
+  }
+
+  get personality(): Value | undefined {
+    const index = (this.op.attribute('operandRoles') as readonly string[] | undefined)?.indexOf('personality') ?? -1;
+    return this.op.operands[index];
+  }
+
+  /** Whether it has a function attribute such as `noinline`, directly or in a group. */
+  hasAttribute(name: string): boolean {
+    return functionAttributesOf(this.op).includes(name);
+  }
+
+  /** The source text of a parameter's attributes. */
+  parameterAttributes(index: number): string {
+    if (this.entry !== null) return (this.parameters[index]?.attribute('attributes') as string | undefined) ?? '';
+    return (this.op.attribute('parameterAttributes') as readonly string[] | undefined)?.[index] ?? '';
+  }
+
+  private get declaredType(): FunctionType {
+    const types = Types.of(this.op.context);
+    return (this.op.attribute('functionType') as FunctionType | undefined) ?? types.function(types.void, []);
+  }
+}
+
+/** A global variable. */
+export class GlobalVariable {
+  private constructor(readonly op: Operation) {}
+
+  static of(op: Operation | null | undefined): GlobalVariable | undefined {
+    return op?.name === 'global' ? new GlobalVariable(op) : undefined;
+  }
+
+  get name(): string | undefined {
+    return this.op.result.name;
+  }
+
+  get address(): Value {
+    return this.op.result;
+  }
+
+  get linkage(): Linkage {
+    return linkageOf(this.op);
+  }
+
+  get valueType(): LlvmType {
+    return this.op.attribute('valueType') as LlvmType;
+  }
+
+  get isConstant(): boolean {
+    return this.op.attribute('constant') === true;
+  }
+
+  /** Undefined for a declaration. */
+  get initializer(): Value | undefined {
+    return this.op.operands[0];
+  }
+}

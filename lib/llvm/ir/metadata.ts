@@ -1,0 +1,77 @@
+import type { AttributeObject } from '../../ir/attributes.js';
+import type { Context } from '../../stream/context.js';
+
+/** Source text, a reference to another node, or the index of an operand of the node's `metadata` operation. */
+export type NodePart = string | MetadataNode | number;
+
+/**
+ * An immutable metadata node, such as `!5`. Its fields stay text, apart from its references. If it names a global, a
+ * `metadata` operation in the module is the user of that.
+ */
+export class MetadataNode implements AttributeObject {
+  /** @internal */
+  readonly id: number;
+  /** @internal Set once, just after creation, so that nodes can refer to each other. */
+  _parts: readonly NodePart[] = [];
+
+  /** @internal */
+  constructor(
+    readonly context: Context,
+    /** Its number in the file that it was read from. A new node is numbered when it is printed. */
+    readonly number?: number,
+  ) {
+    this.id = context.nextId();
+  }
+
+  /** @internal */
+  static of(context: Context, parts: (self: MetadataNode) => readonly NodePart[]): MetadataNode {
+    const node = new MetadataNode(context);
+    node._parts = parts(node);
+    return node;
+  }
+
+  /** What it is, such as `DILocation`; empty for a tuple. */
+  get kind(): string {
+    return /^(?:distinct )?!(\w*)/.exec(this._parts[0] as string)?.[1] ?? '';
+  }
+
+  get distinct(): boolean {
+    return (this._parts[0] as string).startsWith('distinct');
+  }
+
+  /** The nodes that it refers to, in order. */
+  get children(): MetadataNode[] {
+    return this._parts.filter((part) => part instanceof MetadataNode);
+  }
+
+  /** A named field, such as `line` or `scope`: a node, or else the source text of a simple value. */
+  field(name: string): MetadataNode | string | undefined {
+    const parts = this._parts;
+    for (let index = 0; index < parts.length; index++) {
+      const part = parts[index];
+      if (typeof part !== 'string' || !part.includes(`${name}:`)) continue;
+      for (const [, key, text] of part.matchAll(/"[^"]*"|(\w+): ?("[^"]*"|[^,()]*)/g)) {
+        if (key === name) return text === '' ? (parts[index + 1] as MetadataNode) : text;
+      }
+    }
+    return undefined;
+  }
+
+  toString(): string {
+    const show = (part: NodePart): string =>
+      typeof part === 'string' ? part : typeof part === 'number' ? '<global>' : `!${part.number ?? '<new>'}`;
+    return this._parts.map(show).join('');
+  }
+}
+
+/** Function attributes that several functions or calls share, such as `#0`. */
+export class AttributeGroup implements AttributeObject {
+  /** @internal Set once, when a reader meets the definition. */
+  _attributes: readonly string[] = [];
+
+  /** @internal */
+  constructor(
+    readonly context: Context,
+    readonly number?: number,
+  ) {}
+}

@@ -1,0 +1,223 @@
+import { Type } from '../../ir/type.js';
+import type { Value } from '../../ir/value.js';
+import type { Context } from '../../stream/context.js';
+import { EditError } from '../../stream/edit-error.js';
+import { spellName } from '../syntax/strings.js';
+
+/** `iN`. */
+export interface IntegerType extends Type {
+  readonly kind: 'integer';
+  readonly width: number;
+}
+
+/** `float`, `double` and the like. */
+export interface FloatType extends Type {
+  readonly kind: 'float';
+  readonly width: number;
+}
+
+/** `ptr`, or a typed pointer of LLVM 14 to 16, which has a `pointee`. */
+export interface PointerType extends Type {
+  readonly kind: 'pointer';
+  readonly addressSpace: number;
+  readonly pointee: LlvmType | undefined;
+}
+
+/** `[N x T]`. A length beyond 2^53 is exact only in the type's text. */
+export interface ArrayType extends Type {
+  readonly kind: 'array';
+  readonly element: LlvmType;
+  readonly length: number;
+}
+
+/** `<N x T>` or `<vscale x N x T>`. */
+export interface VectorType extends Type {
+  readonly kind: 'vector';
+  readonly element: LlvmType;
+  readonly length: number;
+  readonly scalable: boolean;
+}
+
+/** A literal struct, or a named one, which is a type of its own whatever its fields. */
+export interface StructType extends Type {
+  readonly kind: 'struct';
+  /** Undefined for an opaque struct. */
+  readonly fields: readonly LlvmType[] | undefined;
+  readonly packed: boolean;
+}
+
+/** A function's signature. */
+export interface FunctionType extends Type {
+  readonly kind: 'function';
+  readonly returnType: LlvmType;
+  readonly parameters: readonly LlvmType[];
+  readonly variadic: boolean;
+}
+
+/** A type with no parts that can be read. `target` stands for target extension types, `x86_mmx` and `x86_amx`. */
+export interface SimpleType extends Type {
+  readonly kind: 'void' | 'label' | 'metadata' | 'token' | 'target';
+}
+
+/** An LLVM type. Narrow it by `kind`. */
+export type LlvmType =
+  IntegerType | FloatType | PointerType | ArrayType | VectorType | StructType | FunctionType | SimpleType;
+
+/** The type of an LLVM value, with its structure. */
+export function typeOf(value: Value): LlvmType {
+  return value.type as LlvmType;
+}
+
+/** The element of a vector; any other type itself. */
+export function scalarOf(type: LlvmType): LlvmType {
+  return type.kind === 'vector' ? type.element : type;
+}
+
+/** The type of a struct's field or an array's element; undefined if there is none. */
+export function memberOf(type: LlvmType | undefined, index: number): LlvmType | undefined {
+  if (type?.kind === 'struct') return type.fields?.[index];
+  return type?.kind === 'array' && index < type.length ? type.element : undefined;
+}
+
+export const MAX_INTEGER_WIDTH = 2 ** 23;
+
+const FLOAT_WIDTHS = { half: 16, bfloat: 16, float: 32, double: 64, x86_fp80: 80, fp128: 128, ppc_fp128: 128 };
+
+type Parts<T extends LlvmType> = Omit<T, keyof Type>;
+
+const createTypes = (context: Context): Types => new Types(context);
+
+/** Makes the interned LLVM types of a context. */
+export class Types {
+  private readonly interned = new Map<string, LlvmType>();
+
+  readonly void: SimpleType;
+  readonly metadata: SimpleType;
+  readonly token: SimpleType;
+  readonly i1: IntegerType;
+  readonly i8: IntegerType;
+  readonly i16: IntegerType;
+  readonly i32: IntegerType;
+  readonly i64: IntegerType;
+  readonly float: FloatType;
+  readonly double: FloatType;
+  readonly ptr: PointerType;
+
+  /** @internal */
+  constructor(readonly context: Context) {
+    const simple = (kind: SimpleType['kind'], text: string = kind): SimpleType =>
+      this.intern(text, () => text, { kind });
+    const float = (text: keyof typeof FLOAT_WIDTHS): FloatType =>
+      this.intern(text, () => text, { kind: 'float', width: FLOAT_WIDTHS[text] });
+    this.void = simple('void');
+    this.metadata = simple('metadata');
+    this.token = simple('token');
+    this.i1 = this.integer(1);
+    this.i8 = this.integer(8);
+    this.i16 = this.integer(16);
+    this.i32 = this.integer(32);
+    this.i64 = this.integer(64);
+    this.float = float('float');
+    this.double = float('double');
+    this.ptr = this.pointer();
+    simple('label');
+    for (const text of ['x86_mmx', 'x86_amx']) simple('target', text);
+    for (const text of Object.keys(FLOAT_WIDTHS)) float(text as keyof typeof FLOAT_WIDTHS);
+  }
+
+  static of(context: Context): Types {
+    return context.store(createTypes);
+  }
+
+  /** The type that a single word names, such as `half` or `i128`. */
+  named(word: string): LlvmType | undefined {
+    return /^i\d+$/.test(word)
+      ? this.integer(Number(word.slice(1)))
+      : /^\w+$/.test(word)
+        ? this.interned.get(word)
+        : undefined;
+  }
+
+  integer(width: number): IntegerType {
+    checkCount('the width of an integer', width, 1, MAX_INTEGER_WIDTH);
+    return this.intern(`i${width}`, () => `i${width}`, { kind: 'integer', width });
+  }
+
+  /** An opaque pointer or, with `pointee`, a typed one. */
+  pointer(addressSpace = 0, pointee?: LlvmType): PointerType {
+    checkCount('an address space', addressSpace, 0, 2 ** 24 - 1);
+    const space = addressSpace === 0 ? '' : ` addrspace(${addressSpace})`;
+    const key = pointee ? `${this.keyOf(pointee)}${space}*` : `ptr${space}`;
+    return this.intern(key, () => (pointee ? `${pointee}${space}*` : key), { kind: 'pointer', addressSpace, pointee });
+  }
+
+  array(length: number | bigint, element: LlvmType): ArrayType {
+    checkCount('the length of an array', Number(length), 0, 2 ** 64);
+    const parts = { kind: 'array', element, length: Number(length) } as const;
+    return this.intern(`[${length}x${this.keyOf(element)}`, () => `[${length} x ${element}]`, parts);
+  }
+
+  vector(length: number, element: LlvmType, scalable = false): VectorType {
+    checkCount('the length of a vector', length, 1, 2 ** 32 - 1);
+    const count = `<${scalable ? 'vscale x ' : ''}${length} x `;
+    return this.intern(count + this.keyOf(element), () => `${count}${element}>`, {
+      kind: 'vector',
+      element,
+      length,
+      scalable,
+    });
+  }
+
+  struct(fields: readonly LlvmType[], packed = false): StructType {
+    const key = `${packed ? '<' : ''}{${fields.map((each) => this.keyOf(each)).join()}`;
+    return this.intern(key, () => structText(fields, packed), {
+      kind: 'struct',
+      fields: Object.freeze([...fields]),
+      packed,
+    });
+  }
+
+  function(returnType: LlvmType, parameters: readonly LlvmType[], variadic = false): FunctionType {
+    const dots = variadic ? ['...'] : [];
+    const key = `${this.keyOf(returnType)}(${[...parameters.map((each) => this.keyOf(each)), ...dots].join()}`;
+    const parts = { kind: 'function', returnType, parameters: Object.freeze([...parameters]), variadic } as const;
+    return this.intern(key, () => `${returnType} (${[...parameters, ...dots].join(', ')})`, parts);
+  }
+
+  /** @internal A new named struct. A reader gives it its fields when it meets them. */
+  identified(name: string | number, fields?: readonly LlvmType[], packed = false): StructType {
+    return Object.assign(new Type(this.context, `%${spellName(name)}`), { kind: 'struct', fields, packed } as const);
+  }
+
+  /** @internal */
+  target(text: string): SimpleType {
+    return this.intern(text, () => text, { kind: 'target' });
+  }
+
+  /** @internal `element`, or a vector of it if `shape` is one. */
+  shapedLike(shape: LlvmType, element: LlvmType): LlvmType {
+    return shape.kind === 'vector' ? this.vector(shape.length, element, shape.scalable) : element;
+  }
+
+  private keyOf(type: LlvmType): string {
+    if (type?.context !== this.context) throw new EditError('foreign-context', `${type} is not a type of this context`);
+    return `#${type.id}`;
+  }
+
+  private intern<T extends LlvmType>(key: string, text: () => string, parts: Parts<T>): T {
+    let type = this.interned.get(key);
+    if (type === undefined)
+      this.interned.set(key, (type = Object.assign(new Type(this.context, text()), parts) as unknown as T));
+    return type as T;
+  }
+}
+
+export function structText(fields: readonly LlvmType[], packed: boolean): string {
+  const body = fields.length === 0 ? '{}' : `{ ${fields.join(', ')} }`;
+  return packed ? `<${body}>` : body;
+}
+
+function checkCount(what: string, count: number, least: number, most: number): void {
+  if (Number.isInteger(count) && count >= least && count <= most) return;
+  throw new EditError('out-of-range', `${what} must be from ${least} to ${most}, not ${count}`);
+}

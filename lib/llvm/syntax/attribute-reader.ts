@@ -1,0 +1,87 @@
+import type { Context } from '../../stream/context.js';
+import { AttributeGroup } from '../ir/metadata.js';
+import { ATTRIBUTES, isCallingConvention } from './keywords.js';
+import type { Lexer } from './lexer.js';
+
+/** Reads the attributes of functions, calls and parameters. They hold no reference to a value, so each stays text. */
+export class AttributeReader {
+  private readonly groups = new Map<number, AttributeGroup>();
+  /** Thousands of parameters have the same few attributes. */
+  private readonly texts = new Map<string, string>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly lexer: Lexer,
+  ) {}
+
+  callingConvention(): string | undefined {
+    const { lexer } = this;
+    const { word, start } = lexer;
+    if (word === '' || !isCallingConvention(word)) return undefined;
+    lexer.advance();
+    if (word === 'cc') lexer.expectCount();
+    else if (word === 'riscv_vls_cc') lexer.skipGroup();
+    return lexer.since(start);
+  }
+
+  /** The attributes of a parameter or a result; empty if there are none. */
+  parameterAttributes(): string {
+    const { start } = this.lexer;
+    if (!this.skipAttribute(false)) return '';
+    while (this.skipAttribute(false));
+    const source = this.lexer.text.slice(start, this.lexer.previousEnd);
+    let text = this.texts.get(source);
+    if (text === undefined) this.texts.set(source, (text = this.lexer.since(start)));
+    return text;
+  }
+
+  /** Undefined if there are none. An `align` is left for the caller, unless `takesAlign`. */
+  functionAttributes(takesAlign: boolean): readonly (string | AttributeGroup)[] | undefined {
+    const { lexer } = this;
+    let list: (string | AttributeGroup)[] | undefined;
+    for (;;) {
+      const { start, name } = lexer;
+      let attribute;
+      if (lexer.take('#0')) attribute = this.group(name as number);
+      else if ((takesAlign || lexer.word !== 'align') && this.skipAttribute(false)) attribute = lexer.since(start);
+      else return list && Object.freeze(list);
+      list = list ? [...list, attribute] : [attribute];
+    }
+  }
+
+  /** What follows `attributes`. LLVM merges the definitions of a group that has several. */
+  defineGroup(): void {
+    const { lexer } = this;
+    const group = this.group(lexer.expectName('#0', 'the number of an attribute group') as number);
+    const attributes = [...group._attributes];
+    lexer.expect('=');
+    lexer.expect('{');
+    for (let { start } = lexer; this.skipAttribute(true); { start } = lexer) attributes.push(lexer.since(start));
+    if (!lexer.take('}')) lexer.unexpected("an attribute or '}'");
+    group._attributes = attributes;
+  }
+
+  /** Every group, in order. As in LLVM, one that is never defined is empty. */
+  finish(): AttributeGroup[] {
+    return [...this.groups.values()].sort((left, right) => left.number! - right.number!);
+  }
+
+  private group(number: number): AttributeGroup {
+    let group = this.groups.get(number);
+    if (group === undefined) this.groups.set(number, (group = new AttributeGroup(this.context, number)));
+    return group;
+  }
+
+  private skipAttribute(inGroup: boolean): boolean {
+    const { lexer } = this;
+    if (lexer.take('string')) {
+      if (lexer.take('=')) lexer.expectString();
+      return true;
+    }
+    const word = lexer.takeOneOf(ATTRIBUTES);
+    if (word === undefined) return false;
+    if (lexer.at('(')) lexer.skipGroup();
+    else if ((inGroup && lexer.take('=')) || word === 'align') lexer.expectCount();
+    return true;
+  }
+}

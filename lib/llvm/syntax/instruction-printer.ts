@@ -1,0 +1,258 @@
+import type { AttributeValue } from '../../ir/attributes.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
+import { Call } from '../ir/call.js';
+import { isDebugRecord } from '../ir/dialect.js';
+import { LlvmFunction } from '../ir/globals.js';
+import { AttributeGroup, MetadataNode } from '../ir/metadata.js';
+import { CASTS, FLAG_RANKS, FLOAT_BINARY, INTEGER_BINARY } from '../ir/opcodes.js';
+import { typeOf, type LlvmType } from '../ir/types.js';
+import type { Names } from './names.js';
+import { quote, spellMetadataName } from './strings.js';
+
+const CONTINUATION = '\n          ';
+const MISSING = '<missing>';
+
+/** Prints instructions in LLVM's layout. It prints what is there, so an invalid one can be looked at. */
+export class InstructionPrinter {
+  constructor(
+    private readonly names: Names,
+    private readonly programAddressSpace: number,
+  ) {}
+
+  print(op: Operation): string {
+    if (isDebugRecord(op)) {
+      const location = op.attribute('!dbg');
+      const parts = [
+        ...op.operands.map((each) => this.names.of(each)),
+        location instanceof MetadataNode ? this.names.node(location) : MISSING,
+      ];
+      return `${op.name}(${parts.join(', ')})`;
+    }
+    const result = op._result === null ? '' : `${this.names.of(op._result)} = `;
+    if (op._attributes.length === 0) return result + op.name + this.body(op);
+    return result + this.opcode(op) + this.body(op) + this.attachments(op, ', ');
+  }
+
+  /** Each attachment, after `separator`. As in LLVM, the debug location is first. */
+  attachments(op: Operation, separator: string): string {
+    const list = op._attributes;
+    let text = '';
+    for (let index = 0; index < list.length; index += 2) {
+      const name = list[index] as string;
+      if (name.charCodeAt(0) !== 33) continue;
+      const attached = this.attachment(
+        separator + (name === '!dbg' || name === '!tbaa' ? name : `!${spellMetadataName(name.slice(1))}`),
+        list[index + 1],
+      );
+      text = name === '!dbg' ? attached + text : text + attached;
+    }
+    return text;
+  }
+
+  /** A function's or a call's own attributes, each after a space. */
+  functionAttributes(op: Operation): string {
+    let text = '';
+    for (const each of (op.attribute('functionAttributes') ?? []) as readonly (string | AttributeGroup)[]) {
+      text += each instanceof AttributeGroup ? ` #${this.names.groups.numberOf(each)}` : ` ${each}`;
+    }
+    return text;
+  }
+
+  /** Where code lives is spelt out unless both it and the default are 0. */
+  codeAddressSpace(address: LlvmType): string {
+    const space = address.kind === 'pointer' ? address.addressSpace : 0;
+    return space === 0 && this.programAddressSpace === 0 ? '' : ` addrspace(${space})`;
+  }
+
+  private attachment(lead: string, value: AttributeValue): string {
+    if (Array.isArray(value)) return value.map((each: AttributeValue) => this.attachment(lead, each)).join('');
+    return `${lead} ${value instanceof MetadataNode ? this.names.node(value) : String(value)}`;
+  }
+
+  private opcode(op: Operation): string {
+    const { name, _attributes: list } = op;
+    let text = name;
+    let flags: string[] | undefined;
+    for (let index = 0; index < list.length; index += 2) {
+      const key = list[index] as string;
+      if (list[index + 1] === true && FLAG_RANKS.has(key)) (flags ??= []).push(key);
+      else if (key === 'tail') text = `${String(list[index + 1])} ${text}`;
+      else if (key === 'ordering' && (name === 'load' || name === 'store')) text += ' atomic';
+    }
+    if (flags === undefined) return text;
+    return `${text} ${flags.length === 1 ? flags[0] : flags.sort((left, right) => FLAG_RANKS.get(left)! - FLAG_RANKS.get(right)!).join(' ')}`;
+  }
+
+  /** All that follows the opcode and its flags. */
+  private body(op: Operation): string {
+    const resultType = op._result?._type.text ?? 'void';
+    switch (op.name) {
+      case 'load':
+        return ` ${resultType}, ${this.typedFrom(op, 0)}${atomic(op)}${align(op)}`;
+      case 'store':
+      case 'cmpxchg':
+        return ` ${this.typedFrom(op, 0)}${atomic(op)}${align(op)}`;
+      case 'getelementptr':
+        return `${spaced(op, 'sourceType')}, ${this.typedFrom(op, 0)}`;
+      case 'br':
+        return op.operandCount === 0
+          ? ` ${this.labelsFrom(op, 0)}`
+          : ` ${this.typedFrom(op, 0)}, ${this.labelsFrom(op, 0)}`;
+      case 'icmp':
+      case 'fcmp':
+        return `${spaced(op, 'predicate')} ${this.sharingType(op)}`;
+      case 'call':
+        return this.call(op);
+      case 'phi':
+        return ` ${resultType}${this.phiEntries(op)}`;
+      case 'ret':
+        return op.operandCount === 0 ? ' void' : ` ${this.typedFrom(op, 0)}`;
+      case 'alloca': {
+        const address = op._result && typeOf(op._result);
+        const space =
+          address?.kind === 'pointer' && address.addressSpace !== 0 ? `, addrspace(${address.addressSpace})` : '';
+        return `${spaced(op, 'allocatedType')}${op.operandCount > 0 ? `, ${this.typedFrom(op, 0)}` : ''}${align(op)}${space}`;
+      }
+      default:
+        if (INTEGER_BINARY.has(op.name) || FLOAT_BINARY.has(op.name)) return ` ${this.sharingType(op)}`;
+        return CASTS.has(op.name) ? ` ${this.typedFrom(op, 0)} to ${resultType}` : this.rareBody(op, resultType);
+    }
+  }
+
+  private rareBody(op: Operation, resultType: string): string {
+    const { names } = this;
+    const { operands } = op;
+    const unwind = (index: number): string =>
+      `unwind ${index < op._successors.length ? this.label(op, index) : 'to caller'}`;
+    switch (op.name) {
+      case 'switch': {
+        const cases = operands
+          .slice(1)
+          .map((value, index) => `\n    ${names.typed(value)}, ${this.label(op, index + 1)}`);
+        return ` ${operands[0] ? names.typed(operands[0]) : MISSING}, ${this.label(op, 0)} [${cases.join('')}\n  ]`;
+      }
+      case 'indirectbr':
+        return ` ${this.typedFrom(op, 0)}, [${this.labelsFrom(op, 0)}]`;
+      case 'invoke':
+        return `${this.call(op)}${CONTINUATION}to ${this.label(op, 0)} unwind ${this.label(op, 1)}`;
+      case 'callbr':
+        return `${this.call(op)}${CONTINUATION}to ${this.label(op, 0)} [${this.labelsFrom(op, 1)}]`;
+      case 'extractvalue':
+      case 'insertvalue':
+        return ` ${this.typedFrom(op, 0)}, ${[op.attribute('indices') ?? MISSING].flat().join(', ')}`;
+      case 'va_arg':
+        return ` ${this.typedFrom(op, 0)}, ${resultType}`;
+      case 'fence':
+        return atomic(op);
+      case 'atomicrmw':
+        return `${spaced(op, 'operation')} ${this.typedFrom(op, 0)}${atomic(op)}${align(op)}`;
+      case 'landingpad': {
+        const clauses = operands.map(
+          (each) => `${typeOf(each).kind === 'array' ? 'filter' : 'catch'} ${names.typed(each)}`,
+        );
+        return [` ${resultType}`, ...(op.attribute('cleanup') ? ['cleanup'] : []), ...clauses].join(CONTINUATION);
+      }
+      case 'catchswitch': {
+        const handlerCount = op._successors.length - (op.attribute('unwindsToCaller') ? 0 : 1);
+        const handlers = op.successors.slice(0, handlerCount).map((_, index) => this.label(op, index));
+        return ` within ${this.bare(op, 0)} [${handlers.join(', ')}] ${unwind(handlerCount)}`;
+      }
+      case 'catchpad':
+      case 'cleanuppad':
+        return ` within ${this.bare(op, 0)} [${this.typedFrom(op, 1)}]`;
+      case 'catchret':
+        return ` from ${this.bare(op, 0)} to ${this.label(op, 0)}`;
+      case 'cleanupret':
+        return ` from ${this.bare(op, 0)} ${unwind(0)}`;
+      default:
+        return operands.length === 0 ? '' : ` ${this.typedFrom(op, 0)}`;
+    }
+  }
+
+  private call(op: Operation): string {
+    if (op.operandCount === 0) return ` ${MISSING}`;
+    const { names } = this;
+    const call = new Call(op);
+    const attributes = op.attribute('parameterAttributes') as readonly string[] | undefined;
+    let list = '';
+    for (let index = 0, count = call.argumentCount; index < count; index++) {
+      const value = op.operand(index);
+      const lead = attributes?.[index] ? `${value._type.text} ${attributes[index]}` : value._type.text;
+      list += `${index > 0 ? ', ' : ''}${lead} ${names.of(value)}`;
+    }
+    if (op.attribute('tail') === 'musttail' && LlvmFunction.of(op.parent)?.type.variadic)
+      list += list === '' ? '...' : ', ...';
+    const type = spaced(op, 'functionType') || ` ${op._result?._type.text ?? 'void'}`;
+    const head =
+      spaced(op, 'callingConvention') +
+      spaced(op, 'returnAttributes') +
+      this.codeAddressSpace(typeOf(call.callee)) +
+      type;
+    const text = `${head} ${names.of(call.callee)}(${list})${this.functionAttributes(op)}`;
+    if (op.attribute('bundles') === undefined) return text;
+    const bundles = call.bundles.map(
+      ({ tag, operands }) => `${quote(tag)}(${operands.map((each) => names.typed(each)).join(', ')})`,
+    );
+    return `${text} [ ${bundles.join(', ')} ]`;
+  }
+
+  private phiEntries(op: Operation): string {
+    let text = '';
+    for (let index = 0; index < Math.max(op.operandCount, op._successors.length); index++) {
+      text += `${index > 0 ? ',' : ''} [ ${this.bare(op, index)}, ${this.block(op, index)} ]`;
+    }
+    return text;
+  }
+
+  private sharingType(op: Operation): string {
+    const uses = op._operands;
+    if (uses.length !== 2 || (uses[0]._value as Value)._type !== (uses[1]._value as Value)._type)
+      return this.typedFrom(op, 0);
+    return `${this.names.typed(uses[0]._value as Value)}, ${this.names.of(uses[1]._value)}`;
+  }
+
+  private typedFrom(op: Operation, start: number): string {
+    const uses = op._operands;
+    let text = '';
+    for (let index = start; index < uses.length; index++)
+      text += (index > start ? ', ' : '') + this.names.typed(uses[index]._value as Value);
+    return text;
+  }
+
+  private labelsFrom(op: Operation, start: number): string {
+    let text = '';
+    for (let index = start; index < op._successors.length; index++)
+      text += (index > start ? ', ' : '') + this.label(op, index);
+    return text;
+  }
+
+  private bare(op: Operation, index: number): string {
+    return index < op.operandCount ? this.names.of(op._operands[index]._value) : MISSING;
+  }
+
+  private label(op: Operation, index: number): string {
+    return `label ${this.block(op, index)}`;
+  }
+
+  private block(op: Operation, index: number): string {
+    return op._successors[index] ? this.names.of(op._successors[index]._value) : MISSING;
+  }
+}
+
+/** An attribute's text after a space; empty if it is not set. */
+export function spaced(op: Operation, name: string): string {
+  const value = op.attribute(name);
+  return value === undefined ? '' : ` ${String(value)}`;
+}
+
+function align(op: Operation): string {
+  const value = op.attribute('align');
+  return value === undefined ? '' : `, align ${String(value)}`;
+}
+
+function atomic(op: Operation): string {
+  if (op.attribute('ordering') === undefined) return '';
+  const scope = op.attribute('syncscope');
+  return `${scope === undefined ? '' : ` syncscope(${quote(String(scope))})`}${spaced(op, 'ordering')}${spaced(op, 'failureOrdering')}`;
+}

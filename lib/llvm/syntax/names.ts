@@ -1,0 +1,154 @@
+import type { Block } from '../../ir/block.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
+import { uniqueNames } from '../../printer/unique-names.js';
+import { isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
+import { membersOf } from '../ir/globals.js';
+import { MetadataNode, type AttributeGroup, type NodePart } from '../ir/metadata.js';
+import { spellName } from './strings.js';
+
+/** The order in which LLVM prints globals, and so numbers the unnamed ones. */
+export const GLOBAL_ORDER = ['global', 'alias', 'ifunc', 'function'] as const;
+
+interface Numbered {
+  readonly number?: number;
+}
+
+const tableCache = (): WeakMap<readonly Numbered[], ReadonlySet<Numbered>> => new WeakMap();
+
+/** Numbers metadata nodes or attribute groups. Those of the module's own table keep theirs; others follow as they are met. */
+export class Numbering<Item extends Numbered> {
+  readonly own: readonly Item[];
+  readonly added = new Map<Item, number>();
+  private readonly ownSet: ReadonlySet<Numbered>;
+
+  constructor(module: Operation | undefined, table: string) {
+    this.own = (module?.attribute(table) as readonly Item[] | undefined) ?? [];
+    // Tables are immutable, so printing one function does not have to pay for the whole module's.
+    const cache = module?.context.store(tableCache);
+    this.ownSet = cache?.get(this.own) ?? new Set(this.own);
+    cache?.set(this.own, this.ownSet);
+  }
+
+  numberOf(item: Item): number {
+    if (this.ownSet.has(item)) return item.number!;
+    let number = this.added.get(item);
+    if (number === undefined) this.added.set(item, (number = (this.own.at(-1)?.number ?? -1) + 1 + this.added.size));
+    return number;
+  }
+}
+
+/** Spells values, blocks, constants and metadata for one run of the printer. */
+export class Names {
+  readonly nodes: Numbering<MetadataNode>;
+  readonly groups: Numbering<AttributeGroup>;
+  private locals = new Map<Value | Block, string>();
+  private readonly globals = new Map<Value, string>();
+  private readonly otherFunctions = new Map<Operation, Map<Value | Block, string>>();
+  private readonly strays = new Map<Value | Block, number>();
+  private unnamedGlobals: Map<Value, number> | undefined;
+
+  constructor(private readonly module: Operation | undefined) {
+    this.nodes = new Numbering(module, 'metadata');
+    this.groups = new Numbering(module, 'attributeGroups');
+  }
+
+  enterFunction(op: Operation): void {
+    this.locals = nameLocals(op);
+  }
+
+  typed(value: Value): string {
+    return `${value._type.text} ${this.of(value)}`;
+  }
+
+  of(value: Value | Block): string {
+    if (value instanceof LlvmConstant) return this.constant(value);
+    return (
+      this.locals.get(value) ??
+      (value.kind !== 'block' && isGlobal(value) ? this.global(value) : this.stray('%', value))
+    );
+  }
+
+  node(node: MetadataNode): string {
+    // LLVM allows no number on an expression.
+    const isInline = node.number === undefined && node.kind === 'DIExpression';
+    return isInline ? this.nodeBody(node, undefined) : `!${this.nodes.numberOf(node)}`;
+  }
+
+  /** `holder` is the operation that uses the globals which the node names. */
+  nodeBody(node: MetadataNode, holder: Operation | undefined): string {
+    const spell = (part: NodePart): string => {
+      if (typeof part !== 'number') return typeof part === 'string' ? part : this.node(part);
+      const value = holder?.operands[part];
+      return value === undefined ? 'null' : value.type.text === 'metadata' ? this.of(value) : this.typed(value);
+    };
+    return node._parts.map(spell).join('');
+  }
+
+  private constant({ _parts: parts, form }: LlvmConstant): string {
+    const [first] = parts;
+    if (parts.length === 1 && typeof first === 'string') return first;
+    const spell = (part: ConstantPart): string => {
+      if (typeof part === 'string') return part;
+      if (part instanceof MetadataNode) return this.node(part);
+      return part.kind === 'block' ? this.blockAddress(part) : form === 'alias' ? this.of(part) : this.typed(part);
+    };
+    return parts.map(spell).join('');
+  }
+
+  private blockAddress(block: Block): string {
+    const owner = block.parent;
+    if (owner?.name !== 'function') return this.stray('%', block);
+    let names = this.otherFunctions.get(owner);
+    if (names === undefined) this.otherFunctions.set(owner, (names = nameLocals(owner)));
+    return `${this.global(owner.result)}, ${names.get(block)}`;
+  }
+
+  private global(value: Value): string {
+    let text = this.globals.get(value);
+    if (text === undefined) {
+      const name = value.name ?? this.numberGlobals().get(value);
+      this.globals.set(value, (text = name === undefined ? this.stray('@', value) : `@${spellName(name)}`));
+    }
+    return text;
+  }
+
+  private numberGlobals(): Map<Value, number> {
+    if (this.unnamedGlobals === undefined) {
+      const unnamed = this.module
+        ? membersOf(this.module).filter((op) => op._result && op._result.name === undefined)
+        : [];
+      const ordered = GLOBAL_ORDER.flatMap((kind) => unnamed.filter((op) => op.name === kind));
+      this.unnamedGlobals = new Map(ordered.map((op, number) => [op.result, number]));
+    }
+    return this.unnamedGlobals;
+  }
+
+  /** Something that is not in the function. Its spelling does not parse, so it cannot be taken for something that is. */
+  private stray(sigil: string, value: Value | Block): string {
+    if (value.name !== undefined) return `${sigil}<${spellName(value.name)}>`;
+    if (!this.strays.has(value)) this.strays.set(value, this.strays.size);
+    return `${sigil}<gone ${this.strays.get(value)}>`;
+  }
+}
+
+function nameLocals(op: Operation): Map<Value | Block, string> {
+  const names = new Map<Value | Block, string>();
+  const named: (Value | Block)[] = [];
+  let count = 0;
+  const add = (node: Value | Block): void => {
+    if (node._name === undefined) names.set(node, `%${count++}`);
+    else named.push(node);
+  };
+  for (let block = op.regions[0]?.first ?? null; block !== null; block = block.next) {
+    if (block.arguments.length > 0) block.arguments.forEach(add);
+    add(block);
+    for (let each = block.first; each !== null; each = each.next) if (each._result !== null) add(each._result);
+  }
+  const unique = uniqueNames(
+    named.map((node) => node._name!),
+    '.',
+  );
+  named.forEach((node, index) => names.set(node, `%${spellName(unique[index])}`));
+  return names;
+}

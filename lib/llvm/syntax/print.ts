@@ -1,0 +1,235 @@
+import type { Block } from '../../ir/block.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
+import type { PrintOptions, Spelling } from '../../printer/annotator.js';
+import { Page } from '../../printer/page.js';
+import { LlvmConstant } from '../ir/constants.js';
+import { isDebugRecord } from '../ir/dialect.js';
+import { LlvmFunction, membersOf, moduleOf } from '../ir/globals.js';
+import { MetadataNode } from '../ir/metadata.js';
+import { structText, typeOf, type StructType } from '../ir/types.js';
+import { InstructionPrinter, spaced } from './instruction-printer.js';
+import { GLOBAL_PREFIXES, PLACEMENTS, SANITIZER_FLAGS } from './keywords.js';
+import { GLOBAL_ORDER, Names } from './names.js';
+import { quote, spellMetadataName, spellName } from './strings.js';
+import { addressSpaceIn } from './type-reader.js';
+
+/**
+ * The text of a module in LLVM's layout, or of one function, global or instruction. Unnamed values are numbered afresh,
+ * and names are made unique. Invalid IR is printed too.
+ */
+export function print(op: Operation, options: PrintOptions = {}): string {
+  if (op?.dialect?.name !== 'llvm') throw new TypeError('print() takes an operation of LLVM IR');
+  return new Printer(moduleOf(op), options).print(op);
+}
+
+const listOf = <Item>(op: Operation, name: string): readonly Item[] => (op.attribute(name) ?? []) as readonly Item[];
+
+class Printer implements Spelling {
+  private readonly page: Page;
+  private readonly names: Names;
+  private readonly instructions: InstructionPrinter;
+  private isBlank = true;
+
+  constructor(module: Operation | undefined, options: PrintOptions) {
+    this.page = new Page(';', this, options);
+    this.names = new Names(module);
+    this.instructions = new InstructionPrinter(
+      this.names,
+      addressSpaceIn(String(module?.attribute('dataLayout')), 'P'),
+    );
+  }
+
+  nameOf(node: Value | Block): string {
+    return this.names.of(node);
+  }
+
+  textOf(op: Operation): string {
+    if (op.name === 'function') return `${this.functionHead(op)}(...)`;
+    const node = op.attribute('node');
+    if (node instanceof MetadataNode) return `${this.names.node(node)} = ${this.names.nodeBody(node, op)}`;
+    return (GLOBAL_ORDER as readonly string[]).includes(op.name) ? this.variable(op) : this.instructions.print(op);
+  }
+
+  print(op: Operation): string {
+    if (op.name === 'module') this.module(op);
+    else if (op.name === 'function') this.function(op);
+    else {
+      if (op.parent?.name === 'function') this.names.enterFunction(op.parent);
+      this.page.operation(op, '', this.textOf(op));
+    }
+    return this.page.finish();
+  }
+
+  private module(module: Operation): void {
+    const { page, names } = this;
+    const members = membersOf(module);
+    const header = { sourceFilename: 'source_filename', dataLayout: 'target datalayout', triple: 'target triple' };
+    page.mark(module);
+    this.section(Object.entries(header).flatMap(([name, lead]) => quoted(module, name, `${lead} = `) || []));
+    this.section(listOf<string>(module, 'assembly').map((line) => `module asm ${quote(line)}`));
+    this.section(typeDefinitions(module));
+    for (const line of comdatDefinitions(module, members)) this.section([line]);
+
+    for (const body of module.regions[0].blocks) page.startBlock(body, '');
+    for (const kind of ['global', 'alias', 'ifunc']) this.operations(members.filter((op) => op.name === kind));
+    for (const op of members) {
+      if (op.name !== 'function' || op.attribute('implicit')) continue;
+      this.startSection();
+      this.function(op);
+    }
+    this.operations(
+      members.filter((op) => op.name !== 'metadata' && !(GLOBAL_ORDER as readonly string[]).includes(op.name)),
+    );
+    for (const body of module.regions[0].blocks) page.endBlock(body, '');
+
+    const groups = [...names.groups.own, ...names.groups.added.keys()].filter((group) => group._attributes.length > 0);
+    this.section(
+      groups.map((group) => `attributes #${names.groups.numberOf(group)} = { ${group._attributes.join(' ')} }`),
+    );
+    this.metadata(module, members);
+    this.section(listOf<string>(module, 'summary'));
+  }
+
+  private metadata(module: Operation, members: readonly Operation[]): void {
+    const { names, page } = this;
+    const named = [...module.attributes.keys()].filter((name) => name.startsWith('!'));
+    this.section(
+      named.map((name) => {
+        const nodes = [module.attribute(name)].flat() as MetadataNode[];
+        return `!${spellMetadataName(name.slice(1))} = !{${nodes.map((node) => names.node(node)).join(', ')}}`;
+      }),
+    );
+    const holders = new Map(members.filter((op) => op.name === 'metadata').map((op) => [op.attribute('node'), op]));
+    const define = (node: MetadataNode): void => {
+      const holder = holders.get(node);
+      const line = `!${names.nodes.numberOf(node)} = ${names.nodeBody(node, holder)}`;
+      if (holder) page.operation(holder, '', line);
+      else page.write(`${line}\n`);
+    };
+    if (names.nodes.own.length + names.nodes.added.size > 0) this.startSection();
+    names.nodes.own.forEach(define);
+    // Printing a node can add more, which this loop then reaches.
+    for (const node of names.nodes.added.keys()) define(node);
+  }
+
+  private variable(op: Operation): string {
+    const address = typeOf(op.result);
+    const [operand] = op.operands;
+    const isVariable = op.name === 'global';
+    let text = `${this.names.of(op.result)} =`;
+    if (isVariable && operand === undefined && op.attribute('linkage') === undefined) text += ' external';
+    text += prefixes(op) + spaced(op, 'threadLocal') + spaced(op, 'unnamedAddress');
+    if (isVariable && address.kind === 'pointer' && address.addressSpace !== 0)
+      text += ` addrspace(${address.addressSpace})`;
+    if (op.attribute('externallyInitialized')) text += ' externally_initialized';
+    text += ` ${op.attribute('constant') ? 'constant' : op.name}${spaced(op, 'valueType')}`;
+    if (operand !== undefined) text += isVariable ? ` ${this.names.of(operand)}` : `, ${this.aliasee(operand)}`;
+    const sanitizers = [...SANITIZER_FLAGS].filter((flag) => op.attribute(flag));
+    for (const property of placements(op, sanitizers)) text += `, ${property}`;
+    return text + this.instructions.attachments(op, ', ') + this.instructions.functionAttributes(op);
+  }
+
+  private aliasee(value: Value): string {
+    const text = this.names.of(value);
+    const isBare = LlvmConstant.of(value) && /^(bitcast|getelementptr|addrspacecast|inttoptr) /.test(text);
+    return isBare ? text : `${value.type} ${text}`;
+  }
+
+  private functionHead(op: Operation): string {
+    const { entry, returnType } = LlvmFunction.of(op)!;
+    const keyword = entry || op.erased ? 'define' : `declare${this.instructions.attachments(op, ' ')}`;
+    return `${keyword}${prefixes(op)}${spaced(op, 'callingConvention')}${spaced(op, 'returnAttributes')} ${returnType} ${this.names.of(op.result)}`;
+  }
+
+  private function(op: Operation): void {
+    const { page, names, instructions } = this;
+    const view = LlvmFunction.of(op)!;
+    const { type, entry } = view;
+    const parameter = (index: number): string =>
+      `${type.parameters[index]} ${view.parameterAttributes(index)}`.trimEnd();
+    const unnamed = [
+      ...(entry ? [] : type.parameters.map((_, index) => parameter(index))),
+      ...(type.variadic ? ['...'] : []),
+    ];
+    names.enterFunction(op);
+    page.startOperation(op, '');
+    page.write(`${this.functionHead(op)}(`);
+    page.arguments(view.parameters, (each) => `${parameter(each.index)} ${names.of(each)}`, '', unnamed);
+
+    let tail = `)${spaced(op, 'unnamedAddress')}${instructions.codeAddressSpace(typeOf(op.result))}${instructions.functionAttributes(op)}`;
+    for (const property of placements(op, [])) tail += ` ${property}`;
+    tail += quoted(op, 'gc', ' gc ');
+    op.operands.forEach(
+      (operand, index) => (tail += ` ${listOf<string>(op, 'operandRoles')[index]} ${names.typed(operand)}`),
+    );
+    page.write(entry ? `${tail}${instructions.attachments(op, ' ')} {\n` : tail);
+    for (let block = entry; block !== null; block = block.next) this.block(block);
+    if (entry) page.write('}');
+    page.endOperation(op, '');
+  }
+
+  private block(block: Block): void {
+    const { page, names } = this;
+    const isEntry = block.previous === null;
+    if (!isEntry) page.write('\n');
+    page.startBlock(block, '');
+    if (!isEntry || block.name !== undefined) page.write(`${names.of(block).slice(1)}:\n`);
+    if (!isEntry && block.arguments.length > 0)
+      page.write(`  <arguments ${block.arguments.map((each) => names.typed(each)).join(', ')}>\n`);
+    for (let op = block.first; op !== null; op = op.next)
+      page.operation(op, isDebugRecord(op) ? '    ' : '  ', this.instructions.print(op));
+    page.endBlock(block, '  ');
+  }
+
+  private operations(operations: readonly Operation[]): void {
+    if (operations.length > 0) this.startSection();
+    for (const op of operations) this.page.operation(op, '', this.textOf(op));
+  }
+
+  private section(lines: readonly string[]): void {
+    if (lines.length > 0) this.startSection();
+    for (const line of lines) this.page.write(`${line}\n`);
+  }
+
+  private startSection(): void {
+    if (!this.isBlank) this.page.write('\n');
+    this.isBlank = false;
+  }
+}
+
+function quoted(op: Operation, name: string, lead: string): string {
+  const value = op.attribute(name);
+  return value === undefined ? '' : lead + quote(String(value));
+}
+
+function prefixes(op: Operation): string {
+  return GLOBAL_PREFIXES.map(([attribute]) => spaced(op, attribute)).join('');
+}
+
+function placements(op: Operation, sanitizers: readonly string[]): string[] {
+  const comdat = op.attribute('comdat') as string | undefined;
+  return [
+    ...[...PLACEMENTS].map((name) => quoted(op, name, `${name} `)),
+    ...sanitizers,
+    comdat === undefined ? '' : comdat === op.result.name ? 'comdat' : `comdat($${spellName(comdat)})`,
+    op.attribute('align') === undefined ? '' : `align${spaced(op, 'align')}`,
+  ].filter((text) => text !== '');
+}
+
+/** An alias must come before its uses, and may itself use a struct that comes later. */
+function typeDefinitions(module: Operation): string[] {
+  const structs = listOf<StructType>(module, 'types').map(
+    (type) => `${type} = type ${type.fields ? structText(type.fields, type.packed) : 'opaque'}`,
+  );
+  return [...listOf<string>(module, 'typeAliases'), ...structs];
+}
+
+/** As in LLVM, a comdat is printed while a global is in it. */
+function comdatDefinitions(module: Operation, members: readonly Operation[]): string[] {
+  const used = new Set(members.flatMap((op) => (op.attribute('comdat') as string | undefined) ?? []));
+  const kinds = new Map(listOf<readonly [string, string]>(module, 'comdats'));
+  return [...new Set([...kinds.keys(), ...used])]
+    .filter((name) => used.has(name))
+    .map((name) => `$${spellName(name)} = comdat ${kinds.get(name) ?? 'any'}`);
+}

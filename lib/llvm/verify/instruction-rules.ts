@@ -1,0 +1,315 @@
+/* What each instruction asks of its operands, result and successors. The builder checks the same rules. */
+import type { Operation } from '../../ir/operation.js';
+import { Call } from '../ir/call.js';
+import { integerOf } from '../ir/constants.js';
+import { LlvmFunction } from '../ir/globals.js';
+import {
+  ATOMIC_OPERATIONS,
+  CASTS,
+  FLAG_RANKS,
+  FLAGS_OF,
+  FLOAT_BINARY,
+  FLOAT_PREDICATES,
+  INTEGER_BINARY,
+  INTEGER_PREDICATES,
+  ORDERINGS,
+} from '../ir/opcodes.js';
+import { gepResultType, memberAt, shuffleResultType } from '../ir/result-types.js';
+import { MetadataNode } from '../ir/metadata.js';
+import { scalarOf, typeOf, Types, type LlvmType } from '../ir/types.js';
+import { DEBUG_RECORDS } from '../syntax/keywords.js';
+import { isValidCast, sameShape } from './casts.js';
+
+const MANY = Infinity;
+
+interface Rule {
+  /** The least and the most. */
+  readonly operands: readonly [number, number];
+  readonly successors?: readonly [number, number];
+  /** Undefined where either is allowed. */
+  readonly hasResult: boolean | undefined;
+  /** What `holds` asks, for the message. */
+  readonly needs?: string;
+  /** Called only when the counts are right. */
+  readonly holds?: (op: Operation, result: LlvmType) => boolean;
+}
+
+const at = (op: Operation, index: number): LlvmType => typeOf(op.operand(index));
+const isPointer = (type: LlvmType): boolean => type.kind === 'pointer';
+const isToken = (op: Operation): boolean => at(op, 0).kind === 'token';
+const isOneOf = (op: Operation, name: string, words: ReadonlySet<string>): boolean =>
+  words.has(op.attribute(name) as string);
+const isBoolean = (type: LlvmType): boolean => type.kind === 'integer' && type.width === 1;
+const isStorable = (type: LlvmType | undefined): boolean =>
+  type !== undefined && !['void', 'function', 'label', 'metadata', 'token', undefined].includes(type.kind);
+const mayBeAtomic = (op: Operation, never: string): boolean =>
+  op.attribute('ordering') === undefined ||
+  (isOneOf(op, 'ordering', ORDERINGS) && op.attribute('ordering') !== never && op.attribute('ordering') !== 'acq_rel');
+const indexedType = (op: Operation): LlvmType | undefined =>
+  memberAt(at(op, 0), [op.attribute('indices') ?? []].flat() as number[]);
+
+/** A typed pointer's pointee is not checked, since LLVM 17 and later read such files with opaque pointers. */
+const agree = (left: LlvmType | undefined, right: LlvmType): boolean =>
+  left === right || (left?.kind === 'pointer' && right.kind === 'pointer' && left.addressSpace === right.addressSpace);
+
+const value = (operands: number | [number, number], needs?: string, holds?: Rule['holds']): Rule => ({
+  operands: typeof operands === 'number' ? [operands, operands] : operands,
+  hasResult: true,
+  needs,
+  holds,
+});
+const effect = (...parts: Parameters<typeof value>): Rule => ({ ...value(...parts), hasResult: false });
+const jump = (least: number, most: number, rule: Rule): Rule => ({ ...rule, successors: [least, most] });
+
+const arithmetic = (count: number, kind: string): Rule =>
+  value(
+    count,
+    `${kind} operands of its result's type`,
+    (op, result) => scalarOf(result).kind === kind && at(op, 0) === result && at(op, count - 1) === result,
+  );
+
+const comparison = (predicates: ReadonlySet<string>, ...kinds: string[]): Rule =>
+  value(2, `a predicate, two ${kinds.join(' or ')} operands of one type, and a result of i1`, (op, result) => {
+    const type = at(op, 0);
+    return (
+      isOneOf(op, 'predicate', predicates) &&
+      kinds.includes(scalarOf(type).kind) &&
+      at(op, 1) === type &&
+      isBoolean(scalarOf(result)) &&
+      sameShape(type, result)
+    );
+  });
+
+const CALL: Rule = {
+  ...value([1, MANY], 'a pointer to call, and the arguments and result of its signature', (op, result) => {
+    const call = new Call(op);
+    if (!isPointer(typeOf(call.callee)) || call.argumentCount < 0) return false;
+    if (op.attribute('functionType') === undefined) return true;
+    const { parameters, returnType } = call.type;
+    return (
+      returnType === result &&
+      parameters.length <= call.argumentCount &&
+      parameters.every((type, index) => type === at(op, index))
+    );
+  }),
+  hasResult: undefined,
+};
+
+const PAD = value(
+  [1, MANY],
+  'a token as its parent and its result',
+  (op, result) => isToken(op) && result.kind === 'token',
+);
+
+const OTHER_RULES: Readonly<Record<string, Rule>> = {
+  fneg: arithmetic(1, 'float'),
+  freeze: value(1, "an operand of its result's type", (op, result) => at(op, 0) === result),
+  icmp: comparison(INTEGER_PREDICATES, 'integer', 'pointer'),
+  fcmp: comparison(FLOAT_PREDICATES, 'float'),
+  select: value(3, "an i1 condition and two values of its result's type", (op, result) => {
+    const condition = at(op, 0);
+    return (
+      isBoolean(scalarOf(condition)) &&
+      (condition.kind !== 'vector' || sameShape(condition, result)) &&
+      at(op, 1) === result &&
+      at(op, 2) === result
+    );
+  }),
+  phi: jump(
+    0,
+    MANY,
+    value(
+      [0, MANY],
+      "a value of its result's type for each block",
+      (op, result) => op.operandCount === op._successors.length && op.operands.every((each) => each.type === result),
+    ),
+  ),
+  va_arg: value(1, 'a pointer', (op) => isPointer(at(op, 0))),
+
+  extractelement: value(
+    2,
+    "a vector of its result's type and an index",
+    (op, result) => at(op, 0).kind === 'vector' && scalarOf(at(op, 0)) === result && at(op, 1).kind === 'integer',
+  ),
+  insertelement: value(
+    3,
+    "a vector of its result's type, an element and an index",
+    (op, result) =>
+      result.kind === 'vector' && at(op, 0) === result && at(op, 1) === result.element && at(op, 2).kind === 'integer',
+  ),
+  shufflevector: value(
+    3,
+    'two vectors of one type and a constant mask',
+    (op, result) =>
+      at(op, 0) === at(op, 1) &&
+      op.operand(2).kind === 'constant' &&
+      shuffleResultType(Types.of(op.context), at(op, 0), at(op, 2)) === result,
+  ),
+  extractvalue: value(1, "indices of a member of its result's type", (op, result) => indexedType(op) === result),
+  insertvalue: value(
+    2,
+    "an aggregate of its result's type, and a value that fits the indices",
+    (op, result) => at(op, 0) === result && agree(indexedType(op), at(op, 1)),
+  ),
+
+  alloca: value(
+    [0, 1],
+    'a sized type, an integer count and a pointer result',
+    (op, result) =>
+      isPointer(result) &&
+      isStorable(op.attribute('allocatedType') as LlvmType) &&
+      (op.operandCount === 0 || at(op, 0).kind === 'integer'),
+  ),
+  load: value(
+    1,
+    'a pointer, a sized result, and no release ordering',
+    (op, result) => isPointer(at(op, 0)) && isStorable(result) && mayBeAtomic(op, 'release'),
+  ),
+  store: effect(
+    2,
+    'a sized value, a pointer, and no acquire ordering',
+    (op) => isStorable(at(op, 0)) && isPointer(at(op, 1)) && mayBeAtomic(op, 'acquire'),
+  ),
+  fence: effect(0, 'an ordering', (op) => isOneOf(op, 'ordering', ORDERINGS)),
+  cmpxchg: value(
+    3,
+    'a pointer, two values of one type and two orderings',
+    (op) =>
+      isPointer(at(op, 0)) &&
+      agree(at(op, 1), at(op, 2)) &&
+      isOneOf(op, 'ordering', ORDERINGS) &&
+      isOneOf(op, 'failureOrdering', ORDERINGS),
+  ),
+  atomicrmw: value(
+    2,
+    "an operation, a pointer, a value of its result's type and an ordering",
+    (op, result) =>
+      isPointer(at(op, 0)) &&
+      at(op, 1) === result &&
+      isOneOf(op, 'operation', ATOMIC_OPERATIONS) &&
+      isOneOf(op, 'ordering', ORDERINGS),
+  ),
+  getelementptr: value([1, MANY], 'a pointer, and indices that fit its source type', (op, result) => {
+    const source = op.attribute('sourceType') as LlvmType | undefined;
+    return source !== undefined && agree(gepResultType(Types.of(op.context), source, op.operands), result);
+  }),
+
+  call: CALL,
+  invoke: jump(2, 2, CALL),
+  callbr: jump(1, MANY, CALL),
+  ret: effect([0, 1], "a value of its function's return type", (op) => {
+    const expected = LlvmFunction.of(op.parent)?.returnType;
+    return expected === undefined || (op.operandCount === 0 ? expected.kind === 'void' : agree(expected, at(op, 0)));
+  }),
+  br: jump(
+    1,
+    2,
+    effect(
+      [0, 1],
+      'one successor, or an i1 and two',
+      (op) => op._successors.length === op.operandCount + 1 && (op.operandCount === 0 || isBoolean(at(op, 0))),
+    ),
+  ),
+  switch: jump(
+    1,
+    MANY,
+    effect([1, MANY], 'an integer, and a different constant of its type for each case', (op) => {
+      const cases = op.operands.slice(1);
+      const fits = cases.every((each) => each.type === at(op, 0) && integerOf(each) !== undefined);
+      return (
+        at(op, 0).kind === 'integer' &&
+        fits &&
+        new Set(cases).size === cases.length &&
+        op._successors.length === op.operandCount
+      );
+    }),
+  ),
+  indirectbr: jump(
+    0,
+    MANY,
+    effect(1, 'a pointer', (op) => isPointer(at(op, 0))),
+  ),
+  unreachable: effect(0),
+
+  resume: effect(1),
+  landingpad: value([0, MANY], 'a clause, or cleanup', (op) => op.operandCount > 0 || op.attribute('cleanup') === true),
+  catchswitch: jump(1, MANY, { ...PAD, operands: [1, 1] }),
+  catchpad: PAD,
+  cleanuppad: PAD,
+  catchret: jump(
+    1,
+    1,
+    effect(1, 'a catchpad', (op) => op.operand(0).definition?.name === 'catchpad'),
+  ),
+  cleanupret: jump(
+    0,
+    1,
+    effect(1, 'a cleanuppad', (op) => op.operand(0).definition?.name === 'cleanuppad'),
+  ),
+};
+
+const RULES: ReadonlyMap<string, Rule> = new Map([
+  ...[...INTEGER_BINARY].map((name) => [name, arithmetic(2, 'integer')] as const),
+  ...[...FLOAT_BINARY].map((name) => [name, arithmetic(2, 'float')] as const),
+  ...[...CASTS].map(
+    (name) =>
+      [
+        name,
+        value(1, 'types that it can convert between', (op, result) => isValidCast(name, at(op, 0), result)),
+      ] as const,
+  ),
+  ...[...DEBUG_RECORDS].map(
+    ([name, count]) =>
+      [
+        name,
+        effect(
+          count - 1,
+          'metadata operands and a location',
+          (op) => op.attribute('!dbg') !== undefined && op.operands.every((each) => typeOf(each).kind === 'metadata'),
+        ),
+      ] as const,
+  ),
+  ...Object.entries(OTHER_RULES),
+]);
+
+/** What is wrong with an instruction by itself, if anything. */
+export function whyInvalid(op: Operation): string | undefined {
+  const rule = RULES.get(op.name);
+  if (rule === undefined) return 'this is not an LLVM instruction';
+  const { operands, successors = NO_SUCCESSORS, hasResult, holds } = rule;
+  if (op.operandCount < operands[0] || op.operandCount > operands[1])
+    return `it cannot have ${op.operandCount} operands`;
+  const successorCount = op._successors.length;
+  if (successorCount < successors[0] || successorCount > successors[1])
+    return `it cannot have ${successorCount} successors`;
+  if (op._results !== null || hasResult === (op._result === null)) return `it cannot have ${op.results.length} results`;
+  if (op.regions.length > 0) return 'it cannot have regions';
+  const result = op._result === null ? Types.of(op.context).void : typeOf(op._result);
+  if (op._result !== null && result.kind === 'void') return 'a result cannot have type void';
+  if (holds !== undefined && !holds(op, result)) {
+    return `it needs ${rule.needs}, and has (${op.operands.map(typeOf).join(', ')}) -> ${result}`;
+  }
+  return whyBadAttribute(op);
+}
+
+const NO_SUCCESSORS = [0, 0] as const;
+
+export function whyBadAttribute(op: Operation): string | undefined {
+  const list = op._attributes;
+  for (let index = 0; index < list.length; index += 2) {
+    const name = list[index] as string;
+    const content = list[index + 1];
+    if (content === true && FLAG_RANKS.has(name) && !FLAGS_OF.get(op.name)?.has(name))
+      return `it cannot have the flag ${name}`;
+    if (name === 'align' && !Number.isInteger(Math.log2(content as number)))
+      return 'its alignment must be a power of two';
+    if (
+      name[0] === '!' &&
+      !(content instanceof MetadataNode) &&
+      ![content].flat().every((each) => each instanceof MetadataNode)
+    ) {
+      return `its attachment ${name} must be a metadata node`;
+    }
+  }
+  return undefined;
+}

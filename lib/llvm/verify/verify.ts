@@ -1,0 +1,120 @@
+import { Verifier, type DialectRules, type Problem, type Report } from '../../analysis/verifier.js';
+import type { Block } from '../../ir/block.js';
+import { describe } from '../../ir/checks.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
+import { isGlobal } from '../ir/constants.js';
+import { isDebugRecord } from '../ir/dialect.js';
+import { GlobalVariable, linkageOf, LlvmFunction } from '../ir/globals.js';
+import { PADS, TERMINATORS } from '../ir/opcodes.js';
+import { typeOf, type LlvmType } from '../ir/types.js';
+import { whyBadAttribute, whyInvalid } from './instruction-rules.js';
+
+/**
+ * The problems of a module, or of one function; empty if it is valid. It checks links and use lists, terminators, operand
+ * types, phis against predecessors, and dominance. It does not look into attributes or debug information.
+ */
+export function verify(op: Operation): Problem[] {
+  if (op?.dialect?.name !== 'llvm') throw new TypeError('verify() takes an operation of LLVM IR');
+  return new Verifier(llvmRules).checkAll(op).problems;
+}
+
+export const llvmRules: DialectRules = {
+  checkOperation(op, report) {
+    const isMember = MEMBERS.has(op.name);
+    const cause = op.name === 'module' ? whyBadModule(op) : isMember ? whyBadMember(op) : whyInvalid(op);
+    if (cause !== undefined) report(op, cause);
+    if (op.block !== null && isMember !== (op.block._symbols !== null)) {
+      report(op, `it must be directly inside a ${isMember ? 'module' : 'function'}`);
+    }
+  },
+
+  checkBlock(block, report) {
+    if (block.parent!.name !== 'function') return;
+    if (!block.last?.traits.terminator) report(block, 'it does not end in a terminator');
+    if (block.previous !== null && block.arguments.length > 0) report(block, 'only the entry block can have arguments');
+    let first = block.first;
+    if (first?.name === 'phi') {
+      const edges = countEach(block.predecessors);
+      for (; first?.name === 'phi'; first = first.next) checkPhi(first, edges, report);
+    }
+    while (first !== null && isDebugRecord(first)) first = first.next;
+    for (let op = first; op !== null; op = op.next) {
+      if (op.name === 'phi') report(op, 'phis must be at the start of their block');
+      else if (op.next !== null && TERMINATORS.has(op.name)) report(op, 'a terminator must be last in its block');
+      else if (op !== first && PADS.has(op.name)) report(op, 'a pad must be first in its block, after the phis');
+    }
+    if (first !== null) checkUnwinding(block, first, report);
+  },
+};
+
+const MEMBERS: ReadonlySet<string> = new Set(['function', 'global', 'alias', 'ifunc', 'metadata']);
+
+function whyBadModule(op: Operation): string | undefined {
+  const body = op.regions[0]?.first;
+  return body?._symbols && body.next === null && op.block === null
+    ? whyBadAttribute(op)
+    : 'a module has one block, and is not nested';
+}
+
+function whyBadMember(op: Operation): string | undefined {
+  const local = op.operands.find((each) => each.kind !== 'constant' && !isGlobal(each));
+  if (local !== undefined) return `${describe(local)} is not a constant`;
+  if (op.name === 'metadata') return undefined;
+  if (op._result === null || typeOf(op._result).kind !== 'pointer') return 'its one result must be a pointer';
+  if (
+    op.name === 'function' &&
+    ((op.attribute('functionType') as LlvmType)?.kind !== 'function' || op.regions.length !== 1)
+  ) {
+    return 'it needs a functionType and one region';
+  }
+  if (op.name === 'function' && op.operandCount !== [op.attribute('operandRoles') ?? []].flat().length)
+    return 'it needs one role for each operand';
+  const variable = GlobalVariable.of(op);
+  if (variable?.initializer && variable.initializer.type !== variable.valueType)
+    return `its initializer must have type ${variable.valueType}`;
+  if (!variable && op.name !== 'function' && op.operandCount !== 1) return 'it needs one operand';
+  const isDeclaration = variable ? !variable.initializer : LlvmFunction.of(op)?.entry === null;
+  if (isDeclaration && !linkageOf(op).startsWith('extern')) return `a declaration cannot have ${linkageOf(op)} linkage`;
+  if (isDeclaration && op.attribute('comdat') !== undefined) return 'a declaration cannot be in a comdat';
+  return whyBadAttribute(op);
+}
+
+function countEach(blocks: readonly Block[]): Map<Block, number> {
+  const counts = new Map<Block, number>();
+  for (const block of blocks) counts.set(block, (counts.get(block) ?? 0) + 1);
+  return counts;
+}
+
+function checkPhi(phi: Operation, edges: ReadonlyMap<Block, number>, report: Report): void {
+  const { successors: blocks, operands } = phi;
+  const entries = countEach(blocks);
+  for (const [block, count] of edges) {
+    const entryCount = entries.get(block) ?? 0;
+    if (entryCount !== count)
+      return report(phi, `it has ${entryCount} entries for the ${count} edges from ${describe(block)}`);
+  }
+  if (entries.size > edges.size)
+    return report(phi, `${describe(blocks.find((each) => !edges.has(each))!)} is not a predecessor`);
+  if (entries.size === blocks.length) return;
+  const values = new Map<Block, Value>(blocks.map((block, index) => [block, operands[index]]));
+  const torn = blocks.find((block, index) => values.get(block) !== operands[index]);
+  if (torn) report(phi, `it has different values for ${describe(torn)}`);
+}
+
+/** Exceptions arrive at pads, and nothing else does. */
+function checkUnwinding(block: Block, first: Operation, report: Report): void {
+  const isPad = PADS.has(first.name);
+  if (isPad && LlvmFunction.of(block.parent)!.personality === undefined)
+    report(first, 'its function needs a personality');
+  for (let use = block._firstUse; use !== null; use = use._next) {
+    const { name } = use.user;
+    if (use.role !== 'successor' || name === 'phi') continue;
+    const unwinds = name === 'invoke' ? use.index === 1 : name === 'catchswitch' || name === 'cleanupret';
+    if (unwinds !== isPad)
+      report(
+        use.user,
+        `${describe(block)} ${isPad ? 'is a pad, which only unwinding reaches' : 'must start with a pad'}`,
+      );
+  }
+}

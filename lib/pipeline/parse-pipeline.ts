@@ -1,0 +1,111 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { builtInCombinators } from './combinators.js';
+import { PipelineError, type Combinator, type Pass, type PassOptions, type Pipeline } from './pass.js';
+
+const MAX_DEPTH = 100;
+
+type Entry<Root, Unit> = Pass<Root, Unit> | Combinator<Root, Unit>;
+
+/** Reads text such as `mem2reg,try(indvars<budget=4>,dce)`. Of two entries with one name, the later counts. */
+export function parsePipeline<Root, Unit>(text: string, entries: readonly Entry<Root, Unit>[]): Pipeline<Root, Unit> {
+  return new PipelineReader(text, [...builtInCombinators<Root, Unit>(), ...entries]).read();
+}
+
+class PipelineReader<Root, Unit> {
+  private readonly entries: ReadonlyMap<string, Entry<Root, Unit>>;
+  private at = 0;
+
+  constructor(
+    private readonly text: string,
+    entries: readonly Entry<Root, Unit>[],
+  ) {
+    this.entries = new Map(entries.map((entry) => [entry.name, entry]));
+  }
+
+  read(): Pipeline<Root, Unit> {
+    const pipeline = this.sequence(0);
+    if (this.skipSpace() < this.text.length) this.fail("expected ',' or the end of the pipeline");
+    return pipeline;
+  }
+
+  private sequence(depth: number): Pipeline<Root, Unit>[] {
+    if (depth > MAX_DEPTH) this.fail(`this nests deeper than the limit of ${MAX_DEPTH} levels`);
+    const items: Pipeline<Root, Unit>[] = [];
+    if (this.skipSpace() === this.text.length || ')|'.includes(this.text[this.at])) return items;
+    do items.push(this.item(depth));
+    while (this.take(','));
+    return items;
+  }
+
+  private item(depth: number): Pipeline<Root, Unit> {
+    const start = this.skipSpace();
+    const name = this.word('the name of a pass');
+    const entry = this.entries.get(name) ?? this.unknown('pass', name, [...this.entries.keys()], start);
+    const options = this.options(entry);
+    const opens = this.take('(');
+    if (!('combine' in entry)) {
+      if (opens) this.fail(`${name} is a pass, and takes no pipeline`, this.at - 1);
+      return options === entry.options ? entry : Object.assign(Object.create(entry) as typeof entry, { options });
+    }
+    if (!opens) this.fail(`${name} needs a pipeline, as in ${name}(dce)`);
+    const pipelines = [this.sequence(depth + 1)];
+    while (entry.takesAlternatives && this.take('|')) pipelines.push(this.sequence(depth + 1));
+    if (!this.take(')')) this.fail(entry.takesAlternatives ? "expected ',', '|' or ')'" : "expected ',' or ')'");
+    try {
+      return entry.combine(pipelines, options ?? {});
+    } catch (error) {
+      if (error instanceof PipelineError) this.fail(error.message, start);
+      throw error;
+    }
+  }
+
+  private options({ name, options: defaults }: Entry<Root, Unit>): PassOptions | undefined {
+    if (!this.take('<')) return defaults;
+    const options = { ...defaults };
+    do {
+      const start = this.skipSpace();
+      const key = this.word('the name of an option');
+      if (!Object.hasOwn(options, key)) this.unknown(`option of ${name}`, key, Object.keys(options), start);
+      const text = this.take('=') ? this.word('a value') : 'true';
+      const kind = typeof options[key];
+      const isValid =
+        kind === 'number' ? Number.isFinite(Number(text)) : kind === 'string' || text === 'true' || text === 'false';
+      if (!isValid) this.fail(`${key} must be ${kind === 'number' ? 'a number' : 'true or false'}`, start);
+      options[key] = kind === 'number' ? Number(text) : kind === 'string' ? text : text === 'true';
+    } while (this.take(';') || this.take(','));
+    if (!this.take('>')) this.fail("expected ';' or '>'");
+    return options;
+  }
+
+  private unknown(what: string, name: string, known: readonly string[], at: number): never {
+    const guess = known.length > 0 ? closest(name, known) : undefined;
+    const isNear = guess !== undefined && distance(name, guess) <= Math.max(2, name.length / 3);
+    return this.fail(
+      `'${name}' is no ${what}; ${isNear ? `did you mean '${guess}'?` : `there are: ${known.join(', ') || 'none'}`}`,
+      at,
+    );
+  }
+
+  private word(what: string): string {
+    const [word] = /^[^\s,;|()<>=]+/.exec(this.text.slice(this.skipSpace())) ?? this.fail(`expected ${what}`);
+    this.at += word.length;
+    return word;
+  }
+
+  private take(mark: string): boolean {
+    if (this.text[this.skipSpace()] !== mark) return false;
+    this.at++;
+    return true;
+  }
+
+  private skipSpace(): number {
+    while (/\s/.test(this.text[this.at] ?? '')) this.at++;
+    return this.at;
+  }
+
+  private fail(reason: string, at = this.at): never {
+    throw new PipelineError(
+      `in the pipeline, at column ${at + 1}: ${reason}\n${this.text.replace(/\s/g, ' ')}\n${' '.repeat(at)}^`,
+    );
+  }
+}

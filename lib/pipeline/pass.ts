@@ -1,0 +1,61 @@
+import type { Context } from '../stream/context.js';
+import type { Run, Work } from './run.js';
+
+/** The options of a pass, as in `name<budget=4>`. */
+export type PassOptions = Readonly<Record<string, string | number | boolean>>;
+
+/** What a running pass is handed. */
+export interface PassTools<Root> {
+  readonly context: Context;
+  readonly root: Root;
+  /** The pass's defaults, and what the pipeline says instead. */
+  readonly options: PassOptions;
+  /** Runs `body` under a checkpoint, and keeps its edits if it returns true. Statistics and reports show it as `name`. */
+  speculate(name: string, body: () => boolean): boolean;
+}
+
+interface Named {
+  readonly name: string;
+  /** One line, for `--list-passes`. */
+  readonly description?: string;
+  /** The options that it takes, with their defaults. */
+  readonly options?: PassOptions;
+}
+
+/** A pass that runs on each unit, such as each function. It just edits: the pipeline sees what changed. */
+export interface UnitPass<Root, Unit> extends Named {
+  readonly scope?: 'unit';
+  run(unit: Unit, tools: PassTools<Root>): unknown;
+}
+
+/** A pass that runs once, on the whole program. */
+export interface RootPass<Root> extends Named {
+  readonly scope: 'root';
+  run(root: Root, tools: PassTools<Root>): unknown;
+}
+
+/** A pass is a plain object. Its `run` may return a promise under `runPipelineAsync`. */
+export type Pass<Root, Unit> = UnitPass<Root, Unit> | RootPass<Root>;
+
+/** Pipelines that a combinator has joined into one. */
+export interface Stage<Root, Unit> {
+  readonly name: string;
+  readonly scope: 'unit' | 'root';
+  /** @internal Says whether it changed anything. */
+  execute(subject: Unit | Root, run: Run<Root, Unit>): Work<boolean>;
+}
+
+/** A pass, the result of a combinator, or a list of those to run in turn. */
+export type Pipeline<Root, Unit> = Pass<Root, Unit> | Stage<Root, Unit> | readonly Pipeline<Root, Unit>[];
+
+/** A name in pipeline text that takes pipelines, such as `inline(...)`. */
+export interface Combinator<Root, Unit> extends Named {
+  /** Whether it takes several pipelines, with `|` between them. */
+  readonly takesAlternatives?: boolean;
+  combine(pipelines: readonly Pipeline<Root, Unit>[], options: PassOptions): Pipeline<Root, Unit>;
+}
+
+/** A pipeline that cannot run as it is written. For one in text, the message shows the place with a caret. */
+export class PipelineError extends Error {
+  override readonly name = 'PipelineError';
+}

@@ -1,0 +1,48 @@
+import type { PipelineResult } from './attempt.js';
+import { parsePipeline } from './parse-pipeline.js';
+import type { Pipeline } from './pass.js';
+import type { Program } from './program.js';
+import { finishNow, Run, type PipelineOptions, type Work } from './run.js';
+import { onRoot, toStage } from './stage.js';
+
+/**
+ * Runs each pass in a transaction. One that throws, leaves invalid IR or exceeds the budget is rolled back for that unit,
+ * and the rest goes on. Unless a checkpoint is open around it, each outermost attempt that is kept is one undo step.
+ */
+export function runPipeline<Root, Unit>(
+  program: Program<Root, Unit>,
+  pipeline: NoInfer<Pipeline<Root, Unit>> | string,
+  options: PipelineOptions<NoInfer<Root | Unit>> = {},
+): PipelineResult {
+  return finishNow(start(program, pipeline, options));
+}
+
+/** `runPipeline`, for passes or a cost that return promises. Nothing else may edit the context meanwhile. */
+export async function runPipelineAsync<Root, Unit>(
+  program: Program<Root, Unit>,
+  pipeline: NoInfer<Pipeline<Root, Unit>> | string,
+  options: PipelineOptions<NoInfer<Root | Unit>> = {},
+): Promise<PipelineResult> {
+  const work = start(program, pipeline, options);
+  let step = work.next();
+  while (!step.done)
+    step = await step.value.then(
+      (value) => work.next(value),
+      (error: unknown) => work.throw(error),
+    );
+  return step.value;
+}
+
+function start<Root, Unit>(
+  program: Program<Root, Unit>,
+  pipeline: Pipeline<Root, Unit> | string,
+  options: PipelineOptions<Root | Unit>,
+): Work<PipelineResult> {
+  if (typeof program?.units !== 'function')
+    throw new TypeError('a pipeline runs on a program, such as asProgram(module)');
+  const stage = onRoot(
+    toStage(typeof pipeline === 'string' ? parsePipeline(pipeline, program.passes ?? []) : pipeline),
+  );
+  const run = new Run(program, options);
+  return run.complete(stage.execute(program.root, run));
+}

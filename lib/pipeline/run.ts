@@ -1,0 +1,194 @@
+/*
+ * One run of a pipeline. Its work is written as generators that yield only to wait for a promise, so the same code
+ * serves `runPipeline`, which refuses to wait, and `runPipelineAsync`.
+ */
+import type { Checkpoint } from '../tracker/checkpoint.js';
+import { Tracker } from '../tracker/tracker.js';
+import {
+  Tally,
+  type Attempt,
+  type Mutable,
+  type PassFailure,
+  type PipelineObserver,
+  type PipelineResult,
+} from './attempt.js';
+import { PipelineError } from './pass.js';
+import type { Program } from './program.js';
+
+/** @internal */
+export type Work<T> = Generator<PromiseLike<unknown>, T, unknown>;
+
+/** Options of `runPipeline`. */
+export interface PipelineOptions<Subject> {
+  /** A pass that makes more changes than this to one subject is stopped and rolled back: five million by default. */
+  readonly changeBudget?: number;
+  /** Measures the cost around every attempt, for statistics and observers. */
+  readonly measureCost?: boolean;
+  readonly observers?: readonly PipelineObserver<Subject>[];
+}
+
+/** @internal Whether to keep an attempt, and why. */
+export interface Verdict {
+  readonly keep: boolean;
+  readonly reason?: string;
+}
+
+/** @internal */
+export const KEEP: Verdict = { keep: true };
+
+class OverBudget extends Error {}
+
+/** @internal */
+export function* awaited<T>(value: T | PromiseLike<T>): Work<T> {
+  const isPromise = typeof (value as Partial<PromiseLike<T>> | undefined)?.then === 'function';
+  return (isPromise ? yield value as PromiseLike<T> : value) as T;
+}
+
+/** @internal */
+export function finishNow<T>(work: Work<T>): T {
+  let step = work.next();
+  while (!step.done) {
+    // Nobody will wait for the promise, so its failure must not bring the process down later.
+    step.value.then(undefined, () => {});
+    step = work.throw(new PipelineError('a pass or cost returned a promise: use runPipelineAsync()'));
+  }
+  return step.value;
+}
+
+/** @internal */
+export class Run<Root, Unit> {
+  readonly tracker: Tracker;
+  private readonly failures: PassFailure[] = [];
+  private readonly skipped = new Map<Unit, string>();
+  private readonly tally = new Tally();
+  private readonly changeBudget: number;
+  private current: Mutable<Attempt<Root | Unit>> | undefined;
+  /** How many more changes the running pass may make. */
+  private allowance = Infinity;
+
+  constructor(
+    readonly program: Program<Root, Unit>,
+    private readonly options: PipelineOptions<Root | Unit>,
+  ) {
+    this.changeBudget = options.changeBudget ?? 5_000_000;
+    if (!(this.changeBudget >= 0)) throw new RangeError(`changeBudget must be 0 or more, not ${this.changeBudget}`);
+    this.tracker = Tracker.of(program.context);
+  }
+
+  *complete(work: Work<boolean>): Work<PipelineResult> {
+    // Throwing from a hook is what stops a pass that would edit for ever.
+    const guard = this.program.context.watch((change) => {
+      if (change.origin === 'edit' && --this.allowance < 0) throw new OverBudget();
+    });
+    try {
+      const changed = yield* work;
+      const skipped = [...this.skipped].map(([unit, reason]) => ({ unit: this.nameOf(unit)!, reason }));
+      return { changed, failures: this.failures, skipped, statistics: this.tally.statistics };
+    } finally {
+      guard.unsubscribe();
+    }
+  }
+
+  /** Whether passes may touch the unit. If not, the result says so. */
+  admits(unit: Unit): boolean {
+    const reason = this.program.whySkipped?.(unit);
+    if (reason !== undefined) this.skipped.set(unit, reason);
+    return reason === undefined;
+  }
+
+  *cost(subject: Root | Unit): Work<number> {
+    if (this.program.cost === undefined)
+      throw new PipelineError('this pipeline decides by cost, and the program has no cost');
+    const cost = yield* awaited(this.program.cost(subject));
+    if (typeof cost !== 'number' || Number.isNaN(cost)) throw new PipelineError(`a cost must be a number, not ${cost}`);
+    return cost;
+  }
+
+  /** Runs `body` under a checkpoint, keeps or reverts that as the verdict says, and says whether a change was kept. */
+  *attempt(
+    pass: string,
+    subject: Root | Unit,
+    body: (checkpoint: Checkpoint) => Work<Verdict>,
+    measures = true,
+  ): Work<boolean> {
+    const { observers = [] } = this.options;
+    const unit = this.nameOf(subject);
+    const costBefore = measures && this.options.measureCost ? yield* this.cost(subject) : undefined;
+    const attempt: Mutable<Attempt<Root | Unit>> = {
+      pass,
+      subject,
+      unit,
+      parent: this.current,
+      outcome: 'running',
+      reason: undefined,
+      error: undefined,
+      changeCount: 0,
+      cost: undefined,
+      milliseconds: 0,
+    };
+    const mark = this.tally.start(attempt);
+    for (const observer of observers) observer.started?.(attempt);
+    const startTime = performance.now();
+    const checkpoint = this.tracker.checkpoint(pass, { pass, unit });
+    this.current = attempt;
+    try {
+      const { keep, reason } = yield* body(checkpoint);
+      attempt.changeCount = checkpoint.changeCount;
+      attempt.reason = reason;
+      if (attempt.outcome === 'running')
+        attempt.outcome = attempt.changeCount === 0 ? 'unchanged' : keep ? 'kept' : 'reverted';
+      const isMeasurable = attempt.outcome === 'kept' || attempt.outcome === 'reverted';
+      if (costBefore !== undefined) attempt.cost = [costBefore, isMeasurable ? yield* this.cost(subject) : costBefore];
+      attempt.milliseconds = performance.now() - startTime;
+      for (const observer of observers) observer.decided?.(attempt, checkpoint.changes);
+      if (keep && reason !== undefined) checkpoint._metadata = { pass, unit, reason };
+      if (keep) checkpoint.accept();
+    } finally {
+      this.current = attempt.parent;
+      checkpoint[Symbol.dispose]();
+    }
+    this.tally.end(attempt, mark);
+    for (const observer of observers) observer.settled?.(attempt);
+    return attempt.outcome === 'kept';
+  }
+
+  /** An attempt that fails, and is rolled back, if `edit` throws, breaks the IR or exceeds the budget. */
+  guarded(pass: string, subject: Root | Unit, edit: () => unknown): Work<boolean> {
+    return this.attempt(pass, subject, (checkpoint) => this.guard(checkpoint, subject, edit));
+  }
+
+  private *guard(checkpoint: Checkpoint, subject: Root | Unit, edit: () => unknown): Work<Verdict> {
+    let thrown: { error: unknown } | undefined;
+    this.allowance = this.changeBudget;
+    try {
+      yield* awaited(edit());
+    } catch (error) {
+      thrown = { error };
+    }
+    const isOverBudget = this.allowance < 0;
+    this.allowance = Infinity;
+    if (thrown?.error instanceof PipelineError) throw thrown.error;
+    if (isOverBudget) return this.fail(checkpoint, 'over-budget', `it made more than ${this.changeBudget} changes`);
+    if (thrown) return this.fail(checkpoint, 'threw', String(thrown.error), thrown.error);
+    const [problem, ...more] = (checkpoint.changeCount > 0 && this.program.verify?.(subject, checkpoint.changes)) || [];
+    if (problem === undefined) return KEEP;
+    const rest = more.length > 0 ? ` (and ${more.length} more)` : '';
+    return this.fail(
+      checkpoint,
+      'invalid',
+      `it left invalid IR: ${typeof problem === 'string' ? problem : problem.message}${rest}`,
+    );
+  }
+
+  private fail(checkpoint: Checkpoint, kind: PassFailure['kind'], cause: string, error?: unknown): Verdict {
+    const attempt = this.current!;
+    attempt.outcome = 'failed';
+    attempt.error = error;
+    this.failures.push({ pass: attempt.pass, unit: attempt.unit, kind, cause, error, changes: checkpoint.changes });
+    return { keep: false, reason: cause };
+  }
+
+  private nameOf(subject: Root | Unit): string | undefined {
+    return subject === this.program.root ? undefined : (this.program.nameOf?.(subject as Unit) ?? 'a unit');
+  }
+}

@@ -1,0 +1,88 @@
+import { PipelineError, type Pass, type PassTools, type Pipeline, type Stage } from './pass.js';
+import { awaited, finishNow, type Run, type Work } from './run.js';
+
+/** Gives every form of pipeline one shape. Passes on units that follow each other finish one unit before the next. */
+export function toStage<Root, Unit>(pipeline: Pipeline<Root, Unit>): Stage<Root, Unit> {
+  if (!isList(pipeline))
+    return 'execute' in Object(pipeline) ? (pipeline as Stage<Root, Unit>) : passStage(pipeline as Pass<Root, Unit>);
+  const stages = pipeline.map(toStage);
+  if (stages.length === 1) return stages[0];
+  if (stages.every((stage) => stage.scope === 'unit')) return inTurn('unit', stages);
+  const groups: Stage<Root, Unit>[][] = [];
+  for (const stage of stages) {
+    if (stage.scope === 'unit' && groups.at(-1)?.[0].scope === 'unit') groups.at(-1)!.push(stage);
+    else groups.push([stage]);
+  }
+  return inTurn(
+    'root',
+    groups.map((group) => onRoot(toStage(group))),
+  );
+}
+
+/** The stage, made to take the whole program. */
+export function onRoot<Root, Unit>(stage: Stage<Root, Unit>): Stage<Root, Unit> {
+  if (stage.scope === 'root') return stage;
+  return {
+    name: stage.name,
+    scope: 'root',
+    *execute(_, run) {
+      let changed = false;
+      for (const unit of [...run.program.units()])
+        if (run.admits(unit) && (yield* stage.execute(unit, run))) changed = true;
+      return changed;
+    },
+  };
+}
+
+export function checkPass(pass: unknown): void {
+  const { name, run, scope = 'unit' } = Object(pass) as Partial<Pass<unknown, unknown>>;
+  if (typeof name === 'string' && typeof run === 'function' && (scope === 'unit' || scope === 'root')) return;
+  const which = typeof name === 'string' ? `'${name}'` : 'this';
+  throw new PipelineError(
+    `${which} is not a pass, which is an object with a name, a function run, and optionally scope: 'root'`,
+  );
+}
+
+function isList<Root, Unit>(pipeline: Pipeline<Root, Unit>): pipeline is readonly Pipeline<Root, Unit>[] {
+  return Array.isArray(pipeline);
+}
+
+function inTurn<Root, Unit>(scope: 'unit' | 'root', stages: readonly Stage<Root, Unit>[]): Stage<Root, Unit> {
+  return {
+    name: stages.map((stage) => stage.name).join(),
+    scope,
+    *execute(subject, run) {
+      let changed = false;
+      for (const stage of stages) if (yield* stage.execute(subject, run)) changed = true;
+      return changed;
+    },
+  };
+}
+
+function passStage<Root, Unit>(pass: Pass<Root, Unit>): Stage<Root, Unit> {
+  checkPass(pass);
+  return {
+    name: pass.name,
+    scope: pass.scope ?? 'unit',
+    execute: (subject, run) =>
+      run.guarded(pass.name, subject, () => pass.run(subject as Root & Unit, toolsFor(pass, subject, run))),
+  };
+}
+
+function toolsFor<Root, Unit>(pass: Pass<Root, Unit>, subject: Root | Unit, run: Run<Root, Unit>): PassTools<Root> {
+  const { context, root } = run.program;
+  const verdictOf = function* (body: () => boolean): Work<{ keep: boolean }> {
+    return { keep: yield* awaited(body()) };
+  };
+  return {
+    context,
+    root,
+    options: pass.options ?? {},
+    speculate(name, body) {
+      let isWanted = false;
+      // In the middle of a pass the IR need not be valid, so it is not measured.
+      finishNow(run.attempt(name, subject, () => verdictOf(() => (isWanted = body())), false));
+      return isWanted;
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import type { Block } from '../ir/block.js';
+import type { Operation } from '../ir/operation.js';
+import type { Argument, Value } from '../ir/value.js';
+
+/** The text of a comment, which may hold anything, or nothing. */
+export type Annotation = string | undefined;
+
+/** Shows nodes as the printer does at this point. */
+export interface Spelling {
+  /** As an operand shows it, such as `%3`. */
+  nameOf(node: Value | Block): string;
+  /** The operation's own line, without its regions. It may be detached or erased. */
+  textOf(op: Operation): string;
+}
+
+/** Adds comments to printed IR. Callbacks may read the IR, and may not edit it. */
+export interface Annotator {
+  beforeFunction?(op: Operation, spelling: Spelling): Annotation;
+  afterFunction?(op: Operation, spelling: Spelling): Annotation;
+  beforeBlock?(block: Block, spelling: Spelling): Annotation;
+  afterBlock?(block: Block, spelling: Spelling): Annotation;
+  /** On lines above any operation but a function. */
+  beforeOperation?(op: Operation, spelling: Spelling): Annotation;
+  /** At the end of the last line of any operation but a function. */
+  afterOperation?(op: Operation, spelling: Spelling): Annotation;
+  /** Beside a block argument or a function's parameter, which then gets a line of its own. */
+  argument?(argument: Argument, spelling: Spelling): Annotation;
+}
+
+/** Options of a dialect's `print`. */
+export interface PrintOptions {
+  /** Their comments appear in this order. */
+  readonly annotators?: readonly Annotator[];
+  /** Is filled with the line and column, from 1, at which each operation, block and argument was printed. */
+  readonly positions?: Map<Operation | Block | Argument, { readonly line: number; readonly column: number }>;
+}

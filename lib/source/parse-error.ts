@@ -1,0 +1,56 @@
+/** A place in a text. Both numbers start at 1. */
+export interface SourcePosition {
+  readonly line: number;
+  readonly column: number;
+}
+
+/** Bad input. The message has `file:line:column`, the cause, and the source line with a caret. */
+export class ParseError extends Error implements SourcePosition {
+  override readonly name = 'ParseError';
+  readonly line: number;
+  readonly column: number;
+
+  /** @internal */
+  constructor(
+    /** The cause alone. */
+    readonly reason: string,
+    readonly filename: string,
+    text: string,
+    offset: number,
+  ) {
+    const { line, column } = positionsAt(text, [offset])[0];
+    super(`${filename}:${line}:${column}: error: ${printable(clip(reason, 400))}${excerpt(text, offset, column)}`);
+    this.line = line;
+    this.column = column;
+  }
+}
+
+/** The position of each offset. They must ascend. */
+export function positionsAt(text: string, offsets: readonly number[]): SourcePosition[] {
+  let line = 1;
+  let lineStart = 0;
+  let lineEnd = text.indexOf('\n');
+  return offsets.map((offset) => {
+    for (; lineEnd >= 0 && lineEnd < offset; line++) lineEnd = text.indexOf('\n', (lineStart = lineEnd + 1));
+    return { line, column: offset - lineStart + 1 };
+  });
+}
+
+export function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}...` : text;
+}
+
+const EXCERPT_REACH = 80;
+
+function excerpt(text: string, offset: number, column: number): string {
+  if (text === '') return '';
+  const before = text.slice(offset - Math.min(column - 1, EXCERPT_REACH), offset);
+  const lead = printable(column - 1 > EXCERPT_REACH ? `...${before}` : before);
+  const rest = clip(text.slice(offset, offset + EXCERPT_REACH + 1).split('\n')[0], EXCERPT_REACH);
+  return `\n${lead}${printable(rest)}\n${lead.replace(/[^\t]/gu, ' ')}^`;
+}
+
+/** Control characters from a file must not reach a terminal. */
+function printable(text: string): string {
+  return text.replace(/(?!\t)[\p{Cc}\p{Cs}]/gu, '?');
+}

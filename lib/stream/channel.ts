@@ -1,0 +1,54 @@
+// The package's index would load all of its 250 modules, which takes longer than reading most files.
+import { Observable } from 'rxjs/internal/Observable';
+
+interface Listener<Event> {
+  readonly closed: boolean;
+  next(event: Event): void;
+}
+
+/** Delivers events synchronously, in order of subscription, to RxJS subscribers and plain hooks alike. */
+export class Channel<Event> {
+  /** Replaced and never mutated, so that a delivery in progress does not see who joins. */
+  private listeners: readonly Listener<Event>[] = [];
+
+  readonly observable = new Observable<Event>((subscriber) => this.add(subscriber));
+
+  get isHeard(): boolean {
+    return this.listeners.length > 0;
+  }
+
+  /** Like `observable`, but the hook is called directly, so that its errors reach `send` and not RxJS. */
+  hook(next: (event: Event) => void, goesFirst = false): Observable<never> {
+    return new Observable<never>((subscriber) =>
+      this.add(
+        {
+          get closed() {
+            return subscriber.closed;
+          },
+          next,
+        },
+        goesFirst,
+      ),
+    );
+  }
+
+  /** Every listener gets the event, whatever the others throw. */
+  send(event: Event, errors: { hold(error: unknown): void }): void {
+    const { listeners } = this;
+    for (let index = 0; index < listeners.length; index++) {
+      const listener = listeners[index];
+      try {
+        if (!listener.closed) listener.next(event);
+      } catch (error) {
+        errors.hold(error);
+      }
+    }
+  }
+
+  private add(listener: Listener<Event>, goesFirst = false): () => void {
+    this.listeners = goesFirst ? [listener, ...this.listeners] : [...this.listeners, listener];
+    return () => {
+      this.listeners = this.listeners.filter((other) => other !== listener);
+    };
+  }
+}

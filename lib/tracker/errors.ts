@@ -1,0 +1,29 @@
+/** Why the tracker refused a call. */
+export type TrackerErrorCode =
+  'checkpoint-open' | 'disposed' | 'overlap' | 'promise' | 'second-tracker' | 'settled' | 'unknown-step';
+
+/** A call that the tracker cannot honour in its present state. */
+export class TrackerError extends Error {
+  override readonly name = 'TrackerError';
+
+  constructor(
+    readonly code: TrackerErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Under `checkReverts`, a revert did not restore the snapshot: something was written without an event. */
+export class RevertMismatchError extends Error {
+  override readonly name = 'RevertMismatchError';
+
+  constructor(
+    label: string | undefined,
+    /** A unified diff from the snapshot at the checkpoint to the one after the revert. */
+    readonly diff: string,
+  ) {
+    const checkpoint = label === undefined ? 'the checkpoint' : `checkpoint '${label}'`;
+    super(`reverting ${checkpoint} did not restore its snapshot, so a write bypassed tracking:\n${diff}`);
+  }
+}

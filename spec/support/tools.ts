@@ -1,0 +1,74 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const projectPath = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const fixture = (name) => readFileSync(projectPath(`spec/fixtures/${name}`), 'utf8');
+export const SHAPES = projectPath('docs/examples/shapes.ll');
+
+export function run(command, args, options = {}) {
+  return spawnSync(command, args, { encoding: 'utf8', maxBuffer: 2 ** 28, ...options });
+}
+
+/** The standard output of a command that must succeed. */
+export function output(command, args, options = {}) {
+  const { status, stdout, stderr, error } = run(command, args, options);
+  if (status !== 0)
+    throw new Error(`${command} ${args.join(' ')} exited ${status}: ${error ?? ''}${stderr}${stdout.slice(-2000)}`);
+  return stdout;
+}
+
+export const cli = (args, options = {}) => run(process.execPath, [projectPath('dist/cli/main.js'), ...args], options);
+
+const installed = new Map();
+
+/** A spec that needs outside programs: pending where one is missing, except in CI, where it then fails. */
+export function itWith(tools, title, body) {
+  const missing = [tools].flat().filter((tool) => {
+    if (!installed.has(tool)) installed.set(tool, run(tool, ['--version'], { cwd: tmpdir() }).error === undefined);
+    return !installed.get(tool);
+  });
+  if (missing.length === 0 || process.env.CI) it(title, body);
+  else it(`${title} (needs ${missing.join(', ')})`);
+}
+
+/** The text as LLVM prints it after reading and verifying it. */
+export function canonical(text, tool = 'opt-22') {
+  const { status, stdout, stderr } = run(tool, ['-S'], { input: text });
+  if (status !== 0 || /invalid debug info/.test(stderr)) throw new Error(`${tool} refuses it: ${stderr}`);
+  return stdout.replace(/ *; preds = .*/g, '');
+}
+
+/** What a program prints, and its exit code. */
+export function interpret(text) {
+  const { status, stdout, stderr } = run('lli-22', [], { input: text, timeout: 20_000 });
+  if (status === null || stderr !== '') throw new Error(`lli-22 failed: ${stderr}\n${text}`);
+  return { status, stdout };
+}
+
+export const compile = (source, ...flags) =>
+  output(
+    'clang-22',
+    ['-S', '-emit-llvm', '-w', '-Oz', '-Xclang', '-disable-llvm-passes', '-x', 'c', ...flags, '-', '-o', '-'],
+    { input: source },
+  );
+
+/** A fresh folder for each spec of the calling `describe`. */
+export function scratchFolder() {
+  let folder;
+  beforeEach(() => (folder = mkdtempSync(join(tmpdir(), 'rewind-ir-spec-'))));
+  afterEach(() => rmSync(folder, { recursive: true, force: true }));
+  const path = (name = '') => join(folder, name);
+  const write = (name, content) => (writeFileSync(path(name), content), path(name));
+  return { path, write, read: (name) => readFileSync(path(name), 'utf8') };
+}
+
+/** Lets weak references and finalisers go. */
+export async function collectGarbage() {
+  for (let round = 0; round < 3; round++) {
+    await new Promise((resolve) => setTimeout(resolve, 0));
+    globalThis.gc();
+  }
+}
