@@ -53,3 +53,11 @@ export type { PipelineOptions } from './pipeline/run.js';
 
 export { dce, eraseDead, isDead } from './transforms/dce.js';
 export type { IrPass, IrProgram, ProgramOptions } from './transforms/ir-program.js';
+export { reuseExisting } from './transforms/reuse.js';
+
+export { summarize, type IrNode, type NetChanges } from './ir/summary.js';
+export { changeAnnotator } from './printer/change-annotator.js';
+export { Builder, type BuilderOptions, type Folder } from './builder/builder.js';
+export { builderGuard, transactionGuard } from './visitor/guards.js';
+export type { Guard, VisitCallback, VisitorRegistry, VisitResult } from './visitor/registry.js';
+export { Visitor, type VisitOrder } from './visitor/visitor.js';

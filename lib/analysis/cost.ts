@@ -9,7 +9,7 @@ import { forEachTouched, functionAround } from './touched.js';
 export type Weigh = (op: Operation) => number;
 
 /**
- * A cost of a function or a module: the sum of `weigh` over the function's operations, and the function itself. A module
+ * A cost of a function or a module: the sum of `weigh` over it and the operations in it. A module
  * is scanned once; after that the stream says what to weigh again.
  */
 export function additiveCost(weigh: Weigh): (subject: Operation) => number {
@@ -17,8 +17,10 @@ export function additiveCost(weigh: Weigh): (subject: Operation) => number {
   return (subject) => subject.context.store(createLedger).costOf(subject);
 }
 
-/** The number of operations in functions, without debug information. */
-export const instructionCount = additiveCost((op) => (op.traits.debug || op.traits.function ? 0 : 1));
+/** The number of operations, without functions, globals and debug information. */
+export const instructionCount = additiveCost((op) =>
+  op.block?._symbols !== null || op.traits.debug || op.traits.isolated ? 0 : 1,
+);
 
 /** Past this, the operations waiting to be weighed are weighed at once, so that dead ones do not pile up. */
 const MAX_PENDING = 50_000;
@@ -69,13 +71,12 @@ class Ledger {
     for (const op of this.pending) {
       const old = this.entries.get(op);
       if (old !== undefined) this.book(old, -old.weight);
-      const owner = functionAround(op);
-      const root = owner && rootOf(owner);
-      if (root === null || !this.roots.has(root)) {
+      const root = rootOf(op);
+      if (op.erased || !this.roots.has(root)) {
         if (old !== undefined) this.entries.delete(op);
         continue;
       }
-      const entry = { weight: this.weigh(op), owner: owner!, root };
+      const entry = { weight: this.weigh(op), owner: functionAround(op) ?? root, root };
       this.entries.set(op, entry);
       this.book(entry, entry.weight);
     }

@@ -115,15 +115,17 @@ export class Verifier {
     if (value.kind === 'block' && role !== 'successor') return region.parent.block === null ? 'is detached' : undefined;
     if (value.kind === 'block') return region === user.block!.region ? undefined : 'is in another region';
 
+    // A function that is not in a module yet may still use its globals.
+    if (home._symbols !== null && user.parent?.block === null) return undefined;
     // The operation that stands for the user in the value's region.
     let place: Operation | null = user;
-    while (place.block?.region !== region) {
+    let barrier: Operation | undefined;
+    while (place !== null && place.block?.region !== region) {
       place = place.parent;
-      if (place === null)
-        return user.block!.region === null ? undefined : 'is defined in a region that does not hold the use';
-      if (place.traits.isolated && home._symbols === null)
-        return `is defined outside ${describe(place)}, which is isolated`;
+      if (home._symbols === null && place?.traits.isolated) barrier ??= place;
     }
+    if (place === null) return 'is defined in a region that does not hold the use';
+    if (barrier) return `is defined outside ${describe(barrier)}, which is isolated`;
     if (role === 'debug' || home._symbols !== null) return undefined;
     return this.dominates(value, use, place, region) ? undefined : 'does not dominate this use';
   }

@@ -30,7 +30,13 @@ export interface Traits {
 /** The language that an operation belongs to. */
 export interface Dialect {
   readonly name: string;
+  /** The attribute that holds an operation's debug location. */
+  readonly locationAttribute: string;
   traits(op: Operation): Traits;
+  /** The names that a direct call answers to; empty for any other operation. */
+  calleeNames(op: Operation): readonly string[];
+  /** The calls in `root` to functions with these names, declaration by declaration, if they can be found without a walk. */
+  callsTo?(root: Operation, names: ReadonlySet<string>): Operation[];
   /** A new, detached jump to `target`, with which `splitBefore` joins the two halves of a block. */
   createBranch?(target: Block): Operation;
 }

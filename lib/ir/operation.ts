@@ -29,6 +29,7 @@ export interface OperationInit {
 }
 
 const NONE: readonly never[] = Object.freeze([]);
+const NO_VALUES: readonly Value[] = [];
 
 /**
  * An instruction, a function, a global or a module.
@@ -101,11 +102,36 @@ export class Operation {
       );
     }
     const results = resultTypes.map((type) => new Result(type));
-    const op = new Operation(context, dialect, name, NONE, results, toList(context, init.attributes), NONE, regions);
-    for (const type of resultTypes) checkContext(op, 'create', type);
-    for (const operand of operands) checkPartner(op, 'create', operand, 'value');
-    for (const successor of successors) checkPartner(op, 'create', successor, 'block');
+    return Operation._checked(
+      context,
+      dialect,
+      name,
+      operands,
+      results,
+      toList(context, init.attributes),
+      successors,
+      regions,
+    );
+  }
+
+  /** @internal The constructor, for parts that come from a user. */
+  static _checked(
+    context: Context,
+    dialect: Dialect,
+    name: string,
+    operands: readonly Value[],
+    results: Result | readonly Result[] | null,
+    attributes: AttributeList,
+    successors: readonly Block[] | undefined,
+    regionCount = 0,
+  ): Operation {
+    const op = new Operation(context, dialect, name, NO_VALUES, results, attributes, undefined, regionCount);
+    if (op._result !== null) checkContext(op, 'create', op._result._type);
+    else for (const result of op.results) checkContext(op, 'create', result._type);
+    for (let index = 0; index < operands.length; index++) checkPartner(op, 'create', operands[index], 'value');
     op._operands = op.createUses(operands, 'operand');
+    if (successors === undefined) return op;
+    for (const successor of successors) checkPartner(op, 'create', successor, 'block');
     op._successors = op.createUses(successors, 'successor');
     return op;
   }

@@ -31,3 +31,6 @@ export { parse } from './syntax/parse.js';
 export { print } from './syntax/print.js';
 export { verify } from './verify/verify.js';
 export { asProgram } from './program.js';
+export { foldConstants } from './builder/fold.js';
+export { LlvmBuilder, type AccessOptions, type CallOptions, type InstructionOptions } from './builder/llvm-builder.js';
+export type { GlobalOptions, ModuleBuilder } from './builder/module-builder.js';

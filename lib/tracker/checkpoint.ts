@@ -46,6 +46,15 @@ export class Checkpoint implements Disposable {
     return this._changes?.length ?? this.tracker._log.length - this._start;
   }
 
+  /** @internal For each change, the pass or else the label of the innermost checkpoint that has one. */
+  _passOfEachChange(): (string | undefined)[] {
+    const passes = new Array<string | undefined>(this.changeCount).fill(this.metadata?.pass ?? this.label);
+    for (const { label, metadata, _start: start, _end: end } of this._positions?.toReversed() ?? []) {
+      passes.fill(metadata?.pass ?? label, start - this._start, end - this._start);
+    }
+    return passes;
+  }
+
   /** Keeps its changes. If it is outermost and changed something, they become one undo step. */
   accept(): void {
     this.tracker._accept(this);

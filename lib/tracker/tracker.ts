@@ -186,10 +186,9 @@ export class Tracker implements Disposable {
       const end = this._log.length;
       innermost._state = 'accepted';
       innermost._changes = innermost.depth === 0 ? this.cutLog(0) : this._log.slice(start);
-      innermost._positions = null;
       if (end > start && innermost.depth === 0) {
         this.tree.add(innermost._changes, positions ?? [], label, metadata);
-      } else if (end > start && this.tree.limit > 0) {
+      } else if (end > start) {
         const outer = (this.open.at(-1)!._positions ??= []);
         for (const position of positions ?? []) outer.push(position);
         if (label !== undefined) outer.push(new Position(label, metadata, start, end));

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Context, ParseError } from '../../lib/index.js';
 import { Constants, parse, print, Types, verify } from '../../lib/llvm/index.js';
 import { load, LOOP } from '../support/ir.js';
-import { canonical, collectGarbage, fixture, itWith, SHAPES } from '../support/tools.js';
+import { canonical, collectGarbage, fixture, itWith, SAVED, SHAPES } from '../support/tools.js';
 
 const reprint = (source) => print(parse(source));
 const inFunction = (body) => `define void @f(i32 %a) {\n${body}\n}\n`;
@@ -66,15 +66,6 @@ describe('LLVM IR text', () => {
     expect(reprint(source)).to.equal('@"\\E9" = global [3 x i8] c"\\FF\\C3\\A9"\n');
   });
 
-  const SAVED = {
-    CRLF: (text) => text.replaceAll('\n', '\r\n'),
-    CR: (text) => text.replaceAll('\n', '\r'),
-    'a BOM': (text) => Buffer.from(`\ufeff${text}`),
-    'UTF-16 from PowerShell': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
-    'big-endian UTF-16 without a BOM': (text) => Buffer.from(text, 'utf16le').swap16(),
-    tabs: (text) => text.replace(/"[^"]*"| /g, (piece) => (piece === ' ' ? '\t' : piece)),
-    'no last newline': (text) => text.trimEnd(),
-  };
   for (const [how, save] of Object.entries(SAVED)) {
     it(`gives the same result for a file with ${how}`, () => {
       for (const name of ['language.ll', 'debug.ll']) expect(reprint(save(fixture(name)))).to.equal(fixture(name));

@@ -40,7 +40,7 @@ describe('verify for LLVM IR', () => {
     const { op, value, block, problems } = load(fixture('language.ll'));
     op('v').setOperand(0, value('to'));
     op('itanium').regions[0].first.last.setSuccessor(0, block('pad'));
-    expect(problems().join('\n')).to.include('which is isolated').and.include('is a pad');
+    expect(problems().join('\n')).to.include('does not hold the use').and.include('is a pad');
   });
 
   it("allows an invoke's result only beyond its normal edge", () => {

@@ -72,3 +72,17 @@ export async function collectGarbage() {
     globalThis.gc();
   }
 }
+
+export const canonicalMlir = (text) =>
+  output('mlir-opt-22', ['--allow-unregistered-dialect', '--mlir-print-op-generic'], { input: text });
+
+/** Ways in which people save a file. */
+export const SAVED = {
+  CRLF: (text) => text.replaceAll('\n', '\r\n'),
+  CR: (text) => text.replaceAll('\n', '\r'),
+  'a BOM': (text) => Buffer.from(`\ufeff${text}`),
+  'UTF-16 from PowerShell': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
+  'big-endian UTF-16 without a BOM': (text) => Buffer.from(text, 'utf16le').swap16(),
+  tabs: (text) => text.replace(/"[^"]*"| /g, (piece) => (piece === ' ' ? '\t' : piece)),
+  'no last newline': (text) => text.trimEnd(),
+};

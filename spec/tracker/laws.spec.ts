@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { applyEdits, checkHistory, edit, editableIr, editScript, historyCommands } from '../../lib/fuzz/index.js';
 import * as llvm from '../../lib/llvm/index.js';
+import * as mlir from '../../lib/mlir/index.js';
 import { load, LOOP } from '../support/ir.js';
 import { Mirror } from '../support/mirror.js';
 import { fixture } from '../support/tools.js';
@@ -10,6 +11,7 @@ const MODULES = [
   ['a loop', LOOP, llvm],
   ['every instruction', fixture('language.ll'), llvm],
   ['debug information', fixture('debug.ll'), llvm],
+  ['MLIR', fixture('generic.mlir'), mlir],
 ];
 const RUNS = { numRuns: 200 };
 

@@ -57,7 +57,7 @@ export function isSound(use: Use): boolean {
 export class SetUse {
   constructor(
     readonly origin: Origin,
-    private readonly use: Use,
+    readonly use: Use,
     readonly index: number,
     readonly from: Value | Block,
     readonly to: Value | Block,
@@ -101,7 +101,7 @@ export class SetUse {
 export class SpliceUse {
   constructor(
     readonly origin: Origin,
-    private readonly use: Use,
+    readonly use: Use,
     readonly index: number,
     readonly from: Value | Block | null,
     readonly to: Value | Block | null,

@@ -2,6 +2,7 @@ import { NO_ATTRIBUTES } from '../../ir/attributes.js';
 import type { Dialect, Traits } from '../../ir/dialect.js';
 import { Operation } from '../../ir/operation.js';
 import { Call } from './call.js';
+import { LlvmFunction, moduleOf } from './globals.js';
 import { CASTS, FLOAT_BINARY, INTEGER_BINARY, TERMINATORS } from './opcodes.js';
 
 const EFFECTS: Traits = {};
@@ -46,9 +47,18 @@ function callTraits(call: Call): Traits {
   return memoryEffect === 'none' && !isUnique && !Call.mayChangeThread(op) ? PURE : REMOVABLE;
 }
 
+/** The types that an overloaded intrinsic's name ends in. */
+const OVERLOAD = /(\.(p\d\w*|[if]\d+|bf16|ppcf128|(nx)?v\d+\w+|a\d+\w+|sl?_.*))+$/;
+
+function namesOf(callee: string | undefined): string[] {
+  if (callee === undefined) return [];
+  return callee.startsWith('llvm.') && OVERLOAD.test(callee) ? [callee, callee.replace(OVERLOAD, '')] : [callee];
+}
+
 /** LLVM IR, for `Operation.create`. */
 export const llvm: Dialect = {
   name: 'llvm',
+  locationAttribute: '!dbg',
 
   traits(op) {
     switch (op.name) {
@@ -61,6 +71,18 @@ export const llvm: Dialect = {
       default:
         return FIXED_TRAITS.get(op.name) ?? (isDebugRecord(op) ? DEBUG : EFFECTS);
     }
+  },
+
+  calleeNames: (op) => namesOf(Call.of(op)?.calleeName),
+
+  callsTo(root, names) {
+    const module = moduleOf(root);
+    const declarations = (module ? LlvmFunction.allIn(module) : []).filter((each) =>
+      namesOf(each.name).some((name) => names.has(name)),
+    );
+    return declarations.flatMap(({ address }) =>
+      address.users.filter((user) => Call.of(user)?.callee === address && root.contains(user)),
+    );
   },
 
   createBranch: (target) => new Operation(target.context, llvm, 'br', [], null, NO_ATTRIBUTES, [target]),

@@ -1,0 +1,59 @@
+// Reading, verifying and printing as a whole process, against opt.
+import { statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LlvmFunction, print } from 'rewind-ir/llvm';
+import { CLI, execute, file, has, race, report, scratch } from '../support/measure.js';
+import { readModule } from '../support/workload.js';
+
+/** The module with nine more copies of each function. A copy cannot share its original's debug information. */
+function writeTenfold() {
+  const module = readModule();
+  for (const { op, name } of LlvmFunction.allIn(module).filter((each) => each.entry !== null)) {
+    for (let number = 1; number < 10; number++) {
+      const copy = op.clone();
+      copy.result.setName(`${name}.copy${number}`);
+      for (const each of [copy, ...copy.walk()]) {
+        if (each.traits.debug) each.erase();
+        else each.setAttribute('!dbg', undefined);
+      }
+      copy.insertAfter(op);
+    }
+  }
+  const path = join(scratch, 'tenfold.ll');
+  writeFileSync(path, print(module));
+  return path;
+}
+
+const hasOpt = has('opt-22', 'opt', 'llvm-22');
+const hasTime = has('/usr/bin/time', 'Peak memory', 'time');
+const peak = (command) =>
+  hasTime
+    ? Number(
+        execute('/usr/bin/time', ['-f', '%M', ...command])
+          .stderr.trim()
+          .split('\n')
+          .at(-1),
+      ) / 1024
+    : undefined;
+
+const rows = [file, writeTenfold()].map((path, index) => {
+  const commands = [
+    [process.execPath, CLI, 'opt', path, '-o', 'out.ll'],
+    ...(hasOpt ? [['opt-22', '-S', path, '-o', 'out.ll']] : []),
+  ];
+  const [ours, theirs] = race(commands, index === 0 ? 7 : 3);
+  const [ourPeak, theirPeak] = commands.map(peak);
+  return {
+    'input, MB': statSync(path).size / 1e6,
+    'ours, s': ours,
+    'ours, MiB': ourPeak,
+    ...(hasOpt && {
+      'opt, s': theirs,
+      'opt, MiB': theirPeak,
+      'time ratio': ours / theirs,
+      'memory ratio': theirPeak && ourPeak / theirPeak,
+    }),
+  };
+});
+rows[1]['time over the first'] = rows[1]['ours, s'] / rows[0]['ours, s'];
+report('`rewind-ir opt FILE` and `opt-22 -S FILE`, on the module and on ten copies of its functions', rows);

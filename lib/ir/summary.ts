@@ -1,0 +1,81 @@
+import type { Change } from '../stream/change.js';
+import { sameAttribute, type AttributeValue } from './attributes.js';
+import type { Block } from './block.js';
+import { isIrChange, type IrChange } from './changes/events.js';
+import type { SetUse } from './changes/operand-changes.js';
+import type { Operation } from './operation.js';
+import type { Argument } from './value.js';
+
+/** What can be inserted, removed and moved. */
+export type IrNode = Operation | Block | Argument;
+
+/** What a range of changes amounts to. A node is in at most one of `inserted`, `removed` and `moved`. */
+export interface NetChanges {
+  readonly inserted: ReadonlySet<IrNode>;
+  readonly removed: ReadonlySet<IrNode>;
+  /** Its parent or what follows it is not what it was. */
+  readonly moved: ReadonlySet<IrNode>;
+  /** It was there before and after, with another operand, successor, attribute, name or type. */
+  readonly changed: ReadonlySet<IrNode>;
+}
+
+/** The first and the last state of each of a node's parts. */
+type Ends = Map<unknown, { readonly from: unknown; to: unknown }>;
+
+const PLACE = Symbol('place');
+
+/** Nets out changes, in the order that they were made: an operation that is inserted and then erased is nothing. */
+export function summarize(changes: Iterable<Change>): NetChanges {
+  const nodes = new Map<IrNode, Ends>();
+  for (const change of changes) {
+    if (!isIrChange(change)) continue;
+    forEachPart(change, (node, part) => {
+      const ends = nodes.get(node) ?? nodes.set(node, new Map()).get(node)!;
+      if (ends.has(part)) ends.get(part)!.to = change.to;
+      else ends.set(part, { from: change.from, to: change.to });
+    });
+  }
+
+  const net = {
+    inserted: new Set<IrNode>(),
+    removed: new Set<IrNode>(),
+    moved: new Set<IrNode>(),
+    changed: new Set<IrNode>(),
+  };
+  for (const [node, ends] of nodes) {
+    const place = ends.get(PLACE) as { from: object | null; to: object | null } | undefined;
+    if (place?.from === null && place.to !== null) net.inserted.add(node);
+    if (place?.to === null && place.from !== null) net.removed.add(node);
+    if (place?.from === null || place?.to === null) continue;
+    if (place && Object.values(place.from).some((each, at) => each !== Object.values(place.to!)[at]))
+      net.moved.add(node);
+    ends.delete(PLACE);
+    if ([...ends.values()].some(({ from, to }) => !sameAttribute(from as AttributeValue, to as AttributeValue)))
+      net.changed.add(node);
+  }
+  return net;
+}
+
+/** @internal Tells `visit` of each node that a change is about, with a key for the part of it that changes. */
+export function forEachPart(change: IrChange, visit: (node: IrNode, part: unknown) => void): void {
+  switch (change.target) {
+    case 'operation':
+    case 'block':
+    case 'argument':
+      return visit(change.node, PLACE);
+    case 'operand':
+    case 'successor':
+      return visit(change.node, (change as unknown as SetUse).use);
+    case 'uses':
+      return change.uses.forEach((use) => visit(use.user, use));
+    case 'attribute':
+      return visit(change.node, `attribute ${change.name}`);
+    case 'name':
+    case 'type': {
+      const { node } = change;
+      if (node.kind === 'result')
+        visit(node.definition!, `${change.target} ${node.definition!.results.findIndex((each) => each === node)}`);
+      else visit(node as Block | Argument, change.target);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+/* What LLVM's integer instructions compute, at any width. Operands and results are read as signed. */
+
+export type HasFlag = (flag: string) => boolean;
+
+/** `undefined` stands for undefined behaviour: a division by zero, or one that overflows. */
+export function evaluateBinary(
+  opcode: string,
+  width: number,
+  left: bigint,
+  right: bigint,
+  has: HasFlag,
+): bigint | 'poison' | undefined {
+  const [unsignedLeft, unsignedRight] = [BigInt.asUintN(width, left), BigInt.asUintN(width, right)];
+  const wrapping = (operate: (left: bigint, right: bigint) => bigint, signedRight = right): bigint | 'poison' => {
+    const exact = operate(left, signedRight);
+    if (has('nsw') && exact !== BigInt.asIntN(width, exact)) return 'poison';
+    if (has('nuw') && operate(unsignedLeft, unsignedRight) !== BigInt.asUintN(width, exact)) return 'poison';
+    return BigInt.asIntN(width, exact);
+  };
+  const exactly = (result: bigint, remainder: bigint): bigint | 'poison' =>
+    has('exact') && remainder !== 0n ? 'poison' : BigInt.asIntN(width, result);
+  if (/^[su](div|rem)$/.test(opcode) && right === 0n) return undefined;
+  if (/^s(div|rem)$/.test(opcode) && right === -1n && left === -(1n << BigInt(width - 1))) return undefined;
+  if (/^(shl|lshr|ashr)$/.test(opcode) && unsignedRight >= width) return 'poison';
+  switch (opcode) {
+    case 'add':
+      return wrapping((a, b) => a + b);
+    case 'sub':
+      return wrapping((a, b) => a - b);
+    case 'mul':
+      return wrapping((a, b) => a * b);
+    case 'shl':
+      return wrapping((a, b) => a << b, unsignedRight);
+    case 'udiv':
+      return exactly(unsignedLeft / unsignedRight, unsignedLeft % unsignedRight);
+    case 'sdiv':
+      return exactly(left / right, left % right);
+    case 'urem':
+      return BigInt.asIntN(width, unsignedLeft % unsignedRight);
+    case 'srem':
+      return left % right;
+    case 'lshr':
+    case 'ashr':
+      return exactly(
+        (opcode === 'lshr' ? unsignedLeft : left) >> unsignedRight,
+        BigInt.asUintN(Number(unsignedRight), left),
+      );
+    case 'and':
+      return left & right;
+    case 'or':
+      return has('disjoint') && (left & right) !== 0n ? 'poison' : left | right;
+    default:
+      return left ^ right;
+  }
+}
+
+export function evaluateComparison(
+  predicate: string,
+  width: number,
+  left: bigint,
+  right: bigint,
+  has: HasFlag,
+): boolean | 'poison' {
+  if (has('samesign') && left < 0n !== right < 0n) return 'poison';
+  if (predicate === 'eq' || predicate === 'ne') return (left === right) === (predicate === 'eq');
+  const [a, b] = predicate[0] === 'u' ? [BigInt.asUintN(width, left), BigInt.asUintN(width, right)] : [left, right];
+  return a === b ? predicate[2] === 'e' : a < b === (predicate[1] === 'l');
+}
+
+/** For `trunc`, `zext` and `sext`. */
+export function evaluateCast(opcode: string, from: number, to: number, value: bigint, has: HasFlag): bigint | 'poison' {
+  if (opcode === 'zext') return has('nneg') && value < 0n ? 'poison' : BigInt.asUintN(from, value);
+  const result = BigInt.asIntN(to, value);
+  const losesBits =
+    (has('nsw') && result !== value) || (has('nuw') && BigInt.asUintN(to, value) !== BigInt.asUintN(from, value));
+  return losesBits ? 'poison' : result;
+}
+
+/** The predicate that holds when this one does not. */
+export function invertPredicate(predicate: string): string {
+  if (predicate === 'eq' || predicate === 'ne') return predicate === 'eq' ? 'ne' : 'eq';
+  return predicate[0] + (predicate[1] === 'l' ? 'g' : 'l') + (predicate[2] === 't' ? 'e' : 't');
+}
+
+/** The predicate that says the same of swapped operands. */
+export function swapPredicate(predicate: string): string {
+  return predicate.replace(/(?<=^[suo])[lg](?=[te]$)/, (letter) => (letter === 'l' ? 'g' : 'l'));
+}

@@ -1,0 +1,5 @@
+export { declareOperations, mlir, mlirType, type OperationTable } from './dialect.js';
+export { parse } from './parse.js';
+export { print } from './print.js';
+export { asProgram } from './program.js';
+export { verify } from './verify.js';

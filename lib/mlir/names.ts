@@ -1,0 +1,72 @@
+import type { Block } from '../ir/block.js';
+import type { Operation } from '../ir/operation.js';
+import type { Region } from '../ir/region.js';
+import type { Value } from '../ir/value.js';
+import { uniqueNames } from '../printer/unique-names.js';
+
+/** Names every value and block in `root`. Unnamed ones are numbered in the order that `mlir-opt` uses for the generic form. */
+export function nameAll(root: Operation): Map<Value | Block, string> {
+  const names = new Map<Value | Block, string>();
+  /** The names of the regions around the one being named. */
+  const inReach = new Set<string>();
+  let [valueCount, argumentCount] = [0, 0];
+
+  const nameValues = (blocks: readonly Block[], operations: (block: Block) => Operation[]): readonly string[] => {
+    const hinted: Value[] = [];
+    const add = (value: Value, isEntryArgument = false): void => {
+      if (value.name !== undefined) hinted.push(value);
+      else names.set(value, isEntryArgument ? `%arg${argumentCount++}` : `%${valueCount++}`);
+    };
+    const groups: Operation[] = [];
+    const addResults = (op: Operation): void => {
+      if (isGroup(op)) groups.push(op);
+      for (const result of isGroup(op) ? op.results.slice(0, 1) : op.results) add(result);
+    };
+    if (blocks.length === 0) addResults(root);
+    for (const block of blocks) {
+      for (const argument of block.arguments) add(argument, block.previous === null);
+      operations(block).forEach(addResults);
+    }
+    const unique = uniqueNames(
+      hinted.map((value) => legal(value.name!, /^(\d|arg\d+$)/)),
+      '_',
+      inReach,
+    );
+    hinted.forEach((value, index) => names.set(value, `%${unique[index]}`));
+    for (const { results } of groups) {
+      const group = names.get(results[0]);
+      results.forEach((result, index) => names.set(result, `${group}#${index}`));
+    }
+    for (const name of unique) inReach.add(name);
+    return unique;
+  };
+
+  const nameRegion = ({ blocks }: Region): void => {
+    if (blocks.length === 0) return;
+    const labels = uniqueNames(
+      blocks.map((block, index) => (block.name === undefined ? `bb${index}` : legal(block.name, /^(\d|bb\d+$)/))),
+      '_',
+    );
+    blocks.forEach((block, index) => names.set(block, `^${labels[index]}`));
+    const taken = nameValues(blocks, (block) => block.operations);
+    blocks
+      .flatMap((block) => block.operations.flatMap((op) => op.regions))
+      .reverse()
+      .forEach(nameRegion);
+    for (const name of taken) inReach.delete(name);
+  };
+
+  nameValues([], () => []);
+  root.regions.toReversed().forEach(nameRegion);
+  return names;
+}
+
+/** Several results share one name, as in `%0:2`, unless a later one has its own. */
+export function isGroup({ results }: Operation): boolean {
+  return results.length > 1 && results.every((result, index) => index === 0 || result.name === undefined);
+}
+
+function legal(hint: string, reserved: RegExp): string {
+  const name = hint.replace(/[^-\w$.]/g, '_');
+  return reserved.test(name) ? `_${name}` : name;
+}

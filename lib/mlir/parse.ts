@@ -1,0 +1,245 @@
+import { toList, type AttributeValue } from '../ir/attributes.js';
+import { Block } from '../ir/block.js';
+import { InsertOperation } from '../ir/changes/operation-changes.js';
+import { Operation } from '../ir/operation.js';
+import type { Type } from '../ir/type.js';
+import { Argument, type Result, type Value } from '../ir/value.js';
+import { decodeSource } from '../source/decode.js';
+import type { ParseOptions } from '../source/options.js';
+import { Context } from '../stream/context.js';
+import { LOCATION, mlir, mlirType, PREAMBLE, PROPERTIES, TRAILER } from './dialect.js';
+import { Scanner } from './scanner.js';
+import { Scopes, type Reference } from './scopes.js';
+
+const VALUE_NAME = /%(?:\d+|[-a-zA-Z$._][-\w$.]*)/y;
+const BLOCK_NAME = /\^(?:\d+|[-a-zA-Z$._][-\w$.]*)/y;
+const BARE_NAME = /[a-zA-Z_][\w$.]*/y;
+const COUNT = /\d{1,9}/y;
+
+/**
+ * Reads MLIR's generic form, and returns its `builtin.module`. As in `mlir-opt`, other top-level operations are put
+ * into a new one. Bad input throws a `ParseError`.
+ */
+export function parse(source: string | Uint8Array, options: ParseOptions = {}): Operation {
+  const { context = new Context(), filename = '<input>', onOperation } = options;
+  const scanner = new Scanner(decodeSource(source, filename), filename);
+  return context.silently(() => new Reader(context, scanner, onOperation).file());
+}
+
+class Reader {
+  private readonly scopes: Scopes;
+  /** What stood for block arguments that were used before their block. */
+  private readonly standIns: (readonly [Value, Argument])[] = [];
+
+  constructor(
+    private readonly context: Context,
+    private readonly scanner: Scanner,
+    private readonly onOperation: ParseOptions['onOperation'],
+  ) {
+    this.scopes = new Scopes(context, scanner);
+  }
+
+  file(): Operation {
+    const { scanner, context } = this;
+    const body = new Block(context);
+    const aliases = new Set<string>();
+    let [preamble, trailer]: string[][] = [[], []];
+    this.scopes.enterRegion();
+    for (let next = scanner.peek(); next !== ''; next = scanner.peek()) {
+      if (next === '#' || next === '!') trailer.push(this.alias(aliases));
+      else if (next === '{') trailer.push(this.resources());
+      else {
+        if (trailer.length > 0) [preamble, trailer] = [preamble.concat(trailer), []];
+        this.operation(body);
+      }
+    }
+    this.scopes.leaveRegion();
+    for (const [name, offset] of scanner.aliasUses)
+      if (!aliases.has(name)) scanner.fail(`${name} is never defined`, offset);
+    for (const [standIn, argument] of this.standIns) {
+      standIn._type = argument.type;
+      standIn.replaceAllUsesWith(argument);
+    }
+
+    const isWrapped =
+      body.first?.name === 'builtin.module' && body.first === body.last && body.first.regions.length === 1;
+    const module = isWrapped ? body.first! : Operation.create(context, mlir, 'builtin.module', { regions: 1 });
+    if (isWrapped) module.remove();
+    else body.insertAtEnd(module.regions[0]);
+    if (preamble.length > 0) module.setAttribute(PREAMBLE, preamble);
+    if (trailer.length > 0) module.setAttribute(TRAILER, trailer);
+    return module;
+  }
+
+  private alias(defined: Set<string>): string {
+    const { scanner } = this;
+    const { at } = scanner;
+    const name = scanner.match(/[#!][a-zA-Z_][-\w$]*/y) ?? scanner.unexpected('the name of an alias');
+    if (defined.has(name)) scanner.fail(`${name} is defined twice`, at);
+    defined.add(name);
+    scanner.expect('=');
+    return `${name} = ${name[0] === '!' ? scanner.type() : scanner.attribute()}`;
+  }
+
+  private resources(): string {
+    const { scanner } = this;
+    const start = scanner.at;
+    scanner.expect('{-#');
+    while (!scanner.take('#-}')) {
+      if (scanner.peek() === '"') scanner.string();
+      else if (scanner.at++ >= scanner.text.length) scanner.fail("this '{-#' is never closed", start);
+    }
+    return scanner.text.slice(start, scanner.at).replaceAll('\t', ' ');
+  }
+
+  private operation(block: Block): void {
+    const { scanner, scopes } = this;
+    const start = (scanner.peek(), scanner.at);
+    const groups = scanner.peek() === '%' ? scanner.list('=', () => this.resultGroup()) : [];
+    const name = this.operationName();
+    scanner.expect('(');
+    const references = scanner.list(')', () => this.operandReference());
+    const successors = scanner.take('[') ? scanner.list(']', () => scopes.block(...this.blockName())) : [];
+    const attributes = new Map<string, AttributeValue>();
+    if (scanner.take('<')) this.properties(attributes);
+    const regions = scanner.take('(') ? scanner.list(')', () => this.region()) : [];
+    if (scanner.take('{')) this.dictionary(attributes);
+
+    scanner.expect(':');
+    scanner.expect('(');
+    const operandTypes = scanner.list(')', () => this.type());
+    scanner.expect('->');
+    const resultTypes = scanner.take('(') ? scanner.list(')', () => this.type()) : [this.type()];
+    const location = scanner.location();
+    if (location !== undefined) attributes.set(LOCATION, location);
+    if (operandTypes.length !== references.length)
+      scanner.fail(`this has ${references.length} operands, and ${operandTypes.length} operand types`, start);
+
+    const operands = references.map((reference, index) => scopes.use(reference, operandTypes[index]));
+    const results = this.results(groups, resultTypes, start);
+    const op = new Operation(
+      this.context,
+      mlir,
+      name,
+      operands,
+      results,
+      toList(this.context, attributes),
+      successors,
+      regions.length,
+    );
+    regions.forEach((blocks, index) => blocks.forEach((each) => each.insertAtEnd(op.regions[index])));
+    new InsertOperation('edit', op, block, null, false, undefined, null).apply();
+    this.onOperation?.(op, (reason) => scanner.error(reason, start));
+  }
+
+  private operationName(): string {
+    const { scanner } = this;
+    if (scanner.peek() === '"') return scanner.string().slice(1, -1);
+    const { at } = scanner;
+    const word = scanner.match(BARE_NAME) ?? scanner.unexpected('an operation');
+    if (/^(define|declare|target|source_filename)$/.test(word)) scanner.fail('this looks like LLVM IR, not MLIR', at);
+    return scanner.fail(`'${word}' is in a custom form: convert the file with mlir-opt --mlir-print-op-generic`, at);
+  }
+
+  private valueName(): Reference {
+    const offset = (this.scanner.peek(), this.scanner.at);
+    return { key: this.scanner.match(VALUE_NAME) ?? this.scanner.unexpected('a value'), offset };
+  }
+
+  private blockName(): [name: string, offset: number] {
+    const offset = (this.scanner.peek(), this.scanner.at);
+    return [this.scanner.match(BLOCK_NAME) ?? this.scanner.unexpected('a block'), offset];
+  }
+
+  private count(): number {
+    return Number(this.scanner.match(COUNT) ?? this.scanner.unexpected('a number'));
+  }
+
+  private operandReference(): Reference {
+    return member(this.valueName(), this.scanner.take('#') ? this.count() : 0);
+  }
+
+  private resultGroup(): readonly [Reference, number] {
+    return [this.valueName(), this.scanner.take(':') ? this.count() : 1];
+  }
+
+  private results(groups: readonly (readonly [Reference, number])[], types: readonly Type[], offset: number): Result[] {
+    const count = groups.reduce((sum, [, size]) => sum + size, 0);
+    if (groups.length > 0 && count !== types.length)
+      this.scanner.fail(`this names ${count} results, and has ${types.length} result types`, offset);
+    const references =
+      groups.length === 0
+        ? types.map((_, index) => member({ key: `%#${offset}`, offset }, index))
+        : groups.flatMap(([group, size]) => Array.from({ length: size }, (_, index) => member(group, index)));
+    return references.map((reference, index) => named(this.scopes.defineResult(reference, types[index]), reference));
+  }
+
+  private type(): Type {
+    return mlirType(this.context, this.scanner.type());
+  }
+
+  private properties(attributes: Map<string, AttributeValue>): void {
+    const isDictionary = this.scanner.take('{');
+    if (isDictionary) this.dictionary(attributes);
+    attributes.set(PROPERTIES, isDictionary ? [...attributes.keys()] : this.scanner.attribute());
+    this.scanner.expect('>');
+  }
+
+  private dictionary(attributes: Map<string, AttributeValue>): void {
+    const { scanner } = this;
+    const seen = new Set<string>();
+    scanner.list('}', () => {
+      const offset = (scanner.peek(), scanner.at);
+      const written =
+        scanner.peek() === '"'
+          ? scanner.string()
+          : (scanner.match(BARE_NAME) ?? scanner.unexpected('the name of an attribute'));
+      const name = written.replace(/^"([a-zA-Z_][\w$.]*)"$/, '$1');
+      if (seen.has(name)) scanner.fail(`attribute ${name} is given twice`, offset);
+      seen.add(name);
+      // A property has first claim on its name.
+      attributes.set(attributes.has(name) ? `{${name}}` : name, scanner.take('=') ? scanner.attribute() : true);
+    });
+  }
+
+  private region(): Block[] {
+    const { scanner } = this;
+    const blocks: Block[] = [];
+    scanner.expect('{');
+    this.scopes.enterRegion();
+    while (!scanner.take('}')) {
+      if (scanner.peek() === '^') blocks.push(this.blockHeader());
+      else this.operation((blocks[Math.max(blocks.length - 1, 0)] ??= new Block(this.context)));
+    }
+    this.scopes.leaveRegion();
+    return blocks;
+  }
+
+  private blockHeader(): Block {
+    const { scanner } = this;
+    const block = this.scopes.defineBlock(...this.blockName());
+    if (scanner.take('(')) block._adopt(scanner.list(')', () => this.argument()));
+    scanner.expect(':');
+    return block;
+  }
+
+  private argument(): Argument {
+    const reference = this.valueName();
+    this.scanner.expect(':');
+    const argument = named(new Argument(this.type()), reference);
+    argument.setAttribute(LOCATION, this.scanner.location());
+    const standIn = this.scopes.defineArgument(reference, argument);
+    if (standIn) this.standIns.push([standIn, argument]);
+    return argument;
+  }
+}
+
+function member(group: Reference, index: number): Reference {
+  return index === 0 ? group : { key: `${group.key}#${index}`, offset: group.offset };
+}
+
+/** The names that MLIR's printer makes up are no hints. */
+function named<V extends Value>(value: V, { key }: Reference): V {
+  if (!/^%(arg)?\d+$|#/.test(key)) value._name = key.slice(1);
+  return value;
+}

@@ -1,0 +1,142 @@
+import { functionAround } from '../analysis/touched.js';
+import type { AttributeValue } from '../ir/attributes.js';
+import type { Block } from '../ir/block.js';
+import type { Operation } from '../ir/operation.js';
+import type { Argument, Value } from '../ir/value.js';
+import type { PrintOptions, Spelling } from '../printer/annotator.js';
+import { Page } from '../printer/page.js';
+import { hexEscape } from '../source/decode.js';
+import { LOCATION, PREAMBLE, PROPERTIES, TRAILER } from './dialect.js';
+import { isGroup, nameAll } from './names.js';
+
+const NOT_IN_DICTIONARY: ReadonlySet<string> = new Set([LOCATION, PREAMBLE, PROPERTIES, TRAILER]);
+
+/** The generic form of a module, or of any operation in one. Invalid IR is printed too. */
+export function print(op: Operation, options: PrintOptions = {}): string {
+  if (op?.dialect?.name !== 'mlir') throw new TypeError('print() takes an operation of MLIR');
+  return new Printer(op, options).print();
+}
+
+class Printer implements Spelling {
+  private readonly page: Page;
+  private readonly names: Map<Value | Block, string>;
+  private strayCount = 0;
+
+  constructor(
+    private readonly root: Operation,
+    options: PrintOptions,
+  ) {
+    this.page = new Page('//', this, options);
+    let scope = functionAround(root) ?? root;
+    while (!scope.traits.isolated && scope.parent !== null) scope = scope.parent;
+    this.names = nameAll(scope);
+  }
+
+  print(): string {
+    const lines = (name: string): string =>
+      [this.root.attribute(name) ?? []]
+        .flat()
+        .map((line) => `${line}\n`)
+        .join('');
+    this.page.write(lines(PREAMBLE));
+    this.operation(this.root, '');
+    this.page.write(lines(TRAILER));
+    return this.page.finish();
+  }
+
+  /** Something that is not in what is being printed gets a spelling that does not parse. */
+  nameOf(node: Value | Block): string {
+    if (!this.names.has(node))
+      this.names.set(node, `${node.kind === 'block' ? '^' : '%'}<${node.name ?? `gone ${this.strayCount++}`}>`);
+    return this.names.get(node)!;
+  }
+
+  textOf(op: Operation): string {
+    return this.head(op) + (op.regions.length > 0 ? ' (...)' : '') + tail(op);
+  }
+
+  private operation(op: Operation, indent: string): void {
+    const { page } = this;
+    if (op.regions.length === 0) return page.operation(op, indent, this.textOf(op));
+    page.startOperation(op, indent);
+    page.write(`${indent}${this.head(op)} (`);
+    op.regions.forEach((region, index) => {
+      page.write(index === 0 ? '{\n' : ', {\n');
+      for (const block of region.blocks) this.block(block, indent);
+      page.write(`${indent}}`);
+    });
+    page.write(`)${tail(op)}`);
+    page.endOperation(op, indent);
+  }
+
+  private block(block: Block, indent: string): void {
+    const { page } = this;
+    const textOf = (each: Argument): string => `${this.nameOf(each)}: ${each.type}${location(each)}`;
+    page.startBlock(block, indent);
+    if (
+      block.previous !== null ||
+      block.arguments.length > 0 ||
+      block.first === null ||
+      block.isUsed ||
+      block.name !== undefined
+    ) {
+      page.write(indent + this.nameOf(block));
+      if (block.arguments.length > 0) {
+        page.write('(');
+        page.arguments(block.arguments, textOf, indent);
+        page.write(')');
+      }
+      page.write(':\n');
+    }
+    for (let op = block.first; op !== null; op = op.next) this.operation(op, `${indent}  `);
+    page.endBlock(block, `${indent}  `);
+  }
+
+  private head(op: Operation): string {
+    const list = (nodes: readonly (Value | Block)[]): string => nodes.map((each) => this.nameOf(each)).join(', ');
+    const { results, successors } = op;
+    const defined = isGroup(op) ? `${this.nameOf(results[0]).replace(/#0$/, '')}:${results.length}` : list(results);
+    const properties = op.attribute(PROPERTIES);
+    const names = propertyNames(op);
+    return (
+      `${defined && `${defined} = `}"${op.name}"(${list(op.operands)})` +
+      (successors.length > 0 ? `[${list(successors)}]` : '') +
+      (properties === undefined
+        ? ''
+        : ` <${Array.isArray(properties) ? dictionary(op, (name) => names.includes(name)) : String(properties)}>`)
+    );
+  }
+}
+
+function tail(op: Operation): string {
+  const properties = propertyNames(op);
+  const attributes = dictionary(op, (name) => !NOT_IN_DICTIONARY.has(name) && !properties.includes(name));
+  const types = (values: readonly Value[]): string => values.map((value) => value.type.text).join(', ');
+  const results = types(op.results);
+  const returned = op.results.length === 1 && !results.startsWith('(') ? results : `(${results})`;
+  return `${attributes === '{}' ? '' : ` ${attributes}`} : (${types(op.operands)}) -> ${returned}${location(op)}`;
+}
+
+function propertyNames(op: Operation): readonly AttributeValue[] {
+  const names = op.attribute(PROPERTIES);
+  return Array.isArray(names) ? names : [];
+}
+
+function dictionary(op: Operation, includes: (name: string) => boolean): string {
+  const entries = [...op.attributes].filter(([name]) => includes(name));
+  return `{${entries.map(([name, value]) => (value === true ? spellKey(name) : `${spellKey(name)} = ${spell(value)}`)).join(', ')}}`;
+}
+
+function spellKey(key: string): string {
+  const name = key.replace(/^\{(.*)\}$/, '$1');
+  return /^([a-zA-Z_][\w$.]*|".*")$/.test(name) ? name : `"${name.replace(/[^ !#-[\]-~]+/g, hexEscape)}"`;
+}
+
+function spell(value: AttributeValue): string {
+  return Array.isArray(value) ? `[${value.map(spell).join(', ')}]` : String(value);
+}
+
+function location(node: Operation | Argument): string {
+  const text = node.attribute(LOCATION);
+  return text === undefined ? '' : ` ${String(text)}`;
+}

@@ -1,0 +1,170 @@
+import { hexEscape, MAX_NESTING } from '../source/decode.js';
+import { clip, ParseError } from '../source/parse-error.js';
+
+const SPACE = /(?:\s+|\/\/[^\n]*)/y;
+const WORD = /[#!@]?[-+]?[\w$.]+(?:(?<=[\d.][eE])[-+]\d+)?|@(?=")/y;
+const ALIAS_OR_DIALECT = /[#!][a-zA-Z_][-\w$.]*/y;
+const CLOSERS: Readonly<Record<string, string | undefined>> = { '(': ')', '[': ']', '{': '}', '<': '>' };
+
+/** Reads MLIR's text. Types and attributes are found by their brackets, and kept as text. */
+export class Scanner {
+  at = 0;
+  /** Where each alias is first used. */
+  readonly aliasUses = new Map<string, number>();
+
+  constructor(
+    readonly text: string,
+    private readonly filename: string,
+  ) {}
+
+  /** The next character that is not space or a comment; empty at the end. */
+  peek(): string {
+    while (this.matchHere(SPACE) !== undefined);
+    return this.text[this.at] ?? '';
+  }
+
+  take(mark: string): boolean {
+    if (this.peek() !== mark[0] || !this.text.startsWith(mark, this.at)) return false;
+    this.at += mark.length;
+    return true;
+  }
+
+  expect(mark: string): void {
+    if (!this.take(mark)) this.unexpected(`'${mark}'`);
+  }
+
+  /** Takes what a sticky pattern matches next. */
+  match(pattern: RegExp): string | undefined {
+    this.peek();
+    return this.matchHere(pattern);
+  }
+
+  /** Reads items with commas between them, and then `close`. */
+  list<Item>(close: string, item: () => Item): Item[] {
+    const items: Item[] = [];
+    if (this.take(close)) return items;
+    do items.push(item());
+    while (this.take(','));
+    if (!this.take(close)) this.unexpected(`',' or '${close}'`);
+    return items;
+  }
+
+  /** A string with its quotes, in ASCII. */
+  string(): string {
+    if (this.peek() !== '"') this.unexpected('a string');
+    const { text, at: start } = this;
+    let end = start + 1;
+    for (; text[end] !== '"'; end += text[end] === '\\' ? 2 : 1) {
+      if (end >= text.length || text[end] === '\n') this.fail('this string is never closed', start);
+    }
+    return text.slice(start, (this.at = end + 1)).replace(/[^ -~]+/g, hexEscape);
+  }
+
+  type(): string {
+    let text = '';
+    for (let depth = 0; this.peek() === '('; depth++) {
+      this.checkNesting(depth);
+      text += this.group();
+      if (!this.take('->')) return text;
+      text += ' -> ';
+    }
+    return /[a-zA-Z!]/.test(this.peek()) ? text + this.term('a type') : this.unexpected('a type');
+  }
+
+  attribute(): string {
+    const first = this.peek();
+    let text =
+      first === '('
+        ? this.type()
+        : first === '"'
+          ? this.string()
+          : first === '[' || first === '{'
+            ? this.group()
+            : this.term('an attribute');
+    while (this.take('::')) text += `::${this.term('a symbol')}`;
+    return this.take(':') ? `${text} : ${this.type()}` : text;
+  }
+
+  /** An optional `loc(...)`. */
+  location(): string | undefined {
+    return this.match(/loc(?=\s*\()/y) && `loc${this.group()}`;
+  }
+
+  /**
+   * A bracketed group, with its comments dropped and its spaces evened out. The body of a dialect's own type or
+   * attribute is data to MLIR unless it knows the dialect, so that is kept as it is.
+   */
+  group(isRaw = false): string {
+    const { text } = this;
+    const open: number[] = [];
+    let result = '';
+    this.peek();
+    do {
+      const { at } = this;
+      const character = text[at] ?? this.fail(`this '${text[open.at(-1)!]}' is never closed`, open.at(-1));
+      const closer = CLOSERS[text[open[open.length - 1]]];
+      const symbol = !isRaw && (character === '#' || character === '!') ? this.symbol() : undefined;
+      if (symbol !== undefined) result += symbol;
+      else if (character === '"') result += this.string();
+      else if (!isRaw && (character <= ' ' || character === '/') && (this.peek(), this.at > at)) result += ' ';
+      else if (text.startsWith('->', at) || (character === '<' && text[at + 1] === '='))
+        result += text.slice(at, (this.at += 2));
+      else {
+        if (CLOSERS[character] !== undefined) this.checkNesting(open.push(at));
+        else if (character === closer) open.pop();
+        else if (')]}'.includes(character)) this.unexpected(`'${closer}'`);
+        result += character;
+        this.at++;
+      }
+    } while (open.length > 0);
+    return isRaw && !result.includes('\n') ? result.replaceAll('\t', ' ') : result;
+  }
+
+  checkNesting(depth: number): void {
+    if (depth > MAX_NESTING) this.fail(`this nests deeper than the limit of ${MAX_NESTING} levels`);
+  }
+
+  unexpected(expected: string): never {
+    const found =
+      this.peek() === ''
+        ? 'the end of the file'
+        : `'${clip(/^[\w$.%^#!@]+|^[^]/u.exec(this.text.slice(this.at, this.at + 50))![0], 40)}'`;
+    return this.fail(`expected ${expected}, found ${found}`);
+  }
+
+  fail(reason: string, offset = this.at): never {
+    throw this.error(reason, offset);
+  }
+
+  error(reason: string, offset: number): ParseError {
+    return new ParseError(reason, this.filename, this.text, Math.min(offset, this.text.length));
+  }
+
+  /** A word, with the brackets that belong to it. */
+  private term(what: string): string {
+    this.peek();
+    const symbol = this.symbol();
+    if (symbol !== undefined) return symbol;
+    let text = this.matchHere(WORD) ?? this.unexpected(what);
+    if (text === '@') return text + this.string();
+    if ((text === 'distinct' && this.peek() === '[') || (text === 'loc' && this.peek() === '(')) text += this.group();
+    return this.peek() === '<' ? text + this.group() : text;
+  }
+
+  /** An alias, or a dialect's own type or attribute, if one starts right here. */
+  private symbol(): string | undefined {
+    const { at } = this;
+    const name = this.matchHere(ALIAS_OR_DIALECT);
+    if (name === undefined) return undefined;
+    if (this.text[this.at] === '<') return name + this.group(true);
+    if (!name.includes('.') && !this.aliasUses.has(name)) this.aliasUses.set(name, at);
+    return name;
+  }
+
+  private matchHere(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.at;
+    const text = pattern.exec(this.text)?.[0];
+    if (text !== undefined) this.at += text.length;
+    return text;
+  }
+}

@@ -1,0 +1,101 @@
+import { Block } from '../ir/block.js';
+import type { Type } from '../ir/type.js';
+import { Result, type Argument, type Value } from '../ir/value.js';
+import type { Context } from '../stream/context.js';
+import type { Scanner } from './scanner.js';
+
+/** `%name`, with `#index` if it is not the first result of a group. */
+export interface Reference {
+  readonly key: string;
+  readonly offset: number;
+}
+
+interface RegionScope {
+  readonly values: string[];
+  readonly blocks: Map<string, Block>;
+  readonly undefinedBlocks: Map<string, number>;
+}
+
+/** The names in reach while MLIR is read. A use may come first: it gets the very object that the definition adopts. */
+export class Scopes {
+  private readonly values = new Map<string, Value>();
+  private readonly undefinedValues = new Map<string, number>();
+  private readonly regions: RegionScope[] = [];
+
+  constructor(
+    private readonly context: Context,
+    private readonly scanner: Scanner,
+  ) {}
+
+  enterRegion(): void {
+    this.scanner.checkNesting(this.regions.push({ values: [], blocks: new Map(), undefinedBlocks: new Map() }));
+  }
+
+  leaveRegion(): void {
+    const { values, undefinedBlocks } = this.regions.pop()!;
+    for (const key of values) this.values.delete(key);
+    for (const [name, offset] of [...undefinedBlocks, ...(this.regions.length === 0 ? this.undefinedValues : [])]) {
+      this.scanner.fail(`${name} is never defined`, offset);
+    }
+  }
+
+  use({ key, offset }: Reference, type: Type): Value {
+    const known = this.values.get(key);
+    if (known !== undefined) return this.checked(known, type, key, offset);
+    const result = new Result(type);
+    this.values.set(key, result);
+    this.undefinedValues.set(key, offset);
+    return result;
+  }
+
+  defineResult({ key, offset }: Reference, type: Type): Result {
+    const result = this.undefinedValues.delete(key)
+      ? (this.checked(this.values.get(key)!, type, key, offset) as Result)
+      : undefined;
+    if (result === undefined) return this.bind(key, offset, new Result(type));
+    result._type = type;
+    this.regions.at(-1)!.values.push(key);
+    return result;
+  }
+
+  /** Returns the stand-in that earlier uses got, if there were any. */
+  defineArgument({ key, offset }: Reference, argument: Argument): Value | undefined {
+    const standIn = this.undefinedValues.delete(key)
+      ? this.checked(this.values.get(key)!, argument.type, key, offset)
+      : undefined;
+    if (standIn) this.values.delete(key);
+    this.bind(key, offset, argument);
+    return standIn;
+  }
+
+  block(name: string, offset: number): Block {
+    const { blocks, undefinedBlocks } = this.regions.at(-1)!;
+    if (!blocks.has(name)) {
+      blocks.set(name, new Block(this.context, { name: /^\^(bb)?\d+$/.test(name) ? undefined : name.slice(1) }));
+      undefinedBlocks.set(name, offset);
+    }
+    return blocks.get(name)!;
+  }
+
+  defineBlock(name: string, offset: number): Block {
+    const block = this.block(name, offset);
+    return this.regions.at(-1)!.undefinedBlocks.delete(name)
+      ? block
+      : this.scanner.fail(`${name} is defined twice`, offset);
+  }
+
+  private bind<V extends Value>(key: string, offset: number, value: V): V {
+    if (this.values.has(key)) this.scanner.fail(`${key} is defined twice`, offset);
+    this.values.set(key, value);
+    this.regions.at(-1)!.values.push(key);
+    return value;
+  }
+
+  /** One type can be spelt in several ways, so only what is surely different is refused. */
+  private checked(value: Value, type: Type, key: string, offset: number): Value {
+    const isPlain = (each: Type): boolean => /^\w+$/.test(each.text);
+    if (value.type !== type && isPlain(value.type) && isPlain(type))
+      this.scanner.fail(`${key} is used as both ${value.type} and ${type}`, offset);
+    return value;
+  }
+}

@@ -1,0 +1,57 @@
+import { Verifier, type DialectRules, type Problem } from '../analysis/verifier.js';
+import type { Block } from '../ir/block.js';
+import type { Operation } from '../ir/operation.js';
+import type { Value } from '../ir/value.js';
+import { symbolNameOf, UNKNOWN } from './dialect.js';
+
+/**
+ * The problems of a module, or of any operation; empty if it is valid. It checks links and use lists, dominance,
+ * isolation, symbol names, and the terminators that the table declares. It does not know each dialect's own rules.
+ */
+export function verify(op: Operation): Problem[] {
+  if (op?.dialect?.name !== 'mlir') throw new TypeError('verify() takes an operation of MLIR');
+  return new Verifier(mlirRules).checkAll(op).problems;
+}
+
+export const mlirRules: DialectRules = {
+  checkOperation(op, report) {
+    if (op.name === 'builtin.module' && (op.regions.length !== 1 || op.regions[0].blocks.length !== 1)) {
+      report(op, 'a module has one region of one block');
+    }
+  },
+
+  checkBlock(block, report) {
+    const { last } = block;
+    for (let op = block.first; op?.next; op = op.next) {
+      if (op.traits.terminator || op._successors.length > 0) report(op, 'a terminator must be last in its block');
+    }
+    const mayEnd = last !== null && (last.traits.terminator === true || last.traits === UNKNOWN);
+    const needsTerminator = block.previous !== null || block.next !== null || !block.parent!.traits.graph;
+    if (needsTerminator && !mayEnd) report(block, 'it does not end in a terminator');
+    for (const each of [block, ...block.predecessors]) {
+      if (each.last?.traits.branch && !passesArguments(each.last))
+        report(each.last, 'it needs one successor, and a value for each of its arguments');
+    }
+    if (block.parent!.name === 'builtin.module')
+      for (const op of repeatedSymbols(block)) report(op, `symbol @${symbolNameOf(op)} is defined twice`);
+  },
+};
+
+function passesArguments({ successors, operands }: Operation): boolean {
+  const mayFit = (value: Value, argument: Value): boolean =>
+    value.type === argument.type || /\W/.test(value.type.text + argument.type.text);
+  const expected = successors[0]?.arguments;
+  return (
+    successors.length === 1 &&
+    expected.length === operands.length &&
+    operands.every((value, index) => mayFit(value, expected[index]))
+  );
+}
+
+function repeatedSymbols(block: Block): Operation[] {
+  const seen = new Set<string>();
+  return block.operations.filter((op) => {
+    const name = symbolNameOf(op);
+    return name !== undefined && seen.size === seen.add(name).size;
+  });
+}

@@ -1,0 +1,103 @@
+import type { Block } from '../ir/block.js';
+import { isIrChange, type IrChange } from '../ir/changes/events.js';
+import type { Operation } from '../ir/operation.js';
+import type { Region } from '../ir/region.js';
+import { forEachPart, summarize, type IrNode, type NetChanges } from '../ir/summary.js';
+import type { Checkpoint } from '../tracker/checkpoint.js';
+import type { Annotation, Annotator, Spelling } from './annotator.js';
+
+/**
+ * Marks what a checkpoint changed as `[inserted]`, `[moved]` and `[changed]`, and shows what it removed in its old place.
+ * Each mark names the passes, or labelled checkpoints, that did it. Print while the checkpoint's changes are the latest.
+ */
+export function changeAnnotator(checkpoint: Checkpoint): Annotator {
+  const marks = new Marks(checkpoint);
+  return {
+    beforeFunction: (op, spelling) => lines(marks.removedBefore(op, spelling), marks.of(op)),
+    beforeOperation: (op, spelling) => marks.removedBefore(op, spelling),
+    afterOperation: (op) => marks.of(op),
+    beforeBlock: (block, spelling) => lines(marks.removedBefore(block, spelling), marks.of(block)),
+    afterBlock: (block, spelling) => marks.removedAtEnd(block, spelling),
+    argument: (argument) => marks.of(argument),
+  };
+}
+
+const lines = (...texts: Annotation[]): string => texts.filter((text) => text).join('\n');
+
+class Marks {
+  private readonly net: NetChanges;
+  private readonly authors = new Map<IrNode, Set<string>>();
+  private readonly removers = new Map<IrNode, string | undefined>();
+  /** The removed nodes that stood before each node, and those that were last in each block or region. */
+  private readonly before = new Map<Operation | Block, (Operation | Block)[]>();
+  private readonly atEnd = new Map<Block | Region, (Operation | Block)[]>();
+
+  constructor(checkpoint: Checkpoint) {
+    const { changes } = checkpoint;
+    const passes = checkpoint._passOfEachChange();
+    this.net = summarize(changes);
+    changes.forEach((change, index) => {
+      if (!isIrChange(change)) return;
+      forEachPart(change, (node) => {
+        const pass = passes[index];
+        if (change.kind === 'remove') this.removers.set(node, pass);
+        if (pass !== undefined) this.authors.set(node, (this.authors.get(node) ?? new Set<string>()).add(pass));
+      });
+    });
+    for (const [parent, members] of originalMembers(changes.filter(isIrChange))) this.placeRemoved(parent, members);
+  }
+
+  of(node: IrNode): Annotation {
+    const kinds = (['inserted', 'moved', 'changed'] as const).filter((kind) => this.net[kind].has(node));
+    return kinds.length === 0
+      ? undefined
+      : [...kinds.map((kind) => `[${kind}]`), [...(this.authors.get(node) ?? [])].join(', ')].join(' ').trimEnd();
+  }
+
+  removedBefore(node: Operation | Block, spelling: Spelling): string {
+    return this.show(this.before.get(node), spelling);
+  }
+
+  removedAtEnd(block: Block, spelling: Spelling): string {
+    return lines(
+      this.show(this.atEnd.get(block), spelling),
+      block.next === null ? this.show(this.atEnd.get(block.region!), spelling) : '',
+    );
+  }
+
+  private show(removed: readonly (Operation | Block)[] = [], spelling: Spelling): string {
+    const texts = removed.map((node) => {
+      const pass = this.removers.get(node);
+      const mark = `[removed]${pass === undefined ? '' : ` ${pass}:`}`;
+      if (node.kind === 'operation') return `${mark} ${spelling.textOf(node)}`;
+      return lines(`${mark} block ${spelling.nameOf(node)}`, this.show(this.atEnd.get(node), spelling));
+    });
+    return texts.join('\n');
+  }
+
+  private placeRemoved(parent: Block | Region, members: readonly (Operation | Block)[]): void {
+    let run: (Operation | Block)[] = [];
+    for (const node of members) {
+      if (this.net.removed.has(node)) run.push(node);
+      else if (!this.net.moved.has(node) && run.length > 0) {
+        this.before.set(node, run);
+        run = [];
+      }
+    }
+    this.atEnd.set(parent, run);
+  }
+}
+
+/** What each block and region that the changes touch held before them. */
+function originalMembers(changes: readonly IrChange[]): Map<Block | Region, (Operation | Block)[]> {
+  const lists = new Map<Block | Region, (Operation | Block)[]>();
+  const listOf = (parent: Block | Region): (Operation | Block)[] =>
+    lists.get(parent) ?? lists.set(parent, 'kind' in parent ? parent.operations : parent.blocks).get(parent)!;
+  for (const change of changes.toReversed()) {
+    if (change.target !== 'operation' && change.target !== 'block') continue;
+    const { node, from, to } = change;
+    if (to) listOf(to.parent).splice(listOf(to.parent).indexOf(node), 1);
+    if (from) listOf(from.parent).splice(from.next ? listOf(from.parent).indexOf(from.next) : Infinity, 0, node);
+  }
+  return lists;
+}

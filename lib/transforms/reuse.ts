@@ -1,0 +1,52 @@
+import { dominatorsOf } from '../analysis/cache.js';
+import { sameAttribute } from '../ir/attributes.js';
+import type { InsertionPoint } from '../ir/insertion-point.js';
+import type { Operation } from '../ir/operation.js';
+import type { Value } from '../ir/value.js';
+
+/** Whether two operations have the same name, result types and attributes, apart from those that `ignores` names. */
+export function sameKind(left: Operation, right: Operation, ignores: (attribute: string) => boolean): boolean {
+  if (left.name !== right.name || left.regions.length + right.regions.length > 0) return false;
+  const [results, others] = [left.results, right.results];
+  if (results.length !== others.length || results.some((result, index) => result.type !== others[index].type))
+    return false;
+  const covers = ({ _attributes: list }: Operation, other: Operation): boolean =>
+    list.every(
+      (name, at) =>
+        at % 2 === 1 || ignores(name as string) || sameAttribute(list[at + 1], other.attribute(name as string)),
+    );
+  return covers(left, right) && covers(right, left);
+}
+
+export function sameOperands(left: Operation, right: Operation): boolean {
+  return (
+    left.operandCount === right.operandCount &&
+    left._operands.every((use, index) => use._value === right._operands[index]._value)
+  );
+}
+
+/** Whether an operation inserted at `point` could use `value`, which is of the same region or from outside it. */
+export function isAvailableAt(value: Value, point: InsertionPoint): boolean {
+  const { block, next } = point;
+  const home = value.block;
+  if (home === null || block.region === null || home.region !== block.region)
+    return value.kind === 'constant' || home?.contains(block.parent) === true;
+  const tree = dominatorsOf(block.region);
+  return next === null ? tree.dominates(home, block) : tree.isAvailableAt(value, next);
+}
+
+/**
+ * A folder that reuses an equal, pure operation which dominates the point. Flags count, so a plain `add` is not given an
+ * `add nsw`. It looks through use lists and remembers nothing, so it cannot hand out what a revert took away.
+ */
+export function reuseExisting(op: Operation, point: InsertionPoint | null): Value | undefined {
+  if (point === null || !op.traits.pure) return undefined;
+  const candidates = op.operands.find((operand) => operand.kind !== 'constant')?.users ?? point.block.operations;
+  return candidates.find(
+    (other) =>
+      other.block!.region === point.block.region &&
+      sameOperands(op, other) &&
+      sameKind(op, other, (name) => name === op.dialect.locationAttribute) &&
+      isAvailableAt(other.result, point),
+  )?.result;
+}
