@@ -1,5 +1,5 @@
 // The native peer: the edits of suites/edits.js, made through LLVM's SandboxIR.
-// Usage: sandboxir FILE SECONDS. It prints one JSON object for each edit and group size.
+// Usage: sandboxir FILE SECONDS EDIT GROUP, where GROUP is how many edits a checkpoint has. It prints a JSON object.
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
@@ -43,9 +43,7 @@ static std::vector<const llvm::Use *> useListsOf(const llvm::Module &module) {
   return uses;
 }
 
-// Each case reads the file afresh, so that none inherits the use lists that another left.
-static void measure(const char *file, double seconds, const char *name, void (*edit)(sb::Instruction *, sb::Context &),
-                    bool grouped) {
+static void measure(const char *file, double seconds, void (*edit)(sb::Instruction *, sb::Context &), size_t group) {
   llvm::LLVMContext llvmContext;
   llvm::SMDiagnostic error;
   std::unique_ptr<llvm::Module> module = llvm::parseIRFile(file, error, llvmContext);
@@ -71,7 +69,6 @@ static void measure(const char *file, double seconds, const char *name, void (*e
 
   const std::string text = textOf(*module);
   const auto uses = useListsOf(*module);
-  const size_t group = grouped ? 8 : sites.size();
   std::vector<double> times;
   const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
   while (times.size() < 5 || times.size() % 2 == 0 || Clock::now() < deadline) {
@@ -84,17 +81,13 @@ static void measure(const char *file, double seconds, const char *name, void (*e
     times.push_back(std::chrono::duration<double, std::nano>(Clock::now() - start).count() / sites.size());
   }
   std::sort(times.begin(), times.end());
-  std::printf("{\"edit\":\"%s\",\"grouped\":%d,\"sites\":%zu,\"events\":%zu,\"time\":%f,\"text\":%d,\"uses\":%d}\n", name,
-              grouped, sites.size(), events / times.size(), times[times.size() / 2], textOf(*module) == text,
-              useListsOf(*module) == uses);
+  std::printf("{\"sites\":%zu,\"events\":%zu,\"time\":%f,\"text\":%d,\"uses\":%d}\n", sites.size(),
+              events / times.size(), times[times.size() / 2], textOf(*module) == text, useListsOf(*module) == uses);
 }
 
 int main(int argc, char **argv) {
-  if (argc != 3) return 2;
-  for (bool grouped : {true, false}) {
-    measure(argv[1], std::atof(argv[2]), "move", moveSite, grouped);
-    measure(argv[1], std::atof(argv[2]), "set", setSite, grouped);
-    measure(argv[1], std::atof(argv[2]), "erase", eraseSite, grouped);
-    measure(argv[1], std::atof(argv[2]), "rewrite", rewriteSite, grouped);
-  }
+  if (argc != 5) return 2;
+  const std::string name = argv[3];
+  const auto edit = name == "move" ? moveSite : name == "set" ? setSite : name == "erase" ? eraseSite : rewriteSite;
+  measure(argv[1], std::atof(argv[2]), edit, std::atol(argv[4]));
 }

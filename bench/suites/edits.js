@@ -4,22 +4,23 @@ import { fileURLToPath } from 'node:url';
 import { Tracker } from 'rewind-ir';
 import { differenceBetween, snapshotIr } from 'rewind-ir/fuzz';
 import { print } from 'rewind-ir/llvm';
-import { execute, file, has, report, scratch, SECONDS, time } from '../support/measure.js';
+import { execute, file, has, median, report, scratch, SECONDS, time, tiny } from '../support/measure.js';
 import { editAndRevert, editsFor, readModule, sitesOf } from '../support/workload.js';
 
-function measureSandboxIr() {
-  if (!has('llvm-config-22', 'SandboxIR', 'llvm-22-dev') || !has('g++', 'SandboxIR', 'g++')) return [];
+/** The two sides take turns, so that a slow spell of the machine hits both. */
+const ROUNDS = tiny ? 1 : 5;
+
+/** A function that measures one case natively; undefined if the driver cannot be built. */
+function buildDriver() {
+  if (!has('llvm-config-22', 'SandboxIR', 'llvm-22-dev') || !has('g++', 'SandboxIR', 'g++')) return undefined;
   const flags = (...asked) => execute('llvm-config-22', asked).stdout.trim().split(/\s+/);
   const [source, driver] = [fileURLToPath(new URL('../sandboxir.cpp', import.meta.url)), join(scratch, 'sandboxir')];
   execute('g++', ['-O2', '-DNDEBUG', ...flags('--cxxflags'), source, '-o', driver, ...flags('--ldflags', '--libs')]);
-  return execute(driver, [file, String(SECONDS)])
-    .stdout.trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
+  return (name, group) => JSON.parse(execute(driver, [file, SECONDS / ROUNDS, name, group].map(String)).stdout);
 }
 
 const restored = (text, uses) => (text && uses ? 'all' : text ? 'text only' : 'no');
-const native = measureSandboxIr();
+const native = buildDriver();
 const module = readModule();
 const tracker = new Tracker(module.context);
 const sites = sitesOf(module);
@@ -29,11 +30,13 @@ module.context.changes$.subscribe(() => events++);
 
 const rows = [true, false].flatMap((grouped) =>
   Object.entries(editsFor(module.context)).map(([name, edit]) => {
-    const round = () => editAndRevert(tracker, sites, edit, grouped ? 8 : sites.length);
-    const ours = time(round) / sites.length;
+    const group = grouped ? 8 : sites.length;
+    const round = () => editAndRevert(tracker, sites, edit, group);
+    const turns = Array.from({ length: ROUNDS }, () => [time(round, SECONDS / ROUNDS) / sites.length, native?.(name, group)]);
+    const ours = median(turns.map(([each]) => each));
+    const peer = native && { ...turns[0][1], time: median(turns.map(([, each]) => each.time)) };
     events = 0;
     round();
-    const peer = native.find((each) => each.edit === name && Boolean(each.grouped) === grouped);
     if (peer && peer.sites !== sites.length)
       throw new Error(`SandboxIR found ${peer.sites} sites, and we found ${sites.length}`);
     return {
@@ -51,7 +54,7 @@ const rows = [true, false].flatMap((grouped) =>
     };
   }),
 );
-if (native.length > 0)
+if (native)
   rows.push({
     edit: 'geometric mean',
     ratio: rows.reduce((product, row) => product * row.ratio, 1) ** (1 / rows.length),

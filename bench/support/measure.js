@@ -18,11 +18,11 @@ export function has(program, title, debianPackage) {
 }
 
 /** The median time of `work` in nanoseconds, after a warm-up. */
-export function time(work) {
+export function time(work, seconds = SECONDS) {
   const bench = new Bench({
-    time: SECONDS * 1000,
+    time: seconds * 1000,
     iterations: 5,
-    warmupTime: SECONDS * 300,
+    warmupTime: seconds * 300,
     warmupIterations: 2,
     throws: true,
   });

@@ -9,10 +9,10 @@ export class DominatorTree {
   /** The reachable blocks, each after its dominators. */
   readonly blocks: readonly Block[];
   private readonly numbers = new Map<Block, number>();
-  private readonly parents: readonly number[];
+  private readonly parents: Int32Array;
   /** A block's subtree is the interval of `size` places from `start`. */
-  private readonly start: number[];
-  private readonly size: number[];
+  private readonly start: Int32Array;
+  private readonly size: Int32Array;
   private childLists: Block[][] | undefined;
 
   constructor(readonly region: Region) {
@@ -23,14 +23,12 @@ export class DominatorTree {
       searchParents.push(from === null ? 0 : this.numbers.get(from)!);
     });
     this.blocks = blocks;
-    this.parents = immediateDominators(searchParents, (number) =>
-      blocks[number].predecessors.map((each) => this.numbers.get(each) ?? -1),
-    );
+    this.parents = immediateDominators(Int32Array.from(searchParents), blocks, this.numbers);
 
-    this.size = blocks.map(() => 1);
+    this.size = new Int32Array(blocks.length).fill(1);
     for (let number = blocks.length - 1; number > 0; number--) this.size[this.parents[number]] += this.size[number];
-    this.start = blocks.map(() => 0);
-    const free = blocks.map(() => 1);
+    this.start = new Int32Array(blocks.length);
+    const free = new Int32Array(blocks.length).fill(1);
     for (let number = 1; number < blocks.length; number++) {
       const parent = this.parents[number];
       this.start[number] = free[parent];
@@ -93,15 +91,16 @@ export class DominatorTree {
   }
 }
 
-/** Georgiadis's Semi-NCA algorithm, over vertices numbered by a depth-first search. Unreachable predecessors are -1. */
-function immediateDominators(searchParents: readonly number[], predecessorsOf: (vertex: number) => number[]): number[] {
+/** Georgiadis's Semi-NCA algorithm, over vertices numbered by a depth-first search. */
+function immediateDominators(searchParents: Int32Array, blocks: readonly Block[], numbers: ReadonlyMap<Block, number>): Int32Array {
   const semi = searchParents.map((_, vertex) => vertex);
   const best = semi.slice();
   const ancestor = searchParents.slice();
   const path: number[] = [];
   for (let vertex = searchParents.length - 1; vertex > 0; vertex--) {
-    for (const predecessor of predecessorsOf(vertex)) {
-      if (predecessor < 0) continue;
+    for (const block of blocks[vertex].predecessors) {
+      const predecessor = numbers.get(block);
+      if (predecessor === undefined) continue;
       // Vertices above `vertex` are finished, and linked into a forest whose paths are compressed here.
       for (let at = predecessor; at > vertex && ancestor[at] > vertex; at = ancestor[at]) path.push(at);
       for (let at = path.pop(); at !== undefined; at = path.pop()) {

@@ -3,6 +3,7 @@ import { describe } from '../ir/checks.js';
 import type { Operation } from '../ir/operation.js';
 import type { Region } from '../ir/region.js';
 import type { Use } from '../ir/use.js';
+import { operandUse } from '../ir/use-slots.js';
 import type { Value } from '../ir/value.js';
 import { DominatorTree } from './dominators.js';
 
@@ -80,11 +81,11 @@ export class Verifier {
     else if (op._results !== null) for (const result of op._results) this.checkUseList(op, result);
     this.rules.checkOperation(op, this.report);
     if (op.block === null) return;
-    const { _operands: operands, _successors: successors } = op;
-    for (let index = 0; index < operands.length; index++) {
-      const use = operands[index];
+    const successors = op._successors;
+    for (let index = 0; index < op._operandCount; index++) {
+      const use = operandUse(op, index);
       if (use._inner === null) this.checkUse(use, index);
-      else for (const inner of use._inner) this.checkUse(inner, index);
+      else if (use._inner.length > 0) for (const inner of use._inner) this.checkUse(inner, index);
     }
     for (let index = 0; index < successors.length; index++) this.checkUse(successors[index], index);
   }
@@ -136,6 +137,7 @@ export class Verifier {
     if (!isPhi && value.block === place.block) {
       if (definition === null || definition.isBefore(place) || region.parent.traits.graph) return true;
     }
+if (value.block!.previous === null && value.block !== place.block && definition?.next !== null) return true;
     let tree = this.trees.get(region);
     if (tree === undefined) this.trees.set(region, (tree = this.dominatorsOf(region)));
     if (!isPhi) return tree.isAvailableAt(value, place);

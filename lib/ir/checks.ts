@@ -2,7 +2,6 @@ import type { Context } from '../stream/context.js';
 import { EditError, type EditErrorCode } from '../stream/edit-error.js';
 import type { Block } from './block.js';
 import type { Operation } from './operation.js';
-import type { Use } from './use.js';
 import type { Constant, Value } from './value.js';
 
 type Node = Operation | Block | Value;
@@ -90,7 +89,7 @@ export function checkReplacement(
 ): void {
   if (current.kind === 'block') return checkPartner(subject, action, replacement, 'block');
   // Types are interned in their context, so an equal type vouches for the context too.
-  if ((replacement as Value | undefined)?._type === current._type && findErased(replacement) === undefined) return;
+  if ((replacement as Value | undefined)?._type === current._type && !isErased(replacement as Value)) return;
   checkPartner(subject, action, replacement, 'value');
   refuse(
     'type-mismatch',
@@ -100,20 +99,16 @@ export function checkReplacement(
   );
 }
 
+/** `findErased` for the hot paths, which see only values. */
+export function isErased(value: Value): boolean {
+  return value._erased || (value.kind === 'constant' && (value as Constant).references.length > 0 && findErased(value) !== undefined);
+}
+
 /** The node itself if it is erased, or else an erased node inside it. */
 export function findErased(node: Node): Node | undefined {
   if (node._erased) return node;
   if (node.kind !== 'constant') return undefined;
-  for (const reference of (node as Constant).references) if (reference._erased) return reference;
-  return undefined;
-}
-
-export function findErasedIn(uses: readonly Use[]): Node | undefined {
-  for (let index = 0; index < uses.length; index++) {
-    const erased = findErased(uses[index]._value);
-    if (erased) return erased;
-  }
-  return undefined;
+  return (node as Constant).references.find((each) => each._erased);
 }
 
 /** The name of one of `op`'s results that another global of `block` has. */

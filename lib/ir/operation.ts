@@ -5,7 +5,7 @@ import type { Block } from './block.js';
 import { setAttribute } from './changes/field-changes.js';
 import { insertUse, removeUse, setUse } from './changes/operand-changes.js';
 import { insertOperation, moveOperation, removeOperation } from './changes/operation-changes.js';
-import { checkAttached, checkContext, checkIndex, checkPartner, describe, INSPECT, refuse } from './checks.js';
+import { checkAttached, checkContext, checkIndex, checkPartner, describe, INSPECT, isErased, refuse } from './checks.js';
 import { cloneOperation, type CloneMap } from './clone.js';
 import type { Dialect, Traits } from './dialect.js';
 import { eraseOperation } from './erase.js';
@@ -15,6 +15,7 @@ import { Region } from './region.js';
 import { replaceOperation } from './replace.js';
 import { Type } from './type.js';
 import { createUse, NO_USES, type Use, type UseRole } from './use.js';
+import { operandUse } from './use-slots.js';
 import { Result, type Value } from './value.js';
 import { walk } from './walk.js';
 
@@ -45,7 +46,11 @@ export class Operation {
   /** @internal */
   _next: Operation | null = null;
   /** @internal */
-  _operands: Use[] = NO_USES;
+_use0: Use | null = null;
+  /** @internal */
+  _use1: Use | null = null;
+  /** @internal */
+  _operandCount = 0;
   /** @internal Set if it has exactly one. */
   _result: Result | null = null;
   readonly context: Context;
@@ -56,6 +61,8 @@ export class Operation {
   /** @internal The insertion point that is anchored here, if any. */
   _point: InsertionPoint | null = null;
   readonly regions: readonly Region[];
+/** @internal The operands after the first two. */
+  _laterUses: Use[] = NO_USES;
   /** @internal Set if it has several. */
   _results: readonly Result[] | null = null;
   /** @internal Rises along the block, while the block is `_numbered`. */
@@ -78,12 +85,11 @@ export class Operation {
     regionCount = 0,
   ) {
     this.context = context;
-    this.regions =
-      regionCount === 0 ? NONE : Object.freeze(Array.from({ length: regionCount }, () => new Region(this)));
+    this.regions = regionCount === 0 ? NONE : createRegions(this, regionCount);
     this._attributes = attributes;
     this.name = name;
     this.dialect = dialect;
-    this._operands = this.createUses(operands, 'operand');
+    this.createOperands(operands);
     if (successors !== undefined) this._successors = this.createUses(successors, 'successor');
     if (results instanceof Result) this._result = results;
     else if (results?.length === 1) this._result = results[0];
@@ -126,10 +132,12 @@ export class Operation {
     regionCount = 0,
   ): Operation {
     const op = new Operation(context, dialect, name, NO_VALUES, results, attributes, undefined, regionCount);
-    if (op._result !== null) checkContext(op, 'create', op._result._type);
-    else for (const result of op.results) checkContext(op, 'create', result._type);
-    for (let index = 0; index < operands.length; index++) checkPartner(op, 'create', operands[index], 'value');
-    op._operands = op.createUses(operands, 'operand');
+    if (op._result?._type.context !== context) for (const result of op.results) checkContext(op, 'create', result._type);
+    for (let index = 0; index < operands.length; index++) {
+      const operand = operands[index];
+      if (operand?._type?.context !== context || isErased(operand)) checkPartner(op, 'create', operand, 'value');
+    }
+    op.createOperands(operands);
     if (successors === undefined) return op;
     for (const successor of successors) checkPartner(op, 'create', successor, 'block');
     op._successors = op.createUses(successors, 'successor');
@@ -203,22 +211,26 @@ export class Operation {
   }
 
   get operandCount(): number {
-    return this._operands.length;
+return this._operandCount;
   }
 
   /** A copy of its operands. */
   get operands(): Value[] {
-    return this._operands.map((use) => use._value as Value);
+    const operands = new Array<Value>(this._operandCount);
+    for (let index = 0; index < operands.length; index++) operands[index] = operandUse(this, index)._value as Value;
+    return operands;
   }
 
   operand(index: number): Value {
-    checkIndex(this, 'read an operand of', index, this._operands.length);
-    return this._operands[index]._value as Value;
+    if (index === 0 && this._use0 !== null) return this._use0._value as Value;
+    checkIndex(this, 'read an operand of', index, this._operandCount);
+    return operandUse(this, index)._value as Value;
   }
 
   /** Replaces an operand by a value of the same type. */
   setOperand(index: number, value: Value): void {
-    setUse(this, this._operands, index, value, 'set an operand of');
+    checkIndex(this, 'set an operand of', index, this._operandCount);
+    setUse(operandUse(this, index), value, 'set an operand of');
   }
 
   insertOperand(index: number, value: Value): void {
@@ -240,7 +252,8 @@ export class Operation {
   }
 
   setSuccessor(index: number, block: Block): void {
-    setUse(this, this._successors, index, block, 'set a successor of');
+    checkIndex(this, 'set a successor of', index, this._successors.length);
+    setUse(this._successors[index], block, 'set a successor of');
   }
 
   insertSuccessor(index: number, block: Block): void {
@@ -328,10 +341,21 @@ export class Operation {
     return anchor._block ?? refuse('detached', action, this, `${describe(anchor)} is detached, so it marks no place`);
   }
 
-  private createUses(values: readonly (Value | Block)[], role: UseRole): Use[] {
+  private createOperands(values: readonly Value[]): void {
+    this._operandCount = values.length;
+    if (values.length > 0) this._use0 = createUse(this, 0, values[0], 'operand');
+    if (values.length > 1) this._use1 = createUse(this, 1, values[1], 'operand');
+    if (values.length > 2) this._laterUses = this.createUses(values, 'operand', 2);
+  }
+
+  private createUses(values: readonly (Value | Block)[], role: UseRole, start = 0): Use[] {
     if (values.length === 0) return NO_USES;
-    const uses = new Array<Use>(values.length);
-    for (let index = 0; index < values.length; index++) uses[index] = createUse(this, index, values[index], role);
+    const uses = new Array<Use>(values.length - start);
+    for (let index = start; index < values.length; index++) uses[index - start] = createUse(this, index, values[index], role);
     return uses;
   }
+}
+
+function createRegions(parent: Operation, count: number): readonly Region[] {
+  return Object.freeze(Array.from({ length: count }, () => new Region(parent)));
 }

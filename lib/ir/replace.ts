@@ -22,8 +22,11 @@ export function replaceUses(
   let count = 0;
   let isPlain = predicate === undefined && !hasReferences(to);
   for (let use: Use | null = first; use !== null && isPlain; use = use._next, count++) isPlain = isDirect(use);
-  if (isPlain) return from.context.commit(ReplaceUses.all(from, to, count));
+  if (isPlain) return first.user.context.commit(ReplaceUses.all(from, to, count));
+  replaceChosen(from, to, predicate);
+}
 
+function replaceChosen(from: Value | Block, to: Value | Block, predicate: ((use: Use) => boolean) | undefined): void {
   const { context } = from;
   context.batch(
     planReplacement(from, to, predicate ? context.reading(() => from.uses.filter((use) => predicate(use))) : from.uses),

@@ -58,7 +58,11 @@ export function createUse(user: Operation, index: number, value: Value | Block, 
 }
 
 function innerUses(slot: Use, constant: Constant): readonly Use[] {
-  if (constant.references.length === 0) return NO_USES;
+  return constant.references.length === 0 ? NO_USES : createInnerUses(slot, constant);
+}
+
+// Apart from `innerUses`, since a function with a closure pays for it on every call.
+function createInnerUses(slot: Use, constant: Constant): readonly Use[] {
   const role = constant._isDebug ? 'debug' : 'constant';
   return constant.references.map((each) => new Use(slot.user, slot._index, each, role));
 }
@@ -66,13 +70,11 @@ function innerUses(slot: Use, constant: Constant): readonly Use[] {
 /** @internal */
 export function placeOf(use: Use): UsePlace {
   const inner = use._inner;
-  if (inner === null) return use._next;
-  return inner === NO_USES
-    ? NOWHERE
-    : new InnerPlaces(
-        inner,
-        inner.map((each) => each._next),
-      );
+  return inner === null ? use._next : inner === NO_USES ? NOWHERE : innerPlaces(inner);
+}
+
+function innerPlaces(inner: readonly Use[]): InnerPlaces {
+  return new InnerPlaces(inner, inner.map((each) => each._next));
 }
 
 /** @internal The place that `use` takes when it turns to a new value. */
@@ -102,6 +104,7 @@ export function unlink(use: Use): UsePlace {
 
 /** @internal Turns a use to another value. */
 export function rebind(use: Use, value: Value | Block, place: UsePlace, linked: boolean): void {
+  if (use._inner === null && place === null && linked) return relinkLast(use, value);
   if (linked) unlink(use);
   use._value = value;
   use._inner = place instanceof InnerPlaces ? place.uses : null;
@@ -113,6 +116,12 @@ export function rebind(use: Use, value: Value | Block, place: UsePlace, linked: 
 export function renumber(use: Use, index: number): void {
   use._index = index;
   if (use._inner !== null) for (const each of use._inner) each._index = index;
+}
+
+function relinkLast(use: Use, value: Value | Block): void {
+  unlinkOne(use);
+  use._value = value;
+  linkBefore(use, null);
 }
 
 function linkBefore(use: Use, next: Use | null): void {

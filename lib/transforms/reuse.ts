@@ -21,7 +21,7 @@ export function sameKind(left: Operation, right: Operation, ignores: (attribute:
 export function sameOperands(left: Operation, right: Operation): boolean {
   return (
     left.operandCount === right.operandCount &&
-    left._operands.every((use, index) => use._value === right._operands[index]._value)
+    left.operands.every((operand, index) => operand === right.operand(index))
   );
 }
 

@@ -3,27 +3,15 @@ import { asChange, type Change, type Origin } from '../../stream/change.js';
 import type { Block } from '../block.js';
 import { checkAlive, checkIndex, checkPartner, checkReplacement, findErased } from '../checks.js';
 import type { Operation } from '../operation.js';
-import {
-  createUse,
-  lastPlace,
-  link,
-  NO_USES,
-  placeOf,
-  rebind,
-  renumber,
-  unlink,
-  type Use,
-  type UsePlace,
-  type UseRole,
-} from '../use.js';
+import { createUse, lastPlace, link, placeOf, rebind, unlink, type Use, type UsePlace } from '../use.js';
+import { isInSlot, slotAt, slotCount, spliceSlot } from '../use-slots.js';
 import type { Value } from '../value.js';
 
 type List = 'operand' | 'successor';
 
-export function setUse(op: Operation, uses: readonly Use[], index: number, value: Value | Block, action: string): void {
-  checkAlive(op, action);
-  checkIndex(op, action, index, uses.length);
-  const use = uses[index];
+export function setUse(use: Use, value: Value | Block, action: string): void {
+  const op = use.user;
+  if (op._erased) checkAlive(op, action);
   if (use._value === value) return;
   checkReplacement(op, action, use._value, value);
   op.context.commit(SetUse.to(use, value));
@@ -32,7 +20,7 @@ export function setUse(op: Operation, uses: readonly Use[], index: number, value
 export function insertUse(op: Operation, list: List, index: number, value: Value | Block): void {
   const action = `add ${list === 'operand' ? 'an' : 'a'} ${list} to`;
   checkAlive(op, action);
-  checkIndex(op, action, index, usesOf(op, list).length + 1);
+  checkIndex(op, action, index, slotCount(op, list) + 1);
   checkPartner(op, action, value, list === 'operand' ? 'value' : 'block');
   op.context.commit(asChange(new SpliceUse('edit', createUse(op, index, value, list), index, null, value, null)));
 }
@@ -40,18 +28,14 @@ export function insertUse(op: Operation, list: List, index: number, value: Value
 export function removeUse(op: Operation, list: List, index: number): void {
   const action = `remove ${list === 'operand' ? 'an' : 'a'} ${list} of`;
   checkAlive(op, action);
-  checkIndex(op, action, index, usesOf(op, list).length);
-  const use = usesOf(op, list)[index];
+  checkIndex(op, action, index, slotCount(op, list));
+  const use = slotAt(op, list, index)!;
   op.context.commit(asChange(new SpliceUse('edit', use, index, use._value, null, placeOf(use))));
-}
-
-export function usesOf(op: Operation, role: UseRole): Use[] {
-  return role === 'successor' ? op._successors : op._operands;
 }
 
 /** Whether a use that was made again still has a live value, if it still counts. */
 export function isSound(use: Use): boolean {
-  return use.user._block === null || usesOf(use.user, use.role)[use._index] !== use || !findErased(use._value);
+  return use.user._block === null || !isInSlot(use) || !findErased(use._value);
 }
 
 export class SetUse {
@@ -89,7 +73,7 @@ export class SetUse {
 
   again(): Change | null {
     const { use } = this;
-    const fits = !use.user._erased && usesOf(use.user, use.role)[this.index] === use && use._value === this.from;
+    const fits = !use.user._erased && slotAt(use.user, use.role, this.index) === use && use._value === this.from;
     return fits ? SetUse.to(use, this.to) : null;
   }
 
@@ -119,17 +103,11 @@ export class SpliceUse {
   }
 
   apply(): void {
-    const { use, index, node } = this;
-    let uses = usesOf(node, use.role);
-    if (uses === NO_USES) uses = node[use.role === 'successor' ? '_successors' : '_operands'] = [];
-    if (this.from === null) {
-      uses.splice(index, 0, use);
-      if (node._block !== null) link(use, this.place);
-    } else {
-      uses.splice(index, 1);
-      if (node._block !== null) unlink(use);
-    }
-    for (let at = index; at < uses.length; at++) renumber(uses[at], at);
+    const { use, from } = this;
+    spliceSlot(use, this.index, from === null);
+    if (use.user._block === null) return;
+    if (from === null) link(use, this.place);
+    else unlink(use);
   }
 
   inverse(origin: Origin): Change {
@@ -138,9 +116,8 @@ export class SpliceUse {
 
   again(): Change | null {
     const { use, index, from, to, node } = this;
-    const uses = usesOf(node, use.role);
     if (node._erased || use._value !== (from ?? to)) return null;
-    if (from === null ? index > uses.length || uses[use._index] === use : uses[index] !== use) return null;
+    if (from === null ? index > slotCount(node, use.role) || isInSlot(use) : slotAt(node, use.role, index) !== use) return null;
     return asChange(new SpliceUse('edit', use, index, from, to, from === null ? null : placeOf(use)));
   }
 

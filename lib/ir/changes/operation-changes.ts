@@ -1,10 +1,12 @@
 /* The most frequent changes. Each has a class of its own with as few fields as it needs, and getters for the rest. */
 import type { Change, Origin } from '../../stream/change.js';
 import type { Block } from '../block.js';
-import { checkAttached, checkDetached, clashingName, describe, findErasedIn, refuse } from '../checks.js';
+import { checkAttached, checkDetached, clashingName, describe, refuse } from '../checks.js';
 import { linkOperation, unlinkOperation } from '../operation-list.js';
 import type { Operation } from '../operation.js';
-import { link, unlink, type UsePlace } from '../use.js';
+import { link, unlink, type Use, type UsePlace } from '../use.js';
+import { allSlots } from '../use-slots.js';
+import type { Value } from '../value.js';
 import { isCleanlyErased, writeErased } from './erasure.js';
 import type { OperationPlace } from './events.js';
 
@@ -25,11 +27,11 @@ export function moveOperation(op: Operation, block: Block, next: Operation | nul
 }
 
 export function checkInsertion(op: Operation, block: Block, mayClash: boolean): void {
-  checkDetached(op, op._block, 'insert');
+  if (op._block !== null || op._erased) checkDetached(op, op._block, 'insert');
   if (op.context !== block.context)
     refuse('foreign-context', 'insert', op, `${describe(block)} belongs to another context`);
-  checkDestination(op, block, 'insert', mayClash);
-  const erased = findErasedIn(op._operands) ?? findErasedIn(op._successors);
+  if (op.regions.length > 0 || block._symbols !== null) checkDestination(op, block, 'insert', mayClash);
+  const erased = findErasedOperand(op);
   if (erased) refuse('erased', 'insert', op, `it uses ${describe(erased)}, which has been erased`);
 }
 
@@ -46,7 +48,16 @@ function canEnter(op: Operation, block: Block, next: Operation | null): boolean 
 
 /** Most operations have at most two uses, whose places fit in a record. The rest take an array. */
 function hasFewUses(op: Operation): boolean {
-  return op._operands.length <= 2 && op._successors.length === 0;
+  return op._operandCount <= 2 && op._successors.length === 0;
+}
+
+function findErasedOperand(op: Operation): Value | Block | undefined {
+  return hasFewUses(op) ? (erasedIn(op._use0) ?? erasedIn(op._use1)) : allSlots(op).map(erasedIn).find(Boolean);
+}
+
+function erasedIn(use: Use | null): Value | Block | undefined {
+  if (use === null || use._inner?.length === 0) return undefined;
+  return use._inner === null ? (use._value._erased ? use._value : undefined) : use._inner.map(erasedIn).find(Boolean);
 }
 
 export class InsertOperation {
@@ -76,18 +87,20 @@ export class InsertOperation {
 
   apply(): void {
     const { node, firstPlace } = this;
-    const { _operands: operands, _successors: successors } = node;
     linkOperation(node, this.block, this.next);
     if (this.erased) writeErased(node, false);
     if (firstPlace === undefined) {
-      for (let index = 0; index < operands.length; index++) link(operands[index], null);
+      if (node._use0 !== null) link(node._use0, null);
+      if (node._use1 !== null) link(node._use1, null);
+      const { _laterUses: later, _successors: successors } = node;
+      for (let index = 0; index < later.length; index++) link(later[index], null);
       for (let index = 0; index < successors.length; index++) link(successors[index], null);
     } else if (hasFewUses(node)) {
       // Last first, since the place of one use may be another use of this same operation.
-      if (operands.length > 1) link(operands[1], this.secondPlace);
-      if (operands.length > 0) link(operands[0], firstPlace as UsePlace);
+      if (node._use1 !== null) link(node._use1, this.secondPlace);
+      if (node._use0 !== null) link(node._use0, firstPlace as UsePlace);
     } else {
-      const uses = operands.concat(successors);
+      const uses = allSlots(node);
       for (let index = uses.length - 1; index >= 0; index--) link(uses[index], (firstPlace as UsePlace[])[index]);
     }
   }
@@ -103,8 +116,7 @@ export class InsertOperation {
   }
 
   settles(): boolean {
-    const { _block: block, _operands: operands, _successors: successors } = this.node;
-    return block === null || (findErasedIn(operands) ?? findErasedIn(successors)) === undefined;
+    return this.node._block === null || findErasedOperand(this.node) === undefined;
   }
 }
 
@@ -136,12 +148,11 @@ export class RemoveOperation {
 
   apply(): void {
     const { node } = this;
-    const operands = node._operands;
     if (hasFewUses(node)) {
-      if (operands.length > 0) this.firstPlace = unlink(operands[0]);
-      if (operands.length > 1) this.secondPlace = unlink(operands[1]);
+      if (node._use0 !== null) this.firstPlace = unlink(node._use0);
+      if (node._use1 !== null) this.secondPlace = unlink(node._use1);
     } else {
-      this.firstPlace = operands.concat(node._successors).map(unlink);
+      this.firstPlace = allSlots(node).map(unlink);
     }
     unlinkOperation(node);
     if (this.erased) writeErased(node, true);

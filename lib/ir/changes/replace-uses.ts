@@ -2,7 +2,8 @@ import type { Change, Origin } from '../../stream/change.js';
 import type { Block } from '../block.js';
 import { lastPlace, placeOf, rebind, type Use, type UsePlace } from '../use.js';
 import type { Value } from '../value.js';
-import { isSound, usesOf } from './operand-changes.js';
+import { isInSlot } from '../use-slots.js';
+import { isSound } from './operand-changes.js';
 
 /** Where each use was, when only some of a list is taken, and whether this change puts them back there. */
 interface Gaps {
@@ -72,7 +73,7 @@ export class ReplaceUses {
   again(): Change | null {
     const { from, uses } = this;
     const fits = (use: Use): boolean =>
-      use._value === from && use.user._block !== null && usesOf(use.user, use.role)[use._index] === use;
+      use._value === from && use.user._block !== null && isInSlot(use);
     return uses.every(fits) ? ReplaceUses.some(from, this.to, uses) : null;
   }
 

@@ -10,8 +10,11 @@ import { typeOf, type IntegerType } from '../ir/types.js';
  * A broken flag, an oversized shift, a division by zero and a poison operand all give poison.
  */
 export function foldConstants(op: Operation): Value | undefined {
-  const uses = op._operands;
-  for (let index = 0; index < uses.length; index++) if (uses[index]._inner === null) return undefined;
+  for (let index = 0; index < op.operandCount; index++) if (op.operand(index).kind !== 'constant') return undefined;
+  return foldAllConstant(op);
+}
+
+function foldAllConstant(op: Operation): Value | undefined {
   const { name, operands } = op;
   const [left, right] = operands.map(integerOf);
   if (name === 'select' && left !== undefined) return operands[left === 0n ? 2 : 1];

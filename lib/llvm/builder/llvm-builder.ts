@@ -272,11 +272,8 @@ export class LlvmBuilder extends ModuleBuilder {
     successors?: readonly Block[],
   ): Operation {
     const { context, location } = this;
-    let list = NO_ATTRIBUTES;
-    if (attributes !== undefined || options?.flags !== undefined || location !== undefined) {
-      const flags = Object.fromEntries((options?.flags ?? []).map((flag) => [flag, true]));
-      list = toList(context, { ...flags, ...attributes, '!dbg': location });
-    }
+    const isBare = attributes === undefined && options?.flags === undefined && location === undefined;
+    const list = isBare ? NO_ATTRIBUTES : toList(context, { ...flagged(options?.flags), ...attributes, '!dbg': location });
     const result = type === null ? null : new Result(type);
     if (result !== null && options?.name) result._name = options.name;
     const op = Operation._checked(context, llvm, opcode, operands, result, list, successors);
@@ -295,4 +292,8 @@ function accessAttributes({ align, volatile, ordering }: AccessOptions): Attribu
   if (ordering !== undefined && align === undefined)
     throw new EditError('invalid-argument', 'an atomic access needs an alignment');
   return { volatile: volatile || undefined, ordering, align };
+}
+
+function flagged(flags: readonly Flag[] = []): Record<string, boolean> {
+  return Object.fromEntries(flags.map((flag) => [flag, true]));
 }

@@ -85,6 +85,22 @@ const FLOAT_WIDTHS = { half: 16, bfloat: 16, float: 32, double: 64, x86_fp80: 80
 
 type Parts<T extends LlvmType> = Omit<T, keyof Type>;
 
+/** Every kind of type has all of these fields. With one shape, the code that reads types stays monomorphic and fast. */
+class AnyType extends Type {
+  kind = '';
+  width = 0;
+  addressSpace = 0;
+  pointee: unknown = undefined;
+  element: unknown = undefined;
+  length: unknown = undefined;
+  scalable = false;
+  fields: unknown = undefined;
+  packed = false;
+  returnType: unknown = undefined;
+  parameters: unknown = undefined;
+  variadic = false;
+}
+
 const createTypes = (context: Context): Types => new Types(context);
 
 /** Makes the interned LLVM types of a context. */
@@ -186,7 +202,7 @@ export class Types {
 
   /** @internal A new named struct. A reader gives it its fields when it meets them. */
   identified(name: string | number, fields?: readonly LlvmType[], packed = false): StructType {
-    return Object.assign(new Type(this.context, `%${spellName(name)}`), { kind: 'struct', fields, packed } as const);
+    return Object.assign(new AnyType(this.context, `%${spellName(name)}`), { kind: 'struct', fields, packed } as const);
   }
 
   /** @internal */
@@ -207,7 +223,7 @@ export class Types {
   private intern<T extends LlvmType>(key: string, text: () => string, parts: Parts<T>): T {
     let type = this.interned.get(key);
     if (type === undefined)
-      this.interned.set(key, (type = Object.assign(new Type(this.context, text()), parts) as unknown as T));
+      this.interned.set(key, (type = Object.assign(new AnyType(this.context, text()), parts) as unknown as T));
     return type as T;
   }
 }

@@ -1,6 +1,5 @@
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
-import type { Value } from '../../ir/value.js';
 import { Call } from '../ir/call.js';
 import { isDebugRecord } from '../ir/dialect.js';
 import { LlvmFunction } from '../ir/globals.js';
@@ -206,17 +205,14 @@ export class InstructionPrinter {
   }
 
   private sharingType(op: Operation): string {
-    const uses = op._operands;
-    if (uses.length !== 2 || (uses[0]._value as Value)._type !== (uses[1]._value as Value)._type)
-      return this.typedFrom(op, 0);
-    return `${this.names.typed(uses[0]._value as Value)}, ${this.names.of(uses[1]._value)}`;
+    if (op.operandCount !== 2 || op.operand(0)._type !== op.operand(1)._type) return this.typedFrom(op, 0);
+    return `${this.names.typed(op.operand(0))}, ${this.names.of(op.operand(1))}`;
   }
 
   private typedFrom(op: Operation, start: number): string {
-    const uses = op._operands;
     let text = '';
-    for (let index = start; index < uses.length; index++)
-      text += (index > start ? ', ' : '') + this.names.typed(uses[index]._value as Value);
+    for (let index = start; index < op.operandCount; index++)
+      text += (index > start ? ', ' : '') + this.names.typed(op.operand(index));
     return text;
   }
 
@@ -228,7 +224,7 @@ export class InstructionPrinter {
   }
 
   private bare(op: Operation, index: number): string {
-    return index < op.operandCount ? this.names.of(op._operands[index]._value) : MISSING;
+    return index < op.operandCount ? this.names.of(op.operand(index)) : MISSING;
   }
 
   private label(op: Operation, index: number): string {

@@ -238,7 +238,7 @@ export class Lexer {
     let hash = 0;
     for (let code; end < text.length && isNameCharacter((code = text.charCodeAt(end))); end++)
       hash = (hash * 31 + code) & 0xffffff;
-    if (end > start && text[end] === ':') {
+    if (end > start && end < text.length && text.charCodeAt(end) === 58) {
       this.scanName('label', start);
       this.end++;
       return 'label';
@@ -266,7 +266,8 @@ export class Lexer {
     const { text } = this;
     let end = start + 1;
     while (end < text.length && isDigit(text.charCodeAt(end))) end++;
-    if (text[end] === '.' || text[end] === 'x') {
+    const after = end < text.length ? text.charCodeAt(end) : 0;
+    if (after === 46 || after === 120) {
       FLOAT.lastIndex = start;
       if (!FLOAT.test(text)) this.fail('this is not a number');
       this.end = FLOAT.lastIndex;
@@ -279,7 +280,7 @@ export class Lexer {
 
   private scanName(token: Token, start: number): Token {
     const { text } = this;
-    if (text[start] === '"') {
+    if (start < text.length && text.charCodeAt(start) === 34) {
       this.end = this.endOfString(start);
       this.name = unescape(text.slice(start + 1, this.end - 1));
       if (this.name.includes('\0')) this.fail('a name cannot hold a null character');

@@ -14,6 +14,15 @@ export function quote(text: string): string {
   return `"${text.replace(/\\|[^ !#-~]+/g, (run) => (run === '\\' ? '\\\\' : hexEscape(run)))}"`;
 }
 
+/** A quoted string as LLVM writes it, and how many bytes it stands for. */
+export function normalBytes(source: string): [text: string, length: number] {
+  const body = source.slice(1, -1);
+  const bare = body.replace(/\\(?:[0189A-F][\dA-F]|22|7F|\\)/g, '.');
+  if (!/[^ -[\]-~]/.test(bare)) return [source, bare.length];
+  const text = unescape(body);
+  return [quote(text), encodeUtf8(text).length];
+}
+
 /** A name as it follows `%`, `@` or `$`. A number stands for an unnamed value. */
 export function spellName(name: string | number): string {
   return typeof name === 'number' || /^[-a-zA-Z._][-\w.]*$/.test(name) ? String(name) : quote(name);

@@ -1,6 +1,5 @@
 import type { Value } from '../../ir/value.js';
 import type { Context } from '../../stream/context.js';
-import { encodeUtf8 } from '../../source/decode.js';
 import {
   aggregateParts,
   Constants,
@@ -19,7 +18,7 @@ import {
 } from '../ir/opcodes.js';
 import { typeOf, type IntegerType, type LlvmType } from '../ir/types.js';
 import type { Lexer } from './lexer.js';
-import { quote, spellName } from './strings.js';
+import { normalBytes, quote, spellName } from './strings.js';
 import { Symbols, type Name } from './symbols.js';
 import { WrongPointerMode, type TypeReader } from './type-reader.js';
 
@@ -32,6 +31,7 @@ const EXPRESSIONS: ReadonlySet<string> = new Set([
     ' ',
   ),
 ]);
+const LITERALS: ReadonlySet<string> = new Set(['true', 'false', 'null', 'none', 'undef', 'poison', 'zeroinitializer']);
 const ASM_FLAGS: ReadonlySet<string> = new Set(['sideeffect', 'alignstack', 'inteldialect', 'unwind']);
 
 /** Reads operands: names and constants. */
@@ -87,7 +87,7 @@ export class ValueReader {
     if (
       token === 'integer' ||
       token === 'float' ||
-      /^(?:true|false|null|none|undef|poison|zeroinitializer|[us]0x[\da-fA-F]+)$/.test(lexer.word)
+      LITERALS.has(lexer.word) || /^[us]0x[\da-fA-F]+$/.test(lexer.word)
     ) {
       return this.literal(type);
     }
@@ -164,12 +164,12 @@ export class ValueReader {
     if (word === 'asm') return compose('asm', this.inlineAssembly());
     if (EXPRESSIONS.has(word)) return this.constants.compose(type, 'expression', this.expression(type));
     if (lexer.takeWord('c')) {
-      const text = lexer.expectString();
-      const length = /^[\0-\x7f]*$/.test(text) ? text.length : encodeUtf8(text).length;
+      const [text, length] = normalBytes(lexer.at('string') ? lexer.source : lexer.unexpected('a string'));
+      lexer.advance();
       if (type.kind !== 'array' || type.element !== this.types.types.i8 || type.length !== length) {
         lexer.fail(`this string has type [${length} x i8], not ${type}`, start);
       }
-      return compose('string', `c${quote(text)}`);
+      return compose('string', `c${text}`);
     }
     if (lexer.takeWord('splat')) {
       lexer.expect('(');

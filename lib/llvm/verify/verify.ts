@@ -35,8 +35,8 @@ export const llvmRules: DialectRules = {
     if (block.previous !== null && block.arguments.length > 0) report(block, 'only the entry block can have arguments');
     let first = block.first;
     if (first?.name === 'phi') {
-      const edges = countEach(block.predecessors);
-      for (; first?.name === 'phi'; first = first.next) checkPhi(first, edges, report);
+      const { predecessors } = block;
+      for (; first?.name === 'phi'; first = first.next) if (!listsEachOnce(first, predecessors)) checkPhi(first, countEach(predecessors), report);
     }
     while (first !== null && isDebugRecord(first)) first = first.next;
     for (let op = first; op !== null; op = op.next) {
@@ -78,6 +78,12 @@ function whyBadMember(op: Operation): string | undefined {
   if (isDeclaration && !linkageOf(op).startsWith('extern')) return `a declaration cannot have ${linkageOf(op)} linkage`;
   if (isDeclaration && op.attribute('comdat') !== undefined) return 'a declaration cannot be in a comdat';
   return whyBadAttribute(op);
+}
+
+/** The common case, which needs no tables: a few different predecessors, each with one entry. */
+function listsEachOnce({ successors }: Operation, predecessors: readonly Block[]): boolean {
+  if (predecessors.length !== successors.length || predecessors.length > 16) return false;
+  return successors.every((block, index) => predecessors.includes(block) && successors.indexOf(block) === index);
 }
 
 function countEach(blocks: readonly Block[]): Map<Block, number> {
