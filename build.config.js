@@ -21,4 +21,8 @@ await build({
   external: ['node:*'],
   target: 'es2023',
 });
-execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc'), '--emitDeclarationOnly'], { stdio: 'inherit' });
+execFileSync(
+  process.execPath,
+  [createRequire(import.meta.url).resolve('typescript/bin/tsc'), '--emitDeclarationOnly'],
+  { stdio: 'inherit' },
+);

@@ -61,3 +61,14 @@ export { Builder, type BuilderOptions, type Folder } from './builder/builder.js'
 export { builderGuard, transactionGuard } from './visitor/guards.js';
 export type { Guard, VisitCallback, VisitorRegistry, VisitResult } from './visitor/registry.js';
 export { Visitor, type VisitOrder } from './visitor/visitor.js';
+
+export { defineChange, type ChangeDefinition, type CustomChange } from './stream/custom-change.js';
+export { dump } from './tracked/dump.js';
+export type { ArrayChange, EntryChange, EntryChanges, TrackedChange } from './tracked/events.js';
+export { untrack } from './tracked/raw.js';
+export { track, type TrackOptions } from './tracked/track.js';
+
+export { JournalError, type JournalCodec } from './journal/format.js';
+export { replayJournal, type ReplayResult } from './journal/replay.js';
+export { JournalWriter } from './journal/writer.js';
+export { rewrite, rewriteAfter, type Pattern } from './transforms/rewriter.js';

@@ -32,7 +32,10 @@ const rows = [true, false].flatMap((grouped) =>
   Object.entries(editsFor(module.context)).map(([name, edit]) => {
     const group = grouped ? 8 : sites.length;
     const round = () => editAndRevert(tracker, sites, edit, group);
-    const turns = Array.from({ length: ROUNDS }, () => [time(round, SECONDS / ROUNDS) / sites.length, native?.(name, group)]);
+    const turns = Array.from({ length: ROUNDS }, () => [
+      time(round, SECONDS / ROUNDS) / sites.length,
+      native?.(name, group),
+    ]);
     const ours = median(turns.map(([each]) => each));
     const peer = native && { ...turns[0][1], time: median(turns.map(([, each]) => each.time)) };
     events = 0;

@@ -80,6 +80,7 @@ const bySize = [0.01, 0.1, 1].map((fraction) => {
   const { smaller, eight } = cutDown(fraction);
   const [own, { rewrite }] = [new Tracker(smaller.context), editsFor(smaller.context)];
   const repeated = Array(100).fill(eight).flat();
+  heapUsed();
   return {
     operations: [...smaller.walk()].length,
     ns: time(() => editAndRevert(own, repeated, rewrite, eight.length)) / 100,

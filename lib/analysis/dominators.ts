@@ -92,7 +92,11 @@ export class DominatorTree {
 }
 
 /** Georgiadis's Semi-NCA algorithm, over vertices numbered by a depth-first search. */
-function immediateDominators(searchParents: Int32Array, blocks: readonly Block[], numbers: ReadonlyMap<Block, number>): Int32Array {
+function immediateDominators(
+  searchParents: Int32Array,
+  blocks: readonly Block[],
+  numbers: ReadonlyMap<Block, number>,
+): Int32Array {
   const semi = searchParents.map((_, vertex) => vertex);
   const best = semi.slice();
   const ancestor = searchParents.slice();

@@ -137,7 +137,7 @@ export class Verifier {
     if (!isPhi && value.block === place.block) {
       if (definition === null || definition.isBefore(place) || region.parent.traits.graph) return true;
     }
-if (value.block!.previous === null && value.block !== place.block && definition?.next !== null) return true;
+    if (value.block!.previous === null && value.block !== place.block && definition?.next !== null) return true;
     let tree = this.trees.get(region);
     if (tree === undefined) this.trees.set(region, (tree = this.dominatorsOf(region)));
     if (!isPhi) return tree.isAvailableAt(value, place);

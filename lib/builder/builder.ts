@@ -5,6 +5,7 @@ import { Operation, type OperationInit } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';
 import type { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
+import { markLeaf } from '../stream/leaf.js';
 
 /** Is shown a new, detached operation with one result. If it returns a value, that is used, and nothing is inserted. */
 export type Folder = (op: Operation, point: InsertionPoint | null) => Value | undefined;
@@ -19,6 +20,10 @@ export interface BuilderOptions {
 
 /** Creates operations of any dialect at an insertion point. It subscribes to nothing, so it can simply be dropped. */
 export class Builder {
+  static {
+    markLeaf(this);
+  }
+
   /** The debug location that new operations get. `setInsertionPoint` takes it from the operation after the point. */
   location: AttributeValue | undefined = undefined;
   private point: InsertionPoint | null = null;

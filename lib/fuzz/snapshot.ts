@@ -3,6 +3,7 @@ import type { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';
 import { textDiff } from '../stream/text-diff.js';
+import { dump, forEachReachable } from '../tracked/dump.js';
 
 /** All that can be seen of some state: its text, and its objects and fields in a fixed order, to compare by identity. */
 export interface Snapshot {
@@ -35,6 +36,13 @@ export function snapshotIr(root: Operation, print?: (op: Operation) => string): 
     }
   }
   return { text: print?.(root) ?? '', items };
+}
+
+/** Every object, key and value that can be reached through a proxy from `track`, in order. */
+export function snapshotTracked(root: object): Snapshot {
+  const items: unknown[] = [];
+  forEachReachable(root, (_, value) => items.push(value));
+  return { text: dump(root), items };
 }
 
 /** How two snapshots differ, or undefined if they do not. */

@@ -101,7 +101,10 @@ export function checkReplacement(
 
 /** `findErased` for the hot paths, which see only values. */
 export function isErased(value: Value): boolean {
-  return value._erased || (value.kind === 'constant' && (value as Constant).references.length > 0 && findErased(value) !== undefined);
+  return (
+    value._erased ||
+    (value.kind === 'constant' && (value as Constant).references.length > 0 && findErased(value) !== undefined)
+  );
 }
 
 /** The node itself if it is erased, or else an erased node inside it. */

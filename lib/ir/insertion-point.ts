@@ -1,3 +1,4 @@
+import { markLeaf } from '../stream/leaf.js';
 import type { Block } from './block.js';
 import { checkAlive, checkAttached } from './checks.js';
 import type { Operation } from './operation.js';
@@ -7,6 +8,10 @@ import type { Operation } from './operation.js';
  * before that operation's old successor. The operation holds the point, so no subscription is needed.
  */
 export class InsertionPoint {
+  static {
+    markLeaf(this);
+  }
+
   /** Set once it has slid onto another point, which it then follows. */
   private leader: InsertionPoint | null = null;
 

@@ -1,11 +1,21 @@
 import type { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
+import { markLeaf } from '../stream/leaf.js';
 import { lookUp, toList, toMap, type AttributeInit, type AttributeList, type AttributeValue } from './attributes.js';
 import type { Block } from './block.js';
 import { setAttribute } from './changes/field-changes.js';
 import { insertUse, removeUse, setUse } from './changes/operand-changes.js';
 import { insertOperation, moveOperation, removeOperation } from './changes/operation-changes.js';
-import { checkAttached, checkContext, checkIndex, checkPartner, describe, INSPECT, isErased, refuse } from './checks.js';
+import {
+  checkAttached,
+  checkContext,
+  checkIndex,
+  checkPartner,
+  describe,
+  INSPECT,
+  isErased,
+  refuse,
+} from './checks.js';
 import { cloneOperation, type CloneMap } from './clone.js';
 import type { Dialect, Traits } from './dialect.js';
 import { eraseOperation } from './erase.js';
@@ -38,6 +48,10 @@ const NO_VALUES: readonly Value[] = [];
  * It uses its operands only while it is in a block, so creating one changes nothing.
  */
 export class Operation {
+  static {
+    markLeaf(this);
+  }
+
   // What an edit touches comes first, so that it shares cache lines.
   /** @internal */
   _block: Block | null = null;
@@ -46,7 +60,7 @@ export class Operation {
   /** @internal */
   _next: Operation | null = null;
   /** @internal */
-_use0: Use | null = null;
+  _use0: Use | null = null;
   /** @internal */
   _use1: Use | null = null;
   /** @internal */
@@ -61,7 +75,7 @@ _use0: Use | null = null;
   /** @internal The insertion point that is anchored here, if any. */
   _point: InsertionPoint | null = null;
   readonly regions: readonly Region[];
-/** @internal The operands after the first two. */
+  /** @internal The operands after the first two. */
   _laterUses: Use[] = NO_USES;
   /** @internal Set if it has several. */
   _results: readonly Result[] | null = null;
@@ -132,7 +146,8 @@ _use0: Use | null = null;
     regionCount = 0,
   ): Operation {
     const op = new Operation(context, dialect, name, NO_VALUES, results, attributes, undefined, regionCount);
-    if (op._result?._type.context !== context) for (const result of op.results) checkContext(op, 'create', result._type);
+    if (op._result?._type.context !== context)
+      for (const result of op.results) checkContext(op, 'create', result._type);
     for (let index = 0; index < operands.length; index++) {
       const operand = operands[index];
       if (operand?._type?.context !== context || isErased(operand)) checkPartner(op, 'create', operand, 'value');
@@ -211,7 +226,7 @@ _use0: Use | null = null;
   }
 
   get operandCount(): number {
-return this._operandCount;
+    return this._operandCount;
   }
 
   /** A copy of its operands. */
@@ -351,7 +366,8 @@ return this._operandCount;
   private createUses(values: readonly (Value | Block)[], role: UseRole, start = 0): Use[] {
     if (values.length === 0) return NO_USES;
     const uses = new Array<Use>(values.length - start);
-    for (let index = start; index < values.length; index++) uses[index - start] = createUse(this, index, values[index], role);
+    for (let index = start; index < values.length; index++)
+      uses[index - start] = createUse(this, index, values[index], role);
     return uses;
   }
 }

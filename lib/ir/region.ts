@@ -1,8 +1,13 @@
+import { markLeaf } from '../stream/leaf.js';
 import type { Block } from './block.js';
 import type { Operation } from './operation.js';
 
 /** A list of blocks that an operation holds, such as a function's body. The first is the entry. */
 export class Region {
+  static {
+    markLeaf(this);
+  }
+
   /** @internal */
   _first: Block | null = null;
   /** @internal */

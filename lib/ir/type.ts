@@ -1,7 +1,12 @@
 import type { Context } from '../stream/context.js';
+import { markLeaf } from '../stream/leaf.js';
 
 /** An immutable type. Types are interned in their context, so compare them with `===`. */
 export class Type {
+  static {
+    markLeaf(this);
+  }
+
   /** @internal */
   readonly id: number;
 

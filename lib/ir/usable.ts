@@ -1,9 +1,14 @@
 import type { Context } from '../stream/context.js';
+import { markLeaf } from '../stream/leaf.js';
 import type { Operation } from './operation.js';
 import type { Use } from './use.js';
 
 /** What operations refer to: a value or a block. */
 export abstract class Usable {
+  static {
+    markLeaf(this);
+  }
+
   /** @internal */
   _firstUse: Use | null = null;
   /** @internal */

@@ -25,7 +25,10 @@ export function isInSlot(use: Use): boolean {
 
 /** The operands, and then the successors. */
 export function allSlots(op: Operation): Use[] {
-  return (op._use0 === null ? [] : op._use1 === null ? [op._use0] : [op._use0, op._use1]).concat(op._laterUses, op._successors);
+  return (op._use0 === null ? [] : op._use1 === null ? [op._use0] : [op._use0, op._use1]).concat(
+    op._laterUses,
+    op._successors,
+  );
 }
 
 /** Puts `use` into its user's list at `index`, or takes it out from there. */

@@ -1,3 +1,4 @@
+import { markLeaf } from '../stream/leaf.js';
 import type { Block } from './block.js';
 import type { Operation } from './operation.js';
 import type { Constant, Value } from './value.js';
@@ -7,6 +8,10 @@ export type UseRole = 'operand' | 'successor' | 'constant' | 'debug';
 
 /** One use of a value or block: a link in its use list while the user is in a block. */
 export class Use {
+  static {
+    markLeaf(this);
+  }
+
   /** @internal */
   _value: Value | Block;
   /** @internal Null unless `_value` is a constant. That has no use list, so the uses inside it are linked instead. */
@@ -74,7 +79,10 @@ export function placeOf(use: Use): UsePlace {
 }
 
 function innerPlaces(inner: readonly Use[]): InnerPlaces {
-  return new InnerPlaces(inner, inner.map((each) => each._next));
+  return new InnerPlaces(
+    inner,
+    inner.map((each) => each._next),
+  );
 }
 
 /** @internal The place that `use` takes when it turns to a new value. */

@@ -1,12 +1,19 @@
 import type { Operation } from '../ir/operation.js';
 import { dce } from '../transforms/dce.js';
 import { irProgram, type IrProgram, type ProgramOptions } from '../transforms/ir-program.js';
+import { codeSize } from './analysis/code-size.js';
 import { LlvmFunction } from './ir/globals.js';
+import { earlyCse } from './passes/early-cse.js';
+import { globaldce } from './passes/globaldce.js';
+import { inlineCombinator } from './passes/inline.js';
+import { instsimplify } from './passes/instsimplify.js';
+import { mem2reg } from './passes/mem2reg.js';
+import { simplifycfg } from './passes/simplifycfg.js';
 import { print } from './syntax/print.js';
 import { llvmRules } from './verify/verify.js';
 
 /** To add a pass, write its file and list it here. */
-const PASSES: IrProgram['passes'] = [dce];
+const PASSES: IrProgram['passes'] = [mem2reg, instsimplify, earlyCse, simplifycfg, dce, globaldce, inlineCombinator];
 
 const OPTNONE = 'marked optnone: compile with -Xclang -disable-O0-optnone, or with -O1 -Xclang -disable-llvm-passes';
 
@@ -21,6 +28,7 @@ export function asProgram(module: Operation, options: ProgramOptions = {}): IrPr
       nameOf: (unit) => `@${unit.result.name ?? '<unnamed>'}`,
       whySkipped: (unit) => (LlvmFunction.of(unit)?.hasAttribute('optnone') ? OPTNONE : undefined),
       print: (subject) => print(subject),
+      cost: codeSize,
       passes: PASSES,
     },
     options,

@@ -3,3 +3,5 @@ export { parse } from './parse.js';
 export { print } from './print.js';
 export { asProgram } from './program.js';
 export { verify } from './verify.js';
+export { journalCodec } from './journal-codec.js';
+export { earlyCse } from '../transforms/cse.js';

@@ -1,12 +1,13 @@
 import type { Operation } from '../ir/operation.js';
 import { blocksOf } from '../ir/walk.js';
+import { earlyCse } from '../transforms/cse.js';
 import { dce } from '../transforms/dce.js';
 import { irProgram, type IrProgram, type ProgramOptions } from '../transforms/ir-program.js';
 import { symbolNameOf } from './dialect.js';
 import { print } from './print.js';
 import { mlirRules } from './verify.js';
 
-const PASSES: IrProgram['passes'] = [dce];
+const PASSES: IrProgram['passes'] = [dce, earlyCse];
 
 /** A module as `runPipeline` takes it. Its units are its functions or, if it has code outside any, the module itself. */
 export function asProgram(module: Operation, options: ProgramOptions = {}): IrProgram {

@@ -1,3 +1,4 @@
+import type { Change } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
 import type { Run, Work } from './run.js';
 
@@ -10,6 +11,11 @@ export interface PassTools<Root> {
   readonly root: Root;
   /** The pass's defaults, and what the pipeline says instead. */
   readonly options: PassOptions;
+  /**
+   * Set when the pass runs to clean up after one edit, as inside `inline(...)`: what has changed in the unit since. A
+   * pass may then look at those places alone.
+   */
+  readonly recent: readonly Change[] | undefined;
   /** Runs `body` under a checkpoint, and keeps its edits if it returns true. Statistics and reports show it as `name`. */
   speculate(name: string, body: () => boolean): boolean;
 }
@@ -25,6 +31,8 @@ interface Named {
 /** A pass that runs on each unit, such as each function. It just edits: the pipeline sees what changed. */
 export interface UnitPass<Root, Unit> extends Named {
   readonly scope?: 'unit';
+  /** @internal In a clean-up that will most likely be reverted, verifying it can wait until that is kept. */
+  readonly isTrusted?: boolean;
   run(unit: Unit, tools: PassTools<Root>): unknown;
 }
 

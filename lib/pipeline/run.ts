@@ -58,6 +58,8 @@ export function finishNow<T>(work: Work<T>): T {
 /** @internal */
 export class Run<Root, Unit> {
   readonly tracker: Tracker;
+  /** The edit that the running passes clean up after, if they do. */
+  focus: Checkpoint | undefined;
   private readonly failures: PassFailure[] = [];
   private readonly skipped = new Map<Unit, string>();
   private readonly tally = new Tally();
@@ -153,11 +155,11 @@ export class Run<Root, Unit> {
   }
 
   /** An attempt that fails, and is rolled back, if `edit` throws, breaks the IR or exceeds the budget. */
-  guarded(pass: string, subject: Root | Unit, edit: () => unknown): Work<boolean> {
-    return this.attempt(pass, subject, (checkpoint) => this.guard(checkpoint, subject, edit));
+  guarded(pass: string, subject: Root | Unit, edit: () => unknown, verifies = true): Work<boolean> {
+    return this.attempt(pass, subject, (checkpoint) => this.guard(checkpoint, subject, edit, verifies));
   }
 
-  private *guard(checkpoint: Checkpoint, subject: Root | Unit, edit: () => unknown): Work<Verdict> {
+  private *guard(checkpoint: Checkpoint, subject: Root | Unit, edit: () => unknown, verifies: boolean): Work<Verdict> {
     let thrown: { error: unknown } | undefined;
     this.allowance = this.changeBudget;
     try {
@@ -170,8 +172,13 @@ export class Run<Root, Unit> {
     if (thrown?.error instanceof PipelineError) throw thrown.error;
     if (isOverBudget) return this.fail(checkpoint, 'over-budget', `it made more than ${this.changeBudget} changes`);
     if (thrown) return this.fail(checkpoint, 'threw', String(thrown.error), thrown.error);
+    return verifies ? this.verified(checkpoint, subject, KEEP) : KEEP;
+  }
+
+  /** The verdict for the running attempt, unless its changes have broken the IR. */
+  verified(checkpoint: Checkpoint, subject: Root | Unit, verdict: Verdict): Verdict {
     const [problem, ...more] = (checkpoint.changeCount > 0 && this.program.verify?.(subject, checkpoint.changes)) || [];
-    if (problem === undefined) return KEEP;
+    if (problem === undefined) return verdict;
     const rest = more.length > 0 ? ` (and ${more.length} more)` : '';
     return this.fail(
       checkpoint,

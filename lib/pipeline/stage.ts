@@ -65,7 +65,12 @@ function passStage<Root, Unit>(pass: Pass<Root, Unit>): Stage<Root, Unit> {
     name: pass.name,
     scope: pass.scope ?? 'unit',
     execute: (subject, run) =>
-      run.guarded(pass.name, subject, () => pass.run(subject as Root & Unit, toolsFor(pass, subject, run))),
+      run.guarded(
+        pass.name,
+        subject,
+        () => pass.run(subject as Root & Unit, toolsFor(pass, subject, run)),
+        !(run.focus && 'isTrusted' in pass && pass.isTrusted),
+      ),
   };
 }
 
@@ -78,6 +83,9 @@ function toolsFor<Root, Unit>(pass: Pass<Root, Unit>, subject: Root | Unit, run:
     context,
     root,
     options: pass.options ?? {},
+    get recent() {
+      return run.focus?.changes;
+    },
     speculate(name, body) {
       let isWanted = false;
       // In the middle of a pass the IR need not be valid, so it is not measured.

@@ -4,14 +4,16 @@ import type { Operation } from '../ir/operation.js';
 import type { Region } from '../ir/region.js';
 import { forEachPart, summarize, type IrNode, type NetChanges } from '../ir/summary.js';
 import type { Checkpoint } from '../tracker/checkpoint.js';
+import type { Step } from '../tracker/step.js';
 import type { Annotation, Annotator, Spelling } from './annotator.js';
 
 /**
  * Marks what a checkpoint changed as `[inserted]`, `[moved]` and `[changed]`, and shows what it removed in its old place.
- * Each mark names the passes, or labelled checkpoints, that did it. Print while the checkpoint's changes are the latest.
+ * Each mark names the passes, or labelled checkpoints, that did it. It also takes steps of history that follow each other. Print
+ * while their changes are the latest.
  */
-export function changeAnnotator(checkpoint: Checkpoint): Annotator {
-  const marks = new Marks(checkpoint);
+export function changeAnnotator(source: Checkpoint | readonly Step[]): Annotator {
+  const marks = new Marks([source].flat());
   return {
     beforeFunction: (op, spelling) => lines(marks.removedBefore(op, spelling), marks.of(op)),
     beforeOperation: (op, spelling) => marks.removedBefore(op, spelling),
@@ -32,9 +34,9 @@ class Marks {
   private readonly before = new Map<Operation | Block, (Operation | Block)[]>();
   private readonly atEnd = new Map<Block | Region, (Operation | Block)[]>();
 
-  constructor(checkpoint: Checkpoint) {
-    const { changes } = checkpoint;
-    const passes = checkpoint._passOfEachChange();
+  constructor(sources: readonly (Checkpoint | Step)[]) {
+    const changes = sources.flatMap((source) => source.changes);
+    const passes = sources.flatMap(passOfEachChange);
     this.net = summarize(changes);
     changes.forEach((change, index) => {
       if (!isIrChange(change)) return;
@@ -100,4 +102,14 @@ function originalMembers(changes: readonly IrChange[]): Map<Block | Region, (Ope
     if (from) listOf(from.parent).splice(from.next ? listOf(from.parent).indexOf(from.next) : Infinity, 0, node);
   }
   return lists;
+}
+
+/** For each change, the pass or else the label of the innermost checkpoint that has one. */
+function passOfEachChange(source: Checkpoint | Step): (string | undefined)[] {
+  const base = '_start' in source ? source._start : 0;
+  const passes = source.changes.map(() => source.metadata?.pass ?? source.label);
+  for (const { label, metadata, _start: start, _end: end } of source._positions?.toReversed() ?? []) {
+    passes.fill(metadata?.pass ?? label, Math.max(start - base, 0), end - base);
+  }
+  return passes;
 }

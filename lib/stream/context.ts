@@ -2,6 +2,7 @@ import type { Observable, Subscription } from 'rxjs';
 import type { Change } from './change.js';
 import { Channel } from './channel.js';
 import { EditError } from './edit-error.js';
+import { markLeaf } from './leaf.js';
 
 /**
  * Owns a body of tracked state and the stream of its changes. Two contexts never meet.
@@ -10,6 +11,10 @@ import { EditError } from './edit-error.js';
  * on `before$`, applies it and emits it on `changes$`. Revert, undo, redo and replay commit records too.
  */
 export class Context {
+  static {
+    markLeaf(this);
+  }
+
   private readonly before = new Channel<Change>();
   private readonly after = new Channel<Change>();
   private readonly stores = new Map<unknown, unknown>();

@@ -1,4 +1,5 @@
 import type { Change } from '../stream/change.js';
+import { markLeaf } from '../stream/leaf.js';
 import type { Position, StepMetadata } from './step.js';
 import type { Tracker } from './tracker.js';
 
@@ -7,6 +8,10 @@ import type { Tracker } from './tracker.js';
  * it, and settling one settles those inside it. With `using`, one that is still open is reverted.
  */
 export class Checkpoint implements Disposable {
+  static {
+    markLeaf(this);
+  }
+
   /** @internal */
   _state: 'open' | 'accepted' | 'reverted' = 'open';
   /** @internal Its changes, once it is settled. */
@@ -44,15 +49,6 @@ export class Checkpoint implements Disposable {
   /** The length of `changes`, in constant time. */
   get changeCount(): number {
     return this._changes?.length ?? this.tracker._log.length - this._start;
-  }
-
-  /** @internal For each change, the pass or else the label of the innermost checkpoint that has one. */
-  _passOfEachChange(): (string | undefined)[] {
-    const passes = new Array<string | undefined>(this.changeCount).fill(this.metadata?.pass ?? this.label);
-    for (const { label, metadata, _start: start, _end: end } of this._positions?.toReversed() ?? []) {
-      passes.fill(metadata?.pass ?? label, start - this._start, end - this._start);
-    }
-    return passes;
   }
 
   /** Keeps its changes. If it is outermost and changed something, they become one undo step. */

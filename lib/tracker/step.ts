@@ -1,4 +1,5 @@
 import type { Change } from '../stream/change.js';
+import { markLeaf } from '../stream/leaf.js';
 
 /** What a checkpoint or step says about itself. Add fields of your own by declaration merging. */
 export interface StepMetadata {
@@ -11,6 +12,10 @@ export interface StepMetadata {
 
 /** The end of an accepted, labelled checkpoint inside a step. */
 export class Position {
+  static {
+    markLeaf(this);
+  }
+
   /** @internal */
   _step!: Step;
 
@@ -36,6 +41,10 @@ export class Position {
 
 /** A node in the tree of history. It stands for the state after its changes. */
 export class Step {
+  static {
+    markLeaf(this);
+  }
+
   /** @internal */
   _children: Step[] = [];
   /** @internal The child that `redo` goes to: the one visited last. */

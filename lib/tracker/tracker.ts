@@ -10,6 +10,7 @@ import type { Change } from '../stream/change.js';
 import { Channel } from '../stream/channel.js';
 import type { Context } from '../stream/context.js';
 import { textDiff } from '../stream/text-diff.js';
+import { markLeaf } from '../stream/leaf.js';
 import { Checkpoint } from './checkpoint.js';
 import { RevertMismatchError, TrackerError } from './errors.js';
 import { StepTree } from './history.js';
@@ -34,6 +35,10 @@ const liveTracker = (): { tracker?: Tracker } => ({});
 
 /** Checkpoints, reverts, undoes and redoes the changes of one context. */
 export class Tracker implements Disposable {
+  static {
+    markLeaf(this);
+  }
+
   /** @internal The edits under the open checkpoints or, with none open, those since the last step. */
   _log: Change[] = [];
   private readonly open: Checkpoint[] = [];
@@ -68,9 +73,9 @@ export class Tracker implements Disposable {
     });
   }
 
-  /** The context's live tracker, made with default options if there is none. */
-  static of(context: Context): Tracker {
-    return context.store(liveTracker).tracker ?? new Tracker(context);
+  /** The context's live tracker, made with `options` if there is none. */
+  static of(context: Context, options?: TrackerOptions): Tracker {
+    return context.store(liveTracker).tracker ?? new Tracker(context, options);
   }
 
   get historyLimit(): number {

@@ -1,5 +1,6 @@
 import type { Operation } from '../ir/operation.js';
-import type { IrPass } from './ir-program.js';
+import { operationsToVisit } from './affected.js';
+import type { IrPass, IrPassTools } from './ir-program.js';
 
 /** Whether erasing the operation would go unnoticed: nothing uses it, and it has no effects. */
 export function isDead(op: Operation): boolean {
@@ -28,5 +29,6 @@ export function eraseDead(candidates: Iterable<Operation>, isErasable: (op: Oper
 export const dce: IrPass = {
   name: 'dce',
   description: 'erase operations that have no effects and no uses',
-  run: (unit: Operation) => eraseDead(unit.walk()),
+  isTrusted: true,
+  run: (unit: Operation, { recent }: IrPassTools) => eraseDead(operationsToVisit(unit, recent)),
 };

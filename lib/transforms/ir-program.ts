@@ -2,11 +2,14 @@ import { instructionCount } from '../analysis/cost.js';
 import type { DialectRules } from '../analysis/verifier.js';
 import { verifyChanges } from '../analysis/verify-changes.js';
 import type { Operation } from '../ir/operation.js';
-import type { Combinator, Pass } from '../pipeline/pass.js';
+import type { Combinator, Pass, PassTools } from '../pipeline/pass.js';
 import type { Cost, Program } from '../pipeline/program.js';
 
 /** A pass on our IR: on each function or, with `scope: 'root'`, on the module. */
 export type IrPass = Pass<Operation, Operation>;
+
+/** @internal */
+export type IrPassTools = PassTools<Operation>;
 
 /** A module, ready for `runPipeline`. */
 export type IrProgram = Required<Program<Operation, Operation>>;

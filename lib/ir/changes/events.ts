@@ -1,4 +1,5 @@
 import type { Change, ChangeOf } from '../../stream/change.js';
+import { CustomRecord } from '../../stream/custom-change.js';
 import type { AttributeValue } from '../attributes.js';
 import type { Block } from '../block.js';
 import type { Operation } from '../operation.js';
@@ -93,7 +94,7 @@ const IR_TARGETS: ReadonlySet<string> = new Set<IrChange['target']>([
 
 /** @internal */
 export function isIrChange(change: Change): change is IrChange {
-  return IR_TARGETS.has(change.target);
+  return IR_TARGETS.has(change.target) && !(change instanceof CustomRecord);
 }
 
 /** @internal */

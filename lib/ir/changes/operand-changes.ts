@@ -117,7 +117,8 @@ export class SpliceUse {
   again(): Change | null {
     const { use, index, from, to, node } = this;
     if (node._erased || use._value !== (from ?? to)) return null;
-    if (from === null ? index > slotCount(node, use.role) || isInSlot(use) : slotAt(node, use.role, index) !== use) return null;
+    if (from === null ? index > slotCount(node, use.role) || isInSlot(use) : slotAt(node, use.role, index) !== use)
+      return null;
     return asChange(new SpliceUse('edit', use, index, from, to, from === null ? null : placeOf(use)));
   }
 

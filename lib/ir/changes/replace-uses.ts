@@ -72,8 +72,7 @@ export class ReplaceUses {
 
   again(): Change | null {
     const { from, uses } = this;
-    const fits = (use: Use): boolean =>
-      use._value === from && use.user._block !== null && isInSlot(use);
+    const fits = (use: Use): boolean => use._value === from && use.user._block !== null && isInSlot(use);
     return uses.every(fits) ? ReplaceUses.some(from, this.to, uses) : null;
   }
 

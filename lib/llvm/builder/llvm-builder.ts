@@ -273,7 +273,9 @@ export class LlvmBuilder extends ModuleBuilder {
   ): Operation {
     const { context, location } = this;
     const isBare = attributes === undefined && options?.flags === undefined && location === undefined;
-    const list = isBare ? NO_ATTRIBUTES : toList(context, { ...flagged(options?.flags), ...attributes, '!dbg': location });
+    const list = isBare
+      ? NO_ATTRIBUTES
+      : toList(context, { ...flagged(options?.flags), ...attributes, '!dbg': location });
     const result = type === null ? null : new Result(type);
     if (result !== null && options?.name) result._name = options.name;
     const op = Operation._checked(context, llvm, opcode, operands, result, list, successors);

@@ -1,5 +1,6 @@
 import type { AttributeObject } from '../../ir/attributes.js';
 import type { Context } from '../../stream/context.js';
+import { markLeaf } from '../../stream/leaf.js';
 
 /** Source text, a reference to another node, or the index of an operand of the node's `metadata` operation. */
 export type NodePart = string | MetadataNode | number;
@@ -9,6 +10,10 @@ export type NodePart = string | MetadataNode | number;
  * `metadata` operation in the module is the user of that.
  */
 export class MetadataNode implements AttributeObject {
+  static {
+    markLeaf(this);
+  }
+
   /** @internal */
   readonly id: number;
   /** @internal Set once, just after creation, so that nodes can refer to each other. */
@@ -66,6 +71,10 @@ export class MetadataNode implements AttributeObject {
 
 /** Function attributes that several functions or calls share, such as `#0`. */
 export class AttributeGroup implements AttributeObject {
+  static {
+    markLeaf(this);
+  }
+
   /** @internal Set once, when a reader meets the definition. */
   _attributes: readonly string[] = [];
 

@@ -87,7 +87,8 @@ export class ValueReader {
     if (
       token === 'integer' ||
       token === 'float' ||
-      LITERALS.has(lexer.word) || /^[us]0x[\da-fA-F]+$/.test(lexer.word)
+      LITERALS.has(lexer.word) ||
+      /^[us]0x[\da-fA-F]+$/.test(lexer.word)
     ) {
       return this.literal(type);
     }

@@ -36,7 +36,8 @@ export const llvmRules: DialectRules = {
     let first = block.first;
     if (first?.name === 'phi') {
       const { predecessors } = block;
-      for (; first?.name === 'phi'; first = first.next) if (!listsEachOnce(first, predecessors)) checkPhi(first, countEach(predecessors), report);
+      for (; first?.name === 'phi'; first = first.next)
+        if (!listsEachOnce(first, predecessors)) checkPhi(first, countEach(predecessors), report);
     }
     while (first !== null && isDebugRecord(first)) first = first.next;
     for (let op = first; op !== null; op = op.next) {

@@ -1,0 +1,62 @@
+// Speculating on a JSON IR in Bril's style through track(), against libraries for immutable JavaScript.
+import { Context, track, Tracker } from 'rewind-ir';
+import { report, time, tiny } from '../support/measure.js';
+import { PEERS } from '../support/peers.js';
+
+const FUNCTIONS = tiny ? 5 : 500;
+
+const makeProgram = () => ({
+  functions: Array.from({ length: FUNCTIONS }, (_, number) => ({
+    name: `f${number}`,
+    instrs: Array.from({ length: 200 }, (_, at) => ({
+      op: 'add',
+      dest: `v${at}`,
+      type: 'int',
+      args: [`v${at >> 1}`, 'one'],
+    })),
+  })),
+});
+
+function writeFields({ instrs }) {
+  for (const at of [10, 60, 110, 160]) instrs[at].op = 'mul';
+}
+
+function mixEdits(fn) {
+  writeFields(fn);
+  for (const at of [30, 130]) fn.instrs.splice(at, 0, { op: 'id', dest: 'copy', type: 'int', args: ['one'] });
+  for (const at of [80, 180]) fn.instrs.splice(at, 1);
+}
+
+const context = new Context();
+const tracker = new Tracker(context);
+const [plain, tracked] = [makeProgram(), track(context, makeProgram())];
+
+const CASES = { '4 writes, 2 insertions, 2 removals': mixEdits, '4 writes': writeFields };
+const rows = Object.entries(CASES).map(([edits, edit]) => {
+  const perFunction = (program, speculate) => time(() => program.functions.forEach((fn) => speculate(fn))) / FUNCTIONS;
+  const ours = perFunction(tracked, (fn) => tracker.transact(() => edit(fn), { keepIf: () => false }));
+  // Each peer is handed only the function, which is its best case.
+  const peers = Object.entries(PEERS).map(([name, speculate]) => [
+    name,
+    perFunction(plain, (fn) => speculate(fn, edit)),
+  ]);
+  return {
+    edits,
+    ours,
+    ...Object.fromEntries(peers),
+    'fastest over ours': Math.min(...peers.map(([, each]) => each)) / ours,
+  };
+});
+if (JSON.stringify(tracked) !== JSON.stringify(plain)) throw new Error('the reverts were not exact');
+report(`A JSON IR of ${FUNCTIONS} functions of 200 instructions: ns to edit one function and revert`, rows);
+
+// Two copies of one loop, so that the proxies do not slow the compiled code of the plain walk.
+const WALK =
+  'let uses = 0; for (const fn of program.functions) for (const each of fn.instrs) if (each.op === "add") uses += each.args.length; return uses;';
+const [plainTime, trackedTime] = [plain, tracked].map((program, copy) => {
+  const walk = new Function('program', `${WALK} // ${copy}`);
+  return time(() => walk(program)) / (FUNCTIONS * 200);
+});
+report('A read-only walk: ns per instruction', [
+  { plain: plainTime, tracked: trackedTime, ratio: trackedTime / plainTime },
+]);

@@ -1,0 +1,255 @@
+import { immutableCopy, withAttribute, type AttributeValue } from '../ir/attributes.js';
+import { Block } from '../ir/block.js';
+import { RelocateArgument } from '../ir/changes/argument-changes.js';
+import { RelocateBlock } from '../ir/changes/block-changes.js';
+import { writeErased } from '../ir/changes/erasure.js';
+import { ERASED, NAME, SetAttribute, SetField, TYPE } from '../ir/changes/field-changes.js';
+import { SetUse, SpliceUse } from '../ir/changes/operand-changes.js';
+import { InsertOperation, MoveOperation, RemoveOperation } from '../ir/changes/operation-changes.js';
+import { ReplaceUses } from '../ir/changes/replace-uses.js';
+import { Operation } from '../ir/operation.js';
+import { Region } from '../ir/region.js';
+import { Type } from '../ir/type.js';
+import { Usable } from '../ir/usable.js';
+import { createUse, type Use } from '../ir/use.js';
+import { slotAt } from '../ir/use-slots.js';
+import { Argument, Constant, Result, Value } from '../ir/value.js';
+import { asChange, type ChangeOf } from '../stream/change.js';
+import type { Context } from '../stream/context.js';
+import type { Entry, JournalCodec, Json } from './format.js';
+
+type Class<T> = { readonly prototype: T; readonly name: string };
+
+function need(condition: unknown, what: string): asserts condition {
+  if (!condition) throw new Error(`expected ${what}`);
+}
+
+/** Makes the changes that entries describe. It trusts nothing in them: each is checked against the state, or throws. */
+export class Decoder {
+  /** How many objects there were before this step. */
+  private checked: number;
+
+  constructor(
+    private readonly context: Context,
+    private readonly codec: JournalCodec,
+    private readonly objects: object[],
+  ) {
+    this.checked = objects.length;
+  }
+
+  /** The caller reverts if this throws. */
+  applyStep(entries: readonly Entry[]): void {
+    const changes = entries.flatMap((entry) => {
+      const record = this.recordFor(entry);
+      if (record === undefined) return [];
+      const change = asChange(record).again();
+      need(change, `a change that fits the module, not ${JSON.stringify(entry).slice(0, 100)}`);
+      this.context.commit(change);
+      return change;
+    });
+    need(
+      changes.every((change) => change.settles?.() ?? true),
+      'no use of anything erased',
+    );
+    need(
+      this.objects.slice(this.checked).every((each) => !(each instanceof Result) || each.definition),
+      'an operation for each result',
+    );
+    this.checked = this.objects.length;
+  }
+
+  /** Undefined for a definition, which changes nothing. */
+  private recordFor(entry: Entry): ChangeOf<string, string> | undefined {
+    const [tag, id, first, second, third] = entry;
+    switch (tag) {
+      case 'operation':
+        return this.operationRecord(
+          this.find(id, Operation),
+          this.optional(first, Block),
+          this.optional(second, Operation),
+          third === true,
+        );
+      case 'block': {
+        const block = this.find(id, Block);
+        const from = block.region && { parent: block.region, next: block.next };
+        const to = first === null ? null : { parent: this.find(first, Region), next: this.optional(second, Block) };
+        need(from ?? to, 'a place');
+        return new RelocateBlock('edit', block, from, to, third === true && !(from && to));
+      }
+      case 'argument': {
+        const argument = this.find(id, Argument);
+        const from = argument.block && { parent: argument.block, index: argument.index };
+        const to = first === null ? null : { parent: this.find(first, Block), index: count(second) };
+        need(from ?? to, 'a place');
+        return new RelocateArgument('edit', argument, from, to, third === true && !(from && to));
+      }
+      case 'operand':
+      case 'successor': {
+        const [op, index] = [this.find(id, Operation), count(second)];
+        if (first === 'remove')
+          return new SpliceUse('edit', this.slot(op, tag, index), index, this.slot(op, tag, index)._value, null, null);
+        const value = this.find<Value | Block>(third, tag === 'operand' ? Value : Block);
+        if (first === 'insert')
+          return new SpliceUse('edit', createUse(op, index, value, tag), index, null, value, null);
+        return SetUse.to(this.slot(op, tag, index), value);
+      }
+      case 'uses': {
+        const from = this.find(id, Usable) as Value | Block;
+        const to = this.find<Value | Block>(first, from.kind === 'block' ? Block : Value);
+        const uses = list(second)
+          .map(list)
+          .map(([user, index]) =>
+            this.slot(this.find(user, Operation), from.kind === 'block' ? 'successor' : 'operand', count(index)),
+          );
+        need(uses.length > 0 && new Set(uses).size === uses.length && from !== to, 'some uses, each once');
+        need(
+          [from, to].every((each) => !(each instanceof Constant && each.references.length > 0)),
+          'a plain value',
+        );
+        return ReplaceUses.some(from, to, uses);
+      }
+      case 'name': {
+        const node = this.mutable(this.find(id, Usable) as Value | Block);
+        return new SetField('edit', NAME, node, node.name, name(first));
+      }
+      case 'type': {
+        const value = this.mutable(this.find(id, Value));
+        return new SetField('edit', TYPE, value, value.type, this.find(first, Type));
+      }
+      case 'erased': {
+        const node = this.find<Operation | Block | Argument>(id, Operation, Block, Argument);
+        return new SetField('edit', ERASED, node, first !== true, first === true);
+      }
+      case 'attribute': {
+        const node = this.find<Operation | Argument>(id, Operation, Argument);
+        const key = text(first);
+        const without = withAttribute(node._attributes, key, undefined);
+        const after = second === null ? without : without.toSpliced(2 * count(third), 0, key, this.attribute(second));
+        return new SetAttribute('edit', node, key, node._attributes, after);
+      }
+      default:
+        return void this.context.silently(() => this.define(entry));
+    }
+  }
+
+  private operationRecord(
+    op: Operation,
+    block: Block | null,
+    next: Operation | null,
+    erased: boolean,
+  ): ChangeOf<string, string> {
+    if (op.block === null)
+      return new InsertOperation('edit', op, block ?? this.find(null, Block), next, erased, undefined, null);
+    return block === null
+      ? new RemoveOperation('edit', op, op.block, op.next, erased)
+      : new MoveOperation('edit', op, op.block, op.next, block, next);
+  }
+
+  private define(entry: Entry): void {
+    const { context, codec, objects } = this;
+    const [tag, ...fields] = entry;
+    const any = (id: Json): object => this.find(id, Object);
+    if (tag === 'new-result')
+      objects.push(Object.assign(new Result(this.find(fields[0], Type)), { _name: name(fields[1]) }));
+    else if (tag === 'new-argument') {
+      const state = { _name: name(fields[1]), _attributes: this.attributes(fields[2]), _erased: fields[3] === true };
+      objects.push(Object.assign(new Argument(this.find(fields[0], Type)), state));
+    } else if (tag === 'new-block') {
+      const values = list(fields[1]).map((id) => this.find(id, Argument));
+      need(new Set(values).size === values.length && values.every((each) => each.block === null), 'new arguments');
+      const block = new Block(context, { name: name(fields[0]) })._adopt(values);
+      objects.push(
+        Object.assign(block, { _symbols: fields[2] === true ? new Map() : null, _erased: fields[3] === true }),
+      );
+    } else if (tag === 'new-operation') {
+      const results = list(fields[1]).map((id) => this.find(id, Result));
+      need(
+        new Set(results).size === results.length &&
+          results.every((each) => !each.definition) &&
+          count(fields[5]) < 2 ** 16,
+        'new results',
+      );
+      const [operands, successors] = [
+        list(fields[2]).map((id) => this.find(id, Value)),
+        list(fields[3]).map((id) => this.find(id, Block)),
+      ];
+      const op = new Operation(
+        context,
+        codec.dialect,
+        text(fields[0]),
+        operands,
+        results,
+        this.attributes(fields[4]),
+        successors,
+        count(fields[5]),
+      );
+      writeErased(op, fields[6] === true);
+      objects.push(op, ...op.regions);
+    } else if (tag === 'holds') {
+      need(count(fields[0]) >= this.checked && count(fields[1]) >= this.checked, 'new nodes');
+      const node = this.find<Operation | Block>(fields[1], Operation, Block);
+      if (node.kind === 'block') node.insertAtEnd(this.find(fields[0], Region));
+      else node.insertAtEnd(this.find(fields[0], Block));
+    } else if (tag === 'body') {
+      need(count(fields[0]) >= this.checked && codec.decodeBody, 'a new object');
+      codec.decodeBody(any(fields[0]), fields[1], any);
+    } else objects.push(codec.decode(entry, any, context) ?? this.find(tag, Object));
+  }
+
+  private find<T>(id: Json | undefined, ...classes: Class<T>[]): T {
+    const object = typeof id === 'number' ? this.objects[id] : undefined;
+    const fits =
+      object !== undefined && classes.some((each) => Object.prototype.isPrototypeOf.call(each.prototype, object));
+    need(fits, `the number of a node, not ${JSON.stringify(id)}`);
+    return object as T;
+  }
+
+  private optional<T>(id: Json, type: Class<T>): T | null {
+    return id === null ? null : this.find(id, type);
+  }
+
+  private mutable<Node extends Value | Block>(node: Node): Node {
+    need(node.kind !== 'constant', 'no constant');
+    return node;
+  }
+
+  private slot(op: Operation, role: 'operand' | 'successor', index: number): Use {
+    const use = slotAt(op, role, index);
+    need(use, `${op} to have ${role} ${index}`);
+    return use;
+  }
+
+  private attribute(json: Json): AttributeValue {
+    const resolve = (each: Json): unknown =>
+      Array.isArray(each)
+        ? each.map(resolve)
+        : typeof each === 'object'
+          ? this.find((each as { ref?: Json })?.ref, Object)
+          : each;
+    return immutableCopy(this.context, 'in the journal', resolve(json) as AttributeValue);
+  }
+
+  private attributes(json: Json): AttributeValue[] {
+    need(list(json).length % 2 === 0, 'names and values');
+    return list(json).map((each, index) => (index % 2 === 0 ? text(each) : this.attribute(each)));
+  }
+}
+
+export function list(json: Json): readonly Json[] {
+  need(Array.isArray(json), 'a list');
+  return json as readonly Json[];
+}
+
+export function text(json: Json): string {
+  need(typeof json === 'string', 'a string');
+  return json;
+}
+
+export function count(json: Json): number {
+  need(typeof json === 'number' && Number.isSafeInteger(json) && json >= 0, 'a whole number');
+  return json;
+}
+
+function name(json: Json): string | undefined {
+  return json === null ? undefined : text(json);
+}

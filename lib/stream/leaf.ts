@@ -1,0 +1,10 @@
+const LEAF = Symbol('leaf');
+
+/** Marks a class whose instances track themselves or are immutable, so that `track` never wraps one. */
+export function markLeaf(type: { readonly prototype: object }): void {
+  Object.defineProperty(type.prototype, LEAF, { value: true });
+}
+
+export function isMarkedLeaf(value: object): boolean {
+  return LEAF in value;
+}

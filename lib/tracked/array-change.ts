@@ -1,0 +1,115 @@
+import { asChange, type Change, type Origin } from '../stream/change.js';
+import { EditError } from '../stream/edit-error.js';
+import { isSame, type Membrane } from './raw.js';
+
+const NONE: readonly unknown[] = [];
+
+/** Puts raw `items` in place of `count` items: one change, or a removal and an insertion. Holes stay holes. */
+export function spliceArray(
+  membrane: Membrane,
+  raw: unknown[],
+  index: number,
+  count: number,
+  items: readonly unknown[],
+  isMove = false,
+): void {
+  const removed = count === 0 ? NONE : slice(raw, index, count);
+  if (sameItems(removed, items)) return;
+  if (!Object.isExtensible(raw))
+    throw new EditError('invalid-argument', 'cannot track a change to an array that is sealed or frozen');
+  const { context } = membrane;
+  const { length } = raw;
+  if (count === 0 || items.length === 0 || count === items.length) {
+    return context.commit(asChange(new SpliceArray('edit', membrane, raw, index, removed, items, length, isMove)));
+  }
+  context.batch(() => {
+    context.commit(asChange(new SpliceArray('edit', membrane, raw, index, removed, NONE, length, false)));
+    context.commit(asChange(new SpliceArray('edit', membrane, raw, index, NONE, items, length - count, false)));
+  });
+}
+
+/** Unlike the array's own `slice`, it does not call a subclass's constructor. */
+export function slice(raw: readonly unknown[], index: number, count: number): unknown[] {
+  const items = new Array<unknown>(count);
+  for (let at = 0; at < count; at++) if (index + at in raw) items[at] = raw[index + at];
+  return items;
+}
+
+function sameItems(left: readonly unknown[], right: readonly unknown[]): boolean {
+  if (left.length !== right.length) return false;
+  for (let at = 0; at < left.length; at++) if (!isSame(left[at], right[at]) || at in left !== at in right) return false;
+  return true;
+}
+
+class SpliceArray {
+  constructor(
+    readonly origin: Origin,
+    private readonly membrane: Membrane,
+    private readonly raw: unknown[],
+    readonly index: number,
+    private readonly before: readonly unknown[],
+    private readonly after: readonly unknown[],
+    /** The array's length before the change. */
+    private readonly length: number,
+    private readonly isMove: boolean,
+  ) {}
+
+  get kind(): string {
+    return this.before.length === 0 ? 'insert' : this.after.length === 0 ? 'remove' : this.isMove ? 'move' : 'set';
+  }
+  get target(): 'array' {
+    return 'array';
+  }
+  get node(): unknown[] {
+    return this.membrane.wrap(this.raw);
+  }
+  get from(): unknown[] {
+    return this.before.map((each) => this.membrane.wrap(each));
+  }
+  get to(): unknown[] {
+    return this.after.map((each) => this.membrane.wrap(each));
+  }
+
+  apply(): void {
+    const { raw, index, before, after } = this;
+    const growth = after.length - before.length;
+    if (growth !== 0 && raw.constructor === Array && after.length <= 1) {
+      // The engine's own splice is much the fastest way to shift.
+      if (growth < 0) raw.splice(index, before.length);
+      else raw.splice(index, 0, after[0]);
+    } else if (growth !== 0) {
+      const { length } = raw;
+      if (growth > 0) raw.length += growth;
+      Array.prototype.copyWithin.call(raw, index + after.length, index + before.length, length);
+      raw.length = length + growth;
+    }
+    for (let at = 0; at < after.length; at++) {
+      if (at in after) raw[index + at] = after[at];
+      else delete raw[index + at];
+    }
+  }
+
+  inverse(origin: Origin): Change {
+    const { before, after } = this;
+    return asChange(
+      new SpliceArray(
+        origin,
+        this.membrane,
+        this.raw,
+        this.index,
+        after,
+        before,
+        this.length + after.length - before.length,
+        this.isMove,
+      ),
+    );
+  }
+
+  again(): Change | null {
+    const { raw, index, before, after, length } = this;
+    const now = slice(raw, index, before.length);
+    // An index means something else once the array has grown or shrunk.
+    if (raw.length !== length || !sameItems(now, before)) return null;
+    return asChange(new SpliceArray('edit', this.membrane, raw, index, now, after, length, this.isMove));
+  }
+}

@@ -1,0 +1,146 @@
+import { slice, spliceArray } from './array-change.js';
+import { ABSENT } from './entry-change.js';
+import { ObjectHandler } from './object-handler.js';
+import { isSame, RAW, untrack, type Membrane } from './raw.js';
+
+type Method = (this: unknown[], ...args: never[]) => unknown;
+
+/** Arrays. Their methods work on the raw array, so a splice is one change, and a loop needs no trap for each item. */
+export class ArrayHandler extends ObjectHandler<unknown[]> {
+  private readonly methods = arrayMethods(this.membrane);
+
+  override get(raw: unknown[], key: PropertyKey, receiver: unknown): unknown {
+    if (key === RAW) return raw;
+    if (key === 'length') return raw.length;
+    const value: unknown = raw.constructor === Array ? raw[key as number] : Reflect.get(raw, key, receiver);
+    if (typeof value === 'function') return this.methods.get(value) ?? value;
+    return typeof value === 'object' && key !== '__proto__' ? this.membrane.wrap(value) : value;
+  }
+
+  protected override assign(raw: unknown[], key: PropertyKey, value: unknown): void {
+    const { membrane } = this;
+    const { length } = raw;
+    if (key === 'length') {
+      const wanted = new Array(Number(value)).length;
+      return spliceArray(
+        membrane,
+        raw,
+        Math.min(length, wanted),
+        Math.max(length - wanted, 0),
+        new Array(Math.max(wanted - length, 0)),
+      );
+    }
+    const index = typeof key === 'string' ? Number(key) >>> 0 : 0;
+    if (String(index) !== key) return super.assign(raw, key, value);
+    const items = new Array<unknown>(Math.max(index - length, 0) + 1);
+    if (value !== ABSENT) items[items.length - 1] = membrane.unwrap(value);
+    spliceArray(membrane, raw, Math.min(index, length), index < length ? 1 : 0, items);
+  }
+}
+
+/** What stands in for each built-in method. The rest work through the traps. */
+function arrayMethods(membrane: Membrane): Map<unknown, Method> {
+  const wrap = (value: unknown): unknown => membrane.wrap(value);
+  const splice = (proxy: unknown[], index: number, count: number, items: readonly unknown[]): unknown[] => {
+    const raw = untrack(proxy);
+    const removed = count === 0 ? [] : slice(raw, index, count).map(wrap);
+    spliceArray(membrane, raw, index, count, items.length === 0 ? items : items.map((each) => membrane.unwrap(each)));
+    return removed;
+  };
+  const lengthOf = (proxy: unknown[]): number => untrack(proxy).length;
+  const clamp = (value: unknown, least: number, most: number): number =>
+    Math.min(Math.max(Math.trunc(Number(value)) || 0, least), most);
+  const reorder = (proxy: unknown[], arrange: (copy: unknown[]) => unknown[]): unknown[] => {
+    const raw = untrack(proxy);
+    const arranged = membrane.context.reading(() => arrange(slice(raw, 0, raw.length).map(wrap)));
+    spliceArray(membrane, raw, 0, raw.length, arranged.map(untrack), true);
+    return proxy;
+  };
+  const searching = (name: 'indexOf' | 'lastIndexOf' | 'includes') =>
+    function (this: unknown[], item: unknown, ...rest: [number?]): unknown {
+      const raw = untrack(this);
+      const stored =
+        typeof item === 'object' ? Array.prototype.map.call(raw, (each) => (isSame(each, item) ? item : each)) : raw;
+      return stored[name](item, ...rest);
+    };
+  const visiting = (name: 'forEach' | 'map' | 'flatMap' | 'some' | 'every' | 'findIndex' | 'findLastIndex') =>
+    function (
+      this: unknown[],
+      callback: (item: unknown, index: number, array: unknown[]) => unknown,
+      self?: unknown,
+    ): unknown {
+      const method = Array.prototype[name] as (callback: (item: unknown, index: number) => unknown) => unknown;
+      return method.call(untrack(this), (item, index) => callback.call(self, wrap(item), index, this));
+    };
+
+  const methods: Partial<Record<keyof unknown[], Method>> = {
+    push(...items: unknown[]) {
+      splice(this, lengthOf(this), 0, items);
+      return lengthOf(this);
+    },
+    unshift(...items: unknown[]) {
+      splice(this, 0, 0, items);
+      return lengthOf(this);
+    },
+    pop() {
+      return lengthOf(this) === 0 ? undefined : splice(this, lengthOf(this) - 1, 1, [])[0];
+    },
+    shift() {
+      return splice(this, 0, Math.min(lengthOf(this), 1), [])[0];
+    },
+    splice(...args: unknown[]) {
+      const length = lengthOf(this);
+      const start = clamp(args[0], -length, length);
+      const index = start < 0 ? length + start : start;
+      const count = args.length === 1 ? length - index : clamp(args[1], 0, length - index);
+      return splice(this, index, count, args.slice(2));
+    },
+    sort(compare?: (left: unknown, right: unknown) => number) {
+      return reorder(this, (copy) => copy.sort(compare));
+    },
+    reverse() {
+      return reorder(this, (copy) => copy.reverse());
+    },
+    fill(...args: [unknown, number?, number?]) {
+      return membrane.context.batch(() => Array.prototype.fill.apply(this, args));
+    },
+    copyWithin(...args: [number, number, number?]) {
+      return membrane.context.batch(() => Array.prototype.copyWithin.apply(this, args));
+    },
+    values() {
+      return new Items(untrack(this), membrane);
+    },
+    ...Object.fromEntries((['indexOf', 'lastIndexOf', 'includes'] as const).map((name) => [name, searching(name)])),
+    ...Object.fromEntries(
+      (['forEach', 'map', 'flatMap', 'some', 'every', 'findIndex', 'findLastIndex'] as const).map((name) => [
+        name,
+        visiting(name),
+      ]),
+    ),
+  };
+  return new Map(Object.entries(methods).map(([name, method]) => [Array.prototype[name as keyof unknown[]], method!]));
+}
+
+/** Several times faster than a generator. Like the built-in iterator, it sees edits made along the way. */
+class Items implements IterableIterator<unknown> {
+  private index = 0;
+
+  constructor(
+    private readonly raw: readonly unknown[],
+    private readonly membrane: Membrane,
+  ) {}
+
+  static {
+    // Newer engines keep iterator helpers there.
+    Object.setPrototypeOf(this.prototype, Object.getPrototypeOf(Object.getPrototypeOf([].values())) as object);
+  }
+
+  next(): IteratorResult<unknown> {
+    const done = this.index >= this.raw.length;
+    return { done, value: done ? undefined : this.membrane.wrap(this.raw[this.index++]) };
+  }
+
+  [Symbol.iterator](): this {
+    return this;
+  }
+}

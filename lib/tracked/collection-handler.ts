@@ -1,0 +1,102 @@
+import { ABSENT, MAP_ENTRIES, SET_ENTRIES, writeEntry, type Entries } from './entry-change.js';
+import { ObjectHandler } from './object-handler.js';
+import { untrack, type Membrane } from './raw.js';
+
+type Collection = Map<unknown, unknown> | Set<unknown>;
+type Method = (this: Collection, ...args: never[]) => unknown;
+
+/** Maps or Sets. Their built-in methods refuse a proxy, so each has a stand-in. */
+export class CollectionHandler extends ObjectHandler<Collection> {
+  private readonly methods: Map<unknown, Method>;
+
+  constructor(membrane: Membrane, kind: 'map' | 'set') {
+    super(membrane);
+    this.methods = collectionMethods(membrane, kind);
+  }
+
+  override get(raw: Collection, key: PropertyKey, receiver: unknown): unknown {
+    if (key === 'size') return raw.size;
+    const value = super.get(raw, key, receiver);
+    return this.methods.get(value) ?? value;
+  }
+}
+
+function collectionMethods(membrane: Membrane, kind: 'map' | 'set'): Map<unknown, Method> {
+  const entries = (kind === 'map' ? MAP_ENTRIES : SET_ENTRIES) as Entries<Collection>;
+  const prototype = (kind === 'map' ? Map.prototype : Set.prototype) as unknown as Record<string, Method | undefined>;
+  /** A collection that was filled before it was tracked may have a proxy as a key. */
+  const storedKey = (raw: Collection, key: unknown): unknown => {
+    if (typeof key !== 'object') return key;
+    const proxy = membrane.wrap(key);
+    return entries.read(raw, proxy) === ABSENT ? untrack(key) : proxy;
+  };
+  const read = (proxy: Collection, key: unknown): unknown =>
+    entries.read(untrack(proxy), storedKey(untrack(proxy), key));
+  const write = (proxy: Collection, key: unknown, value: unknown): Collection => {
+    membrane.unwrap(key);
+    writeEntry(membrane, entries, untrack(proxy), storedKey(untrack(proxy), key), membrane.unwrap(value));
+    return proxy;
+  };
+  const iterating = (pick: (key: unknown, value: unknown) => unknown) =>
+    function* (this: Collection): Iterable<unknown> {
+      const raw = untrack(this);
+      for (const key of entries.keys(raw)) yield pick(membrane.wrap(key), membrane.wrap(entries.read(raw, key)));
+    };
+  const pairs = iterating((key, value) => [key, value]);
+
+  const methods: Record<string, Method> = {
+    has(key: unknown) {
+      return read(this, key) !== ABSENT;
+    },
+    get(key: unknown) {
+      const value = read(this, key);
+      return value === ABSENT ? undefined : membrane.wrap(value);
+    },
+    set(key: unknown, value: unknown) {
+      return write(this, key, value);
+    },
+    add(member: unknown) {
+      return read(this, member) === ABSENT ? write(this, member, member) : this;
+    },
+    delete(key: unknown) {
+      const had = read(this, key) !== ABSENT;
+      if (had) write(this, key, ABSENT);
+      return had;
+    },
+    clear() {
+      const raw = untrack(this);
+      // Last first, so that a revert only has to append.
+      membrane.context.batch(() =>
+        [...entries.keys(raw)].reverse().forEach((key) => writeEntry(membrane, entries, raw, key, ABSENT, ABSENT)),
+      );
+    },
+    forEach(callback: (value: unknown, key: unknown, collection: Collection) => void, self: unknown) {
+      for (const [key, value] of pairs.call(this) as Iterable<[unknown, unknown]>)
+        callback.call(self, value, key, this);
+    },
+    getOrInsert(key: unknown, value: unknown) {
+      return (methods.getOrInsertComputed as (key: unknown, make: () => unknown) => unknown).call(
+        this,
+        key,
+        () => value,
+      );
+    },
+    getOrInsertComputed(key: unknown, make: (key: unknown) => unknown) {
+      if (read(this, key) === ABSENT) write(this, key, make(key));
+      return membrane.wrap(read(this, key));
+    },
+    keys: iterating((key) => key),
+    values: iterating((_, value) => value),
+    entries: pairs,
+  };
+  for (const name of 'union intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom'.split(
+    ' ',
+  )) {
+    methods[name] = function (...args) {
+      return prototype[name]!.apply(new Set(this.keys()), args);
+    };
+  }
+  return new Map(
+    Object.entries(methods).flatMap(([name, method]) => (prototype[name] ? [[prototype[name], method] as const] : [])),
+  );
+}

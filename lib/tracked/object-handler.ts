@@ -1,0 +1,88 @@
+import { EditError } from '../stream/edit-error.js';
+import { ABSENT, PROPERTIES, writeEntry } from './entry-change.js';
+import { RAW, type Membrane } from './raw.js';
+
+type Properties = Record<PropertyKey, unknown>;
+
+function irreversible(what: string): never {
+  throw new EditError('invalid-argument', `cannot track ${what}, since it could not be taken back`);
+}
+
+/** Whether a property is one that plain assignment makes. */
+export function isOrdinary(descriptor: PropertyDescriptor | undefined): boolean {
+  return descriptor?.writable === true && descriptor.enumerable === true && descriptor.configurable === true;
+}
+
+/** The traps for any object. The other handlers add what their kind needs. */
+export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
+  constructor(protected readonly membrane: Membrane) {}
+
+  get(raw: Raw, key: PropertyKey, receiver: unknown): unknown {
+    if (key === RAW) return raw;
+    const value: unknown = Reflect.get(raw, key, receiver);
+    if (typeof value !== 'object' || value === null || key === '__proto__') return value;
+    const descriptor = Object.getOwnPropertyDescriptor(raw, key);
+    // The language forbids a proxy to give anything else for a property that can never change.
+    return descriptor?.writable === false && !descriptor.configurable ? value : this.membrane.wrap(value);
+  }
+
+  set(raw: Raw, key: PropertyKey, value: unknown, receiver: unknown): boolean {
+    // The language then runs a setter on the proxy, or comes to `defineProperty`.
+    return Reflect.set(raw, key, value, receiver);
+  }
+
+  defineProperty(raw: Raw, key: PropertyKey, descriptor: PropertyDescriptor): boolean {
+    const current = Object.getOwnPropertyDescriptor(raw, key);
+    if (current === undefined && !Object.isExtensible(raw)) return false;
+    const onlyAssigns = current?.writable && Object.keys(descriptor).join() === 'value';
+    if (!onlyAssigns && !(isOrdinary({ ...current, ...descriptor }) && (!current || isOrdinary(current)))) {
+      irreversible(`a property '${String(key)}' that is read-only, hidden or an accessor`);
+    }
+    this.assign(raw, key, 'value' in descriptor ? descriptor.value : current?.value);
+    return true;
+  }
+
+  deleteProperty(raw: Raw, key: PropertyKey): boolean {
+    const current = Object.getOwnPropertyDescriptor(raw, key);
+    if (current === undefined || !current.configurable) return current === undefined;
+    if (!isOrdinary(current) || !Object.isExtensible(raw)) irreversible(`deleting the property '${String(key)}'`);
+    this.assign(raw, key, ABSENT);
+    return true;
+  }
+
+  preventExtensions(): boolean {
+    return irreversible('freezing or sealing an object');
+  }
+
+  setPrototypeOf(): boolean {
+    return irreversible('a new prototype');
+  }
+
+  protected assign(raw: Raw, key: PropertyKey, value: unknown): void {
+    writeEntry(this.membrane, PROPERTIES, raw as Properties, key, this.membrane.unwrap(value));
+  }
+}
+
+/** For an object whose own properties are all ordinary, which most are. It needs no descriptors. */
+export class PlainHandler extends ObjectHandler<Properties> {
+  override get(raw: Properties, key: PropertyKey, receiver: unknown): unknown {
+    if (key === RAW) return raw;
+    const value: unknown = Reflect.get(raw, key, receiver);
+    return typeof value === 'object' && key !== '__proto__' ? this.membrane.wrap(value) : value;
+  }
+
+  override set(raw: Properties, key: PropertyKey, value: unknown, receiver: unknown): boolean {
+    if (!Object.hasOwn(raw, key) || receiver !== this.membrane.wrap(raw)) return super.set(raw, key, value, receiver);
+    this.assign(raw, key, value);
+    return true;
+  }
+}
+
+/** For such an object without a class. It has no getter that would need the proxy as `this`, so a plain read will do. */
+export class RecordHandler extends PlainHandler {
+  override get(raw: Properties, key: PropertyKey): unknown {
+    if (key === RAW) return raw;
+    const value = raw[key];
+    return typeof value === 'object' && key !== '__proto__' ? this.membrane.wrap(value) : value;
+  }
+}

@@ -1,0 +1,26 @@
+import type { Context } from '../stream/context.js';
+
+/** Every proxy answers this key with its raw object. */
+export const RAW = Symbol('raw');
+
+/** The object behind a proxy from `track`; anything else as it is. Writes to it are not tracked. */
+export function untrack<T>(value: T): T {
+  return typeof value === 'object' && value !== null ? ((value as { [RAW]?: T })[RAW] ?? value) : value;
+}
+
+/** Raw objects may hold proxies, so two values are the same if they are once unwrapped. */
+export function isSame(left: unknown, right: unknown): boolean {
+  return (
+    Object.is(left, right) ||
+    (typeof left === 'object' && typeof right === 'object' && untrack(left) === untrack(right))
+  );
+}
+
+/** A context's proxies. */
+export interface Membrane {
+  readonly context: Context;
+  /** What reading `value` gives: its one proxy, or itself if it is a leaf. */
+  wrap<T>(value: T): T;
+  /** What writing `value` stores. Refuses a proxy of another context. */
+  unwrap<T>(value: T): T;
+}

@@ -1,0 +1,28 @@
+/** A constructor that returns another object makes its subclass put private fields on that one. */
+const Adopter = function (target: object) {
+  return target;
+} as unknown as new (target: object) => object;
+
+/**
+ * Keeps an object's proxy in private fields of the object, which no reflection, comparison or clone sees. On a large IR
+ * that is much faster than a WeakMap, where each look-up misses the cache.
+ */
+export class Stamp extends Adopter {
+  readonly #owner: object;
+  readonly #proxy: object;
+
+  private constructor(raw: object, owner: object, proxy: object) {
+    super(raw);
+    this.#owner = owner;
+    this.#proxy = proxy;
+  }
+
+  static read(raw: object, owner: object): object | undefined {
+    return #proxy in raw && raw.#owner === owner ? raw.#proxy : undefined;
+  }
+
+  /** An object takes one stamp. Says whether this was it. */
+  static write(raw: object, owner: object, proxy: object): boolean {
+    return !(#proxy in raw) && Object.isExtensible(raw) && new Stamp(raw, owner, proxy) === raw;
+  }
+}

@@ -1,0 +1,109 @@
+import { Context } from '../stream/context.js';
+import { EditError } from '../stream/edit-error.js';
+import { isMarkedLeaf } from '../stream/leaf.js';
+import { ArrayHandler } from './array-handler.js';
+import { CollectionHandler } from './collection-handler.js';
+import { isOrdinary, ObjectHandler, PlainHandler, RecordHandler } from './object-handler.js';
+import { untrack, type Membrane } from './raw.js';
+import { Stamp } from './stamp.js';
+
+/** Options of `track`. */
+export interface TrackOptions {
+  /**
+   * Names objects that are to stay as they are, such as interned types and instances with `#private` fields. It holds
+   * for the whole context from then on, and is asked once for each object, when that is first read.
+   */
+  readonly ignore?: (value: object) => boolean;
+}
+
+/**
+ * A proxy through which writes to objects, arrays, Maps and Sets, however deep, are changes of `context`. Each object has
+ * one proxy, so tracking it again gives the same one. Frozen objects, functions, other built-in objects and this package's
+ * own are leaves. A write through a raw reference is not seen.
+ */
+export function track<T extends object>(context: Context, root: T, { ignore }: TrackOptions = {}): T {
+  if (!(context instanceof Context) || typeof root !== 'object' || root === null)
+    throw new TypeError('track() takes a context and an object');
+  const proxies = context.store(createProxies);
+  if (ignore !== undefined) proxies.ignores.add(ignore);
+  return proxies.wrap(proxies.unwrap(root));
+}
+
+const createProxies = (context: Context): Proxies => new Proxies(context);
+
+class Proxies implements Membrane {
+  readonly ignores = new Set<(value: object) => boolean>();
+  /** From a leaf to itself, and to its proxy from a raw object that another context has stamped. */
+  private readonly known = new WeakMap<object, object>();
+  private readonly plain = ownTraps(new PlainHandler(this));
+  private readonly record = ownTraps(new RecordHandler(this));
+  private readonly careful = ownTraps(new ObjectHandler(this));
+  private readonly array = ownTraps(new ArrayHandler(this));
+  private readonly map = ownTraps(new CollectionHandler(this, 'map'));
+  private readonly set = ownTraps(new CollectionHandler(this, 'set'));
+
+  constructor(readonly context: Context) {}
+
+  wrap<T>(value: T): T {
+    if (typeof value !== 'object' || value === null) return value;
+    return (Stamp.read(value, this) ?? this.known.get(value) ?? this.meet(value)) as T;
+  }
+
+  unwrap<T>(value: T): T {
+    const raw = untrack(value);
+    if (
+      typeof value !== 'object' ||
+      raw === value ||
+      (Stamp.read(raw as object, this) ?? this.known.get(raw as object)) === value
+    )
+      return raw;
+    throw new EditError('foreign-context', 'this object is tracked by another context');
+  }
+
+  private meet(value: object): object {
+    if (untrack(value) !== value) return value;
+    const handler = this.isLeaf(value) ? undefined : this.handlerFor(value);
+    const wrapped = handler === undefined ? value : new Proxy(value, handler);
+    if (handler === undefined || !Stamp.write(value, this, wrapped)) this.known.set(value, wrapped);
+    return wrapped;
+  }
+
+  private isLeaf(value: object): boolean {
+    if (Object.isFrozen(value) || isMarkedLeaf(value)) return true;
+    for (const ignore of this.ignores) if (ignore(value)) return true;
+    return false;
+  }
+
+  private handlerFor(value: object): ProxyHandler<object> | undefined {
+    if (Array.isArray(value)) return this.array;
+    if (value instanceof Map) return this.map;
+    if (value instanceof Set) return this.set;
+    if (isBuiltIn(value)) return undefined;
+    if (!Reflect.ownKeys(value).every((key) => isOrdinary(Object.getOwnPropertyDescriptor(value, key))))
+      return this.careful;
+    return Object.getPrototypeOf(value) === Object.prototype ? this.record : this.plain;
+  }
+}
+
+/** The engine looks each trap up on every access, and finds an own property sooner. */
+function ownTraps<Raw extends object>(handler: ObjectHandler<Raw>): ProxyHandler<object> {
+  return Object.assign(handler, { get: handler.get, set: handler.set }) as ProxyHandler<object>;
+}
+
+/** A Date, a typed array and the like keep their state where no proxy sees it. */
+function isBuiltIn(value: object): boolean {
+  if (Object.prototype.toString.call(value) === '[object Object]') return false;
+  for (
+    let each = Object.getPrototypeOf(value) as object | null;
+    each !== null && each !== Object.prototype;
+    each = Object.getPrototypeOf(each) as object | null
+  ) {
+    if (
+      !Object.hasOwn(each, 'constructor') ||
+      String(each.constructor).includes('[native code]') ||
+      each.constructor.name in globalThis
+    )
+      return true;
+  }
+  return false;
+}

@@ -1,0 +1,216 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { checkHistory, historyCommands, snapshotTracked } from '../../lib/fuzz/index.js';
+import {
+  Context,
+  defineChange,
+  dump,
+  EditError,
+  RevertMismatchError,
+  track,
+  Tracker,
+  untrack,
+} from '../../lib/index.js';
+import { load } from '../support/ir.js';
+
+class Node {
+  uses = [];
+  constructor(name) {
+    this.name = name;
+  }
+  set label(text) {
+    this.name = text.toUpperCase();
+  }
+}
+
+function makeGraph() {
+  const nodes = ['a', 'b', 'c', 'd'].map((name) => new Node(name));
+  const graph = {
+    nodes,
+    list: [3, 1, nodes[0], 2],
+    record: { p: 1, q: nodes[1], r: 3 },
+    map: new Map(nodes.map((each, at) => [each, at])),
+    set: new Set([1, nodes[2], NaN, 'x']),
+  };
+  nodes[0].uses.push(graph, nodes[0]);
+  return graph;
+}
+
+const item = (graph, pick) => (pick % 2 ? graph.nodes[(pick >> 1) % 4] : [0, 1, NaN, 'x', undefined][(pick >> 1) % 5]);
+const key = (pick) => ['p', 'q', 'r', 's', '7', 'toString'][pick % 6];
+const EDITS = [
+  (g, a, b) => (g.record[key(a)] = item(g, b)),
+  (g, a) => delete g.record[key(a)],
+  (g, a, b) => (g.nodes[a % 4].label = `n${b % 3}`),
+  (g, a, b) => (g.list[a % 8] = item(g, b)),
+  (g, a) => delete g.list[a % 8],
+  (g, a) => (g.list.length = a % 7),
+  (g, a, b) => g.list.push(item(g, a), { fresh: b }),
+  (g, a) => g.list[['pop', 'shift', 'reverse'][a % 3]](),
+  (g, a) => g.list.unshift(item(g, a)),
+  (g, a, b) => g.list.splice((a % 9) - 4, b % 3, ...[item(g, a), item(g, b)].slice(b % 4)),
+  (g, a) => g.list.splice(a % 5),
+  (g) => g.list.sort((x, y) => String(x?.name ?? x).localeCompare(String(y?.name ?? y))),
+  (g, a, b) => (a % 2 ? g.list.fill(item(g, b), 1, 3) : g.list.copyWithin(0, b % 4)),
+  (g, a, b) => g.map.set(item(g, a), item(g, b)),
+  (g, a) => g.set.add(item(g, a)),
+  (g, a, b) => (b % 2 ? g.map : g.set).delete(item(g, a)),
+  (g, a) => (a % 2 ? g.map : g.set).clear(),
+  (g, a) => [
+    g.list.indexOf(item(g, a)),
+    g.list.includes(item(g, a)),
+    g.map.get(item(g, a)),
+    g.set.has(item(g, a)),
+    [...g.map],
+    g.list.map(String),
+  ],
+];
+const anEdit = fc.tuple(fc.nat(EDITS.length - 1), fc.nat(99), fc.nat(99));
+const make = (graph, [kind, a, b]) => EDITS[kind](graph, a, b);
+
+describe('track', () => {
+  let context, tracker, raw, graph, events;
+  beforeEach(() => {
+    context = new Context();
+    tracker = new Tracker(context);
+    graph = track(context, (raw = makeGraph()));
+    events = [];
+    context.changes$.subscribe(({ kind, target }) => events.push(`${kind} ${target}`));
+  });
+
+  it('behaves as the plain objects do', () => {
+    const property = fc.property(fc.array(anEdit, { maxLength: 30 }), (script) => {
+      const [plain, tracked] = [makeGraph(), track(new Context(), makeGraph())];
+      const picture = (value) => dump(track(new Context(), { value: [value].flat(2).map(untrack) }));
+      for (const edit of script) expect(picture(make(tracked, edit))).to.equal(picture(make(plain, edit)));
+      expect(dump(tracked)).to.equal(dump(track(new Context(), plain)));
+    });
+    fc.assert(property, { numRuns: 200 });
+  });
+
+  it('agrees with a model that keeps snapshots, over checkpoints, undos, redos and jumps', () => {
+    const property = fc.property(historyCommands(anEdit), (commands) => {
+      const context = new Context();
+      const tracked = track(context, makeGraph());
+      checkHistory(
+        { context, edit: (edit) => make(tracked, edit), snapshot: () => snapshotTracked(tracked) },
+        commands,
+      );
+    });
+    fc.assert(property, { numRuns: 300 });
+  });
+
+  it('makes a splice or a sort of a long array one event, and no change none', () => {
+    const long = track(
+      context,
+      Array.from({ length: 1000 }, (_, at) => at),
+    );
+    long.splice(1, 500);
+    long.unshift(7, 8);
+    long.sort((left, right) => right - left);
+    long.sort((left, right) => right - left);
+    long[0] = 999;
+    graph.record.q = raw.nodes[1];
+    graph.set.add(NaN);
+    expect(events).to.eql(['remove array', 'insert array', 'move array']);
+  });
+
+  it('names the node, the key and both values in an event', () => {
+    let seen;
+    context.on('set', (change) => (seen = change));
+    graph.map.set(graph.nodes[1], graph.nodes[2]);
+    expect([seen.node, seen.key, seen.from, seen.to]).to.have.ordered.members([
+      graph.map,
+      graph.nodes[1],
+      1,
+      graph.nodes[2],
+    ]);
+  });
+
+  it('is idempotent, works in a constructor, and finds proxies that raw objects hold', () => {
+    class Tracked {
+      constructor() {
+        return track(context, this);
+      }
+    }
+    class Instruction extends Tracked {
+      operands = [];
+    }
+    const made = new Instruction();
+    graph.record.block = { list: [made], index: new Map([[made, 1]]) };
+    const { list, index } = graph.record.block;
+    expect([track(context, graph), track(context, raw), untrack(graph), list[0]]).to.have.ordered.members([
+      graph,
+      graph,
+      raw,
+      made,
+    ]);
+    expect([list.indexOf(untrack(made)), index.get(made), index.set(untrack(made), 2).size]).to.eql([0, 1, 1]);
+    tracker.transact(() => made.operands.push(1), { keepIf: () => false });
+    expect(made.operands).to.eql([]);
+  });
+
+  it('leaves frozen, ignored, built-in and fixed objects as they are', () => {
+    class Secret {
+      #value = 1;
+      read = () => this.#value;
+    }
+    const leaves = {
+      frozen: Object.freeze({ inner: {} }),
+      secret: new Secret(),
+      date: new Date(),
+      bytes: new Uint8Array(1),
+      context,
+    };
+    const holder = track(context, Object.defineProperty({ ...leaves }, 'fixed', { value: raw }), {
+      ignore: (value) => value instanceof Secret,
+    });
+    for (const [name, leaf] of Object.entries({ ...leaves, fixed: raw })) expect(holder[name], name).to.equal(leaf);
+  });
+
+  it('refuses what it could not take back, edits from a listener, and proxies of another context', () => {
+    expect(() => Object.freeze(graph.record)).to.throw(EditError, 'could not be taken back');
+    expect(() => Object.defineProperty(graph, 'hidden', { value: 1 })).to.throw(EditError, 'read-only');
+    expect(() => graph.list.push(track(new Context(), {}))).to.throw(EditError, 'another context');
+    context.on('insert', () => graph.list.pop());
+    expect(() => graph.set.add(5)).to.throw(EditError, 'from a listener');
+    expect(events).to.eql(['insert set']);
+  });
+
+  it('names a write that bypassed the proxy', () => {
+    tracker.dispose();
+    const checkpoint = new Tracker(context, { checkReverts: () => dump(graph) }).checkpoint();
+    raw.nodes[3].name = 'sneaky';
+    expect(() => checkpoint.revert()).to.throw(RevertMismatchError, '+root.nodes[3].name = "sneaky"');
+  });
+
+  it('reverts a side table together with our IR', () => {
+    const ir = load();
+    const notes = track(ir.context, new Map([[ir.op('unused'), { value: ir.value('x') }]]));
+    const edit = () => (notes.delete(ir.op('unused')), ir.op('unused').erase());
+    expect(ir.roundTrip(edit)).not.to.include('unused');
+    ir.tracker.undo();
+    expect([...notes.keys(), notes.get(ir.op('unused')).value]).to.have.ordered.members([
+      ir.op('unused'),
+      ir.value('x'),
+    ]);
+  });
+
+  it('takes a change of your own, for state that no proxy sees', () => {
+    const heap = new Uint8Array(4);
+    const poke = defineChange({
+      kind: 'set',
+      target: 'heap',
+      apply: ({ at, to }) => void (heap[at] = to),
+      inverse: ({ at, from, to }) => ({ at, from: to, to: from }),
+      fits: ({ at, from }) => heap[at] === from,
+    });
+    const checkpoint = tracker.checkpoint();
+    poke(context, { at: 1, from: 0, to: 9 });
+    checkpoint.revert();
+    expect([heap[1], events]).to.eql([0, ['set heap', 'set heap']]);
+    tracker.apply(checkpoint.changes);
+    expect(() => tracker.apply(checkpoint.changes)).to.throw(EditError, 'set heap');
+    expect([heap[1], tracker.undo(), heap[1], tracker.redo(), heap[1]]).to.eql([9, true, 0, true, 9]);
+  });
+});
