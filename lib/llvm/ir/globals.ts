@@ -1,6 +1,9 @@
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
+import type { Use } from '../../ir/use.js';
+import { operandUse } from '../../ir/use-slots.js';
 import type { Argument, Value } from '../../ir/value.js';
+import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { functionAttributesOf } from './function-attributes.js';
 import { typeOf, Types, type FunctionType, type LlvmType } from './types.js';
 
@@ -33,6 +36,25 @@ export function isDiscardable(global: Operation): boolean {
 /** Whether the linker may pick a definition that behaves differently. */
 export function isInterposable(global: Operation): boolean {
   return /^(linkonce|weak|common|extern_weak)$/.test(linkageOf(global));
+}
+
+export function isDeclaration(global: Operation): boolean {
+  return global.name === 'function'
+    ? global.regions[0].first === null
+    : global.name === 'global' && global.operandCount === 0;
+}
+
+/** The functions and globals that one of them keeps alive, in order of first use. */
+export function globalsUsedBy(global: Operation): Set<Operation> {
+  const used = new Set<Operation>();
+  const add = ({ _value: value, _inner: inner, role }: Use): void => {
+    if (inner !== null) return inner.forEach(add);
+    const owner = value.kind === 'block' ? value.parent : value.definition;
+    if (role !== 'debug' && owner?.block?._symbols) used.add(owner);
+  };
+  for (const op of [global, ...operationsIn(blocksOf(global))])
+    for (let index = 0; index < op.operandCount; index++) add(operandUse(op, index));
+  return used;
 }
 
 /** The module that `op` is, or is in. */

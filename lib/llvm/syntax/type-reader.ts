@@ -1,6 +1,9 @@
+import type { Operation } from '../../ir/operation.js';
+import { ParseError } from '../../source/parse-error.js';
 import { EditError } from '../../stream/edit-error.js';
-import type { LlvmType, PointerType, StructType, Types } from '../ir/types.js';
-import type { Lexer } from './lexer.js';
+import { Types, type LlvmType, type PointerType, type StructType } from '../ir/types.js';
+import { Lexer } from './lexer.js';
+import { unescape } from './strings.js';
 
 /**
  * A file does not say which pointers it has. It is read as `undecided` until a typed pointer shows up, and then again as
@@ -96,9 +99,10 @@ export class TypeReader {
     this.undefinedAt.delete(struct);
   }
 
-  /** Makes the structs of an existing module known, for reading a fragment of it. */
-  adopt(name: string | number, type: LlvmType): void {
-    this.named.set(name, type);
+  /** Makes a struct of an existing module known, for reading a fragment of that. */
+  adopt(struct: StructType): void {
+    const name = struct.text.slice(1);
+    this.named.set(/^\d+$/.test(name) ? Number(name) : unescape(name.replace(/^"|"$/g, '')), struct);
   }
 
   finish(): void {
@@ -215,4 +219,18 @@ export class TypeReader {
 
 export function addressSpaceIn(dataLayout: string, letter: string): number {
   return dataLayout.includes(letter) ? Number(new RegExp(`(?:^|-)${letter}(\\d+)`).exec(dataLayout)?.[1] ?? 0) : 0;
+}
+
+/** A type that an attribute such as `byval` holds as text; undefined if it cannot be read. */
+export function parseType(module: Operation, text: string): LlvmType | undefined {
+  const lexer = new Lexer(text, '');
+  const reader = new TypeReader(lexer, Types.of(module.context), 'opaque');
+  for (const struct of (module.attribute('types') ?? []) as readonly StructType[]) reader.adopt(struct);
+  try {
+    lexer.advance();
+    return reader.type();
+  } catch (error) {
+    if (error instanceof ParseError) return undefined;
+    throw error;
+  }
 }

@@ -5,7 +5,7 @@ import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { isGlobal } from '../ir/constants.js';
 import { isDebugRecord } from '../ir/dialect.js';
-import { GlobalVariable, linkageOf, LlvmFunction } from '../ir/globals.js';
+import { GlobalVariable, isDeclaration, linkageOf, LlvmFunction } from '../ir/globals.js';
 import { PADS, TERMINATORS } from '../ir/opcodes.js';
 import { typeOf, type LlvmType } from '../ir/types.js';
 import { whyBadAttribute, whyInvalid } from './instruction-rules.js';
@@ -75,9 +75,9 @@ function whyBadMember(op: Operation): string | undefined {
   if (variable?.initializer && variable.initializer.type !== variable.valueType)
     return `its initializer must have type ${variable.valueType}`;
   if (!variable && op.name !== 'function' && op.operandCount !== 1) return 'it needs one operand';
-  const isDeclaration = variable ? !variable.initializer : LlvmFunction.of(op)?.entry === null;
-  if (isDeclaration && !linkageOf(op).startsWith('extern')) return `a declaration cannot have ${linkageOf(op)} linkage`;
-  if (isDeclaration && op.attribute('comdat') !== undefined) return 'a declaration cannot be in a comdat';
+  if (isDeclaration(op) && !linkageOf(op).startsWith('extern'))
+    return `a declaration cannot have ${linkageOf(op)} linkage`;
+  if (isDeclaration(op) && op.attribute('comdat') !== undefined) return 'a declaration cannot be in a comdat';
   return whyBadAttribute(op);
 }
 

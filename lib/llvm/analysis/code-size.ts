@@ -1,0 +1,51 @@
+import { additiveCost } from '../../analysis/cost.js';
+import type { Operation } from '../../ir/operation.js';
+import { isLifetimeMarker } from './effects.js';
+
+/** Rough bytes on a machine like x86-64. Nothing that stays in the IR is free, so that a tie goes to less IR. */
+const BYTES: Readonly<Record<string, number | undefined>> = {
+  alloca: 1,
+  bitcast: 1,
+  ptrtoint: 1,
+  inttoptr: 1,
+  trunc: 1,
+  freeze: 1,
+  extractvalue: 1,
+  insertvalue: 1,
+  unreachable: 1,
+  zext: 2,
+  sext: 2,
+  ret: 2,
+  load: 4,
+  store: 4,
+  select: 6,
+  udiv: 6,
+  sdiv: 6,
+  urem: 6,
+  srem: 6,
+};
+const USUAL_BYTES = 3;
+const FRAME_BYTES = 6;
+
+function weigh(op: Operation): number {
+  if (op.name === 'function') return op.regions[0].first === null ? 0 : FRAME_BYTES;
+  if (op.block?._symbols !== null || op.traits.debug) return 0;
+  switch (op.name) {
+    case 'call':
+    case 'invoke':
+      return isLifetimeMarker(op) ? 1 : 5 + 2 * (op.operandCount - 1) + op._successors.length;
+    case 'getelementptr':
+      return op.operands.slice(1).reduce((bytes, index) => bytes + (index.kind === 'constant' ? 0 : 2), 1);
+    case 'phi':
+      return op.operandCount;
+    case 'br':
+      return 2 + op.operandCount;
+    case 'switch':
+      return 4 * op.operandCount;
+    default:
+      return BYTES[op.name] ?? USUAL_BYTES;
+  }
+}
+
+/** An estimate of the machine code of a function or a module, in bytes. It is kept up to date from the stream. */
+export const codeSize = additiveCost(weigh);

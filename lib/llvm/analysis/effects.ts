@@ -1,0 +1,66 @@
+/* What an instruction may do, beyond its traits. Each answer errs towards "it may". */
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
+import { Call } from '../ir/call.js';
+import { integerOf } from '../ir/constants.js';
+import { isUnordered } from '../ir/dialect.js';
+import type { MemoryAccess } from '../ir/instructions.js';
+import { DIVISIONS } from '../ir/opcodes.js';
+import { DataLayout } from './data-layout.js';
+
+export function isLifetimeMarker(op: Operation): boolean {
+  return op.name === 'call' && Call.of(op)!.calleeName?.startsWith('llvm.lifetime.') === true;
+}
+
+export function mayWriteMemory(op: Operation): boolean {
+  const call = Call.of(op);
+  if (call) return !op.traits.debug && call.memoryEffect === 'write';
+  const { pure, removable, debug } = op.traits;
+  return !(pure || removable || debug || op.name === 'br' || op.name === 'switch');
+}
+
+/** Whether control surely goes on to the next instruction. */
+export function alwaysContinues(op: Operation): boolean {
+  const { pure, removable, debug } = op.traits;
+  if (pure || removable || debug || isLifetimeMarker(op)) return true;
+  return op.name === 'store' && isUnordered(op);
+}
+
+/** Whether it can run where it would not have, with poison as the worst that comes of it. */
+export function isSpeculatable(op: Operation): boolean {
+  if (op.name === 'call' || !op.traits.pure) return false;
+  if (!DIVISIONS.has(op.name)) return true;
+  const divisor = integerOf(op.operand(1));
+  return divisor !== undefined && divisor !== 0n && divisor !== -1n;
+}
+
+/** A pointer as a constant number of bytes from another. */
+function decompose(pointer: Value, layout: DataLayout): { base: Value; bytes: bigint } {
+  let [base, bytes] = [pointer, 0n];
+  for (let step = 0; step < 8 && base.definition?.attribute('inbounds'); step++) {
+    const offset = layout.offsetOf(base.definition);
+    if (offset === undefined || offset.scaled.length > 0) break;
+    [base, bytes] = [base.definition.operand(0), bytes + offset.bytes];
+  }
+  return { base, bytes };
+}
+
+/** The alloca or global variable that a pointer points into, if that is plain to see. */
+export function underlyingObject(pointer: Value): Operation | undefined {
+  let op = pointer.definition;
+  for (let step = 0; step < 8 && op?.name === 'getelementptr'; step++) op = op.operand(0).definition;
+  return op?.name === 'alloca' || op?.name === 'global' ? op : undefined;
+}
+
+export function mayOverlap(first: MemoryAccess, second: MemoryAccess): boolean {
+  const [left, right] = [underlyingObject(first.pointer), underlyingObject(second.pointer)];
+  // Two global variables can turn out to be one when they are linked.
+  if (left && right && left !== right && (left.name === 'alloca' || right.name === 'alloca')) return false;
+  const layout = DataLayout.of(first.op);
+  const [a, b] = [first, second].map((access) => ({
+    ...decompose(access.pointer, layout),
+    size: layout.layoutOf(access.type)?.size,
+  }));
+  if (a.base !== b.base || a.size === undefined || b.size === undefined) return true;
+  return a.bytes < b.bytes + BigInt(b.size) && b.bytes < a.bytes + BigInt(a.size);
+}

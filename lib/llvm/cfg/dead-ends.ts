@@ -1,0 +1,124 @@
+/* Code that never runs, and edges that are never taken. */
+import type { Block } from '../../ir/block.js';
+import { eraseBlocks } from '../../ir/erase.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Region } from '../../ir/region.js';
+import { alwaysContinues, isLifetimeMarker } from '../analysis/effects.js';
+import { Call } from '../ir/call.js';
+import { Constants, integerOf } from '../ir/constants.js';
+import { ConditionalBranch, Switch } from '../ir/instructions.js';
+import { typeOf } from '../ir/types.js';
+import {
+  bodyOf,
+  builderBefore,
+  eraseWithUses,
+  firstReal,
+  forgetEdge,
+  hasAddressTaken,
+  recreateCall,
+  replaceTerminator,
+} from './edges.js';
+
+/** A block whose address is taken stays, with all that it reaches. */
+export function eraseUnreachableBlocks(region: Region): void {
+  const { blocks } = region;
+  const live = new Set<Block>();
+  const reach = (roots: readonly Block[]): void => {
+    const pending = roots.slice();
+    for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
+      if (live.size < live.add(block).size) for (const next of block.successors) pending.push(next);
+    }
+  };
+  reach(blocks.slice(0, 1));
+  if (live.size === blocks.length) return;
+  reach(blocks.filter((block) => !live.has(block) && hasAddressTaken(block)));
+  const dead = blocks.filter((block) => !live.has(block));
+  for (const block of dead) for (const next of block.successors) if (live.has(next)) forgetEdge(block, next);
+  for (const { results } of dead.flatMap((block) => block.operations)) {
+    for (const result of results.filter((each) => each.users.some((user) => live.has(user.block!)))) {
+      result.replaceAllUsesWith(Constants.of(result.context).poison(typeOf(result)));
+    }
+  }
+  eraseBlocks(dead);
+}
+
+const isDeadEnd = (block: Block): boolean => firstReal(block).name === 'unreachable';
+
+export function foldBranch(block: Block): void {
+  const branch = ConditionalBranch.of(block.last);
+  if (branch === undefined) return;
+  const { op, condition, whenTrue, whenFalse } = branch;
+  const known = integerOf(condition);
+  if (known !== undefined) replaceTerminator(op, known === 0n ? whenFalse : whenTrue);
+  else if (whenTrue === whenFalse || isDeadEnd(whenFalse)) replaceTerminator(op, whenTrue);
+  else if (isDeadEnd(whenTrue)) replaceTerminator(op, whenFalse);
+  else if (
+    condition.definition?.name === 'xor' &&
+    integerOf(condition.definition.operand(1)) === -1n &&
+    !op.attribute('!prof')
+  ) {
+    op.setOperand(0, condition.definition.operand(0));
+    op.setSuccessor(0, whenFalse);
+    op.setSuccessor(1, whenTrue);
+  }
+}
+
+export function foldSwitch(block: Block): void {
+  const choice = Switch.of(block.last);
+  if (choice === undefined) return;
+  const { op, condition, cases, defaultDestination } = choice;
+  if (integerOf(condition) !== undefined) {
+    return replaceTerminator(op, cases.find((each) => each.value === condition)?.destination ?? defaultDestination);
+  }
+  const targets = new Set(op.successors.filter((each) => !isDeadEnd(each)));
+  if (targets.size <= 1) return replaceTerminator(op, [...targets][0] ?? null);
+  for (let index = cases.length - 1; index >= 0; index--) {
+    if (cases[index].destination !== defaultDestination) continue;
+    op.setAttribute('!prof', undefined);
+    choice.removeCase(index);
+    forgetEdge(block, defaultDestination);
+  }
+}
+
+/** Nothing runs after a call that never returns, and what surely runs into `unreachable` never runs at all. */
+export function trimUnreachable(block: Block): void {
+  const last = block.last!;
+  if (last.name === 'unreachable') {
+    while (last.previous !== null && last.previous.name !== 'phi' && alwaysContinues(last.previous))
+      eraseWithUses(last.previous);
+  }
+  for (let op = block.first!; op !== last; op = op.next!) {
+    const neverReturns =
+      op.name === 'call' && Call.of(op)!.hasAttribute('noreturn') && op.attribute('tail') !== 'musttail';
+    if (!neverReturns || op.next!.name === 'unreachable' || !holdsNoToken(op)) continue;
+    while (last.previous !== op) eraseWithUses(last.previous!);
+    if (last.name !== 'unreachable') replaceTerminator(last, null);
+    return;
+  }
+}
+
+/** A token has no poison to stand in for it. */
+function holdsNoToken(first: Operation): boolean {
+  for (let op: Operation | null = first; op !== null; op = op.next) if (op._result?.type.text === 'token') return false;
+  return true;
+}
+
+/** An `invoke` that cannot throw, or whose handler only throws again, is a call. */
+export function foldInvoke(block: Block): void {
+  const invoke = Call.of(block.last);
+  const handler = invoke?.unwindDestination;
+  if (invoke === undefined || handler === undefined) return;
+  const pad = firstReal(handler);
+  // Under Windows' structured exceptions, even a `nounwind` function can reach a handler.
+  if (pad.name !== 'landingpad') return;
+  const onlyResumes =
+    pad.operandCount === 0 &&
+    handler.last!.name === 'resume' &&
+    handler.last!.operand(0) === pad.result &&
+    bodyOf(handler, 16)?.slice(1).every(isLifetimeMarker);
+  if (!onlyResumes && !invoke.hasAttribute('nounwind')) return;
+  const [builder, next] = [builderBefore(invoke.op), invoke.normalDestination!];
+  forgetEdge(block, handler);
+  recreateCall(invoke.op, 'call', []);
+  builder.br(next);
+}

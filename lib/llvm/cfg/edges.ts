@@ -1,0 +1,89 @@
+/* Edits to control flow that keep phis in step. */
+import type { Block } from '../../ir/block.js';
+import { InsertionPoint } from '../../ir/insertion-point.js';
+import { Operation } from '../../ir/operation.js';
+import { LlvmBuilder } from '../builder/llvm-builder.js';
+import { Constants } from '../ir/constants.js';
+import { llvm } from '../ir/dialect.js';
+import { Phi } from '../ir/instructions.js';
+import { typeOf } from '../ir/types.js';
+
+/** A builder before `op`, with its debug location. */
+export function builderBefore(op: Operation): LlvmBuilder {
+  const builder = new LlvmBuilder(op.context);
+  builder.setInsertionPoint(InsertionPoint.before(op));
+  return builder;
+}
+
+export function hasAddressTaken(block: Block): boolean {
+  for (let use = block._firstUse; use !== null; use = use._next) if (use.role === 'constant') return true;
+  return false;
+}
+
+/** The first operation of a block that is neither a phi nor debug information. */
+export function firstReal(block: Block): Operation {
+  let op = block.first!;
+  while (op.name === 'phi' || op.traits.debug) op = op.next!;
+  return op;
+}
+
+/** The operations of a block, without its phis, debug information and terminator; undefined if there are over `limit`. */
+export function bodyOf(block: Block, limit: number): Operation[] | undefined {
+  const body: Operation[] = [];
+  for (let op = firstReal(block); op.next !== null; op = op.next)
+    if (!op.traits.debug && body.push(op) > limit) return undefined;
+  return body;
+}
+
+/** Whether the edges out of a block can be turned elsewhere freely. */
+export function endsInBranch(block: Block): boolean {
+  return block.last!.name === 'br' || block.last!.name === 'switch';
+}
+
+/** Drops the phi entries for one edge. */
+export function forgetEdge(from: Block, to: Block): void {
+  for (const phi of Phi.allIn(to)) phi.removeEntry(phi.indexOf(from));
+}
+
+/** Says in the phis of `to` that its edges from `from` now come from `instead`. */
+export function renameEdge(from: Block, to: Block, instead: Block): void {
+  from.replaceUsesWithIf(
+    instead,
+    (use) => use.user.name === 'phi' && use.user.block === to && use.role === 'successor',
+  );
+}
+
+/** Replaces a terminator by a jump to one of its successors or, with null, by `unreachable`. */
+export function replaceTerminator(terminator: Operation, target: Block | null): void {
+  const { successors, block } = terminator;
+  const kept = successors.indexOf(target!);
+  successors.forEach((each, index) => index !== kept && forgetEdge(block!, each));
+  const builder = builderBefore(terminator);
+  if (target === null) builder.unreachable();
+  else builder.br(target);
+  eraseWithUses(terminator);
+}
+
+/** Erases an operation that never runs. Its uses become poison. */
+export function eraseWithUses(op: Operation): void {
+  if (op.isUsed) op.result.replaceAllUsesWith(Constants.of(op.context).poison(typeOf(op.result)));
+  op.erase();
+}
+
+/** Turns a `call` into an `invoke`, or the other way round, in its place. The caller mends the blocks around it. */
+export function recreateCall(op: Operation, name: 'call' | 'invoke', successors: readonly Block[]): void {
+  const { attributes, operands, results } = op;
+  // These hold for only one of the two.
+  for (const [key, value] of attributes)
+    if (value === true || key === 'tail' || key === '!prof') attributes.delete(key);
+  const copy = Operation.create(op.context, llvm, name, {
+    operands,
+    successors,
+    attributes,
+    resultTypes: results.map(typeOf),
+  });
+  copy.insertBefore(op);
+  copy.results[0]?.setName(op.result.name);
+  copy.results.forEach((result) => op.result.replaceAllUsesWith(result));
+  op.erase();
+}

@@ -1,0 +1,55 @@
+import type { Block } from '../../ir/block.js';
+import { InsertionPoint } from '../../ir/insertion-point.js';
+import type { Operation } from '../../ir/operation.js';
+import { builderBefore, firstReal, recreateCall } from '../cfg/edges.js';
+import { Call } from '../ir/call.js';
+import { formOf } from '../ir/constants.js';
+import { Phi } from '../ir/instructions.js';
+import { typeOf } from '../ir/types.js';
+
+/** Sends whatever an inlined body throws to `handler`, where the `invoke` at the end of `home` sent it. */
+export function routeExceptions(blocks: readonly Block[], home: Block, handler: Block): void {
+  const outerPad = firstReal(handler);
+  const entering = Phi.allIn(handler).map((phi) => ({ phi, value: phi.valueFor(home)! }));
+  const operations = blocks.flatMap((block) => block.operations);
+
+  for (const op of operations) {
+    if (op.name === 'landingpad') {
+      // The personality decides at the first pad whether anything in the frame will catch.
+      for (const clause of outerPad.operands) op.insertOperand(op.operandCount, clause);
+      if (outerPad.attribute('cleanup')) op.setAttribute('cleanup', true);
+    } else if (op.name === 'call' && mayThrow(op)) {
+      const block = op.block!;
+      const next = block.splitBefore(op.next!);
+      block.last!.erase();
+      recreateCall(op, 'invoke', [next, handler]);
+      for (const { phi, value } of entering) phi.addEntry(value, block);
+    }
+  }
+
+  const resumes = operations.filter((op) => op.name === 'resume');
+  if (resumes.length === 0) return;
+  // A resumed exception has passed its pad, so it joins the handler after that.
+  const body = handler.splitBefore(outerPad.next!);
+  const builder = builderBefore(body.first!);
+  builder.location = undefined;
+  const joins = [...entering.map(({ phi }) => phi.result), outerPad.result].map((defined) => {
+    const joined = builder.phi(typeOf(defined));
+    defined.replaceAllUsesWith(joined.result);
+    joined.addEntry(defined, handler);
+    return joined;
+  });
+  for (const resume of resumes) {
+    joins.forEach((joined, index) =>
+      joined.addEntry(entering[index]?.phi.valueFor(home) ?? resume.operand(0), resume.block!),
+    );
+    builder.at(InsertionPoint.before(resume), () => builder.br(body));
+    resume.erase();
+  }
+}
+
+function mayThrow(op: Operation): boolean {
+  const call = Call.of(op)!;
+  if (formOf(call.callee) === 'asm') return / unwind "/.test(String(call.callee));
+  return !call.hasAttribute('nounwind') && !call.calleeName?.startsWith('llvm.');
+}

@@ -1,0 +1,88 @@
+import { dominatorsOf } from '../../analysis/cache.js';
+import { sameAttribute } from '../../ir/attributes.js';
+import type { Operation } from '../../ir/operation.js';
+import { mergeEqual, replaceByEqual, type Equivalence } from '../../transforms/cse.js';
+import type { IrPass, IrPassTools } from '../../transforms/ir-program.js';
+import { rewriteAfter } from '../../transforms/rewriter.js';
+import { isLifetimeMarker, mayOverlap, mayWriteMemory, underlyingObject } from '../analysis/effects.js';
+import { Constants } from '../ir/constants.js';
+import { ConditionalBranch, MemoryAccess } from '../ir/instructions.js';
+import { COMMUTATIVE, POISON_FLAGS } from '../ir/opcodes.js';
+
+/** How many instructions back a load or a store looks. */
+const REACH = 100;
+
+const isPromise = (name: string): boolean => name[0] === '!' || (POISON_FLAGS as readonly string[]).includes(name);
+
+const EQUIVALENCE: Equivalence = {
+  ignores: isPromise,
+  isCommutative: (op) =>
+    COMMUTATIVE.has(op.name) || (op.name === 'icmp' && /^(eq|ne)$/.test(op.attribute('predicate') as string)),
+  merge(kept, other) {
+    for (const [name, value] of kept.attributes) {
+      if (name !== '!dbg' && isPromise(name) && !sameAttribute(value, other.attribute(name)))
+        kept.setAttribute(name, undefined);
+    }
+  },
+};
+
+/** The instruction that always runs just before `op`, if there is one. */
+function before(op: Operation): Operation | null {
+  if (op.previous !== null) return op.previous;
+  const { predecessors } = op.block!;
+  return predecessors.length === 1 ? predecessors[0].last : null;
+}
+
+/** An earlier load or store of the same place and type, with nothing since that may have written there. */
+function earlierAccess(access: MemoryAccess): MemoryAccess | undefined {
+  const { pointer, type } = access;
+  for (let op = before(access.op), left = REACH; op !== null && op !== access.op && left > 0; op = before(op)) {
+    if (!op.traits.debug) left--;
+    const other = MemoryAccess.of(op);
+    if (other?.isSimple) {
+      if (other.pointer === pointer && other.type === type) return other;
+      if (other.isStore && mayOverlap(other, access)) return undefined;
+    } else if (isLifetimeMarker(op)) {
+      const [marked, accessed] = [op.operand(op.operandCount - 2), pointer].map(underlyingObject);
+      // A pointer from elsewhere may reach the object, but reading it across a marker gives undef, which anything refines.
+      if (marked === accessed || access.isStore) return undefined;
+    } else if (mayWriteMemory(op)) return undefined;
+  }
+  return undefined;
+}
+
+function reuseMemory(op: Operation): void {
+  const access = MemoryAccess.of(op);
+  const earlier = access?.isSimple ? earlierAccess(access) : undefined;
+  if (access === undefined || earlier === undefined || earlier.value === op._result) return;
+  if (!access.isStore)
+    return earlier.isStore ? op.replaceWith(earlier.value) : replaceByEqual(op, earlier.op, EQUIVALENCE);
+  if (earlier.value === access.value) return op.erase();
+  if (!earlier.isStore || earlier.op.block !== op.block || !earlier.op.isBefore(op)) return;
+  for (let between = earlier.op.next!; between !== op; between = between.next!)
+    if (!between.traits.pure && !between.traits.debug) return;
+  earlier.op.erase();
+}
+
+/** Beyond a branch, its condition is known. */
+function learnCondition(op: Operation): void {
+  const first = op.name === 'br' || op.name === 'select' ? op.operands[0] : undefined;
+  if (first === undefined || first.kind === 'constant') return;
+  for (const branch of first.users.map(ConditionalBranch.of)) {
+    if (branch === undefined || branch.op === op || branch.whenTrue === branch.whenFalse) continue;
+    const tree = dominatorsOf(op.block!.region!);
+    const side = branch.op.successors.findIndex(
+      (target) => tree.isReachable(op.block!) && tree.edgeDominates(branch.op.block!, target, op.block!),
+    );
+    if (side >= 0) return op.setOperand(0, Constants.of(op.context).boolean(side === 0));
+  }
+}
+
+/** Merges equal instructions, reuses loads and stores, and drops stores that are overwritten at once. */
+export const earlyCse: IrPass = {
+  name: 'early-cse',
+  description: 'merge equal instructions, and reuse loads, stores and branch conditions',
+  isTrusted: true,
+  run: (unit: Operation, { recent }: IrPassTools) =>
+    rewriteAfter(unit, recent, [mergeEqual(EQUIVALENCE, recent === undefined), reuseMemory, learnCondition]),
+};

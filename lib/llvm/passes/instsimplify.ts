@@ -1,0 +1,21 @@
+import type { Operation } from '../../ir/operation.js';
+import type { IrPass, IrPassTools } from '../../transforms/ir-program.js';
+import { rewriteAfter } from '../../transforms/rewriter.js';
+import { isLifetimeMarker } from '../analysis/effects.js';
+import { simplify } from '../simplify/simplify.js';
+
+/** Stack space that is only marked as living and dying is not needed. */
+function dropUnusedLifetimes(op: Operation): void {
+  if (op.name !== 'alloca') return;
+  for (let use = op.result._firstUse; use !== null; use = use._next)
+    if (use.role !== 'debug' && !isLifetimeMarker(use.user)) return;
+  for (const marker of op.result.users) marker.erase();
+}
+
+/** Replaces instructions by constants, or by values that exist already. */
+export const instsimplify: IrPass = {
+  name: 'instsimplify',
+  description: 'replace instructions by constants, or by values that exist already',
+  isTrusted: true,
+  run: (unit: Operation, { recent }: IrPassTools) => rewriteAfter(unit, recent, [simplify, dropUnusedLifetimes]),
+};

@@ -1,0 +1,67 @@
+import type { Block } from '../../ir/block.js';
+import { isIrChange } from '../../ir/changes/events.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Change } from '../../stream/change.js';
+import { forEachAffected } from '../../transforms/affected.js';
+import type { IrPass, IrPassTools } from '../../transforms/ir-program.js';
+import { formSelects, formSwitch } from '../cfg/choices.js';
+import { eraseUnreachableBlocks, foldBranch, foldInvoke, foldSwitch, trimUnreachable } from '../cfg/dead-ends.js';
+import { foldPhis, mergeWithPredecessor, skipEmptyBlock, threadConstants } from '../cfg/joins.js';
+import { LlvmFunction } from '../ir/globals.js';
+
+type Rule = (block: Block) => void;
+
+const RULES: readonly Rule[] = [
+  foldBranch,
+  foldSwitch,
+  foldInvoke,
+  foldPhis,
+  mergeWithPredecessor,
+  trimUnreachable,
+  skipEmptyBlock,
+  formSwitch,
+  formSelects,
+];
+
+/** Simplifies control flow: it drops dead blocks and edges, merges and skips blocks, and forms selects and switches. */
+export const simplifycfg: IrPass = {
+  name: 'simplifycfg',
+  description: 'drop dead blocks and edges, merge and skip blocks, form selects and switches',
+  isTrusted: true,
+
+  run(unit: Operation, { context, recent }: IrPassTools) {
+    const [region] = unit.regions;
+    // Threading changes which threads of a GPU meet where.
+    const rules = LlvmFunction.of(unit)!.hasAttribute('convergent') ? RULES : [...RULES, threadConstants];
+    let pending = new Set(recent === undefined ? region.blocks : []);
+    let changeCount = 0;
+    const note = (change: Change): void => {
+      changeCount++;
+      forEachAffected(change, (op) => op.block && pending.add(op.block));
+      if (!isIrChange(change)) return;
+      if (change.target === 'successor') for (const block of [change.from, change.to]) if (block) pending.add(block);
+      if (change.target === 'operation' && change.kind !== 'move')
+        for (const block of [change.from?.parent, ...change.node.successors]) if (block) pending.add(block);
+    };
+    recent?.forEach(note);
+
+    const subscription = context.watch(note);
+    try {
+      while (pending.size > 0) {
+        eraseUnreachableBlocks(region);
+        // Whether a rule applies to a block also depends on the blocks that follow it.
+        const round = new Set(
+          [...pending].flatMap((block) => (block.region === region ? [...block.predecessors, block] : [])),
+        );
+        pending = new Set();
+        for (const block of round) {
+          const before = changeCount;
+          if (block.erased || (block.previous !== null && !block.isUsed)) continue;
+          for (let index = 0; index < rules.length && changeCount === before; index++) rules[index](block);
+        }
+      }
+    } finally {
+      subscription.unsubscribe();
+    }
+  },
+};

@@ -1,0 +1,138 @@
+import { dominatorsOf } from '../../analysis/cache.js';
+import { sameAttribute } from '../../ir/attributes.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
+import { foldConstants } from '../builder/fold.js';
+import { Call } from '../ir/call.js';
+import { Constants, formOf, integerOf, isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
+import { findAttribute } from '../ir/function-attributes.js';
+import { GlobalVariable, isInterposable } from '../ir/globals.js';
+import { GetElementPtr, MemoryAccess, Select } from '../ir/instructions.js';
+import { CASTS, INTEGER_BINARY } from '../ir/opcodes.js';
+import { typeOf } from '../ir/types.js';
+import { simplifyBinary, simplifyCast } from './arithmetic.js';
+import { simplifyComparison } from './comparison.js';
+import { foldFloat } from './floats.js';
+
+/** An existing value or a constant that can stand for the instruction. It changes nothing, so it can be a folder too. */
+export function simplify(op: Operation): Value | undefined {
+  if (op._result === null) return undefined;
+  const simpler =
+    op.name === 'phi' ? simplifyPhi(op) : op.operandCount === 0 ? undefined : (foldConstants(op) ?? byOpcode(op));
+  // In unreachable code, an instruction can be its own operand.
+  return simpler === op._result ? undefined : simpler;
+}
+
+function byOpcode(op: Operation): Value | undefined {
+  switch (op.name) {
+    case 'icmp':
+      return simplifyComparison(op);
+    case 'select':
+      return simplifySelect(Select.of(op)!);
+    case 'getelementptr':
+      return simplifyAddress(GetElementPtr.of(op)!);
+    case 'load':
+      return foldLoad(MemoryAccess.of(op)!);
+    case 'extractvalue':
+      return simplifyExtract(op);
+    case 'insertvalue':
+      return simplifyInsert(op);
+    case 'freeze':
+      return isWellDefined(op.operand(0)) ? op.operand(0) : undefined;
+    case 'call':
+      // Code generation drops this hint too.
+      return Call.of(op)!.calleeName?.startsWith('llvm.expect.') && op.operands[0].type === op.result.type
+        ? op.operand(0)
+        : undefined;
+    default:
+      if (INTEGER_BINARY.has(op.name)) return simplifyBinary(op);
+      return (CASTS.has(op.name) ? simplifyCast(op) : undefined) ?? foldFloat(op);
+  }
+}
+
+/** Whether a value is surely neither undef nor poison. */
+function isWellDefined(value: Value): boolean {
+  if (value.kind === 'constant') return /^(integer|float|null|zeroinitializer)$/.test(formOf(value)!);
+  if (value.kind === 'argument')
+    return (
+      findAttribute((value as Value & Pick<Operation, 'attribute'>).attribute('attributes'), 'noundef') !== undefined
+    );
+  return isGlobal(value) || /^(freeze|alloca)$/.test(value.definition!.name);
+}
+
+export function simplifyPhi(op: Operation): Value | undefined {
+  let common: Value | undefined;
+  let gap: Value | undefined;
+  for (let index = 0; index < op.operandCount; index++) {
+    const value = op.operand(index);
+    const form = formOf(value);
+    if (form === 'undef' || form === 'poison') gap = formOf(gap) === 'undef' ? gap : value;
+    else if (value !== op._result && (common ??= value) !== value) return undefined;
+  }
+  if (common === undefined) return gap ?? Constants.of(op.context).poison(typeOf(op.result));
+  if (gap === undefined) return common;
+  // Poison may become anything, but undef may not become poison.
+  if (formOf(gap) === 'undef' && !isWellDefined(common)) return undefined;
+  if (common.definition === null || isGlobal(common)) return common;
+  return common.block !== op.block && dominatorsOf(op.block!.region!).isAvailableAt(common, op) ? common : undefined;
+}
+
+function simplifySelect({ op, condition, whenTrue, whenFalse }: Select): Value | undefined {
+  const known = integerOf(condition);
+  if (known !== undefined) return known === 0n ? whenFalse : whenTrue;
+  if (whenTrue === whenFalse || formOf(whenFalse) === 'poison') return whenTrue;
+  if (formOf(whenTrue) === 'poison') return whenFalse;
+  const isCondition =
+    (whenTrue === condition || integerOf(whenTrue) === -1n) && (whenFalse === condition || integerOf(whenFalse) === 0n);
+  return isCondition && condition.type === op.result.type ? condition : undefined;
+}
+
+function simplifyAddress({ op, pointer, indices, sourceType }: GetElementPtr): Value | undefined {
+  const type = typeOf(op.result);
+  if (pointer.type === type && indices.every((index) => integerOf(index) === 0n)) return pointer;
+  const isFixed = GlobalVariable.of(pointer.definition) ? !pointer.definition!.attribute('threadLocal') : false;
+  if (!isFixed || !indices.every((index) => integerOf(index) !== undefined) || /vscale|target\(/.test(sourceType.text))
+    return undefined;
+  const parts = [pointer, ...indices].flatMap((operand): ConstantPart[] => [', ', operand]);
+  parts[0] = `getelementptr ${op.attribute('inbounds') ? 'inbounds ' : ''}(${sourceType}, `;
+  return Constants.of(op.context).compose(type, 'expression', [...parts, ')']);
+}
+
+function foldLoad({ pointer, type, isSimple }: MemoryAccess): Value | undefined {
+  const variable = GlobalVariable.of(pointer.definition);
+  if (
+    !isSimple ||
+    !variable?.isConstant ||
+    isInterposable(variable.op) ||
+    variable.op.attribute('externallyInitialized')
+  )
+    return undefined;
+  return variable.initializer?.type === type && /^(integer|float|pointer)$/.test(type.kind)
+    ? variable.initializer
+    : undefined;
+}
+
+function simplifyExtract(op: Operation): Value | undefined {
+  const indices = op.attribute('indices') as readonly number[];
+  let aggregate = op.operand(0);
+  for (let step = 0; step < 64 && aggregate.definition?.name === 'insertvalue'; step++) {
+    const inserted = aggregate.definition.attribute('indices') as readonly number[];
+    if (sameAttribute(inserted, indices))
+      return aggregate.definition.operand(1).type === op.result.type ? aggregate.definition.operand(1) : undefined;
+    if (inserted[0] === indices[0]) return undefined;
+    aggregate = aggregate.definition.operand(0);
+  }
+  return indices.length === 1 && formOf(aggregate) === 'aggregate'
+    ? LlvmConstant.of(aggregate)!.elements[indices[0]]
+    : undefined;
+}
+
+/** Putting back what was taken out of an aggregate, into it or into poison, gives the aggregate. */
+function simplifyInsert(op: Operation): Value | undefined {
+  const [into, member] = op.operands;
+  const extract = member.definition;
+  if (extract?.name !== 'extractvalue' || !sameAttribute(extract.attribute('indices'), op.attribute('indices')))
+    return undefined;
+  const source = extract.operand(0);
+  return source === into || (source.type === into.type && formOf(into) === 'poison') ? source : undefined;
+}

@@ -1,0 +1,33 @@
+import { forEachTouched } from '../analysis/touched.js';
+import { isIrChange } from '../ir/changes/events.js';
+import type { Operation } from '../ir/operation.js';
+import type { Value } from '../ir/value.js';
+import { blocksOf, operationsIn } from '../ir/walk.js';
+import type { Change } from '../stream/change.js';
+
+/** Tells `visit` of each operation that a change may have made simpler or dead: those it touches, and their neighbours. */
+export function forEachAffected(change: Change, visit: (op: Operation) => void): void {
+  if (!isIrChange(change)) return;
+  const visitDefinition = (value: unknown): void => {
+    const definition = (value as Value | null)?.definition;
+    if (definition) visit(definition);
+  };
+  forEachTouched(change, (op) => {
+    visit(op);
+    // A pattern may look through an operand, so an operation's users can gain from a change to it.
+    if (change.kind !== 'move' && op.regions.length === 0)
+      for (let use = op._result?._firstUse; use; use = use._next) visit(use.user);
+  });
+  if (change.target === 'operand' || change.target === 'uses') visitDefinition(change.from);
+  else if (change.target === 'operation' && change.kind === 'remove') change.node.operands.forEach(visitDefinition);
+  else if (change.target === 'block' && change.kind === 'insert') operationsIn([change.node]).forEach(visit);
+}
+
+/** The operations inside `root` that `recent` affects or, without it, all of them. */
+export function operationsToVisit(root: Operation, recent: readonly Change[] | undefined): Operation[] {
+  if (recent === undefined) return operationsIn(blocksOf(root));
+  const affected = new Set<Operation>();
+  const add = (op: Operation): void => void (op.block !== null && affected.add(op));
+  for (const change of recent) forEachAffected(change, add);
+  return [...affected].filter((op) => op !== root && root.contains(op));
+}

@@ -1,0 +1,66 @@
+import type { Operation } from '../ir/operation.js';
+import type { Value } from '../ir/value.js';
+import type { Change } from '../stream/change.js';
+import { forEachAffected, operationsToVisit } from './affected.js';
+import { isDead } from './dce.js';
+
+/** Looks at an operation, and returns a value to replace it by, or edits the IR itself, or does nothing. */
+export type Pattern = (op: Operation) => Value | undefined | void;
+
+/** Patterns that edit one operation this often are undoing each other. */
+const MAX_EDITING_VISITS = 1000;
+
+/**
+ * Applies patterns to every operation in `root`, and erases dead ones, until nothing changes. The stream feeds the
+ * worklist, so a pattern never has to say what it did. Returns whether anything changed.
+ */
+export function rewrite(root: Operation, patterns: readonly Pattern[]): boolean {
+  return rewriteAfter(root, undefined, patterns);
+}
+
+/** `rewrite`, starting from only what `changes` affect. Without them, it starts from everything. */
+export function rewriteAfter(
+  root: Operation,
+  changes: readonly Change[] | undefined,
+  patterns: readonly Pattern[],
+): boolean {
+  const worklist = new Set(operationsToVisit(root, changes));
+  const editingVisits = new Map<Operation, number>();
+  let changeCount = 0;
+  let depth = 0;
+  const add = (op: Operation): void => {
+    worklist.add(op);
+    // A new operation inherits the count, so that replacing one by another for ever is caught too.
+    if (depth > 0 && !editingVisits.has(op)) editingVisits.set(op, depth);
+  };
+  const subscription = root.context.watch((change) => {
+    changeCount++;
+    if (change.kind === 'insert' && change.target === 'operation') add(change.node);
+    forEachAffected(change, (op) => worklist.add(op));
+  });
+  try {
+    for (const op of worklist) {
+      worklist.delete(op);
+      if (op === root || !root.contains(op)) continue;
+      const before = changeCount;
+      depth = (editingVisits.get(op) ?? 0) + 1;
+      if (isDead(op)) op.erase();
+      for (let index = 0; index < patterns.length && changeCount === before; index++) {
+        const replacement = patterns[index](op);
+        if (replacement?.kind && replacement.definition !== op) replaceBy(op, replacement);
+      }
+      if (changeCount === before || op.erased) continue;
+      if (depth > MAX_EDITING_VISITS * (1 + op.operandCount)) throw new Error(`the patterns never settle on ${op}`);
+      editingVisits.set(op, depth);
+      worklist.add(op);
+    }
+  } finally {
+    subscription.unsubscribe();
+  }
+  return changeCount > 0;
+}
+
+function replaceBy(op: Operation, value: Value): void {
+  op.result.replaceAllUsesWith(value);
+  op.erase();
+}
