@@ -31,6 +31,7 @@ class Suspects {
   readonly regions = new Set<Region>();
   readonly blocks = new Set<Block>();
   readonly operations = new Set<Operation>();
+  private readonly owners = new Set<Operation>();
   private readonly uprooted = new Set<Operation | Block>();
 
   add(change: IrChange): void {
@@ -41,7 +42,7 @@ class Suspects {
         for (const place of [change.from, change.to]) if (place) this.blocks.add(place.parent);
         return this.uproot(change.node);
       case 'block':
-        for (const place of [change.from, change.to]) if (place) this.operations.add(place.parent.parent);
+        for (const place of [change.from, change.to]) if (place) this.addOwner(place.parent.parent);
         return this.uproot(change.node);
       case 'argument':
         for (const place of [change.from, change.to]) if (place) this.blocks.add(place.parent);
@@ -54,6 +55,7 @@ class Suspects {
         if (change.node.block !== null) this.blocks.add(change.node.block);
         // What a function says of itself, such as its return type, binds its body.
         if (change.node.kind === 'operation') change.node.regions.forEach(this.addRegion);
+        if (change.node.kind === 'operation' && change.node.block?._symbols) this.addOwner(change.node);
     }
   }
 
@@ -63,6 +65,14 @@ class Suspects {
     // A graph region, such as a module's body, has no control flow to change.
     if (region && !(region.parent.traits.graph && region.first === region.last)) this.regions.add(region);
   };
+
+  /** Whether a global has a body matters to the globals that refer to it. */
+  private addOwner(op: Operation): void {
+    if (this.owners.size === this.owners.add(op).size) return;
+    this.operations.add(op);
+    for (let use = op._result?._firstUse; use; use = use._next)
+      if (use.user._block!._symbols) this.operations.add(use.user);
+  }
 
   /** A node has changed its place, so whatever uses it or its contents may be out of reach. */
   private uproot(node: Operation | Block): void {

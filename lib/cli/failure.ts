@@ -9,12 +9,3 @@ export class Failure extends Error {
     super(message);
   }
 }
-
-/** Standard output carries only the result, so everything else goes through here. */
-export function say(text: string): void {
-  process.stderr.write(`${text}\n`);
-}
-
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
-}

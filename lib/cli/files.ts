@@ -1,9 +1,11 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import type WriteFileAtomic from 'write-file-atomic';
 import { MAX_SOURCE_SIZE } from '../source/decode.js';
 import { EXIT, Failure } from './failure.js';
+import { clearProgress } from './terminal.js';
 
 /** Runs a file operation, and turns the system's refusal into a message. */
 export function onFile<T>(action: string, path: string, work: () => T): T {
@@ -36,6 +38,7 @@ export async function readBytes(path: string): Promise<Uint8Array> {
 
 /** Replaces a file atomically, so that a failure loses nothing. With no path, or `-`, writes to standard output. */
 export function writeResult(path: string | undefined, text: string): void {
+  clearProgress();
   if (path === undefined || path === '-') return void process.stdout.write(text);
   onFile('write', path, () => {
     // Renaming over a device or a pipe would replace it.
@@ -46,4 +49,34 @@ export function writeResult(path: string | undefined, text: string): void {
 
 export function makeFolder(path: string): void {
   onFile('create', path, () => mkdirSync(path, { recursive: true }));
+}
+
+/** A new folder in `parent`, named after `title`. It never reuses one, so no earlier evidence is lost. */
+export function makeNewFolder(parent: string, title: string): string {
+  makeFolder(parent);
+  for (let number = 1; ; number++) {
+    const path = join(parent, `${title.replace(/[^-\w.]+/g, '_').slice(0, 80)}-${number}`);
+    if (
+      !existsSync(path) &&
+      onFile('create', path, () => mkdirSync(path, { recursive: true, mode: 0o700 })) !== undefined
+    )
+      return path;
+  }
+}
+
+type Paths = Readonly<Record<string, string | undefined>>;
+
+/** Refuses to write one of `outputs` over another, or over one of `others`. */
+export function checkDistinct(outputs: Paths, others: Paths): void {
+  const identify = (path: string | undefined): string | undefined => {
+    if (path === undefined || path === '-') return undefined;
+    const stats = onFile('find', path, () => statSync(path, { throwIfNoEntry: false }));
+    return stats === undefined ? resolve(path) : stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
+  };
+  for (const [name, path] of Object.entries(outputs)) {
+    const id = identify(path);
+    const clash =
+      id && Object.entries({ ...others, ...outputs }).find(([other, each]) => other !== name && identify(each) === id);
+    if (clash) throw new Failure(EXIT.badUsage, `error: ${name} would overwrite ${clash[0]}, ${path}`);
+  }
 }

@@ -1,30 +1,33 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import { PipelineError } from '../pipeline/pass.js';
 import { ParseError } from '../source/parse-error.js';
-import { EXIT, Failure, say } from './failure.js';
-import { opt } from './opt.js';
+import { defineCommands } from './commands.js';
+import { EXIT, Failure } from './failure.js';
+import { clearProgress, say } from './terminal.js';
 
-const program = new Command('rewind-ir').exitOverride();
-program
-  .command('opt')
-  .argument('<file>')
-  .option('-p, --passes <pipeline>')
-  .option('-o, --output <file>')
-  .option('--strict')
-  .action(opt);
+// A reader that has seen enough, such as `head`, is no error. Nor may one that stops listening to reports lose the result.
+process.stderr.on('error', () => {});
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') say(`error: cannot write the result: ${error.message}`);
+  process.exit(error.code === 'EPIPE' ? process.exitCode : EXIT.badInput);
+});
 
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : EXIT.badInput));
+function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (error instanceof ParseError) return new Failure(EXIT.badInput, error.message);
+  if (error instanceof PipelineError) return new Failure(EXIT.badUsage, `error: ${error.message}`);
+  throw error;
 }
 
 try {
-  await program.parseAsync();
+  await defineCommands().parseAsync();
+  clearProgress();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.badUsage;
-  else if (error instanceof Failure || error instanceof ParseError || error instanceof PipelineError) {
-    say(error instanceof PipelineError ? `error: ${error.message}` : error.message);
-    process.exitCode =
-      error instanceof Failure ? error.exitCode : error instanceof ParseError ? EXIT.badInput : EXIT.badUsage;
-  } else throw error;
+  else {
+    const { message, exitCode } = asFailure(error);
+    say(message);
+    process.exitCode = exitCode;
+  }
 }

@@ -44,3 +44,4 @@ export { mem2reg } from './passes/mem2reg.js';
 export { simplifycfg } from './passes/simplifycfg.js';
 export { inlineCall } from './inlining/inline-call.js';
 export { whyNotInlinable } from './inlining/legality.js';
+export { extract } from './extract.js';

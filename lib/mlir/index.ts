@@ -5,3 +5,4 @@ export { asProgram } from './program.js';
 export { verify } from './verify.js';
 export { journalCodec } from './journal-codec.js';
 export { earlyCse } from '../transforms/cse.js';
+export { extract } from './extract.js';

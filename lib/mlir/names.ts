@@ -2,10 +2,11 @@ import type { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
 import type { Region } from '../ir/region.js';
 import type { Value } from '../ir/value.js';
+import type { PrintOptions } from '../printer/annotator.js';
 import { uniqueNames } from '../printer/unique-names.js';
 
 /** Names every value and block in `root`. Unnamed ones are numbered in the order that `mlir-opt` uses for the generic form. */
-export function nameAll(root: Operation): Map<Value | Block, string> {
+export function nameAll(root: Operation, numberOf: PrintOptions['numberOf']): Map<Value | Block, string> {
   const names = new Map<Value | Block, string>();
   /** The names of the regions around the one being named. */
   const inReach = new Set<string>();
@@ -15,7 +16,7 @@ export function nameAll(root: Operation): Map<Value | Block, string> {
     const hinted: Value[] = [];
     const add = (value: Value, isEntryArgument = false): void => {
       if (value.name !== undefined) hinted.push(value);
-      else names.set(value, isEntryArgument ? `%arg${argumentCount++}` : `%${valueCount++}`);
+      else names.set(value, isEntryArgument ? `%arg${argumentCount++}` : `%${numberOf?.(value) ?? valueCount++}`);
     };
     const groups: Operation[] = [];
     const addResults = (op: Operation): void => {

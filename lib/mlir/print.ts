@@ -29,7 +29,7 @@ class Printer implements Spelling {
     this.page = new Page('//', this, options);
     let scope = functionAround(root) ?? root;
     while (!scope.traits.isolated && scope.parent !== null) scope = scope.parent;
-    this.names = nameAll(scope);
+    this.names = nameAll(scope, options.numberOf);
   }
 
   print(): string {

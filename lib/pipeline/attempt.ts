@@ -3,6 +3,8 @@ import type { Change } from '../stream/change.js';
 /** One run of a pass or combinator on one subject, under a checkpoint. */
 export interface Attempt<Subject> {
   readonly pass: string;
+  /** The pass with its options, as pipeline text has it. */
+  readonly spelling: string;
   readonly subject: Subject;
   /** The unit's name; undefined when the subject is the whole program. */
   readonly unit: string | undefined;

@@ -111,13 +111,15 @@ export class Run<Root, Unit> {
     pass: string,
     subject: Root | Unit,
     body: (checkpoint: Checkpoint) => Work<Verdict>,
-    measures = true,
+    { withinPass, spelling = pass }: { readonly withinPass?: true; readonly spelling?: string } = {},
   ): Work<boolean> {
     const { observers = [] } = this.options;
     const unit = this.nameOf(subject);
-    const costBefore = measures && this.options.measureCost ? yield* this.cost(subject) : undefined;
+    // In the middle of a pass the IR need not be valid, so it is not measured.
+    const costBefore = !withinPass && this.options.measureCost ? yield* this.cost(subject) : undefined;
     const attempt: Mutable<Attempt<Root | Unit>> = {
       pass,
+      spelling,
       subject,
       unit,
       parent: this.current,
@@ -131,7 +133,7 @@ export class Run<Root, Unit> {
     const mark = this.tally.start(attempt);
     for (const observer of observers) observer.started?.(attempt);
     const startTime = performance.now();
-    const checkpoint = this.tracker.checkpoint(pass, { pass, unit });
+    const checkpoint = this.tracker.checkpoint(pass, { pass, unit, withinPass });
     this.current = attempt;
     try {
       const { keep, reason } = yield* body(checkpoint);
@@ -143,7 +145,7 @@ export class Run<Root, Unit> {
       if (costBefore !== undefined) attempt.cost = [costBefore, isMeasurable ? yield* this.cost(subject) : costBefore];
       attempt.milliseconds = performance.now() - startTime;
       for (const observer of observers) observer.decided?.(attempt, checkpoint.changes);
-      if (keep && reason !== undefined) checkpoint._metadata = { pass, unit, reason };
+      if (keep && reason !== undefined) checkpoint._metadata = { pass, unit, withinPass, reason };
       if (keep) checkpoint.accept();
     } finally {
       this.current = attempt.parent;
@@ -155,8 +157,8 @@ export class Run<Root, Unit> {
   }
 
   /** An attempt that fails, and is rolled back, if `edit` throws, breaks the IR or exceeds the budget. */
-  guarded(pass: string, subject: Root | Unit, edit: () => unknown, verifies = true): Work<boolean> {
-    return this.attempt(pass, subject, (checkpoint) => this.guard(checkpoint, subject, edit, verifies));
+  guarded(pass: string, subject: Root | Unit, edit: () => unknown, verifies = true, spelling = pass): Work<boolean> {
+    return this.attempt(pass, subject, (checkpoint) => this.guard(checkpoint, subject, edit, verifies), { spelling });
   }
 
   private *guard(checkpoint: Checkpoint, subject: Root | Unit, edit: () => unknown, verifies: boolean): Work<Verdict> {

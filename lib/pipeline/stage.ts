@@ -61,6 +61,8 @@ function inTurn<Root, Unit>(scope: 'unit' | 'root', stages: readonly Stage<Root,
 
 function passStage<Root, Unit>(pass: Pass<Root, Unit>): Stage<Root, Unit> {
   checkPass(pass);
+  const options = Object.entries(pass.options ?? {}).map(([name, value]) => `${name}=${value}`);
+  const spelling = options.length === 0 ? pass.name : `${pass.name}<${options.join(';')}>`;
   return {
     name: pass.name,
     scope: pass.scope ?? 'unit',
@@ -70,6 +72,7 @@ function passStage<Root, Unit>(pass: Pass<Root, Unit>): Stage<Root, Unit> {
         subject,
         () => pass.run(subject as Root & Unit, toolsFor(pass, subject, run)),
         !(run.focus && 'isTrusted' in pass && pass.isTrusted),
+        spelling,
       ),
   };
 }
@@ -88,8 +91,7 @@ function toolsFor<Root, Unit>(pass: Pass<Root, Unit>, subject: Root | Unit, run:
     },
     speculate(name, body) {
       let isWanted = false;
-      // In the middle of a pass the IR need not be valid, so it is not measured.
-      finishNow(run.attempt(name, subject, () => verdictOf(() => (isWanted = body())), false));
+      finishNow(run.attempt(name, subject, () => verdictOf(() => (isWanted = body())), { withinPass: true }));
       return isWanted;
     },
   };

@@ -31,6 +31,8 @@ export interface Annotator {
 export interface PrintOptions {
   /** Their comments appear in this order. */
   readonly annotators?: readonly Annotator[];
+  /** @internal Numbers unnamed values in place of counting them. The text is then for reading, and may not parse. */
+  readonly numberOf?: (node: Value | Block) => number;
   /** Is filled with the line and column, from 1, at which each operation, block and argument was printed. */
   readonly positions?: Map<Operation | Block | Argument, { readonly line: number; readonly column: number }>;
 }

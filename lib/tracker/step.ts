@@ -8,6 +8,8 @@ export interface StepMetadata {
   /** The function, or other unit, that it ran on. */
   readonly unit?: string;
   readonly reason?: string;
+  /** Set on a pass's own speculation, at whose end the IR need not be valid. */
+  readonly withinPass?: boolean;
 }
 
 /** The end of an accepted, labelled checkpoint inside a step. */

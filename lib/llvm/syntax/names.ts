@@ -1,6 +1,7 @@
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import type { PrintOptions } from '../../printer/annotator.js';
 import { uniqueNames } from '../../printer/unique-names.js';
 import { isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
 import { membersOf } from '../ir/globals.js';
@@ -48,13 +49,16 @@ export class Names {
   private readonly strays = new Map<Value | Block, number>();
   private unnamedGlobals: Map<Value, number> | undefined;
 
-  constructor(private readonly module: Operation | undefined) {
+  constructor(
+    private readonly module: Operation | undefined,
+    private readonly numberOf: PrintOptions['numberOf'],
+  ) {
     this.nodes = new Numbering(module, 'metadata');
     this.groups = new Numbering(module, 'attributeGroups');
   }
 
   enterFunction(op: Operation): void {
-    this.locals = nameLocals(op);
+    this.locals = nameLocals(op, this.numberOf);
   }
 
   typed(value: Value): string {
@@ -132,12 +136,12 @@ export class Names {
   }
 }
 
-function nameLocals(op: Operation): Map<Value | Block, string> {
+function nameLocals(op: Operation, numberOf?: PrintOptions['numberOf']): Map<Value | Block, string> {
   const names = new Map<Value | Block, string>();
   const named: (Value | Block)[] = [];
   let count = 0;
   const add = (node: Value | Block): void => {
-    if (node._name === undefined) names.set(node, `%${count++}`);
+    if (node._name === undefined) names.set(node, `%${numberOf ? numberOf(node) : count++}`);
     else named.push(node);
   };
   for (let block = op.regions[0]?.first ?? null; block !== null; block = block.next) {

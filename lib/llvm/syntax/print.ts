@@ -33,7 +33,7 @@ class Printer implements Spelling {
 
   constructor(module: Operation | undefined, options: PrintOptions) {
     this.page = new Page(';', this, options);
-    this.names = new Names(module);
+    this.names = new Names(module, options.numberOf);
     this.instructions = new InstructionPrinter(
       this.names,
       addressSpaceIn(String(module?.attribute('dataLayout')), 'P'),

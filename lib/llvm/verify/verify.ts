@@ -5,7 +5,7 @@ import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { isGlobal } from '../ir/constants.js';
 import { isDebugRecord } from '../ir/dialect.js';
-import { GlobalVariable, isDeclaration, linkageOf, LlvmFunction } from '../ir/globals.js';
+import { globalsUsedBy, GlobalVariable, isDeclaration, linkageOf, LlvmFunction } from '../ir/globals.js';
 import { PADS, TERMINATORS } from '../ir/opcodes.js';
 import { typeOf, type LlvmType } from '../ir/types.js';
 import { whyBadAttribute, whyInvalid } from './instruction-rules.js';
@@ -75,6 +75,7 @@ function whyBadMember(op: Operation): string | undefined {
   if (variable?.initializer && variable.initializer.type !== variable.valueType)
     return `its initializer must have type ${variable.valueType}`;
   if (!variable && op.name !== 'function' && op.operandCount !== 1) return 'it needs one operand';
+  if (op.name === 'alias' && [...globalsUsedBy(op)].some(isDeclaration)) return 'it must point to a definition';
   if (isDeclaration(op) && !linkageOf(op).startsWith('extern'))
     return `a declaration cannot have ${linkageOf(op)} linkage`;
   if (isDeclaration(op) && op.attribute('comdat') !== undefined) return 'a declaration cannot be in a comdat';

@@ -1,0 +1,121 @@
+/* The arguments of each command. Its code is loaded only when it runs. */
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { readFileSync } from 'node:fs';
+import type { OptFlags } from './opt.js';
+
+const FILE = 'LLVM IR or generic MLIR, or - for standard input';
+
+const wholeFrom =
+  (least: number) =>
+  (text: string): number => {
+    if (/^-?\d+$/.test(text) && Number(text) >= least && Number.isSafeInteger(Number(text))) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number${least >= 0 ? ` from ${least} up` : ''}.`);
+  };
+
+function seconds(text: string): number {
+  if (Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('It must be a number of seconds above 0.');
+}
+
+function shard(text: string): [index: number, count: number] {
+  const [index, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return [index, count];
+  throw new InvalidArgumentError('It must be i/n, where i is from 1 to n.');
+}
+
+const passes = (): Option => new Option('-p, --passes <pipeline>', "such as 'mem2reg,try(simplifycfg,dce)'");
+const plugin = (): Option =>
+  new Option('--plugin <file>', 'a module whose default export is a list of passes; may be repeated').argParser(
+    (path, earlier: string[] = []) => [...earlier, path],
+  );
+const output = (): Option =>
+  new Option('-o, --output <file>', 'replace this file atomically, in place of writing to standard output');
+const timeout = (what: string, initial: number): Option =>
+  new Option('--timeout <seconds>', `the time limit of ${what}`).argParser(seconds).default(initial);
+
+export function defineCommands(): Command {
+  const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
+    version: string;
+  };
+  const program = new Command('rewind-ir')
+    .description(
+      'Transform compiler IR in transactions.\nExit codes: 0 success, 1 bad input, 2 bad usage, 3 a pass or a property failed.',
+    )
+    .version(version)
+    .exitOverride();
+
+  program
+    .command('opt')
+    .description('run a pipeline, and print the result')
+    .argument('[file]', FILE)
+    .addOption(passes())
+    .addOption(plugin())
+    .addOption(output())
+    .option('--strict', 'if a pass fails, write no IR and exit 3')
+    .option('--annotate', 'mark in comments what each pass changed')
+    .option('--journal <file>', 'write the kept steps, for replay')
+    .option('--report <file>', 'write an HTML page of what was tried')
+    .option('--stats', 'print a table of attempts for each pass')
+    .option('--print-changed', 'print the diff of each pass')
+    .option('--on-failure <folder>', 'save the evidence of each pass that fails')
+    .option('--cost <command>', 'decide by the number that this prints for a file, or else by the size of its output')
+    .addOption(timeout('one run of the cost command', 60))
+    .option('--change-budget <count>', 'roll back a pass that makes more changes to one function', wholeFrom(0))
+    .option('--list-passes', 'list the passes and combinators')
+    .action(async (file: string | undefined, flags: OptFlags & { listPasses?: boolean }, command: Command) => {
+      if (flags.listPasses) return (await import('./list-passes.js')).listPasses(flags);
+      return (await import('./opt.js')).opt(file ?? command.error("error: missing required argument 'file'"), flags);
+    });
+
+  program
+    .command('replay')
+    .description('apply a journal to its input, without the passes')
+    .argument('<file>', FILE)
+    .argument('<journal>', 'from opt --journal')
+    .option('--to <step>', 'stop after this step; 0 is the input', wholeFrom(0))
+    .addOption(output())
+    .action(async (file, journal, flags) => (await import('./replay.js')).replay(file, journal, flags));
+
+  program
+    .command('bisect')
+    .description('find the first kept change set after which a test fails')
+    .argument('<file>', FILE)
+    .addOption(passes().makeOptionMandatory())
+    .addOption(plugin())
+    .requiredOption('--test <command>', 'gets the path of the IR as its last argument, and exits 0 if that is good')
+    .addOption(timeout('one test', 60))
+    .action(async (file, flags) => (await import('./bisect.js')).bisect(file, flags));
+
+  program
+    .command('reduce')
+    .description('shrink a module while a test exits 0, or while a pipeline fails in the same way')
+    .argument('<file>', FILE)
+    .option('--test <command>', 'gets the path of the IR as its last argument, and exits 0 if that is interesting')
+    .addOption(passes())
+    .addOption(plugin())
+    .addOption(output())
+    .addOption(timeout('one test', 60))
+    .action(async (file, flags) => (await import('./reduce.js')).reduce(file, flags));
+
+  program
+    .command('fuzz')
+    .description("check passes on random programs or, with no passes, the tracker's laws on random edits")
+    .argument('[files...]', 'modules to edit at random, in place of generated ones')
+    .addOption(passes())
+    .addOption(plugin())
+    .addOption(
+      new Option('--dialect <name>', 'what to generate when no file is given')
+        .choices(['llvm', 'mlir'])
+        .default('llvm'),
+    )
+    .option('--seed <number>', 'gives the same cases for any number of jobs (default: random)', wholeFrom(-Infinity))
+    .option('--runs <count>', 'how many cases, over all shards (default: 1000, or no limit with --time)', wholeFrom(1))
+    .option('--time <seconds>', 'stop after this long', seconds)
+    .option('--jobs <count>', 'worker threads', wholeFrom(1), 1)
+    .option('--shard <i/n>', 'run every nth case, from the ith', shard)
+    .option('--case <number>', 'run only this case of the seed', wholeFrom(0))
+    .addOption(timeout('one case, after which a pass counts as hanging', 10))
+    .option('-o, --output <folder>', 'where a failure is saved', 'fuzz-failures')
+    .action(async (files, flags) => (await import('./fuzz.js')).fuzz(files, flags));
+  return program;
+}

@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import { inspect } from 'node:util';
+import type { Operation } from '../ir/operation.js';
+import type { Attempt, PipelineObserver } from '../pipeline/attempt.js';
+import { makeFolder, makeNewFolder, writeResult } from './files.js';
+import type { Input } from './input.js';
+import { commandLine, say } from './terminal.js';
+
+/** Saves, for each pass that fails, the IR before it, the broken IR, the cause, and the command that repeats it. */
+export function evidenceKeeper(
+  folder: string,
+  { dialect, module, extension }: Input,
+  flags: readonly string[],
+): PipelineObserver<Operation> {
+  makeFolder(folder);
+  let broken = '';
+  return {
+    decided({ outcome, subject }) {
+      if (outcome !== 'failed') return;
+      try {
+        broken = dialect.print(subject.block === null ? module : subject);
+      } catch (error) {
+        broken = `The IR is too broken to print: ${String(error)}\n`;
+      }
+    },
+
+    settled(attempt: Attempt<Operation>) {
+      const { outcome, pass, spelling, unit = 'the module', subject, reason, error } = attempt;
+      if (outcome !== 'failed') return;
+      const own = makeNewFolder(folder, `${pass}-${unit.replace(/^@/, '')}`);
+      const before = join(own, `before${extension}`);
+      // Inlining needs the callees too.
+      const isInlining = pass.startsWith('inline');
+      writeResult(before, subject === module || isInlining ? dialect.print(module) : dialect.extract([subject]));
+      writeResult(join(own, `broken${extension}`), broken);
+      writeResult(
+        join(own, 'cause.txt'),
+        `${pass} on ${unit}: ${reason}\n${error === undefined ? '' : `\n${inspect(error)}\n`}`,
+      );
+      writeResult(
+        join(own, 'command.sh'),
+        `${commandLine('opt', before, '--strict', '--passes', isInlining ? 'inline()' : spelling, ...flags)}\n`,
+      );
+      say(`note: saved the evidence against ${pass} in ${own}`);
+    },
+  };
+}

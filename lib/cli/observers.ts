@@ -1,0 +1,62 @@
+/* What the command tells of a pipeline, while it runs and afterwards. */
+import { markdownTable } from 'markdown-table';
+import type { Operation } from '../ir/operation.js';
+import type { Attempt, PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
+import { count, say, sayDiff, showProgress } from './terminal.js';
+
+const MAX_FAILURES_SHOWN = 20;
+
+export function progress(): PipelineObserver<Operation> {
+  let attempts = 0;
+  return {
+    started({ pass, unit = 'the module' }) {
+      attempts++;
+      showProgress(() => `${count(attempts, 'attempt')}: ${pass} on ${unit}`);
+    },
+  };
+}
+
+/** Shows the diff of each pass, and says when an attempt around passes takes them back. */
+export async function changePrinter(module: Operation): Promise<PipelineObserver<Operation>> {
+  const differ = new (await import('../report/diffs.js')).Differ(module);
+  const parents = new WeakSet<Attempt<Operation>>();
+  return {
+    decided(attempt, changes) {
+      const { pass, unit = 'the module', outcome, reason, parent } = attempt;
+      if (outcome === 'unchanged' || (outcome === 'kept' && reason === undefined && parents.has(attempt))) return;
+      for (let outer = parent; outer !== undefined; outer = outer.parent) parents.add(outer);
+      say(`*** ${pass} on ${unit}: ${outcome}${reason ? `, ${reason}` : ''}`);
+      if (!parents.has(attempt)) sayDiff(differ.diff(changes));
+    },
+  };
+}
+
+export function reportResult({ failures, skipped, statistics }: PipelineResult, isStrict: boolean): void {
+  const [first] = skipped;
+  if (first)
+    say(
+      `note: skipped ${skipped.length === 1 ? first.unit : `${count(skipped.length, 'function')}, such as ${first.unit}`}, ${first.reason}`,
+    );
+  for (const { pass, changes } of statistics)
+    if (pass === 'revert') say(`revert: took back ${count(changes, 'change')}`);
+  for (const { pass, unit = 'the module', cause, changes } of failures.slice(0, MAX_FAILURES_SHOWN)) {
+    say(
+      `${isStrict ? 'error' : 'warning'}: ${pass} failed on ${unit}, and its ${count(changes.length, 'change')} were rolled back: ${cause}`,
+    );
+  }
+  if (failures.length > MAX_FAILURES_SHOWN) say(`and ${failures.length - MAX_FAILURES_SHOWN} more failures`);
+}
+
+export function reportStatistics({ statistics }: PipelineResult): void {
+  const rows = statistics.map((row) => [
+    row.pass,
+    ...[row.attempts, row.kept, row.reverted, row.changes, row.cost, row.milliseconds].map((each) =>
+      String(Math.round(each)),
+    ),
+  ]);
+  say(
+    markdownTable([['pass', 'attempts', 'kept', 'reverted', 'changes', 'cost', 'ms'], ...rows], {
+      align: [...'lrrrrrr'],
+    }),
+  );
+}

@@ -1,0 +1,57 @@
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Operation } from '../ir/operation.js';
+import type { OperationTable } from '../mlir/dialect.js';
+import { checkPass } from '../pipeline/stage.js';
+import type { IrPass, IrProgram, ProgramOptions } from '../transforms/ir-program.js';
+import { EXIT, Failure } from './failure.js';
+import type { DialectApi } from './input.js';
+
+export interface PipelineFlags {
+  readonly passes?: string;
+  readonly plugin?: readonly string[];
+}
+
+export interface Plugins {
+  readonly passes: readonly IrPass[];
+  /** Makes a module into a program that knows the plugins' passes and operations. */
+  asProgram(dialect: DialectApi, module: Operation, options?: ProgramOptions): IrProgram;
+}
+
+interface PluginModule {
+  readonly default?: IrPass | readonly IrPass[];
+  readonly operations?: OperationTable;
+}
+
+/** A plugin's default export is a pass or a list of them. It may also export a table of MLIR `operations`. */
+export async function loadPlugins(paths: readonly string[] = []): Promise<Plugins> {
+  const modules: PluginModule[] = [];
+  for (const path of paths) modules.push(await loadPlugin(path));
+  const passes = modules.flatMap((each) => each.default ?? []);
+  const tables = modules.flatMap((each) => (each.operations ? [each.operations] : []));
+  const mlir = tables.length > 0 ? await import('../mlir/dialect.js') : undefined;
+  return {
+    passes,
+    asProgram(dialect, module, options) {
+      for (const table of tables) mlir!.declareOperations(module.context, table);
+      return dialect.asProgram(module, { ...options, passes });
+    },
+  };
+}
+
+async function loadPlugin(path: string): Promise<PluginModule> {
+  try {
+    const plugin = (await import(pathToFileURL(resolve(path)).href)) as PluginModule;
+    if (plugin.default === undefined && plugin.operations === undefined)
+      throw new Error('its default export must be a pass, or a list of passes');
+    for (const pass of [plugin.default ?? []].flat()) if (!('combine' in Object(pass))) checkPass(pass);
+    return plugin;
+  } catch (error) {
+    const needsLoader = (error as NodeJS.ErrnoException).code === 'ERR_UNKNOWN_FILE_EXTENSION';
+    const advice = needsLoader
+      ? '. For TypeScript, use Node.js 22.18 or later, or set NODE_OPTIONS="--import tsx"'
+      : '';
+    const cause = String((error as Error).message ?? error).replace(/ imported from \S*dist\S*$/, '');
+    throw new Failure(EXIT.badInput, `error: cannot load the plugin ${path}: ${cause}${advice}`);
+  }
+}

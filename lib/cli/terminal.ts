@@ -1,0 +1,55 @@
+/* Standard output carries only the result, so all of this goes to standard error. */
+import picocolors from 'picocolors';
+
+const { stderr } = process;
+const colors = picocolors.createColors(stderr.isTTY === true && !process.env.NO_COLOR);
+const PROGRESS_INTERVAL = 200;
+let lastProgress = performance.now();
+let isProgressShown = false;
+
+export function say(text: string): void {
+  clearProgress();
+  stderr.write(`${text}\n`);
+}
+
+export function sayDiff(diff: string): void {
+  const paint: Record<string, ((line: string) => string) | undefined> = {
+    '+': colors.green,
+    '-': colors.red,
+    '@': colors.cyan,
+  };
+  say(diff.replace(/^.+$/gm, (line) => paint[line[0]]?.(line) ?? line));
+}
+
+/** One line that is rewritten in place, on a terminal only. A spinner would need the event loop, which passes hold. */
+export function showProgress(text: () => string): void {
+  if (!stderr.isTTY || performance.now() - lastProgress < PROGRESS_INTERVAL) return;
+  clearProgress();
+  stderr.write(
+    colors.dim(
+      text()
+        .replace(/\p{Cc}/gu, '?')
+        .slice(0, (stderr.columns || 80) - 1),
+    ),
+  );
+  lastProgress = performance.now();
+  isProgressShown = true;
+}
+
+export function clearProgress(): void {
+  if (!isProgressShown) return;
+  stderr.cursorTo(0);
+  stderr.clearLine(0);
+  isProgressShown = false;
+}
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+/** A command line that a POSIX shell reads back as these words. */
+export function commandLine(...words: readonly string[]): string {
+  return ['rewind-ir', ...words]
+    .map((word) => (/^[-\w./,=:]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
+    .join(' ');
+}

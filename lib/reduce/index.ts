@@ -1,0 +1,1 @@
+export { reduce, type ReduceOptions, type ReduceProgress } from './reduce.js';

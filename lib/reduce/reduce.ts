@@ -1,0 +1,104 @@
+import { instructionCount } from '../analysis/cost.js';
+import { verifyChanges } from '../analysis/verify-changes.js';
+import { Verifier } from '../analysis/verifier.js';
+import type { Operation } from '../ir/operation.js';
+import { llvmRules } from '../llvm/verify/verify.js';
+import { mlirRules } from '../mlir/verify.js';
+import { EditError } from '../stream/edit-error.js';
+import { Tracker } from '../tracker/tracker.js';
+import { LLVM_REDUCTIONS } from './llvm-reductions.js';
+import { MLIR_REDUCTIONS } from './mlir-reductions.js';
+import type { Reduction } from './reduction.js';
+
+/** How far a reduction has come. */
+export interface ReduceProgress {
+  /** What it is trying to drop. */
+  readonly phase: string;
+  /** How often the predicate has been asked. */
+  readonly tests: number;
+  readonly instructions: number;
+  /** Whether the last attempt was kept. */
+  readonly improved: boolean;
+}
+
+/** Options of `reduce`. */
+export interface ReduceOptions {
+  /** Called after each test, with the module at the best state so far. */
+  readonly onProgress?: (progress: ReduceProgress) => void;
+}
+
+/**
+ * Shrinks a module of either dialect in place for as long as `isInteresting` holds, in halving chunks to a fixed point.
+ * Each attempt is a checkpoint. The predicate only sees IR that verifies, and what it edits is taken back.
+ */
+export async function reduce(
+  module: Operation,
+  isInteresting: (module: Operation) => boolean | PromiseLike<boolean>,
+  { onProgress }: ReduceOptions = {},
+): Promise<ReduceProgress> {
+  const [rules, reductions] =
+    module.dialect.name === 'llvm' ? [llvmRules, LLVM_REDUCTIONS] : [mlirRules, MLIR_REDUCTIONS];
+  const tracker = Tracker.of(module.context, { historyLimit: 0 });
+  let tests = 0;
+  const test = async (): Promise<boolean> => {
+    tests++;
+    return tracker.transactAsync(() => isInteresting(module), { keepIf: () => false });
+  };
+  const progress = (phase: string, improved: boolean): ReduceProgress => ({
+    phase,
+    tests,
+    instructions: instructionCount(module),
+    improved,
+  });
+
+  const attempt = async (phase: string, edit: () => void): Promise<boolean> => {
+    const checkpoint = tracker.checkpoint(phase);
+    try {
+      if (
+        !succeeds(edit) ||
+        checkpoint.changeCount === 0 ||
+        verifyChanges(rules, module, checkpoint.changes).length > 0
+      )
+        return false;
+      if (await test()) checkpoint.accept();
+    } finally {
+      checkpoint[Symbol.dispose]();
+    }
+    onProgress?.(progress(phase, checkpoint.state === 'accepted'));
+    return checkpoint.state === 'accepted';
+  };
+
+  const exhaust = async ({ name, plan }: Reduction): Promise<boolean> => {
+    const { count, make } = plan(module);
+    let left = Array.from({ length: count }, (_, index) => index);
+    for (let size = count; left.length > 0; size = Math.ceil(Math.min(size, left.length) / 2)) {
+      const needed: number[][] = [];
+      for (let start = 0; start < left.length; start += size) {
+        const chunk = left.slice(start, start + size);
+        if (!(await attempt(name, () => make(chunk)))) needed.push(chunk);
+      }
+      left = needed.flat();
+      if (size === 1) break;
+    }
+    return left.length < count;
+  };
+
+  const [problem] = new Verifier(rules).checkAll(module).problems;
+  if (problem !== undefined) throw new RangeError(`cannot reduce a module that does not verify: ${problem.message}`);
+  if (!(await test())) throw new RangeError('cannot reduce: the input is not interesting to begin with');
+  // It ends once each reduction in turn has found nothing.
+  for (let index = 0, idle = 0; idle < reductions.length; index = (index + 1) % reductions.length) {
+    idle = (await exhaust(reductions[index])) ? 0 : idle + 1;
+  }
+  return progress('done', false);
+}
+
+function succeeds(edit: () => void): boolean {
+  try {
+    edit();
+    return true;
+  } catch (error) {
+    if (error instanceof EditError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,1 @@
+export { HistoryReport, type ReportOptions } from './history-report.js';
