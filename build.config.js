@@ -1,11 +1,15 @@
 // Builds dist/: declarations with tsc, and code with esbuild. A few chunks load much faster than 150 modules.
 import { build } from 'esbuild';
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
 const { exports, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
-const outputs = [...Object.values(exports).flatMap((entry) => entry.default ?? []), ...Object.values(bin)];
+const outputs = [
+  ...Object.values(exports).flatMap((entry) => entry.default ?? []),
+  ...Object.values(bin),
+  'dist/cli/fuzz-worker.js',
+];
 
 rmSync('dist', { recursive: true, force: true });
 await build({
@@ -21,8 +25,9 @@ await build({
   external: ['node:*'],
   target: 'es2023',
 });
-execFileSync(
+const { status } = spawnSync(
   process.execPath,
   [createRequire(import.meta.url).resolve('typescript/bin/tsc'), '--emitDeclarationOnly'],
   { stdio: 'inherit' },
 );
+process.exitCode = status ?? 1;

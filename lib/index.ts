@@ -72,3 +72,4 @@ export { JournalError, type JournalCodec } from './journal/format.js';
 export { replayJournal, type ReplayResult } from './journal/replay.js';
 export { JournalWriter } from './journal/writer.js';
 export { rewrite, rewriteAfter, type Pattern } from './transforms/rewriter.js';
+export { loopsOf, type Loop, type LoopNest } from './analysis/loops.js';

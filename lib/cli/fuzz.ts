@@ -1,1 +1,151 @@
-export async function fuzz(_a: unknown, _b: unknown): Promise<void> {}
+import { randomInt } from 'node:crypto';
+import { join } from 'node:path';
+import { Piscina } from 'piscina';
+import { EXIT, Failure } from './failure.js';
+import { makeNewFolder, writeResult } from './files.js';
+import { Cases, type Campaign, type Finding } from './fuzz-cases.js';
+import { BEATS, DONE, STOP, type Batch } from './fuzz-worker.js';
+import type { DialectName } from './input.js';
+import type { PipelineFlags } from './plugins.js';
+import { commandLine, count, say, showProgress } from './terminal.js';
+
+interface FuzzFlags extends PipelineFlags {
+  readonly dialect: DialectName;
+  readonly seed?: number;
+  readonly runs?: number;
+  readonly time?: number;
+  readonly jobs: number;
+  readonly shard?: readonly [index: number, count: number];
+  readonly case?: number;
+  readonly timeout: number;
+  readonly output: string;
+}
+
+const BATCH_SIZE = 50;
+const BATCHES_PER_FULL_CHECK = 20;
+
+export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<void> {
+  if (files.includes('-'))
+    throw new Failure(EXIT.badUsage, 'error: fuzz reads its files once for each job, so it cannot take standard input');
+  const { passes, plugin, dialect, seed = randomInt(2 ** 31) } = flags;
+  const campaign = { files, passes, plugin, dialect, seed };
+  const runner = new Runner(campaign, await Cases.of(campaign), flags);
+  const finding = await runner.run();
+  if (finding === undefined) return void process.stdout.write(`No failure with seed ${seed}: ${runner.pace()}.\n`);
+
+  const folder = makeNewFolder(flags.output, `seed-${seed}-case-${finding.index}`);
+  const options = [
+    ...(passes === undefined ? [] : ['--passes', passes]),
+    ...(plugin ?? []).flatMap((path) => ['--plugin', path]),
+  ];
+  if (dialect !== 'llvm') options.push('--dialect', dialect);
+  const command = commandLine('fuzz', ...files, ...options, `--seed=${seed}`, '--case', String(finding.index));
+  writeResult(join(folder, `input${finding.extension}`), finding.text);
+  if (finding.edits !== '') writeResult(join(folder, 'edits.txt'), `${finding.edits}\n`);
+  writeResult(join(folder, 'failure.txt'), `${finding.message}\n\n${command}\n`);
+  say(`Case ${finding.index} failed, after ${runner.pace()}.\n\n${finding.message}\n`);
+  throw new Failure(EXIT.failed, `The case is saved in ${folder}. To repeat it:\n${command}`);
+}
+
+class Runner {
+  private readonly startTime = performance.now();
+  private readonly running = new Set<Int32Array>();
+  private finished = 0;
+  private next: number;
+  /** The failing case with the lowest number, which is the same for any number of jobs. */
+  private first: Finding | undefined;
+
+  constructor(
+    private readonly campaign: Campaign,
+    private readonly cases: Cases,
+    private readonly flags: FuzzFlags,
+  ) {
+    this.next = flags.case ?? (flags.shard?.[0] ?? 1) - 1;
+  }
+
+  async run(): Promise<Finding | undefined> {
+    const { jobs } = this.flags;
+    const pool = new Piscina({
+      filename: new URL('../cli/fuzz-worker.js', import.meta.url).href,
+      minThreads: jobs,
+      maxThreads: jobs,
+      idleTimeout: Infinity,
+    });
+    const job = async (): Promise<void> => {
+      for (let round = 1, indices; (indices = this.take()).length > 0; round++) {
+        const finding = await this.runBatch(
+          pool,
+          indices,
+          round % BATCHES_PER_FULL_CHECK === 0 || this.next >= this.end,
+        );
+        if (finding && finding.index < (this.first?.index ?? Infinity)) this.first = finding;
+      }
+    };
+    try {
+      await Promise.all(Array.from({ length: jobs }, job));
+    } finally {
+      await pool.destroy();
+    }
+    return this.first;
+  }
+
+  pace(): string {
+    const done = [...this.running].reduce((sum, status) => sum + Atomics.load(status, DONE), this.finished);
+    return `${count(done, 'case')} in ${this.seconds.toFixed(1)} s, ${Math.round(done / this.seconds)} cases per second`;
+  }
+
+  private get seconds(): number {
+    return (performance.now() - this.startTime) / 1000;
+  }
+
+  private get end(): number {
+    const { case: only, runs, time } = this.flags;
+    return only === undefined ? (runs ?? (time === undefined ? 1000 : Infinity)) : only + 1;
+  }
+
+  private get isOutOfTime(): boolean {
+    return this.seconds > (this.flags.time ?? Infinity);
+  }
+
+  private take(): number[] {
+    const indices: number[] = [];
+    if (this.first || this.isOutOfTime) return indices;
+    for (; indices.length < BATCH_SIZE && this.next < this.end; this.next += this.flags.shard?.[1] ?? 1)
+      indices.push(this.next);
+    return indices;
+  }
+
+  /** A worker that shows no sign of life within the time limit is ended, and its case is reported as it was generated. */
+  private async runBatch(
+    pool: Piscina,
+    indices: readonly number[],
+    checksShared: boolean,
+  ): Promise<Finding | undefined> {
+    const status = new Int32Array(new SharedArrayBuffer(12));
+    const hang = new AbortController();
+    let [beats, lastBeat] = [0, this.seconds];
+    const watchdog = setInterval(() => {
+      showProgress(() => this.pace());
+      if (this.isOutOfTime) Atomics.store(status, STOP, 1);
+      const isBetweenCases = beats === 0 || Atomics.load(status, DONE) === indices.length;
+      if (beats !== (beats = Atomics.load(status, BEATS)) || isBetweenCases) lastBeat = this.seconds;
+      else if (this.seconds - lastBeat > this.flags.timeout) hang.abort();
+    }, 100);
+    this.running.add(status);
+    try {
+      return (await pool.run({ campaign: this.campaign, indices, status, checksShared } satisfies Batch, {
+        signal: hang.signal,
+      })) as Finding | undefined;
+    } catch (error) {
+      const index = indices[Math.min(Atomics.load(status, DONE), indices.length - 1)];
+      const message = hang.signal.aborted
+        ? `It hangs: there was no result after ${this.flags.timeout} s.`
+        : `Its worker died: ${String(error)}`;
+      return { index, message, ...this.cases.show(index) };
+    } finally {
+      clearInterval(watchdog);
+      this.running.delete(status);
+      this.finished += Atomics.load(status, DONE);
+    }
+  }
+}

@@ -5,15 +5,29 @@ import { codeSize } from './analysis/code-size.js';
 import { LlvmFunction } from './ir/globals.js';
 import { earlyCse } from './passes/early-cse.js';
 import { globaldce } from './passes/globaldce.js';
+import { indvars } from './passes/indvars.js';
 import { inlineCombinator } from './passes/inline.js';
 import { instsimplify } from './passes/instsimplify.js';
+import { loopDeletion } from './passes/loop-deletion.js';
+import { loopSimplify } from './passes/loop-simplify.js';
 import { mem2reg } from './passes/mem2reg.js';
 import { simplifycfg } from './passes/simplifycfg.js';
 import { print } from './syntax/print.js';
 import { llvmRules } from './verify/verify.js';
 
 /** To add a pass, write its file and list it here. */
-const PASSES: IrProgram['passes'] = [mem2reg, instsimplify, earlyCse, simplifycfg, dce, globaldce, inlineCombinator];
+const PASSES: IrProgram['passes'] = [
+  mem2reg,
+  instsimplify,
+  earlyCse,
+  simplifycfg,
+  dce,
+  globaldce,
+  inlineCombinator,
+  loopSimplify,
+  indvars,
+  loopDeletion,
+];
 
 const OPTNONE = 'marked optnone: compile with -Xclang -disable-O0-optnone, or with -O1 -Xclang -disable-llvm-passes';
 

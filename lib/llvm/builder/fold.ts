@@ -1,7 +1,7 @@
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { Constants, formOf, integerOf } from '../ir/constants.js';
-import { evaluateBinary, evaluateCast, evaluateComparison } from '../ir/integer-semantics.js';
+import { evaluateInstruction } from '../ir/integer-semantics.js';
 import { CASTS, INTEGER_BINARY } from '../ir/opcodes.js';
 import { typeOf, type IntegerType } from '../ir/types.js';
 
@@ -16,7 +16,8 @@ export function foldConstants(op: Operation): Value | undefined {
 
 function foldAllConstant(op: Operation): Value | undefined {
   const { name, operands } = op;
-  const [left, right] = operands.map(integerOf);
+  const integers = operands.map(integerOf);
+  const [left] = integers;
   if (name === 'select' && left !== undefined) return operands[left === 0n ? 2 : 1];
   if (!INTEGER_BINARY.has(name) && !CASTS.has(name) && name !== 'icmp' && name !== 'select') return undefined;
 
@@ -24,12 +25,7 @@ function foldAllConstant(op: Operation): Value | undefined {
   const type = typeOf(op.result);
   if ((name === 'select' ? operands.slice(0, 1) : operands).some((each) => formOf(each) === 'poison'))
     return constants.poison(type);
-  if (left === undefined || (operands.length === 2 && right === undefined) || type.kind !== 'integer') return undefined;
-  const { width } = operands[0].type as IntegerType;
-  const has = (flag: string): boolean => op.attribute(flag) === true;
-  let result;
-  if (right === undefined) result = evaluateCast(name, width, type.width, left, has);
-  else if (name === 'icmp') result = evaluateComparison(op.attribute('predicate') as string, width, left, right, has);
-  else result = evaluateBinary(name, width, left, right, has) ?? 'poison';
-  return result === 'poison' ? constants.poison(type) : constants.integer(type, BigInt(result));
+  if (integers.includes(undefined)) return undefined;
+  const result = evaluateInstruction(op, integers as bigint[]);
+  return typeof result === 'bigint' ? constants.integer(type as IntegerType, result) : result && constants.poison(type);
 }

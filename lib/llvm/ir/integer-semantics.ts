@@ -1,9 +1,31 @@
 /* What LLVM's integer instructions compute, at any width. Operands and results are read as signed. */
 
-export type HasFlag = (flag: string) => boolean;
+import type { Operation } from '../../ir/operation.js';
+import { INTEGER_BINARY } from './opcodes.js';
+import { typeOf, type IntegerType } from './types.js';
+
+type HasFlag = (flag: string) => boolean;
+
+/** The result of an instruction on scalar integers; undefined for any other. */
+export function evaluateInstruction(
+  op: Operation,
+  [left, right, third]: readonly bigint[],
+): bigint | 'poison' | 'undefined' | undefined {
+  const { name } = op;
+  const type = typeOf(op.result);
+  if (type.kind !== 'integer') return undefined;
+  const { width } = op.operand(0).type as IntegerType;
+  const has = (flag: string): boolean => op.attribute(flag) === true;
+  if (INTEGER_BINARY.has(name)) return evaluateBinary(name, width, left, right, has) ?? 'undefined';
+  if (name === 'trunc' || name === 'zext' || name === 'sext') return evaluateCast(name, width, type.width, left, has);
+  if (name === 'select') return left === 0n ? third : right;
+  const holds =
+    name === 'icmp' ? evaluateComparison(op.attribute('predicate') as string, width, left, right, has) : undefined;
+  return typeof holds === 'boolean' ? -BigInt(holds) : holds;
+}
 
 /** `undefined` stands for undefined behaviour: a division by zero, or one that overflows. */
-export function evaluateBinary(
+function evaluateBinary(
   opcode: string,
   width: number,
   left: bigint,
@@ -68,7 +90,7 @@ export function evaluateComparison(
 }
 
 /** For `trunc`, `zext` and `sext`. */
-export function evaluateCast(opcode: string, from: number, to: number, value: bigint, has: HasFlag): bigint | 'poison' {
+function evaluateCast(opcode: string, from: number, to: number, value: bigint, has: HasFlag): bigint | 'poison' {
   if (opcode === 'zext') return has('nneg') && value < 0n ? 'poison' : BigInt.asUintN(from, value);
   const result = BigInt.asIntN(to, value);
   const losesBits =

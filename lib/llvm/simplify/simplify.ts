@@ -51,7 +51,7 @@ function byOpcode(op: Operation): Value | undefined {
 }
 
 /** Whether a value is surely neither undef nor poison. */
-function isWellDefined(value: Value): boolean {
+export function isWellDefined(value: Value): boolean {
   if (value.kind === 'constant') return /^(integer|float|null|zeroinitializer)$/.test(formOf(value)!);
   if (value.kind === 'argument')
     return (

@@ -1,0 +1,193 @@
+/* What one case of `rewind-ir fuzz` is. It follows from the seed and its number alone, so any thread can run or show it. */
+import fc from 'fast-check';
+import { editableIr } from '../fuzz/editable-ir.js';
+import { applyEdits, edit, editScript } from '../fuzz/edits.js';
+import { checkHistory, historyCommands } from '../fuzz/history-model.js';
+import { llvmModule } from '../fuzz/llvm-programs.js';
+import { mlirModule } from '../fuzz/mlir-programs.js';
+import { llvmChecks, passChecks } from '../fuzz/properties.js';
+import { assertSame, snapshotIr } from '../fuzz/snapshot.js';
+import type { Operation } from '../ir/operation.js';
+import { parsePipeline } from '../pipeline/parse-pipeline.js';
+import { textDiff } from '../stream/text-diff.js';
+import { runPipeline } from '../pipeline/run-pipeline.js';
+import { Tracker } from '../tracker/tracker.js';
+import { EXIT, Failure } from './failure.js';
+import { loadDialect, readInput, type DialectApi, type DialectName } from './input.js';
+import { loadPlugins, type PipelineFlags, type Plugins } from './plugins.js';
+
+export interface Campaign extends PipelineFlags {
+  readonly files: readonly string[];
+  readonly dialect: DialectName;
+  readonly seed: number;
+}
+
+/** A case as it is saved. */
+export interface Example {
+  readonly extension: string;
+  readonly text: string;
+  readonly edits: string;
+}
+
+export interface Finding extends Example {
+  readonly index: number;
+  readonly message: string;
+}
+
+interface Case {
+  check(): void;
+  show(): Example;
+  /** What the pipeline does to it. */
+  diff?(): string;
+}
+
+/** A module or function to edit, and how to get it. */
+interface Subject {
+  readonly dialect: DialectApi;
+  readonly extension: string;
+  open(): Operation;
+}
+
+export class Cases {
+  private constructor(
+    private readonly seed: number,
+    private readonly cases: fc.Arbitrary<Case>,
+    /** Checks that the files which all cases share are as they were read. */
+    readonly checkShared: () => void,
+  ) {}
+
+  static async of(campaign: Campaign): Promise<Cases> {
+    const plugins = await loadPlugins(campaign.plugin);
+    const inputs = await Promise.all(campaign.files.map(readInput));
+    const units = inputs.flatMap(({ dialect, extension, module }) =>
+      [...plugins.asProgram(dialect, module).units()].map((unit) => ({ dialect, extension, open: () => unit })),
+    );
+    if (inputs.length > 0 && units.length === 0)
+      throw new Failure(EXIT.badInput, 'error: the files hold no function to edit');
+    const dialect = await loadDialect(campaign.dialect);
+    const generated = campaign.dialect === 'llvm' ? llvmModule() : mlirModule();
+    const extension = campaign.dialect === 'llvm' ? '.ll' : '.mlir';
+    const subjects: fc.Arbitrary<Subject> =
+      inputs.length > 0
+        ? fc.noBias(fc.nat(units.length - 1)).map((index) => units[index])
+        : generated.map((text) => ({ dialect, extension, open: () => dialect.parse(text) }));
+
+    const { passes } = campaign;
+    for (const each of passes === undefined
+      ? []
+      : inputs.length > 0
+        ? inputs
+        : [{ dialect, module: dialect.parse('') }]) {
+      parsePipeline(passes!, plugins.asProgram(each.dialect, each.module).passes);
+    }
+    const cases =
+      passes === undefined
+        ? lawCases(subjects)
+        : (inputs.length > 0
+            ? editedExamples(subjects)
+            : generated.map((text) => ({ dialect, show: () => ({ extension, text, edits: '' }) }))
+          ).map((each) => passCase(each, passes, plugins));
+    const states = inputs.map(({ module }) => snapshotIr(module));
+    return new Cases(campaign.seed, cases, () =>
+      inputs.forEach(({ module, path }, index) =>
+        assertSame(states[index], snapshotIr(module), `${path} was not restored`),
+      ),
+    );
+  }
+
+  /** Runs a case, and shrinks it if it fails. `beat` is called before each attempt. */
+  run(index: number, beat: () => void): Finding | undefined {
+    let firstKind: string | undefined;
+    const property = fc.property(this.cases, (each) => {
+      beat();
+      try {
+        each.check();
+      } catch (error) {
+        // Shrinking must not slip from one fault to another.
+        const kind = String(error)
+          .replace(/\(.*|:[^:]*$/s, '')
+          .slice(0, 40);
+        if ((firstKind ??= kind) === kind) throw error;
+      }
+    });
+    const { counterexample, errorInstance } = fc.check(property, this.parameters(index));
+    if (counterexample === null) return undefined;
+    const [failing] = counterexample;
+    const { message, cause, name, stack } = errorInstance as Error;
+    const details = [
+      name === 'PropertyFailure' ? message : stack,
+      (cause as Error | undefined)?.stack,
+      failing.diff?.(),
+    ];
+    return { index, message: details.filter(Boolean).join('\n'), ...failing.show() };
+  }
+
+  show(index: number): Example {
+    let example: Example | undefined;
+    fc.check(
+      fc.property(this.cases, (each) => void (example = each.show())),
+      this.parameters(index),
+    );
+    return example!;
+  }
+
+  private parameters(index: number): { seed: number; numRuns: number; unbiased: boolean } {
+    return {
+      seed: Math.imul(this.seed ^ Math.imul(index, 0x9e3779b1), 0x85ebca6b) ^ index,
+      numRuns: 1,
+      unbiased: index % 4 !== 0,
+    };
+  }
+}
+
+const textOf = (dialect: DialectApi, root: Operation): string =>
+  root.block === null ? dialect.print(root) : dialect.extract([root]);
+
+function lawCases(subjects: fc.Arbitrary<Subject>): fc.Arbitrary<Case> {
+  return fc
+    .tuple(subjects, historyCommands(edit(), { maxCommands: 24 }))
+    .map(([{ dialect, extension, open }, commands]) => ({
+      check: () => checkHistory(editableIr(open(), dialect.print), commands),
+      show: () => ({ extension, text: textOf(dialect, open()), edits: String(commands).replaceAll('),', ')\n') }),
+    }));
+}
+
+/** One function of a user's file, after edits that leave it valid, as a module of its own. */
+function editedExamples(subjects: fc.Arbitrary<Subject>): fc.Arbitrary<{ dialect: DialectApi; show(): Example }> {
+  return fc.tuple(subjects, editScript({ maxLength: 8 })).map(([{ dialect, extension, open }, script]) => ({
+    dialect,
+    show() {
+      const root = open();
+      const edited = (): string => (applyEdits(root, script, { keepValid: dialect.verify }), textOf(dialect, root));
+      return {
+        extension,
+        text: Tracker.of(root.context).transact(edited, { keepIf: () => false }),
+        edits: script.map((each) => JSON.stringify(each)).join('\n'),
+      };
+    },
+  }));
+}
+
+function passCase(
+  { dialect, show }: { dialect: DialectApi; show(): Example },
+  pipeline: string,
+  plugins: Plugins,
+): Case {
+  const load = (text: string): ReturnType<Plugins['asProgram']> => plugins.asProgram(dialect, dialect.parse(text));
+  return {
+    show,
+    check() {
+      const { text, extension } = show();
+      for (const check of Object.values(
+        (extension === '.ll' ? llvmChecks : passChecks<string, Operation, Operation>)({ load, pipeline }),
+      ))
+        check(text);
+    },
+    diff() {
+      const program = load(show().text);
+      const before = dialect.print(program.root);
+      runPipeline(program, pipeline);
+      return textDiff(before, dialect.print(program.root));
+    },
+  };
+}

@@ -1,0 +1,293 @@
+import { dominatorsOf } from '../../analysis/cache.js';
+import { loopsOf } from '../../analysis/loops.js';
+import type { Block } from '../../ir/block.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
+import { DataLayout } from '../analysis/data-layout.js';
+import { integerOf } from '../ir/constants.js';
+import { typeOf, Types, type IntegerType, type LlvmType, type PointerType } from '../ir/types.js';
+import { compute, Expression, type ExpressionKind } from './expression.js';
+
+type Scalar = IntegerType | PointerType;
+type Bound = 'smax' | 'smin' | 'umax' | 'umin';
+
+/** Constants first, and then by age, which depends only on what was asked of this one object. */
+const inOrder = (left: Expression, right: Expression): number =>
+  Number(right.kind === 'constant') - Number(left.kind === 'constant') || left.id - right.id;
+
+/** Makes the simplified, uniqued expressions of one function. */
+export class Algebra {
+  private readonly uniqued = new Map<string, Expression>();
+  private readonly leafIds = new Map<Value | Block, number>();
+  /** @internal */
+  protected readonly layout: DataLayout;
+  private readonly types: Types;
+
+  /** @internal */
+  constructor(
+    /** The function. */
+    readonly op: Operation,
+  ) {
+    this.layout = DataLayout.of(op);
+    this.types = Types.of(op.context);
+  }
+
+  /** The bits of an integer or a pointer; undefined for a type that expressions cannot have. */
+  widthOf(type: LlvmType): number | undefined {
+    return type.kind === 'integer'
+      ? type.width
+      : type.kind === 'pointer'
+        ? this.layout.indexWidth(type.addressSpace)
+        : undefined;
+  }
+
+  constant(width: number, value: bigint | number): Expression {
+    return this.unique('constant', this.types.integer(width), [], BigInt.asIntN(width, BigInt(value)));
+  }
+
+  /** A value that is not looked into. */
+  unknown(value: Value): Expression {
+    const width = this.widthOf(typeOf(value));
+    if (width === undefined) throw new TypeError(`an expression cannot have type ${value.type}`);
+    const constant = integerOf(value);
+    return constant === undefined
+      ? this.unique('unknown', typeOf(value) as Scalar, [], value)
+      : this.constant(width, constant);
+  }
+
+  add(...operands: Expression[]): Expression {
+    const width = this.commonWidth(operands, 1);
+    const counts = new Map<Expression, bigint>();
+    const one = this.constant(width, 1);
+    for (const term of operands.flatMap((each) => (each.kind === 'add' ? each.operands : each))) {
+      const factor = term.kind === 'mul' ? term.operands[0].constant : undefined;
+      const base =
+        term.kind === 'constant' ? one : factor === undefined ? term : this.multiply(...term.operands.slice(1));
+      counts.set(base, (counts.get(base) ?? 0n) + (term.constant ?? factor ?? 1n));
+    }
+    const terms = [...counts]
+      .map(([base, count]) => (count === 1n ? base : this.multiply(this.constant(width, count), base)))
+      .filter((term) => term.constant !== 0n);
+
+    const [recurrence, absorbed, rest] = this.splitByLoop(terms);
+    if (recurrence === undefined) return terms.length === 0 ? this.constant(width, 0) : this.combine('add', terms);
+    const columns = [recurrence, ...absorbed].map((each) =>
+      each.header === recurrence.header ? each.operands : [each],
+    );
+    const sums = Array.from({ length: Math.max(...columns.map((each) => each.length)) }, (_, index) =>
+      this.add(...columns.flatMap((each) => each[index] ?? [])),
+    );
+    return this.add(this.recurrence(sums, recurrence.header!), ...rest);
+  }
+
+  subtract(left: Expression, right: Expression): Expression {
+    return this.add(left, this.multiply(this.constant(right.width, -1), right));
+  }
+
+  multiply(...operands: Expression[]): Expression {
+    const width = this.commonWidth(operands, 0);
+    const all = operands.flatMap((each) => (each.kind === 'mul' ? each.operands : each));
+    const scale = this.constant(
+      width,
+      all.reduce((product, each) => product * (each.constant ?? 1n), 1n),
+    );
+    const factors = all.filter((each) => each.kind !== 'constant');
+    if (scale.constant === 0n || factors.length === 0) return scale;
+    if (scale === this.constant(width, 1)) {
+      if (factors.length === 1) return factors[0];
+    } else if (factors.length === 1 && factors[0].kind === 'add')
+      return this.add(...factors[0].operands.map((term) => this.multiply(scale, term)));
+    else factors.push(scale);
+
+    const [recurrence, [other, ...absorbed], rest] = this.splitByLoop(factors);
+    if (recurrence === undefined) return this.combine('mul', factors);
+    const { header, operands: own } = recurrence;
+    if (other.header !== header)
+      return this.multiply(
+        this.recurrence(
+          own.map((each) => this.multiply(each, other)),
+          header!,
+        ),
+        ...absorbed,
+        ...rest,
+      );
+    if (own.length > 2 || other.operands.length > 2) return this.combine('mul', factors);
+    const [[a, b], [c, d]] = [own, other.operands];
+    const steps = this.multiply(b, d);
+    const product = [
+      this.multiply(a, c),
+      this.add(this.multiply(a, d), this.multiply(b, c), steps),
+      this.add(steps, steps),
+    ];
+    return this.multiply(this.recurrence(product, header!), ...absorbed, ...rest);
+  }
+
+  divide(dividend: Expression, divisor: Expression): Expression {
+    const width = this.commonWidth([dividend, divisor], 0);
+    if (divisor === this.constant(width, 1)) return dividend;
+    const folded =
+      dividend.constant !== undefined && divisor.constant
+        ? compute('udiv', width, width, [dividend.constant, divisor.constant])
+        : undefined;
+    return folded === undefined
+      ? this.unique('udiv', dividend.type, [dividend, divisor])
+      : this.constant(width, folded);
+  }
+
+  /** A signed or unsigned minimum or maximum. */
+  bound(kind: Bound, ...operands: Expression[]): Expression {
+    const width = this.commonWidth(operands, 0);
+    const all = operands.flatMap((each) => (each.kind === kind ? each.operands : each));
+    const constants = all.flatMap((each) => each.constant ?? []);
+    const others = new Set(all.filter((each) => each.kind !== 'constant'));
+    if (constants.length === 0) return this.combine(kind, [...others]);
+    const constant = this.constant(width, compute(kind, width, width, constants)!);
+    const least = kind[0] === 'u' ? 0n : -(1n << BigInt(width - 1));
+    const [neutral, final] = (kind.endsWith('max') ? [least, ~least] : [~least, least]).map((each) =>
+      this.constant(width, each),
+    );
+    return constant === final || others.size === 0
+      ? constant
+      : this.combine(kind, constant === neutral ? [...others] : [constant, ...others]);
+  }
+
+  truncate(operand: Expression, width: number): Expression {
+    if (this.resizes(operand, width, -1)) return operand;
+    const { kind, operands } = operand;
+    if (kind === 'constant') return this.constant(width, operand.constant!);
+    if (kind === 'trunc' || kind === 'zext' || kind === 'sext') {
+      return operands[0].width >= width
+        ? this.truncate(operands[0], width)
+        : this.extend(kind as 'zext' | 'sext', operands[0], width);
+    }
+    if (kind === 'add' || kind === 'mul' || kind === 'recurrence')
+      return this.rebuild(operand, (each) => this.truncate(each, width));
+    return this.unique('trunc', this.types.integer(width), [operand]);
+  }
+
+  extend(kind: 'zext' | 'sext', operand: Expression, width: number): Expression {
+    if (this.resizes(operand, width, 1)) return operand;
+    if (operand.kind === 'constant')
+      return this.constant(width, compute(kind, width, operand.width, [operand.constant!])!);
+    if (operand.kind === kind || operand.kind === 'zext')
+      return this.extend(operand.kind as 'zext' | 'sext', operand.operands[0], width);
+    return this.unique(kind, this.types.integer(width), [operand]);
+  }
+
+  /** A pointer's address; an integer itself. */
+  toInteger(operand: Expression): Expression {
+    if (operand.type.kind === 'integer') return operand;
+    return operand.kind === 'unknown'
+      ? this.unique('ptrtoint', this.types.integer(operand.width), [operand])
+      : this.rebuild(operand, (each) => this.toInteger(each));
+  }
+
+  /** `{start,+,step,+,...}` over the loop with this header. No operand may vary in that loop. */
+  recurrence(operands: readonly Expression[], header: Block): Expression {
+    this.commonWidth(operands, operands[0]?.type.kind === 'pointer' ? 1 : 0);
+    const length =
+      Math.max(
+        operands.findLastIndex((each) => each.constant !== 0n),
+        0,
+      ) + 1;
+    return length === 1 ? operands[0] : this.unique('recurrence', operands[0].type, operands.slice(0, length), header);
+  }
+
+  /** A recurrence's value in one iteration, counted from 0. Undefined if it is more than quadratic. */
+  atIteration({ operands, width }: Expression, iteration: Expression): Expression | undefined {
+    const [start, step, growth, more] = operands;
+    if (more !== undefined) return undefined;
+    const resized = (bits: number): Expression =>
+      iteration.width > bits ? this.truncate(iteration, bits) : this.extend('zext', iteration, bits);
+    const linear = this.add(start, this.multiply(step, resized(width)));
+    if (growth === undefined) return linear;
+    // n(n-1)/2 needs one more bit before it is halved.
+    const wide = resized(width + 1);
+    const pairs = this.divide(
+      this.multiply(wide, this.add(wide, this.constant(width + 1, -1))),
+      this.constant(width + 1, 2),
+    );
+    return this.add(linear, this.multiply(growth, this.truncate(pairs, width)));
+  }
+
+  /** Whether an expression has one value throughout each run of the loop with this header. */
+  isInvariant(expression: Expression, header: Block): boolean {
+    const region = header.region!;
+    const loop = loopsOf(region).loopOf(header);
+    const comesLater = (other: Block): boolean => other === header || !dominatorsOf(region).dominates(other, header);
+    return !expression.some((part) =>
+      part.header ? comesLater(part.header) : loop?.contains(part.value?.block ?? null) === true,
+    );
+  }
+
+  /** The same operator over other operands. */
+  rebuild(expression: Expression, map: (operand: Expression) => Expression): Expression {
+    const { kind, width } = expression;
+    const operands = expression.operands.map(map);
+    if (operands.every((each, index) => each === expression.operands[index])) return expression;
+    if (kind === 'add' || kind === 'mul') return kind === 'add' ? this.add(...operands) : this.multiply(...operands);
+    if (kind === 'zext' || kind === 'sext') return this.extend(kind, operands[0], width);
+    if (kind === 'trunc' || kind === 'ptrtoint') return this.truncate(this.toInteger(operands[0]), width);
+    if (kind === 'udiv') return this.divide(operands[0], operands[1]);
+    return kind === 'recurrence'
+      ? this.recurrence(operands, expression.header!)
+      : this.bound(kind as Bound, ...operands);
+  }
+
+  /** The recurrence of the last loop among `parts`, the parts that fold into it, and the rest; nothing if none does. */
+  private splitByLoop(parts: readonly Expression[]): [Expression | undefined, Expression[], Expression[]] {
+    const foldsInto = ({ header }: Expression, part: Expression): boolean =>
+      part.header === header || this.isInvariant(part, header!);
+    const recurrences = parts.filter((part) => part.header?.region);
+    const last = recurrences.find((each) => recurrences.every((other) => foldsInto(each, other)));
+    const others = parts.toSpliced(last ? parts.indexOf(last) : 0, 1);
+    // A value that is only defined after the loop is no part of its start.
+    const isBefore = (part: Expression): boolean =>
+      !part.some(
+        ({ value }) =>
+          value?.block?.region === last!.header!.region &&
+          !dominatorsOf(value.block.region!).dominates(value.block, last!.header!),
+      );
+    const absorbed = last ? others.filter((part) => foldsInto(last, part) && isBefore(part)) : [];
+    return absorbed.length === 0
+      ? [undefined, [], []]
+      : [last, absorbed, others.filter((part) => !absorbed.includes(part))];
+  }
+
+  private combine(kind: ExpressionKind, operands: Expression[]): Expression {
+    const { type } = operands.find((each) => each.type.kind === 'pointer') ?? operands[0];
+    return operands.length === 1 ? operands[0] : this.unique(kind, type, operands.sort(inOrder));
+  }
+
+  private commonWidth(operands: readonly Expression[], maxPointers: number): number {
+    const pointers = operands.filter((each) => each.type.kind === 'pointer').length;
+    if (operands.length > 0 && pointers <= maxPointers && operands.every((each) => each.width === operands[0].width))
+      return operands[0].width;
+    throw new TypeError(`cannot combine expressions of the types (${operands.map((each) => each.type).join(', ')})`);
+  }
+
+  /** Checks a change of width, and says whether there is none. */
+  private resizes({ width: from, type }: Expression, to: number, direction: number): boolean {
+    if (type.kind !== 'integer' || (to - from) * direction < 0)
+      throw new TypeError(`cannot ${direction < 0 ? 'truncate' : 'extend'} ${type} to ${to} bits`);
+    return from === to;
+  }
+
+  private unique(
+    kind: ExpressionKind,
+    type: Scalar,
+    operands: readonly Expression[],
+    leaf?: bigint | Value | Block,
+  ): Expression {
+    const leafKey =
+      typeof leaf === 'object' ? (this.leafIds.get(leaf) ?? this.leafIds.set(leaf, this.leafIds.size).get(leaf)) : leaf;
+    const key = `${kind} ${type.id} ${leafKey} ${operands.map((each) => each.id).join()}`;
+    let expression = this.uniqued.get(key);
+    if (expression === undefined)
+      this.uniqued.set(
+        key,
+        (expression = new Expression(this.uniqued.size, kind, type, this.widthOf(type)!, operands, leaf)),
+      );
+    return expression;
+  }
+}

@@ -1,0 +1,30 @@
+import { loopsOf } from '../../analysis/loops.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Annotator } from '../../printer/annotator.js';
+import { typeOf } from '../ir/types.js';
+import { ScalarEvolution } from './scalar-evolution.js';
+
+/** Prints each instruction's closed form, and each loop's back-edge count. */
+export function scalarEvolutionAnnotator(): Annotator {
+  let current: ScalarEvolution | undefined;
+  const evolutionIn = (op: Operation | null): ScalarEvolution | undefined =>
+    op?.name !== 'function' ? undefined : current?.op === op ? current : (current = new ScalarEvolution(op));
+  return {
+    beforeBlock(block, spelling) {
+      const evolution = evolutionIn(block.parent);
+      const loop = evolution && loopsOf(block.region!).loopOf(block);
+      if (loop?.header !== block) return undefined;
+      const count = evolution!.backEdgeCount(loop);
+      const text =
+        count?.constant === undefined
+          ? count?.toString((node) => spelling.nameOf(node))
+          : BigInt.asUintN(count.width, count.constant);
+      return `loop ${spelling.nameOf(block)}: back-edge count ${text ?? 'unknown'}`;
+    },
+    afterOperation(op, spelling) {
+      const evolution = evolutionIn(op.parent);
+      const expression = op._result && evolution?.widthOf(typeOf(op._result)) ? evolution.of(op._result) : undefined;
+      return expression?.value === op._result ? undefined : expression?.toString((node) => spelling.nameOf(node));
+    },
+  };
+}

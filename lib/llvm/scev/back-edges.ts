@@ -1,0 +1,157 @@
+/* How often a loop repeats. Branching on poison is undefined, so a test may trust the flags of what it compares. */
+import { dominatorsOf } from '../../analysis/cache.js';
+import { loopsOf, type Loop } from '../../analysis/loops.js';
+import type { Block } from '../../ir/block.js';
+import type { Value } from '../../ir/value.js';
+import { integerOf } from '../ir/constants.js';
+import { Comparison, ConditionalBranch } from '../ir/instructions.js';
+import { invertPredicate, swapPredicate } from '../ir/integer-semantics.js';
+import { typeOf } from '../ir/types.js';
+import type { Expression } from './expression.js';
+import { incrementOf } from './induction.js';
+import type { ScalarEvolution } from './scalar-evolution.js';
+import { simulateExit } from './simulate.js';
+
+export function countBackEdges(evolution: ScalarEvolution, loop: Loop): Expression | undefined {
+  const region = loop.header.region!;
+  const exiting = loop.blocks.filter((block) => block.successors.some((next) => !loop.contains(next)));
+  const { latches } = loop;
+  const counts: Expression[] = [];
+  for (const block of exiting) {
+    const branch = ConditionalBranch.of(block.last);
+    const runsOnceEachTime =
+      loopsOf(region).loopOf(block) === loop && latches.every((latch) => dominatorsOf(region).dominates(block, latch));
+    const count =
+      branch && runsOnceEachTime
+        ? new ExitTest(evolution, loop, block, exiting.length === 1).count(
+            branch.condition,
+            loop.contains(branch.whenTrue),
+          )
+        : undefined;
+    if (count === undefined) return undefined;
+    counts.push(count);
+  }
+  // A later test may be poison in a run that never reaches it, so only the first may be symbolic.
+  return counts.length > 0 && counts.slice(1).every((count) => count.kind === 'constant')
+    ? least(evolution, counts)
+    : undefined;
+}
+
+function least(evolution: ScalarEvolution, counts: readonly Expression[]): Expression {
+  const width = Math.max(...counts.map((count) => count.width));
+  return evolution.bound('umin', ...counts.map((count) => evolution.extend('zext', count, width)));
+}
+
+/** The loop goes on while `start + step * iteration` compares so with `limit`. */
+interface Progression {
+  readonly start: Expression;
+  readonly step: bigint;
+  readonly limit: Expression;
+}
+
+class ExitTest {
+  constructor(
+    private readonly evolution: ScalarEvolution,
+    private readonly loop: Loop,
+    private readonly block: Block,
+    /** With no other way out, a test that would never fail before its variable wraps is undefined behaviour. */
+    private readonly isOnlyExit: boolean,
+  ) {}
+
+  /** The first iteration in which `condition` is not `staysIf`. */
+  count(condition: Value, staysIf: boolean, depth = 0): Expression | undefined {
+    const op = condition.definition;
+    if (op?.name === (staysIf ? 'and' : 'or') && depth < 4) {
+      const part = new ExitTest(this.evolution, this.loop, this.block, false);
+      const counts = op.operands.flatMap((each) => part.count(each, staysIf, depth + 1) ?? []);
+      if (counts.length === 2) return least(this.evolution, counts);
+    }
+    const test = op?.name === 'icmp' ? Comparison.of(op) : undefined;
+    const solved =
+      test && this.solve(staysIf ? test.predicate : invertPredicate(test.predicate), test.left, test.right);
+    const simulated = solved?.kind === 'constant' ? undefined : simulateExit(this.loop, condition, staysIf);
+    return simulated === undefined ? solved : this.evolution.constant(32, simulated);
+  }
+
+  private solve(predicate: string, left: Value, right: Value): Expression | undefined {
+    const { evolution, loop, block } = this;
+    if (!evolution.widthOf(typeOf(left))) return undefined;
+    let [varying, limit] = [left, right].map((each) => evolution.toInteger(evolution.seenFrom(each, block)));
+    if (limit.header === loop.header && varying.header !== loop.header)
+      return this.solve(swapPredicate(predicate), right, left);
+    if (predicate === 'ne') [varying, limit] = [evolution.subtract(varying, limit), evolution.constant(limit.width, 0)];
+    const step = varying.operands[1]?.constant;
+    if (
+      varying.header !== loop.header ||
+      varying.operands.length !== 2 ||
+      step === undefined ||
+      !evolution.isInvariant(limit, loop.header)
+    )
+      return undefined;
+
+    const increment = incrementOf(left);
+    const promises = (flag: string): boolean => {
+      if (!this.isOnlyExit || increment === undefined || !loop.contains(increment.block)) return false;
+      if (increment.name === 'getelementptr') return flag === 'nuw' && increment.attribute('inbounds') === true;
+      // The flag speaks of the operation as written, which must go the way that the step does.
+      const written = integerOf(increment.operand(1)) ?? integerOf(increment.operand(0));
+      const isAsWritten =
+        flag === 'nsw'
+          ? written === (increment.name === 'add' ? step : -step)
+          : (increment.name === 'add') === step > 0n;
+      return isAsWritten && increment.attribute(flag) === true;
+    };
+    const progression = { start: varying.operands[0], step, limit };
+    if (predicate === 'ne')
+      return this.untilZero(
+        progression,
+        evolution.isInvariant(evolution.seenFrom(right, block), loop.header) && (promises('nsw') || promises('nuw')),
+      );
+    if (predicate === 'eq' || (predicate[1] === 'l') !== step > 0n) return undefined;
+    return this.untilPast(progression, predicate, promises(predicate[0] === 's' ? 'nsw' : 'nuw'));
+  }
+
+  private untilZero({ start, step }: Progression, neverWraps: boolean): Expression | undefined {
+    const { evolution } = this;
+    const { width } = start;
+    const constant = (value: bigint): Expression => evolution.constant(width, value);
+    const distance = step > 0n ? evolution.multiply(constant(-1n), start) : start;
+    const stride = step > 0n ? step : -step;
+    const power = stride & -stride;
+    if (neverWraps && distance.constant === undefined) return evolution.divide(distance, constant(stride));
+    // Otherwise it may go round several times. An even stride only gets there if the distance is a multiple of its twos.
+    const isMultiple = power === 1n || evolution.truncate(distance, power.toString(2).length - 1).constant === 0n;
+    if (!isMultiple) return undefined;
+    let inverse = 1n;
+    for (let bits = 1; bits < width; bits *= 2)
+      inverse = BigInt.asUintN(width, inverse * (2n - (stride / power) * inverse));
+    return evolution.divide(evolution.multiply(distance, constant(inverse)), constant(power));
+  }
+
+  private untilPast(
+    { start, step, limit }: Progression,
+    predicate: string,
+    neverWraps: boolean,
+  ): Expression | undefined {
+    const { evolution } = this;
+    const { width } = start;
+    const constant = (value: bigint): Expression => evolution.constant(width, value);
+    const [isSigned, isInclusive, direction] = [predicate[0] === 's', predicate[2] === 'e', step > 0n ? 1n : -1n];
+    const stride = step * direction;
+    // The first value past the limit must not have wrapped.
+    const overshoot = direction * (stride - (isInclusive ? 0n : 1n));
+    const read = (value: bigint): bigint => (isSigned ? BigInt.asIntN(width, value) : BigInt.asUintN(width, value));
+    const hasRoom =
+      overshoot === 0n ||
+      (limit.constant !== undefined && read(read(limit.constant) + overshoot) === read(limit.constant) + overshoot);
+    if (!hasRoom && (!neverWraps || limit.constant !== undefined)) return undefined;
+
+    const end = isInclusive ? evolution.add(limit, constant(direction)) : limit;
+    const reached = evolution.bound(`${isSigned ? 's' : 'u'}${step > 0n ? 'max' : 'min'}`, end, start);
+    const distance = evolution.multiply(constant(direction), evolution.subtract(reached, start));
+    if (stride === 1n) return distance;
+    // Rounds up without overflowing.
+    const first = evolution.bound('umin', distance, constant(1n));
+    return evolution.add(first, evolution.divide(evolution.subtract(distance, first), constant(stride)));
+  }
+}

@@ -1,0 +1,217 @@
+import { dominatorsOf } from '../../analysis/cache.js';
+import { loopsOf } from '../../analysis/loops.js';
+import { InsertionPoint } from '../../ir/insertion-point.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
+import { Tracker } from '../../tracker/tracker.js';
+import { eraseDead, isDead } from '../../transforms/dce.js';
+import { isAvailableAt, reuseExisting } from '../../transforms/reuse.js';
+import { LlvmBuilder } from '../builder/llvm-builder.js';
+import { firstReal } from '../cfg/edges.js';
+import { PADS, POISON_FLAGS } from '../ir/opcodes.js';
+import { typeOf, type IntegerType } from '../ir/types.js';
+import { simplify } from '../simplify/simplify.js';
+import type { Expression } from './expression.js';
+import { flagsInTheWay } from './reuse.js';
+import type { ScalarEvolution } from './scalar-evolution.js';
+
+/** An expansion under an open checkpoint. Accept it or abandon it; with `using`, one that is still open is abandoned. */
+export interface Expansion extends Disposable {
+  readonly value: Value;
+  /** The instructions that it added, in order of making. */
+  readonly inserted: readonly Operation[];
+  accept(): void;
+  /** Takes back the expansion, and any edit made since. */
+  abandon(): void;
+}
+
+/** Options of `expand`. */
+export interface ExpandOptions {
+  /** The most instructions that it may add. */
+  readonly budget?: number;
+}
+
+/** Thrown when the expression cannot be computed at the point. */
+class Impossible extends Error {}
+
+/**
+ * Turns an expression into instructions at a point. It reuses dominating values where poison allows, hoists what is
+ * invariant unless that could trap, and makes induction phis. Undefined, with no trace left, if it is over the budget or
+ * needs what is not available there.
+ */
+export function expand(
+  evolution: ScalarEvolution,
+  expression: Expression,
+  point: InsertionPoint,
+  { budget = Infinity }: ExpandOptions = {},
+): Expansion | undefined {
+  if (point.block.parent !== evolution.op) throw new RangeError('the point is not in the function that was analysed');
+  const checkpoint = Tracker.of(evolution.op.context).checkpoint('expand');
+  const made: Operation[] = [];
+  try {
+    const value = new Expander(evolution, (op) => made.push(op)).at(point, expression);
+    // A later link of a chain may have folded away, and left the earlier ones dead.
+    eraseDead(made, (op) => op !== value.definition && made.includes(op) && isDead(op));
+    const inserted = made.filter((op) => !op.erased);
+    if (inserted.length > budget) throw new Impossible();
+    return {
+      value,
+      inserted,
+      accept: () => checkpoint.accept(),
+      abandon: () => checkpoint.revert(),
+      [Symbol.dispose]: () => checkpoint[Symbol.dispose](),
+    };
+  } catch (error) {
+    checkpoint.revert();
+    if (error instanceof Impossible) return undefined;
+    throw error;
+  }
+}
+
+export const mayTrap = (expression: Expression): boolean =>
+  expression.some(({ kind, operands }) => kind === 'udiv' && !operands[1].constant);
+
+class Expander {
+  private readonly builder: LlvmBuilder;
+  /** The values that equal each expression. */
+  private readonly existing = new Map<Expression, Value[]>();
+
+  constructor(
+    private readonly evolution: ScalarEvolution,
+    onInsert: (op: Operation) => void,
+  ) {
+    this.builder = new LlvmBuilder(evolution.op.context, {
+      onInsert,
+      folder: (op, point) => simplify(op) ?? reuseExisting(op, point),
+    });
+    for (const { results } of evolution.op.walk()) {
+      for (const result of results) if (evolution.widthOf(typeOf(result))) this.offer(evolution.of(result), result);
+    }
+  }
+
+  /** `isSpeculative` says that the point may run when the point that was asked for does not. */
+  at(point: InsertionPoint, expression: Expression, isSpeculative = false): Value {
+    const { constants } = this.builder;
+    if (expression.kind === 'constant') return constants.integer(expression.type as IntegerType, expression.constant!);
+    const reused = expression.value ?? this.reuse(expression, point);
+    if (reused !== undefined) return isAvailableAt(reused, point) ? reused : impossible();
+    const value = this.builder.at(this.hoist(point, expression), () => this.build(expression, isSpeculative));
+    this.offer(expression, value);
+    return value;
+  }
+
+  private offer(expression: Expression, value: Value): void {
+    (this.existing.get(expression) ?? this.existing.set(expression, []).get(expression)!).push(value);
+  }
+
+  private reuse(expression: Expression, point: InsertionPoint): Value | undefined {
+    for (const value of this.existing.get(expression) ?? []) {
+      const flagged = isAvailableAt(value, point) ? flagsInTheWay(value, expression) : undefined;
+      if (flagged === undefined) continue;
+      for (const op of flagged) for (const flag of POISON_FLAGS) op.setAttribute(flag, undefined);
+      return value;
+    }
+    return undefined;
+  }
+
+  private hoist(start: InsertionPoint, expression: Expression): InsertionPoint {
+    let point = start;
+    for (
+      let loop = mayTrap(expression) ? null : loopsOf(start.block.region!).loopOf(start.block);
+      loop !== null;
+      loop = loop.parent
+    ) {
+      const { preheader, header } = loop;
+      if (preheader === undefined || !this.evolution.isInvariant(expression, header)) break;
+      point = InsertionPoint.before(preheader.last!);
+    }
+    return point;
+  }
+
+  private build(expression: Expression, isSpeculative: boolean): Value {
+    const { builder, evolution } = this;
+    const { kind, operands, type, width } = expression;
+    const here = (part: Expression): Value => this.at(builder.insertionPoint!, part, isSpeculative);
+    switch (kind) {
+      case 'recurrence':
+        return this.buildPhi(expression);
+      case 'udiv': {
+        const divisor = operands[1].constant === undefined ? 0n : BigInt.asUintN(width, operands[1].constant);
+        if (divisor === 0n && isSpeculative) impossible();
+        const isPower = divisor !== 0n && (divisor & (divisor - 1n)) === 0n;
+        return builder.binary(
+          isPower ? 'lshr' : 'udiv',
+          here(operands[0]),
+          here(isPower ? evolution.constant(width, divisor.toString(2).length - 1) : operands[1]),
+        );
+      }
+      case 'add':
+      case 'mul': {
+        // What is invariant is grouped, so that it can be hoisted as one.
+        const header = loopsOf(evolution.op.regions[0]).loopOf(builder.insertionPoint!.block)?.header;
+        const varying = operands.filter((each) => header && !evolution.isInvariant(each, header));
+        const last =
+          operands.find((each) => each.type.kind === 'pointer') ??
+          varying.at(-1) ??
+          (operands[0].kind === 'constant' ? operands[0] : operands.at(-1)!);
+        const others = operands.toSpliced(operands.indexOf(last), 1);
+        const rest = kind === 'add' ? evolution.add(...others) : evolution.multiply(...others);
+        if (last.type.kind === 'pointer') return this.offset(here(last), here(rest));
+        const isNegated = kind === 'add' && last.kind === 'mul' && last.operands[0].constant === -1n;
+        return isNegated
+          ? builder.binary('sub', here(rest), here(evolution.multiply(...last.operands.slice(1))))
+          : builder.binary(kind, here(rest), here(last));
+      }
+      case 'ptrtoint':
+      case 'trunc':
+      case 'zext':
+      case 'sext':
+        return builder.cast(kind, here(operands[0]), type);
+      default: {
+        const predicate = ({ smax: 'sgt', smin: 'slt', umax: 'ugt', umin: 'ult' } as const)[kind as 'smax'];
+        return operands
+          .map(here)
+          .reduce((right, left) => builder.select(builder.icmp(predicate, left, right), left, right));
+      }
+    }
+  }
+
+  private offset(pointer: Value, bytes: Value): Value {
+    const { builder } = this;
+    const type = typeOf(pointer);
+    const bytePointer =
+      type.kind === 'pointer' && type.pointee ? builder.types.pointer(type.addressSpace, builder.types.i8) : type;
+    return builder.cast(
+      'bitcast',
+      builder.gep(builder.types.i8, builder.cast('bitcast', pointer, bytePointer), [bytes]),
+      type,
+    );
+  }
+
+  private buildPhi({ operands, type, header }: Expression): Value {
+    const { builder, evolution } = this;
+    const region = evolution.op.regions[0];
+    const [tree, loop] = [dominatorsOf(region), header?.region === region ? loopsOf(region).loopOf(header) : null];
+    if (
+      header === undefined ||
+      loop?.header !== header ||
+      !tree.dominates(header, builder.insertionPoint!.block) ||
+      PADS.has(firstReal(header).name)
+    )
+      impossible();
+    const start = this.at(InsertionPoint.before(tree.immediateDominator(header)!.last!), operands[0], true);
+    const phi = builder.at(InsertionPoint.atStart(header), () => builder.phi(type));
+    const latches = loop.latches.length === 1 && loop.latches[0].last!.traits.invoke !== true ? loop.latches : [header];
+    const end = InsertionPoint.before(latches[0].last!);
+    const step = this.at(end, evolution.recurrence(operands.slice(1), header), true);
+    const next = builder.at(end, () =>
+      type.kind === 'pointer' ? this.offset(phi.result, step) : builder.binary('add', phi.result, step),
+    );
+    for (const block of header.predecessors) phi.addEntry(loop.contains(block) ? next : start, block);
+    return phi.result;
+  }
+}
+
+function impossible(): never {
+  throw new Impossible();
+}

@@ -1,0 +1,36 @@
+import { loopsOf } from '../../analysis/loops.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
+import { Phi } from '../ir/instructions.js';
+
+export interface Induction {
+  readonly start: Value;
+  readonly next: Value;
+  /** The instruction that gives `next`, if the phi is what it adds to. */
+  readonly increment: Operation | undefined;
+}
+
+/** For a phi in a loop's header that has one value from outside and one from inside. */
+export function inductionOf(value: Value): Induction | undefined {
+  const phi = Phi.of(value.definition);
+  const loop = phi && loopsOf(value.block!.region!).loopOf(value.block!);
+  if (!phi || loop?.header !== value.block) return undefined;
+  const [starts, nexts] = [false, true].map((isInside) => [
+    ...new Set(phi.entries.filter(({ block }) => loop!.contains(block) === isInside).map((entry) => entry.value)),
+  ]);
+  if (starts.length !== 1 || nexts.length !== 1) return undefined;
+  const op = nexts[0].definition;
+  const addsToPhi =
+    op !== null &&
+    /^(add|sub|getelementptr)$/.test(op.name) &&
+    (op.operand(0) === value || (op.name === 'add' && op.operand(1) === value));
+  return { start: starts[0], next: nexts[0], increment: addsToPhi ? op : undefined };
+}
+
+/** The increment of the induction variable that `value` is, before or after it is stepped. */
+export function incrementOf(value: Value): Operation | undefined {
+  const stepped = value.definition?.operands
+    .map((operand) => inductionOf(operand)?.increment)
+    .find((each) => each === value.definition);
+  return stepped ?? inductionOf(value)?.increment;
+}
