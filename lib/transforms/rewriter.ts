@@ -49,8 +49,9 @@ export function rewriteAfter(
         const replacement = patterns[index](op);
         if (replacement?.kind && replacement.definition !== op) replaceBy(op, replacement);
       }
-      if (changeCount === before || op.erased) continue;
+      if (changeCount === before) continue;
       if (depth > MAX_EDITING_VISITS * (1 + op.operandCount)) throw new Error(`the patterns never settle on ${op}`);
+      if (op.erased) continue;
       editingVisits.set(op, depth);
       worklist.add(op);
     }

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Block, eraseBlocks, Operation } from '../../lib/index.js';
-import { llvm, Phi, Switch, Types } from '../../lib/llvm/index.js';
+import { llvm, Phi, print, Switch, Types } from '../../lib/llvm/index.js';
 import { load } from '../support/ir.js';
 import { fixture } from '../support/tools.js';
 
@@ -148,6 +148,11 @@ describe('editing the IR', () => {
   it('erases blocks that use each other', () => {
     const { block, roundTrip } = load('define void @f() { ret void  a: br label %b  b: br label %a }');
     expect(roundTrip(() => eraseBlocks([block('a'), block('b')]))).to.equal('define void @f() {\n  ret void\n}\n');
+  });
+
+  it('clones a module whose constants name later globals', () => {
+    const { module } = load(fixture('language.ll'));
+    expect(print(module.clone())).to.equal(fixture('language.ll'));
   });
 
   it('copies an array that it is given', () => {

@@ -86,3 +86,9 @@ export const SAVED = {
   tabs: (text) => text.replace(/"[^"]*"| /g, (piece) => (piece === ' ' ? '\t' : piece)),
   'no last newline': (text) => text.trimEnd(),
 };
+
+export const PLUGIN = projectPath('spec/fixtures/plugin.js');
+
+/** Runs shell text in which `rewind-ir` is the built command. */
+export const shell = (text, options = {}) =>
+  run('bash', ['-c', `rewind-ir() { "${process.execPath}" "${projectPath('dist/cli/main.js')}" "$@"; }\n${text}`], options);

@@ -71,7 +71,9 @@ export class LlvmConstant extends Constant {
       if (part instanceof LlvmConstant) return part.references.length > 0 ? part._substitute(replace) : part;
       const replacement = replace(part);
       if (this._isDebug || replacement === part || replacement.kind === 'block') return replacement;
-      if (isGlobal(replacement) || (replacement.kind === 'constant' && this.form !== 'alias')) return replacement;
+      // A clone hands out a result before it has made the operation.
+      const isAwaited = replacement.kind === 'result' && replacement.definition === null;
+      if (isAwaited || isGlobal(replacement) || (replacement.kind === 'constant' && this.form !== 'alias')) return replacement;
       throw new EditError(
         'invalid-argument',
         `cannot put ${describe(replacement)} inside the constant ${this}`,

@@ -72,7 +72,7 @@ export class ScalarEvolution extends Algebra {
     return this.cached(loop, () => countBackEdges(this, loop));
   }
 
-  /** While an answer is being found, asking for it again gives undefined. */
+  /** Every cycle passes a phi or a loop's count. Asking for one of those while it is being found gives undefined. */
   private cached(key: Value | Loop, find: () => Expression | undefined): Expression | undefined {
     if (this.cachedAt !== this.clock.time) {
       this.cache.clear();
@@ -80,7 +80,7 @@ export class ScalarEvolution extends Algebra {
       this.cachedAt = this.clock.time;
     }
     if (this.cache.has(key)) return this.cache.get(key);
-    this.cache.set(key, undefined);
+    if (!('kind' in key) || key.definition!.name === 'phi') this.cache.set(key, undefined);
     this.depth++;
     try {
       const answer = find();

@@ -1,7 +1,7 @@
 /* What each instruction asks of its operands, result and successors. The builder checks the same rules. */
 import type { Operation } from '../../ir/operation.js';
 import { Call } from '../ir/call.js';
-import { integerOf } from '../ir/constants.js';
+import { formOf, integerOf } from '../ir/constants.js';
 import { LlvmFunction } from '../ir/globals.js';
 import {
   ATOMIC_OPERATIONS,
@@ -36,7 +36,6 @@ interface Rule {
 
 const at = (op: Operation, index: number): LlvmType => typeOf(op.operand(index));
 const isPointer = (type: LlvmType): boolean => type.kind === 'pointer';
-const isToken = (op: Operation): boolean => at(op, 0).kind === 'token';
 const isOneOf = (op: Operation, name: string, words: ReadonlySet<string>): boolean =>
   words.has(op.attribute(name) as string);
 const isBoolean = (type: LlvmType): boolean => type.kind === 'integer' && type.width === 1;
@@ -95,11 +94,10 @@ const CALL: Rule = {
   hasResult: undefined,
 };
 
-const PAD = value(
-  [1, MANY],
-  'a token as its parent and its result',
-  (op, result) => isToken(op) && result.kind === 'token',
-);
+const PAD = value([1, MANY], 'a parent that it can be within, and a token result', (op, result) => {
+  const parent = op.operand(0).definition?.name ?? formOf(op.operand(0)) ?? '';
+  return result.kind === 'token' && (op.name === 'catchpad' ? /^catchswitch$/ : /^(none|catchpad|cleanuppad)$/).test(parent);
+});
 
 const OTHER_RULES: Readonly<Record<string, Rule>> = {
   fneg: arithmetic(1, 'float'),

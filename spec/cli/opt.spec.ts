@@ -1,0 +1,96 @@
+import { expect } from 'chai';
+import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { LOOP } from '../support/ir.js';
+import { CLEAN, FULL } from '../support/pipelines.js';
+import { canonical, cli, fixture, itWith, PLUGIN, projectPath, scratchFolder, SHAPES, shell } from '../support/tools.js';
+
+describe('rewind-ir opt', () => {
+  const folder = scratchFolder();
+  const opt = (...args) => cli(['opt', ...args]);
+
+  it('reads either dialect from standard input, and prints only the result', () => {
+    expect(cli(['opt', '-', '-p', 'dce'], { input: LOOP })).to.include({ status: 0, stderr: '', stdout: LOOP.replace(/.*%unused.*\n/, '') });
+    expect(cli(['opt', '-', '-p', 'revert(dce)'], { input: LOOP })).to.include({ stdout: LOOP, stderr: 'revert: took back 1 change\n' });
+    expect(cli(['opt', '-', '-p', 'dce', '--plugin', PLUGIN], { input: fixture('generic.mlir') }).stdout).to.include('func.func').and.not.include('my.thing');
+  });
+
+  const ERRORS = [
+    [1, /bad\.ll:2:3: error: expected an instruction.*\n {2}oops\n {2}\^/, () => [folder.write('bad.ll', 'define void @f() {\n  oops\n}')]],
+    [1, /bad\.ll:1:20: error: .*does not dominate/, () => [folder.write('bad.ll', 'define void @f() { %x = add i8 %x, 1  ret void }')]],
+    [1, /run llvm-dis/, () => [folder.write('a.bc', Uint8Array.of(0x42, 0x43, 0xc0, 0xde))]],
+    [1, /cannot read .*: no such file/, () => [folder.path('missing.ll')]],
+    [1, /cannot write .*: no such file/, () => [SHAPES, '-o', folder.path('no/such.ll')]],
+    [1, /cannot load the plugin .*not a pass/, () => [SHAPES, '--plugin', folder.write('p.mjs', 'export default [1]')]],
+    [2, /did you mean 'mem2reg'/, () => [SHAPES, '-p', 'memreg']],
+    [2, /unknown option/, () => [SHAPES, '--nope']],
+    [2, /--journal would overwrite the input/, () => [folder.write('a.ll', LOOP), '--journal', folder.path('a.ll')]],
+    [2, /cannot run 'no-such-program'/, () => [SHAPES, '-p', 'try(dce)', '--cost', 'no-such-program']],
+    [3, /crash failed on @mix.*no xor, please/, () => [SHAPES, '-p', 'crash', '--plugin', PLUGIN, '--strict']],
+    [3, /more than 5 changes/, () => [SHAPES, '-p', 'mem2reg', '--change-budget', '5', '--strict']],
+  ];
+  for (const [code, message, args] of ERRORS) {
+    it(`exits ${code} with ${message}, no stack trace and no IR`, () => {
+      const { status, stdout, stderr } = opt(...args());
+      expect(stderr).to.match(message).and.not.match(/\n\s+at /);
+      expect([status, stdout]).to.eql([code, '']);
+    });
+  }
+
+  it('replaces its input with -o, keeps the mode, and leaves the file alone on a failure', () => {
+    const path = folder.write('a.ll', LOOP);
+    chmodSync(path, 0o600);
+    expect(opt(path, '-o', path, '-p', 'dce,crash', '--plugin', PLUGIN).status).to.equal(0);
+    const first = folder.read('a.ll');
+    expect(opt(path, '-o', path, '-p', 'simplifycfg', '--change-budget', '0', '--strict').status).to.equal(3);
+    expect([first.includes('%unused'), folder.read('a.ll'), statSync(path).mode & 0o777, readdirSync(folder.path())]).to.eql([false, first, 0o600, ['a.ll']]);
+  });
+
+  it('ends quietly when its pipe closes', () => {
+    const path = folder.write('long.ll', Array.from({ length: 2e4 }, (_, at) => `@g${at} = global i32 0\n`).join(''));
+    expect(shell(`(rewind-ir opt ${path}; echo $? >&2) | head -n 1`)).to.include({ stdout: '@g0 = global i32 0\n', stderr: '0\n' });
+  });
+
+  it('lists passes, and shows statistics and diffs', () => {
+    expect(opt('--list-passes', '--plugin', PLUGIN).stdout).to.match(/best\(P\|Q[^]*indvars<budget=\d+>[^]*swap-sub +a faulty pass/);
+    const { stderr } = cli(['opt', '-', '-p', 'dce', '--stats', '--print-changed'], { input: LOOP });
+    expect(stderr).to.include('*** dce on @f: kept').and.include('\n-  %unused = xor').and.match(/\| dce +\| +1 \| +1 \| +0 \| +1 \| +-3 \|/);
+  });
+
+  itWith('opt-22', 'annotates, in output that LLVM reads as the same module', () => {
+    const { stdout } = opt(SHAPES, '-p', FULL, '--annotate');
+    expect(stdout).to.include('[removed] mem2reg: ').and.include('[inserted] inline-call').and.include('[removed] inline: define internal');
+    expect(canonical(stdout)).to.equal(canonical(opt(SHAPES, '-p', FULL).stdout));
+  });
+
+  it('asks a cost command once for each state, and goes by its answer', () => {
+    const log = folder.path('log');
+    const script = folder.write('cost.sh', `cksum <"$1" >>${log}; grep -c . "$1"`);
+    const { stdout } = opt(SHAPES, '-p', 'revert(try(mem2reg)),try(mem2reg)', '--cost', `sh ${script}`);
+    const states = folder.read('log').trim().split('\n');
+    expect([stdout.includes('alloca'), states.length, new Set(states).size]).to.eql([false, 10, 10]);
+  });
+
+  itWith('llc-22', 'takes the size of what llc writes as a cost', () => {
+    expect(opt(SHAPES, '-p', `try(${CLEAN})`, '--cost', 'llc-22 -filetype=obj -o -').stdout).to.include(' = phi ');
+  });
+
+  it('saves the evidence of a failure, with a command that repeats it', () => {
+    opt(SHAPES, '-p', 'mem2reg,crash', '--plugin', PLUGIN, '--on-failure', folder.path("it's here"));
+    const read = (name) => folder.read(`it's here/crash-mix-1/${name}`);
+    expect(read('before.ll').match(/^define.*@\w+/gm)).to.eql(['define i32 @mix']);
+    expect(read('broken.ll')).to.include('%culprit');
+    expect(read('cause.txt')).to.match(/no xor, please[^]*at .*plugin\.js/);
+    expect(shell(read('command.sh')).status).to.equal(3);
+  });
+
+  it('writes a journal that replay applies without the passes', () => {
+    for (const [path, passes] of [[SHAPES, FULL], [projectPath('spec/fixtures/generic.mlir'), 'early-cse']]) {
+      const journal = folder.path('journal');
+      const { stdout } = opt(path, '-p', passes, '--journal', journal);
+      expect(cli(['replay', path, journal])).to.include({ stdout, stderr: '' });
+      expect(cli(['replay', path, journal, '--to', '0']).stdout).to.equal(opt(path).stdout).and.not.equal(stdout);
+      expect(cli(['replay', path, folder.write('cut', readFileSync(journal).subarray(0, -9))]).stderr).to.include('cut off');
+      expect(cli(['replay', folder.write('other.ll', LOOP), journal])).to.include({ status: 1, stdout: '' });
+    }
+  });
+});

@@ -1,0 +1,181 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { interpret as evaluate } from '../../lib/fuzz/index.js';
+import { InsertionPoint, loopsOf, runPipeline } from '../../lib/index.js';
+import { asProgram, expand, print, ScalarEvolution, scalarEvolutionAnnotator } from '../../lib/llvm/index.js';
+import { load } from '../support/ir.js';
+import { LOOPS, optimise } from '../support/pipelines.js';
+import { compile, interpret, itWith } from '../support/tools.js';
+
+const NEST = `declare void @sink(i32)
+define void @f(i32 %n, i32 %k, ptr %p) {
+entry:
+  %flagged = add nsw i32 %n, %k
+  br label %outer
+outer:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %latch ]
+  %sum = phi i32 [ %k, %entry ], [ %sum.next, %latch ]
+  br label %inner
+inner:
+  %j = phi i32 [ %i, %outer ], [ %j.next, %inner ]
+  %wide = sext i32 %i to i64
+  %cell = getelementptr i32, ptr %p, i64 %wide
+  %j.next = add i32 %j, 2
+  %more = icmp ne i32 %j.next, %i
+  br i1 %more, label %inner, label %latch
+latch:
+  %sum.next = add i32 %sum, %i
+  %i.next = add nsw i32 %i, 1
+  %again = icmp slt i32 %i.next, %n
+  br i1 %again, label %outer, label %exit
+exit:
+  ret void
+}`;
+
+describe('scalar evolution', () => {
+  let ir, evolution;
+  beforeEach(() => (evolution = new ScalarEvolution((ir = load(NEST)).op('f'))));
+  const of = (name) => evolution.of(ir.value(name));
+  const count = (name) => evolution.backEdgeCount(loopsOf(ir.block(name).region).loopOf(ir.block(name)));
+  const endOf = (name) => InsertionPoint.before(ir.block(name).last);
+
+  it('finds affine, quadratic, nested and pointer recurrences, and prints them', () => {
+    expect(['i', 'sum', 'j', 'cell'].map((name) => String(of(name)))).to.eql(['{0,+,1}<%outer>', '{%k,+,0,+,1}<%outer>', '{{0,+,1}<%outer>,+,2}<%inner>', '{%p,+,4}<%outer>']);
+    expect(print(ir.module, { annotators: [scalarEvolutionAnnotator()] })).to.include('loop %inner: back-edge count 2147483647').and.include('%i, 1  ; {1,+,1}<%outer>');
+  });
+
+  it('uniques and simplifies', () => {
+    expect(evolution.subtract(evolution.add(of('k'), of('i'), of('n')), of('flagged'))).to.equal(of('i'));
+    expect(evolution.multiply(of('i'), of('i'))).to.equal(evolution.recurrence([0, 1, 2].map((each) => evolution.constant(32, each)), ir.block('outer')));
+  });
+
+  it('is fresh after an edit, an undo and a redo', () => {
+    const first = count('outer');
+    ir.tracker.transact(() => ir.op('again').setOperand(1, ir.int(10)));
+    const answers = [undefined, 'undo', 'redo'].map((move) => (move && ir.tracker[move](), count('outer')));
+    expect(answers).to.have.ordered.members([evolution.constant(32, 9), first, evolution.constant(32, 9)]);
+  });
+
+  it('never counts wrongly, for any 8-bit loop', () => {
+    const byte = fc.integer({ min: -128, max: 127 });
+    const predicate = fc.constantFrom(...'eq ne slt sle sgt sge ult ule ugt uge'.split(' '));
+    const shape = fc.tuple(predicate, fc.oneof(fc.integer({ min: -4, max: 4 }), byte), fc.constantFrom('add', 'add nsw', 'add nuw', 'sub nsw', 'sub nuw'), fc.constantFrom('%i', '%next'));
+    let counted = 0;
+    const property = fc.property(shape, byte, byte, fc.nat(3), ([test, step, add, tested], start, limit, symbolic) => {
+      const { module, op, block, value } = load(`define i32 @f(i8 %start, i8 %limit) { entry: br label %loop
+        loop: %i = phi i8 [ ${symbolic & 1 ? '%start' : start}, %entry ], [ %next, %loop ]  %n = phi i32 [ 0, %entry ], [ %m, %loop ]
+        %next = ${add} i8 %i, ${step}  %m = add i32 %n, 1  %c = icmp ${test} i8 ${tested}, ${symbolic & 2 ? '%limit' : limit}
+        br i1 %c, label %loop, label %exit  exit: ret i32 %n }`);
+      const found = new ScalarEvolution(op('f')).backEdgeCount(loopsOf(block('loop').region).loops[0]);
+      const run = evaluate(module, 'f', [BigInt(start), BigInt(limit)], { stepLimit: 3000 });
+      if (found === undefined || run.kind === 'undefined') return;
+      counted++;
+      expect(BigInt.asUintN(found.width, found.evaluate((each) => BigInt(each === value('start') ? start : limit)))).to.equal(run.value);
+    });
+    fc.assert(property, { numRuns: 3000 });
+    expect(counted).to.be.above(500);
+  });
+
+  describe('the expander', () => {
+    it('computes what the expression evaluates to, at widths of 8 to 64 bits', () => {
+      const { tree } = fc.letrec((tie) => ({
+        tree: fc.oneof(
+          { maxDepth: 4 },
+          fc.constantFrom(['a'], ['b']),
+          fc.tuple(fc.constant('constant'), fc.oneof(fc.bigInt(-3n, 9n), fc.bigInt())),
+          fc.tuple(fc.constantFrom('add', 'multiply', 'divide', 'smax', 'smin', 'umax', 'umin', 'zext', 'sext', 'affine', 'quadratic'), tie('tree'), tie('tree')),
+        ),
+      }));
+      const property = fc.property(fc.integer({ min: 8, max: 64 }), tree, fc.bigInt(), fc.bigInt(), fc.nat(6), (width, recipe, a, b, trips) => {
+        const { module, op, block, value, problems } = load(`define i${width} @f(i${width} %a, i${width} %b) { entry: br label %loop
+          loop: %i = phi i8 [ 0, %entry ], [ %next, %loop ]  %next = add i8 %i, 1  %c = icmp ult i8 %i, ${trips}
+          br i1 %c, label %loop, label %exit  exit: ret i${width} 0 }`);
+        const e = new ScalarEvolution(op('f'));
+        const build = ([kind, ...parts]) => {
+          if (kind === 'constant' || parts.length === 0) return kind === 'constant' ? e.constant(width, parts[0]) : e.of(value(kind));
+          const [left, right] = parts.map(build);
+          if (kind.endsWith('ext')) return e.extend(kind, e.truncate(left, 5), width);
+          if (kind !== 'affine' && kind !== 'quadratic') return e[kind]?.(left, right) ?? e.bound(kind, left, right);
+          return [left, right].every((each) => e.isInvariant(each, block('loop'))) ? e.recurrence([left, right, ...(kind === 'affine' ? [] : [left])], block('loop')) : left;
+        };
+        const expression = build(recipe);
+        const valueAt = (each, trip) => each.evaluate((unknown) => (unknown === value('a') ? a : b), () => BigInt(trip));
+        const expansion = expand(e, expression, InsertionPoint.before(block('exit').last));
+        if (expansion === undefined) return void expect(expression.some((each) => each.kind === 'udiv')).to.equal(true);
+        fc.pre(valueAt(expression, trips) !== undefined);
+        block('exit').last.setOperand(0, expansion.value);
+        expect(problems()).to.eql([]);
+        expect(evaluate(module, 'f', [a, b]).value).to.equal(valueAt(expression, trips));
+      });
+      fc.assert(property, { numRuns: 1000 });
+    });
+
+    it('drops nsw to reuse an add as a tracked change, which abandoning takes back with all else', () => {
+      const before = ir.snapshot();
+      const expansion = expand(evolution, evolution.multiply(of('flagged'), of('n')), endOf('exit'));
+      expect([expansion.inserted.length, expansion.value.definition.operands.includes(ir.value('flagged')), ir.op('flagged').attribute('nsw')]).to.eql([1, true, undefined]);
+      ir.op('sum.next').moveBefore(ir.op('again'));
+      ir.op('again').setOperand(1, expansion.value);
+      expansion.abandon();
+      ir.expectAt(before);
+    });
+
+    it('hoists what is invariant, but never a division that could trap', () => {
+      const homes = [evolution.multiply(of('n'), of('k')), evolution.divide(of('n'), of('k'))].map((each) => expand(evolution, each, endOf('inner')).value.block.name);
+      expect(homes).to.eql(['entry', 'inner']);
+    });
+
+    it('reuses an induction phi, or makes one', () => {
+      expect(expand(evolution, of('i'), endOf('latch'))).to.deep.include({ inserted: [] }).and.include({ value: ir.value('i') });
+      const { inserted } = expand(evolution, evolution.multiply(of('i'), of('k')), endOf('latch'));
+      expect([inserted.map((op) => `${op.name} ${op.block.name}`), ir.problems()]).to.eql([['phi outer', 'add latch'], []]);
+    });
+
+    it('leaves no dead link when the last one folds away', () => {
+      const always = evolution.bound('umin', evolution.extend('zext', evolution.truncate(evolution.multiply(of('n'), of('k')), 8), 32), evolution.constant(32, 1000));
+      const { value, inserted } = expand(evolution, evolution.bound('umax', always, evolution.constant(32, 5000)), endOf('exit'));
+      expect([value.integer, inserted]).to.eql([5000n, []]);
+    });
+
+    it('leaves no trace when it is over budget, or needs what is not there', () => {
+      const before = ir.snapshot();
+      expect(expand(evolution, evolution.bound('smax', of('flagged'), of('k')), endOf('exit'), { budget: 1 })).to.equal(undefined);
+      expect(expand(evolution, of('i'), endOf('entry'))).to.equal(undefined);
+      ir.expectAt(before);
+    });
+  });
+
+  it('indvars shows the expansions that it kept and reverted', () => {
+    const source = NEST.replace('  ret void', '  call void @sink(i32 %i) call void @sink(i32 %sum) ret void');
+    const { statistics } = runPipeline(asProgram(load(source).module), 'indvars<budget=3>');
+    expect(statistics.find((row) => row.pass === 'indvars-expansion')).to.include({ kept: 1, reverted: 1 });
+  });
+
+  it('loop-deletion keeps a loop that may never end', () => {
+    const loop = (step) => `define void @f(i8 %n) { e: br label %l  l: %i = phi i8 [ 0, %e ], [ %j, %l ]  %j = add i8 %i, ${step}  %c = icmp ne i8 %j, %n  br i1 %c, label %l, label %x  x: ret void }`;
+    expect([2, 3].map((step) => optimise(loop(step), 'loop-deletion').includes('phi'))).to.eql([true, false]);
+  });
+
+  itWith(['clang-22', 'lli-22'], 'turns C loops into loop-free code that gives the same results at the edges', () => {
+    const source = compile(`int printf(const char *, ...);
+      unsigned sum(unsigned n) { unsigned s = 0; for (unsigned i = 0; i < n; i++) s += i; return s; }
+      long wide(int n) { long s = 0; for (int i = 1; i <= n; i++) s += i; return s; }
+      unsigned affine(int n, unsigned k) { unsigned s = 0; for (int i = 0; i < n; i++) s += 3u * i + k; return s; }
+      unsigned down(unsigned n) { unsigned s = 0; while (n--) s += n; return s; }
+      int wraps(unsigned char a, unsigned char b) { int s = 0; for (unsigned char i = a; i != b; i++) s += 2; return s; }
+      long steps(int *p, int *end) { long s = 0; for (; p < end; p++) s += 5; return s; }
+      long until(int *p, int *end) { long s = 0; for (; p != end; p++) s++; return s; }
+      int main() {
+        static int edges[] = {0, 1, 2, 7, 255, 65535, 65536, 92683, 200001}, cells[300];
+        for (int at = 0; at < 9; at++) {
+          int n = edges[at];
+          printf("%u %ld %ld %u %u %u %d %ld %ld %ld\\n", sum(n), wide(n), wide(-n), affine(n, -7), affine(-n, 1), down(n), wraps(250, n),
+                 steps(cells, cells + n % 300), steps(cells + 9, cells), until(cells, cells + n % 300));
+        }
+      }`);
+    const output = optimise(source, LOOPS);
+    const looping = [...load(output).module.walk()].filter((op) => op.regions[0] && loopsOf(op.regions[0]).loops.length > 0);
+    expect(looping.map((op) => op.result.name)).to.eql(['main']);
+    expect(interpret(output)).to.eql(interpret(source));
+  });
+});
