@@ -6,7 +6,11 @@ import { asProgram, print } from 'rewind-ir/llvm';
 import { report, tiny } from '../support/measure.js';
 import { readModule } from '../support/workload.js';
 
-const cases = fc.sample(fc.tuple(fc.nat(), fc.array(edit(), { minLength: 8, maxLength: 8 })), { seed: 1, numRuns: tiny ? 4 : 5000, unbiased: true });
+const cases = fc.sample(fc.tuple(fc.nat(), fc.array(edit(), { minLength: 8, maxLength: 8 })), {
+  seed: 1,
+  numRuns: tiny ? 4 : 5000,
+  unbiased: true,
+});
 
 function assertSame(before, after) {
   const difference = differenceBetween(before, after);
@@ -36,5 +40,9 @@ const withRevert = perSecond(cases.length, () => {
   });
 });
 const few = cases.slice(0, 40);
-const withParsing = perSecond(few.length, () => few.forEach((each) => runCase([...asProgram(readModule()).units()], new Map(), each)));
-report('Fuzzing: cases per second', [{ 'with revert': withRevert, 'parsing again': withParsing, ratio: withRevert / withParsing }]);
+const withParsing = perSecond(few.length, () =>
+  few.forEach((each) => runCase([...asProgram(readModule()).units()], new Map(), each)),
+);
+report('Fuzzing: cases per second', [
+  { 'with revert': withRevert, 'parsing again': withParsing, ratio: withRevert / withParsing },
+]);

@@ -13,7 +13,10 @@ const RACES = [
 
 if (has('opt-22', 'Pipelines against opt', 'llvm-22')) {
   const rows = RACES.map(([pipeline, passes, peer]) => {
-    const commands = [[process.execPath, CLI, 'opt', file, '-p', passes, '--strict', '-o', 'out.ll'], ['opt-22', '-S', `-passes=${peer}`, file, '-o', 'out.ll']];
+    const commands = [
+      [process.execPath, CLI, 'opt', file, '-p', passes, '--strict', '-o', 'out.ll'],
+      ['opt-22', '-S', `-passes=${peer}`, file, '-o', 'out.ll'],
+    ];
     const [ours, theirs] = race(commands, 3);
     return { pipeline, 'ours, s': ours, "opt's pipeline": peer, 'opt, s': theirs, ratio: ours / theirs };
   });
@@ -38,13 +41,17 @@ function onClone(call) {
   copy.erase();
 }
 
-const onCheckpoint = (call) => tracker.transact(() => (inlineCall(call), program.cost(module)), { keepIf: () => false });
+const onCheckpoint = (call) =>
+  tracker.transact(() => (inlineCall(call), program.cost(module)), { keepIf: () => false });
 
-const [reverted, cloned] = [onCheckpoint, onClone, onCheckpoint, onClone].map((speculate) => {
-  const start = performance.now();
-  sites.forEach(speculate);
-  return (performance.now() - start) / sites.length;
-}).slice(2);
-report('Inlining one call, measuring, and going back: ms for each attempt, without the clean-up that both would share', [
-  { sites: sites.length, checkpoint: reverted, 'cloning the caller': cloned, ratio: cloned / reverted },
-]);
+const [reverted, cloned] = [onCheckpoint, onClone, onCheckpoint, onClone]
+  .map((speculate) => {
+    const start = performance.now();
+    sites.forEach(speculate);
+    return (performance.now() - start) / sites.length;
+  })
+  .slice(2);
+report(
+  'Inlining one call, measuring, and going back: ms for each attempt, without the clean-up that both would share',
+  [{ sites: sites.length, checkpoint: reverted, 'cloning the caller': cloned, ratio: cloned / reverted }],
+);

@@ -13,7 +13,9 @@ print(module);
 const readAndPrint = performance.now() - start;
 
 const middleOf = (list) => list[list.length >> 1];
-const callee = middleOf([...module.walk()].map((op) => Call.of(op)?.calleeName).filter((name) => /^\w+$/.test(name ?? '-')));
+const callee = middleOf(
+  [...module.walk()].map((op) => Call.of(op)?.calleeName).filter((name) => /^\w+$/.test(name ?? '-')),
+);
 const site = middleOf(sitesOf(module).filter((op) => op.operands.every((each) => each.kind !== 'constant')));
 const PATTERNS = [`call .*@${callee}(`, `= ${site.name} .*${site.result.type} %.*, %`];
 
@@ -22,15 +24,37 @@ if (has('llvm-reduce-22', 'Reducing against llvm-reduce', 'llvm-22')) {
     const script = join(scratch, 'test.sh');
     writeFileSync(script, `#!/bin/sh\ngrep -q -e '${pattern}' "$1"\n`);
     chmodSync(script, 0o755);
-    const commands = [[process.execPath, CLI, 'reduce', file, '--test', script, '-o', 'ours.ll'], ['llvm-reduce-22', `--test=${script}`, file, '-o', 'theirs.ll']];
+    const commands = [
+      [process.execPath, CLI, 'reduce', file, '--test', script, '-o', 'ours.ll'],
+      ['llvm-reduce-22', `--test=${script}`, file, '-o', 'theirs.ll'],
+    ];
     const [ours, theirs] = race(commands, 1);
-    const [ourSize, theirSize] = ['ours.ll', 'theirs.ll'].map((name) => instructionCount(parse(readFileSync(join(scratch, name)))));
-    return { survives: pattern, 'our instructions': ourSize, 'its instructions': theirSize, 'ours, s': ours, 'llvm-reduce, s': theirs, ratio: ours / theirs };
+    const [ourSize, theirSize] = ['ours.ll', 'theirs.ll'].map((name) =>
+      instructionCount(parse(readFileSync(join(scratch, name)))),
+    );
+    return {
+      survives: pattern,
+      'our instructions': ourSize,
+      'its instructions': theirSize,
+      'ours, s': ours,
+      'llvm-reduce, s': theirs,
+      ratio: ours / theirs,
+    };
   });
   report('Reducing with a test script', rows);
 }
 
 const reduceStart = performance.now();
-const { instructions, tests } = await reduce(module, () => [...module.walk()].some((op) => Call.of(op)?.calleeName === callee));
+const { instructions, tests } = await reduce(module, () =>
+  [...module.walk()].some((op) => Call.of(op)?.calleeName === callee),
+);
 const milliseconds = performance.now() - reduceStart;
-report('Reducing with a predicate in the process', [{ instructions, tests, ms: milliseconds, 'reading and printing, ms': readAndPrint, ratio: milliseconds / readAndPrint }]);
+report('Reducing with a predicate in the process', [
+  {
+    instructions,
+    tests,
+    ms: milliseconds,
+    'reading and printing, ms': readAndPrint,
+    ratio: milliseconds / readAndPrint,
+  },
+]);

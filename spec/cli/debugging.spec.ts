@@ -4,7 +4,18 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { parse, verify } from '../../lib/llvm/index.js';
 import { CLEAN, instructionsIn, TIDY } from '../support/pipelines.js';
-import { cli, compile, interpret, itWith, output, PLUGIN, projectPath, scratchFolder, SHAPES, shell } from '../support/tools.js';
+import {
+  cli,
+  compile,
+  interpret,
+  itWith,
+  output,
+  PLUGIN,
+  projectPath,
+  scratchFolder,
+  SHAPES,
+  shell,
+} from '../support/tools.js';
 
 describe('rewind-ir bisect', () => {
   const folder = scratchFolder();
@@ -17,26 +28,52 @@ describe('rewind-ir bisect', () => {
       expect(stdout).to.match(/after swap-shift on @mix[^]*\n-.*lshr i32 %\S+, 8\n\+.*lshr i32 8, %/);
       expect(stderr.trim().split('\n').length).to.be.at.most(6);
     }
-    const mark = folder.write('mark.mjs', "export default { name: 'mark', run: (unit) => unit.regions[0].first.setName('guilty') }");
-    const inside = cli(['bisect', SHAPES, '--plugin', mark, '-p', `${CLEAN},inline(${TIDY},mark)`, '--test', '! grep -q guilty']);
+    const mark = folder.write(
+      'mark.mjs',
+      "export default { name: 'mark', run: (unit) => unit.regions[0].first.setName('guilty') }",
+    );
+    const inside = cli([
+      'bisect',
+      SHAPES,
+      '--plugin',
+      mark,
+      '-p',
+      `${CLEAN},inline(${TIDY},mark)`,
+      '--test',
+      '! grep -q guilty',
+    ]);
     expect(inside.stdout).to.include('after mark on @main');
   });
 
   it('says when the input already fails, or the result passes', () => {
-    expect(bisect(SHAPES, 'dce', 'false')).to.include({ status: 1 }).and.have.property('stderr').that.includes('already fails');
+    expect(bisect(SHAPES, 'dce', 'false'))
+      .to.include({ status: 1 })
+      .and.have.property('stderr')
+      .that.includes('already fails');
     expect(bisect(SHAPES, 'mem2reg', 'true').stdout).to.include('passes the test');
   });
 
   it('ends a test, and what it started, at the time limit', () => {
-    expect(cli(['bisect', SHAPES, '-p', 'dce', '--timeout', '0.2', '--test', 'sleep 600 & sleep 600; true']).stderr).to.include('took over 0.2 s');
+    expect(
+      cli(['bisect', SHAPES, '-p', 'dce', '--timeout', '0.2', '--test', 'sleep 600 & sleep 600; true']).stderr,
+    ).to.include('took over 0.2 s');
   });
 
-  itWith(['csmith', 'clang-22', 'lli-22'], 'names a miscompile that is planted in the full pipeline on a csmith program', () => {
-    const source = compile(output('csmith', ['--seed', '4'], { cwd: folder.path() }), '-I/usr/include/csmith');
-    const test = folder.write('test.sh', `[ "$(lli-22 "$1")" = "${interpret(source).stdout.trim()}" ]`);
-    const { stdout } = bisect(folder.write('random.ll', source), `${CLEAN},swap-shift,inline(${TIDY}),globaldce`, `sh ${test}`);
-    expect(stdout).to.match(/after swap-shift on @(crc32|transparent_crc|safe_|func_)/);
-  });
+  itWith(
+    ['csmith', 'clang-22', 'lli-22'],
+    'names a miscompile that is planted in the full pipeline on a csmith program',
+    () => {
+      const source = compile(output('csmith', ['--seed', '4'], { cwd: folder.path() }), '-I/usr/include/csmith');
+      const test = folder.write('test.sh', `[ "$(lli-22 "$1")" = "${interpret(source).stdout.trim()}" ]`);
+      const { stdout } = bisect(
+        folder.write('random.ll', source),
+        `${CLEAN},swap-shift,inline(${TIDY}),globaldce`,
+        `sh ${test}`,
+      );
+      const [, culprit] = /after swap-shift on (@\w+)/.exec(stdout);
+      expect(source.split('\ndefine ').find((each) => each.split('(')[0].endsWith(culprit))).to.include(' lshr ');
+    },
+  );
 });
 
 describe('rewind-ir reduce', () => {
@@ -55,7 +92,15 @@ describe('rewind-ir reduce', () => {
   });
 
   it('keeps its best result when it is interrupted', async () => {
-    const child = spawn(process.execPath, [projectPath('dist/cli/main.js'), 'reduce', SHAPES, '--test', 'sleep 0.05; grep -q sdiv', '-o', folder.path('best.ll')]);
+    const child = spawn(process.execPath, [
+      projectPath('dist/cli/main.js'),
+      'reduce',
+      SHAPES,
+      '--test',
+      'sleep 0.05; grep -q sdiv',
+      '-o',
+      folder.path('best.ll'),
+    ]);
     await once(child.stderr, 'data');
     child.kill('SIGINT');
     await once(child, 'close');
@@ -69,19 +114,25 @@ describe('rewind-ir fuzz', () => {
   const fuzz = (...args) => cli(['fuzz', '--seed', '1', ...args], { cwd: folder.path() });
 
   it("checks the tracker's laws and the passes, on generated modules and on a file", () => {
-    for (const args of [[], ['--dialect', 'mlir'], [SHAPES], [SHAPES, '-p', CLEAN]]) expect(fuzz('--runs', '30', ...args).stdout).to.match(/No failure with seed 1: 30 cases.*cases per second/);
+    for (const args of [[], ['--dialect', 'mlir'], [SHAPES], [SHAPES, '-p', CLEAN]])
+      expect(fuzz('--runs', '30', ...args).stdout).to.match(/No failure with seed 1: 30 cases.*cases per second/);
     expect(fuzz('--runs', '30', '--shard', '2/4').stdout).to.include(' 8 cases');
   });
 
   it('finds the same shrunk case with any number of jobs, and prints a command that repeats it', () => {
     const runs = ['1', '2'].map((jobs) => fuzz('--plugin', PLUGIN, '-p', 'swap-sub', '--jobs', jobs));
-    const [one, two] = readdirSync(folder.path('fuzz-failures')).map((name) => folder.read(`fuzz-failures/${name}/input.ll`));
+    const [one, two] = readdirSync(folder.path('fuzz-failures')).map((name) =>
+      folder.read(`fuzz-failures/${name}/input.ll`),
+    );
     expect([runs[0].status, two, instructionsIn(one) <= 10]).to.eql([3, one, true]);
     expect(runs[0].stderr).to.match(/@f\(.*\) changed its meaning:\n {2}before: returns[^]*\n\+.* = sub/);
     expect(shell(runs[0].stderr.trim().split('\n').at(-1), { cwd: folder.path() }).status).to.equal(3);
   });
 
   it('reports a pass that hangs', () => {
-    expect(fuzz('--plugin', PLUGIN, '-p', 'hang', '--timeout', '1')).to.include({ status: 3 }).and.have.property('stderr').that.includes('It hangs');
+    expect(fuzz('--plugin', PLUGIN, '-p', 'hang', '--timeout', '1'))
+      .to.include({ status: 3 })
+      .and.have.property('stderr')
+      .that.includes('It hangs');
   });
 });

@@ -2,21 +2,48 @@ import { expect } from 'chai';
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { LOOP } from '../support/ir.js';
 import { CLEAN, FULL } from '../support/pipelines.js';
-import { canonical, cli, fixture, itWith, PLUGIN, projectPath, scratchFolder, SHAPES, shell } from '../support/tools.js';
+import {
+  canonical,
+  cli,
+  fixture,
+  itWith,
+  PLUGIN,
+  projectPath,
+  scratchFolder,
+  SHAPES,
+  shell,
+} from '../support/tools.js';
 
 describe('rewind-ir opt', () => {
   const folder = scratchFolder();
   const opt = (...args) => cli(['opt', ...args]);
 
   it('reads either dialect from standard input, and prints only the result', () => {
-    expect(cli(['opt', '-', '-p', 'dce'], { input: LOOP })).to.include({ status: 0, stderr: '', stdout: LOOP.replace(/.*%unused.*\n/, '') });
-    expect(cli(['opt', '-', '-p', 'revert(dce)'], { input: LOOP })).to.include({ stdout: LOOP, stderr: 'revert: took back 1 change\n' });
-    expect(cli(['opt', '-', '-p', 'dce', '--plugin', PLUGIN], { input: fixture('generic.mlir') }).stdout).to.include('func.func').and.not.include('my.thing');
+    expect(cli(['opt', '-', '-p', 'dce'], { input: LOOP })).to.include({
+      status: 0,
+      stderr: '',
+      stdout: LOOP.replace(/.*%unused.*\n/, ''),
+    });
+    expect(cli(['opt', '-', '-p', 'revert(dce)'], { input: LOOP })).to.include({
+      stdout: LOOP,
+      stderr: 'revert: took back 1 change\n',
+    });
+    expect(cli(['opt', '-', '-p', 'dce', '--plugin', PLUGIN], { input: fixture('generic.mlir') }).stdout)
+      .to.include('func.func')
+      .and.not.include('my.thing');
   });
 
   const ERRORS = [
-    [1, /bad\.ll:2:3: error: expected an instruction.*\n {2}oops\n {2}\^/, () => [folder.write('bad.ll', 'define void @f() {\n  oops\n}')]],
-    [1, /bad\.ll:1:20: error: .*does not dominate/, () => [folder.write('bad.ll', 'define void @f() { %x = add i8 %x, 1  ret void }')]],
+    [
+      1,
+      /bad\.ll:2:3: error: expected an instruction.*\n {2}oops\n {2}\^/,
+      () => [folder.write('bad.ll', 'define void @f() {\n  oops\n}')],
+    ],
+    [
+      1,
+      /bad\.ll:1:20: error: .*does not dominate/,
+      () => [folder.write('bad.ll', 'define void @f() { %x = add i8 %x, 1  ret void }')],
+    ],
     [1, /run llvm-dis/, () => [folder.write('a.bc', Uint8Array.of(0x42, 0x43, 0xc0, 0xde))]],
     [1, /cannot read .*: no such file/, () => [folder.path('missing.ll')]],
     [1, /cannot write .*: no such file/, () => [SHAPES, '-o', folder.path('no/such.ll')]],
@@ -31,7 +58,9 @@ describe('rewind-ir opt', () => {
   for (const [code, message, args] of ERRORS) {
     it(`exits ${code} with ${message}, no stack trace and no IR`, () => {
       const { status, stdout, stderr } = opt(...args());
-      expect(stderr).to.match(message).and.not.match(/\n\s+at /);
+      expect(stderr)
+        .to.match(message)
+        .and.not.match(/\n\s+at /);
       expect([status, stdout]).to.eql([code, '']);
     });
   }
@@ -42,23 +71,39 @@ describe('rewind-ir opt', () => {
     expect(opt(path, '-o', path, '-p', 'dce,crash', '--plugin', PLUGIN).status).to.equal(0);
     const first = folder.read('a.ll');
     expect(opt(path, '-o', path, '-p', 'simplifycfg', '--change-budget', '0', '--strict').status).to.equal(3);
-    expect([first.includes('%unused'), folder.read('a.ll'), statSync(path).mode & 0o777, readdirSync(folder.path())]).to.eql([false, first, 0o600, ['a.ll']]);
+    expect([
+      first.includes('%unused'),
+      folder.read('a.ll'),
+      statSync(path).mode & 0o777,
+      readdirSync(folder.path()),
+    ]).to.eql([false, first, 0o600, ['a.ll']]);
   });
 
   it('ends quietly when its pipe closes', () => {
     const path = folder.write('long.ll', Array.from({ length: 2e4 }, (_, at) => `@g${at} = global i32 0\n`).join(''));
-    expect(shell(`(rewind-ir opt ${path}; echo $? >&2) | head -n 1`)).to.include({ stdout: '@g0 = global i32 0\n', stderr: '0\n' });
+    expect(shell(`(rewind-ir opt ${path}; echo $? >&2) | head -n 1`)).to.include({
+      stdout: '@g0 = global i32 0\n',
+      stderr: '0\n',
+    });
   });
 
   it('lists passes, and shows statistics and diffs', () => {
-    expect(opt('--list-passes', '--plugin', PLUGIN).stdout).to.match(/best\(P\|Q[^]*indvars<budget=\d+>[^]*swap-sub +a faulty pass/);
+    expect(opt('--list-passes', '--plugin', PLUGIN).stdout).to.match(
+      /best\(P\|Q[^]*indvars<budget=\d+>[^]*swap-sub +a faulty pass/,
+    );
     const { stderr } = cli(['opt', '-', '-p', 'dce', '--stats', '--print-changed'], { input: LOOP });
-    expect(stderr).to.include('*** dce on @f: kept').and.include('\n-  %unused = xor').and.match(/\| dce +\| +1 \| +1 \| +0 \| +1 \| +-3 \|/);
+    expect(stderr)
+      .to.include('*** dce on @f: kept')
+      .and.include('\n-  %unused = xor')
+      .and.match(/\| dce +\| +1 \| +1 \| +0 \| +1 \| +-3 \|/);
   });
 
   itWith('opt-22', 'annotates, in output that LLVM reads as the same module', () => {
     const { stdout } = opt(SHAPES, '-p', FULL, '--annotate');
-    expect(stdout).to.include('[removed] mem2reg: ').and.include('[inserted] inline-call').and.include('[removed] inline: define internal');
+    expect(stdout)
+      .to.include('[removed] mem2reg: ')
+      .and.include('[inserted] inline-call')
+      .and.include('[removed] inline: define internal');
     expect(canonical(stdout)).to.equal(canonical(opt(SHAPES, '-p', FULL).stdout));
   });
 
@@ -84,12 +129,19 @@ describe('rewind-ir opt', () => {
   });
 
   it('writes a journal that replay applies without the passes', () => {
-    for (const [path, passes] of [[SHAPES, FULL], [projectPath('spec/fixtures/generic.mlir'), 'early-cse']]) {
+    for (const [path, passes] of [
+      [SHAPES, FULL],
+      [projectPath('spec/fixtures/generic.mlir'), 'early-cse'],
+    ]) {
       const journal = folder.path('journal');
       const { stdout } = opt(path, '-p', passes, '--journal', journal);
       expect(cli(['replay', path, journal])).to.include({ stdout, stderr: '' });
-      expect(cli(['replay', path, journal, '--to', '0']).stdout).to.equal(opt(path).stdout).and.not.equal(stdout);
-      expect(cli(['replay', path, folder.write('cut', readFileSync(journal).subarray(0, -9))]).stderr).to.include('cut off');
+      expect(cli(['replay', path, journal, '--to', '0']).stdout)
+        .to.equal(opt(path).stdout)
+        .and.not.equal(stdout);
+      expect(cli(['replay', path, folder.write('cut', readFileSync(journal).subarray(0, -9))]).stderr).to.include(
+        'cut off',
+      );
       expect(cli(['replay', folder.write('other.ll', LOOP), journal])).to.include({ status: 1, stdout: '' });
     }
   });

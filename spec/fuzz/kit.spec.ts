@@ -26,7 +26,9 @@ describe('the fuzzing kit', () => {
   });
 
   it('generates programs that end, and that mostly have a meaning', () => {
-    const kinds = fc.sample(fuzz.llvmModule(), { seed, numRuns: 200 }).map((text) => fuzz.interpret(llvm.parse(text), 'f', [3n, 5n, 7n, 2n]).kind);
+    const kinds = fc
+      .sample(fuzz.llvmModule(), { seed, numRuns: 200 })
+      .map((text) => fuzz.interpret(llvm.parse(text), 'f', [3n, 5n, 7n, 2n]).kind);
     expect(new Set(kinds)).to.have.all.keys('returned', 'undefined');
     expect(kinds.filter((kind) => kind === 'returned').length).to.be.above(120);
   });
@@ -45,27 +47,50 @@ describe('the fuzzing kit', () => {
 
   itWith('lli-22', 'interprets as lli does', () => {
     const args = [3n, -5n, 100n, 2n ** 40n + 6n];
-    const runs = fc.sample(fuzz.llvmModule(), { seed, numRuns: 120 }).map((text) => ({ text, ...fuzz.interpret(llvm.parse(text), 'f', args) }));
-    const defined = runs.filter((run) => run.kind === 'returned' && ![run.value, ...run.calls.flatMap((call) => call.arguments)].includes('poison'));
-    const observers = [1, 8, 16, 32, 64].map(
-      (width) => `define void @observe.i${width}(i${width} %v) { %w = sext i${width} %v to i128  %x = trunc i128 %w to i64  call i32 (ptr, ...) @printf(ptr @format, i64 %x)  ret void }`,
+    const runs = fc
+      .sample(fuzz.llvmModule(), { seed, numRuns: 120 })
+      .map((text) => ({ text, ...fuzz.interpret(llvm.parse(text), 'f', args) }));
+    const defined = runs.filter(
+      (run) =>
+        run.kind === 'returned' && ![run.value, ...run.calls.flatMap((call) => call.arguments)].includes('poison'),
     );
-    const programs = defined.map(({ text }, at) => text.replace(/^declare.*/gm, '').replace(/@(f|helper\d|array|global\.i\d+)\b/g, `@$1.${at}`));
+    const observers = [1, 8, 16, 32, 64].map(
+      (width) =>
+        `define void @observe.i${width}(i${width} %v) { %w = sext i${width} %v to i128  %x = trunc i128 %w to i64  call i32 (ptr, ...) @printf(ptr @format, i64 %x)  ret void }`,
+    );
+    const programs = defined.map(({ text }, at) =>
+      text.replace(/^declare.*/gm, '').replace(/@(f|helper\d|array|global\.i\d+)\b/g, `@$1.${at}`),
+    );
     const calls = defined.map(({ text }, at) => {
       const [, type] = /define (i\d+) @f/.exec(text);
       return `%r${at} = call ${type} @f.${at}(i32 ${args[0]}, i32 ${args[1]}, i8 ${args[2]}, i64 ${args[3]})  call void @observe.${type}(${type} %r${at})`;
     });
-    const harness = ['@format = constant [5 x i8] c"%ld \\00"', 'declare i32 @printf(ptr, ...)', ...observers, ...programs, `define i32 @main() { ${calls.join('\n')} ret i32 0 }`];
+    const harness = [
+      '@format = constant [5 x i8] c"%ld \\00"',
+      'declare i32 @printf(ptr, ...)',
+      ...observers,
+      ...programs,
+      `define i32 @main() { ${calls.join('\n')} ret i32 0 }`,
+    ];
     expect(defined.length).to.be.above(50);
-    expect(interpret(harness.join('\n')).stdout).to.equal(defined.flatMap((run) => [...run.calls.flatMap((call) => call.arguments), run.value].map((each) => `${each} `)).join(''));
+    expect(interpret(harness.join('\n')).stdout).to.equal(
+      defined
+        .flatMap((run) => [...run.calls.flatMap((call) => call.arguments), run.value].map((each) => `${each} `))
+        .join(''),
+    );
   });
 
   for (const [name, property] of Object.entries(fuzz.llvmPassProperties(`${FULL},${LOOPS}`))) {
-    it(`finds that the shipped passes hold: ${name}`, () => fc.assert(property, { seed, numRuns: name === 'preservesMeaning' ? 300 : 40 }));
+    it(`finds that the shipped passes hold: ${name}`, () =>
+      fc.assert(property, { seed, numRuns: name === 'preservesMeaning' ? 300 : 40 }));
   }
 
   it('finds that the passes for MLIR hold', () => {
-    const properties = fuzz.passProperties({ inputs: fuzz.mlirModule(), load: (text) => mlir.asProgram(mlir.parse(text)), pipeline: 'early-cse,dce' });
+    const properties = fuzz.passProperties({
+      inputs: fuzz.mlirModule(),
+      load: (text) => mlir.asProgram(mlir.parse(text)),
+      pipeline: 'early-cse,dce',
+    });
     for (const property of Object.values(properties)) fc.assert(property, { seed, numRuns: 40 });
   });
 });
@@ -89,27 +114,54 @@ describe('planted faults', () => {
   }
 
   const UNDO_FAULTS = {
-    'use-list order lost on removal': [RemoveOperation.prototype, 'inverse', () => function (origin) {
-      return new InsertOperation(origin, this.node, this.from.parent, this.from.next, this.erased, undefined, null);
-    }],
-    'use-list order lost on setting an operand': [SetUse.prototype, 'inverse', () => function (origin) {
-      return Object.assign(SetUse.to(this.use, this.from), { origin });
-    }],
-    'a wrong move position': [MoveOperation.prototype, 'inverse', () => function (origin) {
-      return new MoveOperation(origin, this.node, this.to.parent, this.to.next, this.from.parent, null);
-    }],
-    'an unrecorded flag': [Operation.prototype, 'setAttribute', (original) => function (name, value) {
-      if (value === true) this._attributes = [...this._attributes, name, value];
-      else original.call(this, name, value);
-    }],
-    'an attribute that is not put back': [SetAttribute.prototype, 'inverse', () => function (origin) {
-      return new SetAttribute(origin, this.node, this.name, this.after, this.after);
-    }],
+    'use-list order lost on removal': [
+      RemoveOperation.prototype,
+      'inverse',
+      () =>
+        function (origin) {
+          return new InsertOperation(origin, this.node, this.from.parent, this.from.next, this.erased, undefined, null);
+        },
+    ],
+    'use-list order lost on setting an operand': [
+      SetUse.prototype,
+      'inverse',
+      () =>
+        function (origin) {
+          return Object.assign(SetUse.to(this.use, this.from), { origin });
+        },
+    ],
+    'a wrong move position': [
+      MoveOperation.prototype,
+      'inverse',
+      () =>
+        function (origin) {
+          return new MoveOperation(origin, this.node, this.to.parent, this.to.next, this.from.parent, null);
+        },
+    ],
+    'an unrecorded flag': [
+      Operation.prototype,
+      'setAttribute',
+      (original) =>
+        function (name, value) {
+          if (value === true) this._attributes = [...this._attributes, name, value];
+          else original.call(this, name, value);
+        },
+    ],
+    'an attribute that is not put back': [
+      SetAttribute.prototype,
+      'inverse',
+      () =>
+        function (origin) {
+          return new SetAttribute(origin, this.node, this.name, this.after, this.after);
+        },
+    ],
   };
   const editsIn = (commands) => String(commands).match(/edit\(/g).length;
   for (const [fault, patch] of Object.entries(UNDO_FAULTS)) {
     it(`finds faulty undo: ${fault}`, () => {
-      const property = fc.property(fuzz.historyCommands(fuzz.edit()), (commands) => fuzz.checkHistory(fuzz.editableIr(llvm.parse(load().text())), commands));
+      const property = fc.property(fuzz.historyCommands(fuzz.edit()), (commands) =>
+        fuzz.checkHistory(fuzz.editableIr(llvm.parse(load().text())), commands),
+      );
       expect(editsIn(withPatch(...patch, () => counterexampleOf(property)))).to.be.at.most(3);
     });
   }
@@ -118,24 +170,49 @@ describe('planted faults', () => {
     const property = fc.property(fuzz.historyCommands(fc.nat(3)), (commands) => {
       const context = new Context();
       const map = track(context, new Map([0, 1, 2].entries()));
-      fuzz.checkHistory({ context, edit: (key) => map.delete(key) || map.set(key, 0), snapshot: () => fuzz.snapshotTracked(map) }, commands);
+      fuzz.checkHistory(
+        { context, edit: (key) => map.delete(key) || map.set(key, 0), snapshot: () => fuzz.snapshotTracked(map) },
+        commands,
+      );
     });
-    expect(editsIn(withPatch(MAP_ENTRIES, 'renew', () => () => {}, () => counterexampleOf(property)))).to.be.at.most(3);
+    expect(
+      editsIn(
+        withPatch(
+          MAP_ENTRIES,
+          'renew',
+          () => () => {},
+          () => counterexampleOf(property),
+        ),
+      ),
+    ).to.be.at.most(3);
   });
 
-  const hoist = (op) => op.block.previous && op.operands.every((each) => each.kind !== 'result') && op.moveBefore(op.parent.regions[0].first.last);
+  const hoist = (op) =>
+    op.block.previous &&
+    op.operands.every((each) => each.kind !== 'result') &&
+    op.moveBefore(op.parent.regions[0].first.last);
   let counter = 0;
   const PASS_FAULTS = {
     'sub operands swapped': ['preservesMeaning', onEach('sub', swapOperands)],
-    'nsw kept wrongly': ['preservesMeaning', onEach('add', (op) => op.attribute('nuw') && (op.setAttribute('nuw', undefined), op.setAttribute('nsw', true)))],
+    'nsw kept wrongly': [
+      'preservesMeaning',
+      onEach('add', (op) => op.attribute('nuw') && (op.setAttribute('nuw', undefined), op.setAttribute('nsw', true))),
+    ],
     'a store removed': ['preservesMeaning', onEach('store', (op) => op.erase())],
     'a division hoisted': ['preservesMeaning', ['udiv', 'sdiv', 'urem', 'srem'].map((opcode) => onEach(opcode, hoist))],
-    'a phi left stale': ['outputVerifies', onEach('br', (op) => op.operandCount > 0 && op.setSuccessor(1, op.successor(0)))],
-    'a signed comparison made unsigned': ['preservesMeaning', onEach('icmp', (op) => op.setAttribute('predicate', op.attribute('predicate').replace(/^s/, 'u')))],
+    'a phi left stale': [
+      'outputVerifies',
+      onEach('br', (op) => op.operandCount > 0 && op.setSuccessor(1, op.successor(0))),
+    ],
+    'a signed comparison made unsigned': [
+      'preservesMeaning',
+      onEach('icmp', (op) => op.setAttribute('predicate', op.attribute('predicate').replace(/^s/, 'u'))),
+    ],
     'names from a global counter': ['isDeterministic', onEach('add', (op) => op.result.setName(`n${counter++}`))],
   };
   for (const [fault, [name, pass]] of Object.entries(PASS_FAULTS)) {
-    it(`finds a faulty pass: ${fault}`, () => expect(instructionsIn(counterexampleOf(fuzz.llvmPassProperties(pass)[name]))).to.be.at.most(10));
+    it(`finds a faulty pass: ${fault}`, () =>
+      expect(instructionsIn(counterexampleOf(fuzz.llvmPassProperties(pass)[name]))).to.be.at.most(10));
   }
 
   it('finds a pass on an IR of your own that writes past the proxy', () => {
@@ -144,6 +221,10 @@ describe('planted faults', () => {
       const root = track(context, raw);
       return { context, root, units: () => [root], passes: [{ name: 'sneak', run: () => raw.reverse() }] };
     };
-    expect(counterexampleOf(fuzz.passProperties({ inputs: fc.array(fc.nat()), load: loadList, pipeline: 'sneak' }).revertIsExact)).to.have.length(2);
+    expect(
+      counterexampleOf(
+        fuzz.passProperties({ inputs: fc.array(fc.nat()), load: loadList, pipeline: 'sneak' }).revertIsExact,
+      ),
+    ).to.have.length(2);
   });
 });

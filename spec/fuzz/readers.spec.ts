@@ -13,12 +13,37 @@ const RUNS = { numRuns: Number(process.env.MUTATIONS ?? 1000), seed: Number(proc
 /** The text with a few of its tokens dropped, repeated, swapped for others or for odd characters, or cut short. */
 function mutated(text) {
   const tokens = text.match(/[%@!#]?[\w.]+|[^]/g);
-  const odd = fc.constantFrom('"', '\\', '\0', 'é', '\ud800', '-', '0x', '99999999999999999999', '*', '(', '<', '{', '[', 'null', '-1');
+  const odd = fc.constantFrom(
+    '"',
+    '\\',
+    '\0',
+    'é',
+    '\ud800',
+    '-',
+    '0x',
+    '99999999999999999999',
+    '*',
+    '(',
+    '<',
+    '{',
+    '[',
+    'null',
+    '-1',
+  );
   const place = fc.nat(tokens.length - 1);
-  const mutation = fc.tuple(place, fc.nat(20), fc.oneof(odd, place.map((at) => tokens[at]), place.map((at) => tokens[at])));
+  const mutation = fc.tuple(
+    place,
+    fc.nat(20),
+    fc.oneof(
+      odd,
+      place.map((at) => tokens[at]),
+      place.map((at) => tokens[at]),
+    ),
+  );
   return fc.array(mutation, { minLength: 1, maxLength: 3 }).map((mutations) => {
     const copy = [...tokens];
-    for (const [at, how, other] of mutations) copy.splice(at, how === 0 ? Infinity : how % 3, ...(how % 2 ? [other] : []));
+    for (const [at, how, other] of mutations)
+      copy.splice(at, how === 0 ? Infinity : how % 3, ...(how % 2 ? [other] : []));
     return copy.join('');
   });
 }
@@ -35,7 +60,10 @@ function survives(inputs, errorType, read) {
 }
 
 describe('on mutated input, a result or a located error comes from', () => {
-  for (const [dialect, title, names] of [[llvm, 'LLVM IR', ['language.ll', 'debug.ll', 'typed-pointers.ll']], [mlir, 'MLIR', ['generic.mlir']]]) {
+  for (const [dialect, title, names] of [
+    [llvm, 'LLVM IR', ['language.ll', 'debug.ll', 'typed-pointers.ll']],
+    [mlir, 'MLIR', ['generic.mlir']],
+  ]) {
     it(`the reader, verifier and printer of ${title}`, () => {
       survives(fc.oneof(...names.map((name) => mutated(fixture(name)))), ParseError, (text) => {
         const module = dialect.parse(text);
@@ -47,7 +75,9 @@ describe('on mutated input, a result or a located error comes from', () => {
 
   it('the reader of pipelines', () => {
     const { passes } = llvm.asProgram(llvm.parse(''));
-    survives(mutated(`best(try(indvars<budget=3>)|revert(${FULL})),fixpoint<max=2>(dce)`), PipelineError, (text) => parsePipeline(text, passes));
+    survives(mutated(`best(try(indvars<budget=3>)|revert(${FULL})),fixpoint<max=2>(dce)`), PipelineError, (text) =>
+      parsePipeline(text, passes),
+    );
   }).timeout(0);
 
   it('the reader of journals, even when a damaged line has the right check', () => {

@@ -7,7 +7,8 @@ import { canonical, compile, itWith, output, scratchFolder } from '../support/to
 
 const heavy = (name, head = '', count = 12) =>
   `define ${head} i32 @${name}(i32 %v0) { ${Array.from({ length: count }, (_, at) => `%v${at + 1} = mul i32 %v${at}, %v0`).join('\n')} ret i32 %v${count} }\n`;
-const caller = (name, ...args) => `define i32 @${name}(i32 %r0) { ${args.map((each, at) => `%r${at + 1} = call i32 @callee(i32 ${each})`).join('\n')} store i32 %r1, ptr null  ret i32 %r${args.length} }\n`;
+const caller = (name, ...args) =>
+  `define i32 @${name}(i32 %r0) { ${args.map((each, at) => `%r${at + 1} = call i32 @callee(i32 ${each})`).join('\n')} store i32 %r1, ptr null  ret i32 %r${args.length} }\n`;
 const callsIn = (text) => text.match(/call i32 @callee/g)?.length ?? 0;
 
 describe('inline', () => {
@@ -15,7 +16,9 @@ describe('inline', () => {
   const run = (text) => optimise(text, `inline(${TIDY})`);
 
   it('keeps a call site that folds away, and takes back one that does not', () => {
-    expect(run(heavy('callee') + caller('f', '1', '%r0'))).to.include('store i32 1').and.include('call i32 @callee(i32 %r0)');
+    expect(run(heavy('callee') + caller('f', '1', '%r0')))
+      .to.include('store i32 1')
+      .and.include('call i32 @callee(i32 %r0)');
   });
 
   it('counts a callee that can then be erased, unless its linkage or its comdat keeps it', () => {
@@ -27,7 +30,10 @@ describe('inline', () => {
 
   it('tries all the calls of a discardable function together', () => {
     const callers = caller('f', '%r0') + caller('g', '%r0');
-    expect([callsIn(run(heavy('callee', '', 4) + callers)), callsIn(run(heavy('callee', 'internal', 4) + callers))]).to.eql([2, 0]);
+    expect([
+      callsIn(run(heavy('callee', '', 4) + callers)),
+      callsIn(run(heavy('callee', 'internal', 4) + callers)),
+    ]).to.eql([2, 0]);
   });
 
   it('blames a clean-up pass that breaks the caller', () => {
@@ -66,16 +72,22 @@ describe('inline', () => {
         printf("%ld %ld\\n", seen, big.a[0]);
       }
     }`;
-  itWith(['clang-22', 'opt-22'], 'keeps exceptions, byval arguments, allocas and debug information right, with every site inlined', () => {
-    const source = compile(PROGRAM, '-x', 'c++', '-g');
-    const everything = [onEach('call', inlineCall), onEach('invoke', inlineCall)];
-    const inlined = optimise(source, [everything, everything, everything]);
-    expect(canonical(inlined).split('@main()')[1].split('\n}')[0]).to.include('llvm.memcpy').and.not.match(/@_ZL\d+(spend|risky|careful)/);
-    const [expected, ...actual] = [source, inlined, optimise(inlined, FULL)].map((text) => {
-      output('clang++-22', ['-w', folder.write('program.ll', text), '-o', folder.path('program')]);
-      return output(folder.path('program'), []);
-    });
-    expect(expected).to.include('caught 2');
-    expect(actual).to.eql([expected, expected]);
-  });
+  itWith(
+    ['clang-22', 'opt-22'],
+    'keeps exceptions, byval arguments, allocas and debug information right, with every site inlined',
+    () => {
+      const source = compile(PROGRAM, '-x', 'c++', '-g');
+      const everything = [onEach('call', inlineCall), onEach('invoke', inlineCall)];
+      const inlined = optimise(source, [everything, everything, everything]);
+      expect(canonical(inlined).split('@main()')[1].split('\n}')[0])
+        .to.include('llvm.memcpy')
+        .and.not.match(/@_ZL\d+(spend|risky|careful)/);
+      const [expected, ...actual] = [source, inlined, optimise(inlined, FULL)].map((text) => {
+        output('clang++-22', ['-w', folder.write('program.ll', text), '-o', folder.path('program')]);
+        return output(folder.path('program'), []);
+      });
+      expect(expected).to.include('caught 2');
+      expect(actual).to.eql([expected, expected]);
+    },
+  );
 });

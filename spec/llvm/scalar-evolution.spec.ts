@@ -40,13 +40,25 @@ describe('scalar evolution', () => {
   const endOf = (name) => InsertionPoint.before(ir.block(name).last);
 
   it('finds affine, quadratic, nested and pointer recurrences, and prints them', () => {
-    expect(['i', 'sum', 'j', 'cell'].map((name) => String(of(name)))).to.eql(['{0,+,1}<%outer>', '{%k,+,0,+,1}<%outer>', '{{0,+,1}<%outer>,+,2}<%inner>', '{%p,+,4}<%outer>']);
-    expect(print(ir.module, { annotators: [scalarEvolutionAnnotator()] })).to.include('loop %inner: back-edge count 2147483647').and.include('%i, 1  ; {1,+,1}<%outer>');
+    expect(['i', 'sum', 'j', 'cell'].map((name) => String(of(name)))).to.eql([
+      '{0,+,1}<%outer>',
+      '{%k,+,0,+,1}<%outer>',
+      '{{0,+,1}<%outer>,+,2}<%inner>',
+      '{%p,+,4}<%outer>',
+    ]);
+    expect(print(ir.module, { annotators: [scalarEvolutionAnnotator()] }))
+      .to.include('loop %inner: back-edge count 2147483647')
+      .and.include('%i, 1  ; {1,+,1}<%outer>');
   });
 
   it('uniques and simplifies', () => {
     expect(evolution.subtract(evolution.add(of('k'), of('i'), of('n')), of('flagged'))).to.equal(of('i'));
-    expect(evolution.multiply(of('i'), of('i'))).to.equal(evolution.recurrence([0, 1, 2].map((each) => evolution.constant(32, each)), ir.block('outer')));
+    expect(evolution.multiply(of('i'), of('i'))).to.equal(
+      evolution.recurrence(
+        [0, 1, 2].map((each) => evolution.constant(32, each)),
+        ir.block('outer'),
+      ),
+    );
   });
 
   it('is fresh after an edit, an undo and a redo', () => {
@@ -59,7 +71,12 @@ describe('scalar evolution', () => {
   it('never counts wrongly, for any 8-bit loop', () => {
     const byte = fc.integer({ min: -128, max: 127 });
     const predicate = fc.constantFrom(...'eq ne slt sle sgt sge ult ule ugt uge'.split(' '));
-    const shape = fc.tuple(predicate, fc.oneof(fc.integer({ min: -4, max: 4 }), byte), fc.constantFrom('add', 'add nsw', 'add nuw', 'sub nsw', 'sub nuw'), fc.constantFrom('%i', '%next'));
+    const shape = fc.tuple(
+      predicate,
+      fc.oneof(fc.integer({ min: -4, max: 4 }), byte),
+      fc.constantFrom('add', 'add nsw', 'add nuw', 'sub nsw', 'sub nuw'),
+      fc.constantFrom('%i', '%next'),
+    );
     let counted = 0;
     const property = fc.property(shape, byte, byte, fc.nat(3), ([test, step, add, tested], start, limit, symbolic) => {
       const { module, op, block, value } = load(`define i32 @f(i8 %start, i8 %limit) { entry: br label %loop
@@ -70,7 +87,12 @@ describe('scalar evolution', () => {
       const run = evaluate(module, 'f', [BigInt(start), BigInt(limit)], { stepLimit: 3000 });
       if (found === undefined || run.kind === 'undefined') return;
       counted++;
-      expect(BigInt.asUintN(found.width, found.evaluate((each) => BigInt(each === value('start') ? start : limit)))).to.equal(run.value);
+      expect(
+        BigInt.asUintN(
+          found.width,
+          found.evaluate((each) => BigInt(each === value('start') ? start : limit)),
+        ),
+      ).to.equal(run.value);
     });
     fc.assert(property, { numRuns: 3000 });
     expect(counted).to.be.above(500);
@@ -83,37 +105,73 @@ describe('scalar evolution', () => {
           { maxDepth: 4 },
           fc.constantFrom(['a'], ['b']),
           fc.tuple(fc.constant('constant'), fc.oneof(fc.bigInt(-3n, 9n), fc.bigInt())),
-          fc.tuple(fc.constantFrom('add', 'multiply', 'divide', 'smax', 'smin', 'umax', 'umin', 'zext', 'sext', 'affine', 'quadratic'), tie('tree'), tie('tree')),
+          fc.tuple(
+            fc.constantFrom(
+              'add',
+              'multiply',
+              'divide',
+              'smax',
+              'smin',
+              'umax',
+              'umin',
+              'zext',
+              'sext',
+              'affine',
+              'quadratic',
+            ),
+            tie('tree'),
+            tie('tree'),
+          ),
         ),
       }));
-      const property = fc.property(fc.integer({ min: 8, max: 64 }), tree, fc.bigInt(), fc.bigInt(), fc.nat(6), (width, recipe, a, b, trips) => {
-        const { module, op, block, value, problems } = load(`define i${width} @f(i${width} %a, i${width} %b) { entry: br label %loop
+      const property = fc.property(
+        fc.integer({ min: 8, max: 64 }),
+        tree,
+        fc.bigInt(),
+        fc.bigInt(),
+        fc.nat(6),
+        (width, recipe, a, b, trips) => {
+          const { module, op, block, value, problems } =
+            load(`define i${width} @f(i${width} %a, i${width} %b) { entry: br label %loop
           loop: %i = phi i8 [ 0, %entry ], [ %next, %loop ]  %next = add i8 %i, 1  %c = icmp ult i8 %i, ${trips}
           br i1 %c, label %loop, label %exit  exit: ret i${width} 0 }`);
-        const e = new ScalarEvolution(op('f'));
-        const build = ([kind, ...parts]) => {
-          if (kind === 'constant' || parts.length === 0) return kind === 'constant' ? e.constant(width, parts[0]) : e.of(value(kind));
-          const [left, right] = parts.map(build);
-          if (kind.endsWith('ext')) return e.extend(kind, e.truncate(left, 5), width);
-          if (kind !== 'affine' && kind !== 'quadratic') return e[kind]?.(left, right) ?? e.bound(kind, left, right);
-          return [left, right].every((each) => e.isInvariant(each, block('loop'))) ? e.recurrence([left, right, ...(kind === 'affine' ? [] : [left])], block('loop')) : left;
-        };
-        const expression = build(recipe);
-        const valueAt = (each, trip) => each.evaluate((unknown) => (unknown === value('a') ? a : b), () => BigInt(trip));
-        const expansion = expand(e, expression, InsertionPoint.before(block('exit').last));
-        if (expansion === undefined) return void expect(expression.some((each) => each.kind === 'udiv')).to.equal(true);
-        fc.pre(valueAt(expression, trips) !== undefined);
-        block('exit').last.setOperand(0, expansion.value);
-        expect(problems()).to.eql([]);
-        expect(evaluate(module, 'f', [a, b]).value).to.equal(valueAt(expression, trips));
-      });
+          const e = new ScalarEvolution(op('f'));
+          const build = ([kind, ...parts]) => {
+            if (kind === 'constant' || parts.length === 0)
+              return kind === 'constant' ? e.constant(width, parts[0]) : e.of(value(kind));
+            const [left, right] = parts.map(build);
+            if (kind.endsWith('ext')) return e.extend(kind, e.truncate(left, 5), width);
+            if (kind !== 'affine' && kind !== 'quadratic') return e[kind]?.(left, right) ?? e.bound(kind, left, right);
+            return [left, right].every((each) => e.isInvariant(each, block('loop')))
+              ? e.recurrence([left, right, ...(kind === 'affine' ? [] : [left])], block('loop'))
+              : left;
+          };
+          const expression = build(recipe);
+          const valueAt = (each, trip) =>
+            each.evaluate(
+              (unknown) => (unknown === value('a') ? a : b),
+              () => BigInt(trip),
+            );
+          const expansion = expand(e, expression, InsertionPoint.before(block('exit').last));
+          if (expansion === undefined)
+            return void expect(expression.some((each) => each.kind === 'udiv')).to.equal(true);
+          fc.pre(valueAt(expression, trips) !== undefined);
+          block('exit').last.setOperand(0, expansion.value);
+          expect(problems()).to.eql([]);
+          expect(evaluate(module, 'f', [a, b]).value).to.equal(valueAt(expression, trips));
+        },
+      );
       fc.assert(property, { numRuns: 1000 });
     });
 
     it('drops nsw to reuse an add as a tracked change, which abandoning takes back with all else', () => {
       const before = ir.snapshot();
       const expansion = expand(evolution, evolution.multiply(of('flagged'), of('n')), endOf('exit'));
-      expect([expansion.inserted.length, expansion.value.definition.operands.includes(ir.value('flagged')), ir.op('flagged').attribute('nsw')]).to.eql([1, true, undefined]);
+      expect([
+        expansion.inserted.length,
+        expansion.value.definition.operands.includes(ir.value('flagged')),
+        ir.op('flagged').attribute('nsw'),
+      ]).to.eql([1, true, undefined]);
       ir.op('sum.next').moveBefore(ir.op('again'));
       ir.op('again').setOperand(1, expansion.value);
       expansion.abandon();
@@ -121,25 +179,42 @@ describe('scalar evolution', () => {
     });
 
     it('hoists what is invariant, but never a division that could trap', () => {
-      const homes = [evolution.multiply(of('n'), of('k')), evolution.divide(of('n'), of('k'))].map((each) => expand(evolution, each, endOf('inner')).value.block.name);
+      const homes = [evolution.multiply(of('n'), of('k')), evolution.divide(of('n'), of('k'))].map(
+        (each) => expand(evolution, each, endOf('inner')).value.block.name,
+      );
       expect(homes).to.eql(['entry', 'inner']);
     });
 
     it('reuses an induction phi, or makes one', () => {
-      expect(expand(evolution, of('i'), endOf('latch'))).to.deep.include({ inserted: [] }).and.include({ value: ir.value('i') });
+      expect(expand(evolution, of('i'), endOf('latch')))
+        .to.deep.include({ inserted: [] })
+        .and.include({ value: ir.value('i') });
       const { inserted } = expand(evolution, evolution.multiply(of('i'), of('k')), endOf('latch'));
-      expect([inserted.map((op) => `${op.name} ${op.block.name}`), ir.problems()]).to.eql([['phi outer', 'add latch'], []]);
+      expect([inserted.map((op) => `${op.name} ${op.block.name}`), ir.problems()]).to.eql([
+        ['phi outer', 'add latch'],
+        [],
+      ]);
     });
 
     it('leaves no dead link when the last one folds away', () => {
-      const always = evolution.bound('umin', evolution.extend('zext', evolution.truncate(evolution.multiply(of('n'), of('k')), 8), 32), evolution.constant(32, 1000));
-      const { value, inserted } = expand(evolution, evolution.bound('umax', always, evolution.constant(32, 5000)), endOf('exit'));
+      const always = evolution.bound(
+        'umin',
+        evolution.extend('zext', evolution.truncate(evolution.multiply(of('n'), of('k')), 8), 32),
+        evolution.constant(32, 1000),
+      );
+      const { value, inserted } = expand(
+        evolution,
+        evolution.bound('umax', always, evolution.constant(32, 5000)),
+        endOf('exit'),
+      );
       expect([value.integer, inserted]).to.eql([5000n, []]);
     });
 
     it('leaves no trace when it is over budget, or needs what is not there', () => {
       const before = ir.snapshot();
-      expect(expand(evolution, evolution.bound('smax', of('flagged'), of('k')), endOf('exit'), { budget: 1 })).to.equal(undefined);
+      expect(expand(evolution, evolution.bound('smax', of('flagged'), of('k')), endOf('exit'), { budget: 1 })).to.equal(
+        undefined,
+      );
       expect(expand(evolution, of('i'), endOf('entry'))).to.equal(undefined);
       ir.expectAt(before);
     });
@@ -152,7 +227,8 @@ describe('scalar evolution', () => {
   });
 
   it('loop-deletion keeps a loop that may never end', () => {
-    const loop = (step) => `define void @f(i8 %n) { e: br label %l  l: %i = phi i8 [ 0, %e ], [ %j, %l ]  %j = add i8 %i, ${step}  %c = icmp ne i8 %j, %n  br i1 %c, label %l, label %x  x: ret void }`;
+    const loop = (step) =>
+      `define void @f(i8 %n) { e: br label %l  l: %i = phi i8 [ 0, %e ], [ %j, %l ]  %j = add i8 %i, ${step}  %c = icmp ne i8 %j, %n  br i1 %c, label %l, label %x  x: ret void }`;
     expect([2, 3].map((step) => optimise(loop(step), 'loop-deletion').includes('phi'))).to.eql([true, false]);
   });
 
@@ -174,7 +250,9 @@ describe('scalar evolution', () => {
         }
       }`);
     const output = optimise(source, LOOPS);
-    const looping = [...load(output).module.walk()].filter((op) => op.regions[0] && loopsOf(op.regions[0]).loops.length > 0);
+    const looping = [...load(output).module.walk()].filter(
+      (op) => op.regions[0] && loopsOf(op.regions[0]).loops.length > 0,
+    );
     expect(looping.map((op) => op.result.name)).to.eql(['main']);
     expect(interpret(output)).to.eql(interpret(source));
   });

@@ -2,13 +2,28 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { applyEdits, editScript } from '../../lib/fuzz/index.js';
 import {
-  additiveCost, best, Context, fixpoint, ifCheaper, instructionCount, PipelineError, revert, runPipeline, runPipelineAsync, track, Tracker,
+  additiveCost,
+  best,
+  Context,
+  fixpoint,
+  ifCheaper,
+  instructionCount,
+  PipelineError,
+  revert,
+  runPipeline,
+  runPipelineAsync,
+  track,
+  Tracker,
 } from '../../lib/index.js';
 import { asProgram, codeSize, parse } from '../../lib/llvm/index.js';
 import { load } from '../support/ir.js';
 
 describe('pipelines, on an IR of lists', () => {
-  const grow = { name: 'grow', options: { by: 1 }, run: (unit, { options }) => unit.push(...Array(options.by).fill(0)) };
+  const grow = {
+    name: 'grow',
+    options: { by: 1 },
+    run: (unit, { options }) => unit.push(...Array(options.by).fill(0)),
+  };
   const halve = { name: 'halve', run: (unit) => unit.length > 2 && unit.splice(unit.length / 2) };
   const trim = { name: 'trim', run: (unit) => unit.at(-1) === 9 && unit.pop() };
   const crash = { name: 'crash', run: (unit) => (unit.push(1), unit.length > 3 && JSON.parse('')) };
@@ -22,7 +37,10 @@ describe('pipelines, on an IR of lists', () => {
   let root, program;
   beforeEach(() => {
     const context = new Context();
-    root = track(context, [[1, 9], [1, 2, 3, 4, 5, 6, 7, 8]]);
+    root = track(context, [
+      [1, 9],
+      [1, 2, 3, 4, 5, 6, 7, 8],
+    ]);
     program = {
       context,
       root,
@@ -30,7 +48,15 @@ describe('pipelines, on an IR of lists', () => {
       nameOf: (unit) => `list ${root.indexOf(unit)}`,
       verify: (subject) => (subject.includes(-1) ? ['it holds -1'] : []),
       cost: (subject) => subject.flat().length,
-      passes: [grow, halve, trim, crash, spoil, endless, { name: 'join', scope: 'root', run: (all) => all[0].push(...all.pop()) }],
+      passes: [
+        grow,
+        halve,
+        trim,
+        crash,
+        spoil,
+        endless,
+        { name: 'join', scope: 'root', run: (all) => all[0].push(...all.pop()) },
+      ],
     };
   });
   const lengths = () => root.map((each) => each.length);
@@ -45,7 +71,9 @@ describe('pipelines, on an IR of lists', () => {
   ];
   for (const [text, typed, expected] of CASES) {
     it(`${text} decides unit by unit, as text and as objects`, () => {
-      Tracker.of(program.context).transact(() => (runPipeline(program, text), expect(lengths()).to.eql(expected)), { keepIf: () => false });
+      Tracker.of(program.context).transact(() => (runPipeline(program, text), expect(lengths()).to.eql(expected)), {
+        keepIf: () => false,
+      });
       runPipeline(program, typed);
       expect(lengths()).to.eql(expected);
     });
@@ -66,18 +94,31 @@ describe('pipelines, on an IR of lists', () => {
     const { failures } = runPipeline(program, 'crash,spoil,endless,halve', { changeBudget: 50 });
     const shown = failures.map(({ pass, unit, kind, changes }) => `${pass} ${unit} ${kind} ${changes.length}`);
     expect(shown.slice(2)).to.eql(['crash list 1 threw 1', 'spoil list 1 invalid 1', 'endless list 1 over-budget 51']);
-    expect([failures[2].error.name, failures[3].cause, lengths()]).to.eql(['SyntaxError', 'it left invalid IR: it holds -1', [1, 4]]);
+    expect([failures[2].error.name, failures[3].cause, lengths()]).to.eql([
+      'SyntaxError',
+      'it left invalid IR: it holds -1',
+      [1, 4],
+    ]);
   });
 
   it('counts as reverted what an outer attempt took back', () => {
     const { statistics } = runPipeline(program, 'try(halve,grow)', { measureCost: true });
-    expect(statistics.find((row) => row.pass === 'grow')).to.include({ attempts: 2, kept: 1, reverted: 1, changes: 2, cost: 1 });
+    expect(statistics.find((row) => row.pass === 'grow')).to.include({
+      attempts: 2,
+      kept: 1,
+      reverted: 1,
+      changes: 2,
+      cost: 1,
+    });
   });
 
   it('waits for a cost or a pass, but only when it is asked to', async () => {
     const slow = { ...program, cost: async (subject) => subject.length };
     expect(() => runPipeline(slow, 'try(halve)')).to.throw(PipelineError, 'runPipelineAsync');
-    const { failures } = await runPipelineAsync(slow, [ifCheaper(halve), { name: 'late', run: async (unit) => (await 0, crash.run(unit)) }]);
+    const { failures } = await runPipelineAsync(slow, [
+      ifCheaper(halve),
+      { name: 'late', run: async (unit) => (await 0, crash.run(unit)) },
+    ]);
     expect([lengths(), failures.length, Tracker.of(program.context).depth]).to.eql([[3, 4], 1, 0]);
   });
 
@@ -91,18 +132,25 @@ describe('pipelines, on an IR of lists', () => {
     'trim,': 'expected the name of a pass',
     'fixpoint<max=0>(trim)': 'from 1 up',
   };
-  for (const [text, message] of Object.entries(MISTAKES)) it(`refuses ${text}`, () => expect(() => runPipeline(program, text)).to.throw(PipelineError, message));
+  for (const [text, message] of Object.entries(MISTAKES))
+    it(`refuses ${text}`, () => expect(() => runPipeline(program, text)).to.throw(PipelineError, message));
 });
 
 describe('pipelines, on LLVM IR', () => {
   it('learn from the stream whether a pass changed anything', () => {
     const { module, value } = load();
     const replacing = (name) => ({ name, run: () => value(name).replaceAllUsesWith(value('a')) });
-    expect(['unused', 'x'].map((name) => runPipeline(asProgram(module), replacing(name)).changed)).to.eql([false, true]);
+    expect(['unused', 'x'].map((name) => runPipeline(asProgram(module), replacing(name)).changed)).to.eql([
+      false,
+      true,
+    ]);
   });
 
   it('skip optnone functions, and say how to compile without it', () => {
-    const { changed, skipped } = runPipeline(asProgram(parse('define void @f() noinline optnone { %x = add i8 1, 1  ret void }')), 'dce');
+    const { changed, skipped } = runPipeline(
+      asProgram(parse('define void @f() noinline optnone { %x = add i8 1, 1  ret void }')),
+      'dce',
+    );
     expect([changed, skipped[0].unit]).to.eql([false, '@f']);
     expect(skipped[0].reason).to.include('-disable-O0-optnone');
   });
@@ -123,7 +171,9 @@ describe('pipelines, on LLVM IR', () => {
       const { module, tracker } = load();
       const costs = (root) => [instructionCount(root), codeSize(root)];
       const before = costs(module);
-      tracker.transact(() => (applyEdits(module, script), expect(costs(module)).to.eql(costs(module.clone()))), { keepIf: () => false });
+      tracker.transact(() => (applyEdits(module, script), expect(costs(module)).to.eql(costs(module.clone()))), {
+        keepIf: () => false,
+      });
       expect(costs(module)).to.eql(before);
     });
     fc.assert(property);

@@ -17,10 +17,17 @@ async function shrink(source, dialect, pattern) {
 
 describe('reduce', () => {
   it('leaves one function with the instruction, its arguments, and nothing else', async () => {
-    expect(await shrink(readFileSync(SHAPES), llvm, /xor i32 %\S+, %/)).to.match(/^define i32 @mix\(i32 %\d, i32 %\d\) \{\nentry:\n.*xor.*\n {2}\w+.*\n\}\n$/);
+    expect(await shrink(readFileSync(SHAPES), llvm, /xor i32 %\S+, %/)).to.match(
+      /^define i32 @mix\(i32 %\d, i32 %\d\) \{\nentry:\n.*xor.*\n {2}\w+.*\n\}\n$/,
+    );
   });
 
-  for (const [name, pattern, most] of [['language.ll', /cmpxchg/, 2], ['language.ll', /catchpad/, 6], ['debug.ll', /add i32/, 2], ['debug.ll', /dbg_label/, 1]]) {
+  for (const [name, pattern, most] of [
+    ['language.ll', /cmpxchg/, 2],
+    ['language.ll', /catchpad/, 6],
+    ['debug.ll', /add i32/, 2],
+    ['debug.ll', /dbg_label/, 1],
+  ]) {
     itWith('opt-22', `brings ${name} down to ${pattern}, in IR that LLVM accepts`, async () => {
       const text = await shrink(fixture(name), llvm, pattern);
       expect(canonical(text)).to.match(pattern);

@@ -24,7 +24,9 @@ describe('the history page', () => {
       expect(await step()).to.equal('mem2reg on @tiles: kept');
       expect(await page.textContent('#events')).to.include('remove operation alloca %total');
       await page.locator('#diff .added .value', { hasText: /^%i$/ }).first().click();
-      expect(await page.locator('.lit').allTextContents()).to.include('%i').and.have.length.above(2);
+      expect(await page.locator('.lit').allTextContents())
+        .to.include('%i')
+        .and.have.length.above(2);
       await page.keyboard.press('ArrowRight');
       expect(await step()).to.include('fixpoint on @tiles');
       await page.keyboard.press('ArrowLeft');
@@ -51,8 +53,15 @@ describe('the history page', () => {
   });
 
   itWith(CHROMIUM, 'is written when a pass fails under --strict', async () => {
-    expect(cli(['opt', SHAPES, '--plugin', PLUGIN, '-p', 'crash', '--strict', '--report', folder.path('page.html')]).status).to.equal(3);
-    await open(async (page) => expect(await page.textContent('main')).to.include('crash on @mix: failed').and.include('no xor, please').and.include('%culprit'));
+    expect(
+      cli(['opt', SHAPES, '--plugin', PLUGIN, '-p', 'crash', '--strict', '--report', folder.path('page.html')]).status,
+    ).to.equal(3);
+    await open(async (page) =>
+      expect(await page.textContent('main'))
+        .to.include('crash on @mix: failed')
+        .and.include('no xor, please')
+        .and.include('%culprit'),
+    );
   });
 
   it('says what it left out past its size', () => {

@@ -91,4 +91,8 @@ export const PLUGIN = projectPath('spec/fixtures/plugin.js');
 
 /** Runs shell text in which `rewind-ir` is the built command. */
 export const shell = (text, options = {}) =>
-  run('bash', ['-c', `rewind-ir() { "${process.execPath}" "${projectPath('dist/cli/main.js')}" "$@"; }\n${text}`], options);
+  run(
+    'bash',
+    ['-c', `rewind-ir() { "${process.execPath}" "${projectPath('dist/cli/main.js')}" "$@"; }\n${text}`],
+    options,
+  );

@@ -29,11 +29,15 @@ describe('the pattern rewriter', () => {
 
   it('stops patterns that undo each other', () => {
     for (const endless of [swapOperands, (op) => op.replaceWith(op.clone())]) {
-      expect(() => rewrite(load().op('f'), [(op) => (op.name === 'sub' ? endless(op) : undefined)])).to.throw('never settle');
+      expect(() => rewrite(load().op('f'), [(op) => (op.name === 'sub' ? endless(op) : undefined)])).to.throw(
+        'never settle',
+      );
     }
   });
 
   it('merges equal MLIR operations, also into nested regions', () => {
-    expect(optimise(fixture('generic.mlir'), 'early-cse', mlir)).to.include('"scf.yield"(%x, %x)').and.include('my.thing');
+    expect(optimise(fixture('generic.mlir'), 'early-cse', mlir))
+      .to.include('"scf.yield"(%x, %x)')
+      .and.include('my.thing');
   });
 });

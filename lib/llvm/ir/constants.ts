@@ -73,7 +73,8 @@ export class LlvmConstant extends Constant {
       if (this._isDebug || replacement === part || replacement.kind === 'block') return replacement;
       // A clone hands out a result before it has made the operation.
       const isAwaited = replacement.kind === 'result' && replacement.definition === null;
-      if (isAwaited || isGlobal(replacement) || (replacement.kind === 'constant' && this.form !== 'alias')) return replacement;
+      if (isAwaited || isGlobal(replacement) || (replacement.kind === 'constant' && this.form !== 'alias'))
+        return replacement;
       throw new EditError(
         'invalid-argument',
         `cannot put ${describe(replacement)} inside the constant ${this}`,

@@ -79,7 +79,7 @@ class ExitTest {
     let [varying, limit] = [left, right].map((each) => evolution.toInteger(evolution.seenFrom(each, block)));
     if (limit.header === loop.header && varying.header !== loop.header)
       return this.solve(swapPredicate(predicate), right, left);
-// C widens small counters before it compares them.
+    // C widens small counters before it compares them.
     const narrow = /^[sz]ext$/.test(varying.kind) ? evolution.truncate(limit, varying.operands[0].width) : undefined;
     if (narrow && evolution.extend(varying.kind as 'sext' | 'zext', narrow, limit.width) === limit) {
       if (varying.kind === 'zext') predicate = predicate.replace(/^s/, 'u');

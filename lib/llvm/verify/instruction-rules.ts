@@ -96,7 +96,9 @@ const CALL: Rule = {
 
 const PAD = value([1, MANY], 'a parent that it can be within, and a token result', (op, result) => {
   const parent = op.operand(0).definition?.name ?? formOf(op.operand(0)) ?? '';
-  return result.kind === 'token' && (op.name === 'catchpad' ? /^catchswitch$/ : /^(none|catchpad|cleanuppad)$/).test(parent);
+  return (
+    result.kind === 'token' && (op.name === 'catchpad' ? /^catchswitch$/ : /^(none|catchpad|cleanuppad)$/).test(parent)
+  );
 });
 
 const OTHER_RULES: Readonly<Record<string, Rule>> = {

@@ -1,0 +1,62 @@
+import { expect } from 'chai';
+import { build } from 'esbuild';
+import { cpSync, mkdirSync, readFileSync } from 'node:fs';
+import { CHROMIUM, withPage } from './support/browser.js';
+import { itWith, output, projectPath, scratchFolder, SHAPES } from './support/tools.js';
+
+const { exports } = JSON.parse(readFileSync(projectPath('package.json'), 'utf8'));
+const ENTRIES = Object.keys(exports).flatMap((path) => (path.endsWith('.json') ? [] : `rewind-ir${path.slice(1)}`));
+const PROGRAM = `${ENTRIES.map((entry, index) => `import * as entry${index} from '${entry}';`).join('\n')}
+  import { runPipeline, Tracker } from 'rewind-ir';
+  import { asProgram, parse, print } from 'rewind-ir/llvm';
+  const module = parse(new TextEncoder().encode('define i8 @f() { %x = add i8 1, 2  ret i8 %x }'));
+  runPipeline(asProgram(module), 'instsimplify');
+  const folded = print(module).includes('ret i8 3');
+  Tracker.of(module.context).undo();
+  globalThis.answer = [folded, print(module).includes('add'), ${ENTRIES.map((_, index) => `Object.keys(entry${index}).length > 0`).join(' && ')}].join();
+  console.log(globalThis.answer);`;
+
+describe('the package', () => {
+  const folder = scratchFolder();
+
+  // These reach the npm registry, so a plain `npm test` leaves them out.
+  const itInCi = (title, body) => it(title, process.env.CI ? body : undefined)?.timeout(600_000);
+  for (const source of ['a tarball', 'a git URL']) {
+    itInCi(`works in an empty folder when it is installed from ${source}`, () => {
+      const [copy, project] = [folder.path('copy'), folder.path('project')];
+      const git = (...args) =>
+        output('git', ['-c', 'user.name=spec', '-c', 'user.email=spec@example.invalid', ...args], { cwd: copy });
+      cpSync(projectPath(''), copy, { recursive: true, filter: (path) => !/\/(node_modules|\.git)$/.test(path) });
+      mkdirSync(project);
+      if (source === 'a git URL') [['init'], ['add', '.'], ['commit', '-m', 'copy']].forEach((args) => git(...args));
+      const specifier =
+        source === 'a git URL'
+          ? `git+file://${copy}`
+          : `${copy}/${output('npm', ['pack', '--ignore-scripts', '--silent'], { cwd: copy }).trim()}`;
+      folder.write('project/package.json', '{}');
+      output('npm', ['install', specifier], { cwd: project });
+      expect(output(process.execPath, [folder.write('project/main.mjs', PROGRAM)])).to.equal('true,true,true\n');
+      expect(
+        output(`${project}/node_modules/.bin/rewind-ir`, ['opt', SHAPES, '-p', 'mem2reg', '-o', 'out.ll'], {
+          cwd: project,
+        }),
+      ).to.equal('');
+      expect(output(`${project}/node_modules/.bin/rewind-ir`, ['fuzz', '--runs', '5'], { cwd: project })).to.include(
+        'No failure',
+      );
+    });
+  }
+
+  itWith(CHROMIUM, 'bundles, and runs in a browser', async () => {
+    const { outputFiles } = await build({
+      stdin: { contents: PROGRAM, resolveDir: projectPath('') },
+      bundle: true,
+      write: false,
+      platform: 'browser',
+    });
+    await withPage(async (page) => {
+      await page.addScriptTag({ content: outputFiles[0].text });
+      expect(await page.evaluate('globalThis.answer')).to.equal('true,true,true');
+    });
+  });
+});
