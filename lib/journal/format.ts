@@ -10,7 +10,6 @@ import type { Context } from '../stream/context.js';
 export const FORMAT = 'rewind-ir-journal';
 export const VERSION = 1;
 
-/** @internal */
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
 
 /** @internal A tag, and its fields. */

@@ -1,5 +1,6 @@
-import { hexEscape, MAX_NESTING } from '../source/decode.js';
-import { clip, ParseError } from '../source/parse-error.js';
+import { hexEscape } from '../source/decode.js';
+import { clip } from '../source/parse-error.js';
+import { TextReader } from '../source/text-reader.js';
 
 const SPACE = /(?:\s+|\/\/[^\n]*)/y;
 const WORD = /[#!@]?[-+]?[\w$.]+(?:(?<=[\d.][eE])[-+]\d+)?|@(?=")/y;
@@ -7,15 +8,14 @@ const ALIAS_OR_DIALECT = /[#!][a-zA-Z_][-\w$.]*/y;
 const CLOSERS: Readonly<Record<string, string | undefined>> = { '(': ')', '[': ']', '{': '}', '<': '>' };
 
 /** Reads MLIR's text. Types and attributes are found by their brackets, and kept as text. */
-export class Scanner {
+export class Scanner extends TextReader<string> {
   at = 0;
   /** Where each alias is first used. */
   readonly aliasUses = new Map<string, number>();
 
-  constructor(
-    readonly text: string,
-    private readonly filename: string,
-  ) {}
+  protected get offset(): number {
+    return this.at;
+  }
 
   /** The next character that is not space or a comment; empty at the end. */
   peek(): string {
@@ -29,24 +29,10 @@ export class Scanner {
     return true;
   }
 
-  expect(mark: string): void {
-    if (!this.take(mark)) this.unexpected(`'${mark}'`);
-  }
-
   /** Takes what a sticky pattern matches next. */
   match(pattern: RegExp): string | undefined {
     this.peek();
     return this.matchHere(pattern);
-  }
-
-  /** Reads items with commas between them, and then `close`. */
-  list<Item>(close: string, item: () => Item): Item[] {
-    const items: Item[] = [];
-    if (this.take(close)) return items;
-    do items.push(item());
-    while (this.take(','));
-    if (!this.take(close)) this.unexpected(`',' or '${close}'`);
-    return items;
   }
 
   /** A string with its quotes, in ASCII. */
@@ -120,24 +106,12 @@ export class Scanner {
     return isRaw && !result.includes('\n') ? result.replaceAll('\t', ' ') : result;
   }
 
-  checkNesting(depth: number): void {
-    if (depth > MAX_NESTING) this.fail(`this nests deeper than the limit of ${MAX_NESTING} levels`);
-  }
-
   unexpected(expected: string): never {
     const found =
       this.peek() === ''
         ? 'the end of the file'
         : `'${clip(/^[\w$.%^#!@]+|^[^]/u.exec(this.text.slice(this.at, this.at + 50))![0], 40)}'`;
     return this.fail(`expected ${expected}, found ${found}`);
-  }
-
-  fail(reason: string, offset = this.at): never {
-    throw this.error(reason, offset);
-  }
-
-  error(reason: string, offset: number): ParseError {
-    return new ParseError(reason, this.filename, this.text, Math.min(offset, this.text.length));
   }
 
   /** A word, with the brackets that belong to it. */

@@ -59,6 +59,7 @@ export function revert<Root, Unit>(pipeline: Pipeline<Root, Unit>): Stage<Root, 
   });
 }
 
+/** @internal */
 export function byCost(before: number, after: number): Verdict {
   return {
     keep: after < before,

@@ -6,7 +6,7 @@ const STYLE = `
 * { box-sizing: border-box }
 body { margin: 0; height: 100vh; font: 14px/1.45 system-ui, sans-serif; display: grid; grid-template: auto auto minmax(0, 1fr) / minmax(320px, 34%) minmax(0, 1fr) }
 header { grid-column: 1 / -1; padding: 10px 16px 0 }
-h1 { margin: 0; font-size: 16px; overflow-wrap: anywhere }
+h1 { margin: 0; font-size: 14px; overflow-wrap: anywhere }
 h2 { margin: 0; font-size: 15px; overflow-wrap: anywhere }
 p { margin: 2px 0; color: var(--dim) }
 #omitted { color: var(--reverted) }

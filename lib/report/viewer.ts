@@ -15,14 +15,14 @@ export function runViewer({ title, summary, omitted, strings, steps }: ReportDat
   let selected = -1;
 
   function makeRow(index: number, depth: number): HTMLElement {
-    const { pass, unit, outcome, cost } = steps[index];
+    const { pass, unit, outcome, reason, cost } = steps[index];
     const row = element('div', 'row');
     const delta = cost[1] - cost[0];
     const mark = { kept: '\u2713', reverted: '\u21b6', failed: '\u2717' }[outcome] ?? '\u00b7';
     row.append(
       element('span', 'fold', steps[index + 1]?.parent === index ? '\u25b8' : ''),
       element('span', outcome, `${mark} ${strings[pass]}`),
-      element('span', 'unit', strings[unit]),
+      element('span', 'unit', [strings[unit], strings[reason]].filter(Boolean).join(', ')),
       element('span', 'delta', delta > 0 ? `+${delta}` : String(delta)),
     );
     row.style.paddingLeft = `${8 + 16 * depth}px`;
@@ -89,7 +89,9 @@ export function runViewer({ title, summary, omitted, strings, steps }: ReportDat
       step ? `${strings[step.pass]} on ${strings[step.unit]}: ` : 'No step to show',
       element('span', step?.outcome ?? '', step ? step.outcome + later : ''),
     );
-    byId('reason').textContent = step ? `Module cost ${step.cost[0]} to ${step.cost[1]}. ${strings[step.reason]}` : '';
+    byId('reason').textContent = step
+      ? [`Module cost ${step.cost[0]} to ${step.cost[1]}`, strings[step.reason]].filter(Boolean).join(' \u00b7 ')
+      : '';
     byId('event-count').textContent = `${step?.changes ?? 0} events`;
     showLines(byId('events'), step?.events);
     showLines(byId('diff'), step?.diff);

@@ -1,5 +1,5 @@
-import { MAX_NESTING } from '../../source/decode.js';
-import { clip, ParseError } from '../../source/parse-error.js';
+import { clip } from '../../source/parse-error.js';
+import { TextReader } from '../../source/text-reader.js';
 import { tidy, unescape } from './strings.js';
 
 /**
@@ -50,7 +50,7 @@ const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 const isNameCharacter = (code: number): boolean => code < 128 && NAME_CHARACTERS[code] === 1;
 
 /** Reads LLVM's tokens one at a time. The current one is in its fields, so that reading allocates next to nothing. */
-export class Lexer {
+export class Lexer extends TextReader<Token> {
   token: Token = 'end';
   /** The current word; empty for any other token. */
   word = '';
@@ -62,10 +62,9 @@ export class Lexer {
   private depth = 0;
   private readonly words = new Array<string>(WORD_CACHE_SIZE).fill('');
 
-  constructor(
-    readonly text: string,
-    private readonly filename: string,
-  ) {}
+  protected get offset(): number {
+    return this.start;
+  }
 
   /** The source of the current token. */
   get source(): string {
@@ -102,10 +101,6 @@ export class Lexer {
     return word;
   }
 
-  expect(token: Token): void {
-    if (!this.take(token)) this.unexpected(`'${token}'`);
-  }
-
   expectWord(word: string): void {
     if (!this.takeWord(word)) this.unexpected(`'${word}'`);
   }
@@ -125,16 +120,6 @@ export class Lexer {
     if (!Number.isSafeInteger(count) || count < 0) this.unexpected('a whole number');
     this.advance();
     return count;
-  }
-
-  /** Reads items with commas between them, and then `close`. */
-  list<Item>(close: Token, item: () => Item): Item[] {
-    const items: Item[] = [];
-    if (this.take(close)) return items;
-    do items.push(item());
-    while (this.take(','));
-    if (!this.take(close)) this.unexpected(`',' or '${close}'`);
-    return items;
   }
 
   /** Skips a parenthesised group, if one starts here. */
@@ -159,22 +144,10 @@ export class Lexer {
     this.depth--;
   }
 
-  checkNesting(depth: number): void {
-    if (depth > MAX_NESTING) this.fail(`this nests deeper than the limit of ${MAX_NESTING} levels`);
-  }
-
   unexpected(expected: string): never {
     return this.fail(
       `expected ${expected}, found ${this.at('end') ? 'the end of the file' : `'${clip(this.source, 40)}'`}`,
     );
-  }
-
-  fail(reason: string, offset = this.start): never {
-    throw this.error(reason, offset);
-  }
-
-  error(reason: string, offset: number): ParseError {
-    return new ParseError(reason, this.filename, this.text, offset);
   }
 
   /** Makes the token that starts at `offset` current. */
