@@ -113,8 +113,8 @@ class Choices {
 
 const isVariable = (value: Value): boolean => value.kind !== 'constant';
 const hasOperands = (op: Operation): boolean => op.operandCount > 0;
-const hasSuccessors = (op: Operation): boolean => op._successors.length > 0;
-const hasResult = (op: Operation): boolean => op.results.length > 0;
+const hasSuccessors = (op: Operation): boolean => op.successorCount > 0;
+const hasResult = (op: Operation): boolean => op.resultCount > 0;
 const withOperation =
   (test: (op: Operation) => boolean, edit: (op: Operation, choices: Choices) => void) =>
   (choices: Choices): void =>
@@ -169,14 +169,12 @@ const EDITS = {
   ),
   removeOperand: withOperation(hasOperands, (op, choices) => op.removeOperand(choices.below(op.operandCount))),
   setSuccessor: withOperation(hasSuccessors, (op, choices) =>
-    op.setSuccessor(choices.below(op.successors.length), choices.otherBlock(op.block)),
+    op.setSuccessor(choices.below(op.successorCount), choices.otherBlock(op.block)),
   ),
   insertSuccessor: withOperation(hasSuccessors, (op, choices) =>
-    op.insertSuccessor(choices.below(op.successors.length + 1), choices.otherBlock(op.block)),
+    op.insertSuccessor(choices.below(op.successorCount + 1), choices.otherBlock(op.block)),
   ),
-  removeSuccessor: withOperation(hasSuccessors, (op, choices) =>
-    op.removeSuccessor(choices.below(op.successors.length)),
-  ),
+  removeSuccessor: withOperation(hasSuccessors, (op, choices) => op.removeSuccessor(choices.below(op.successorCount))),
   renameValue: withOperation(hasResult, (op, choices) => op.results[0].setName(choices.name)),
   retypeValue: withOperation(hasResult, (op, choices) =>
     op.results[0].setType(pick(choices.values(op.block), choices.picks[1]).type),

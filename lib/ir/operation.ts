@@ -211,6 +211,10 @@ export class Operation {
     return walk(this);
   }
 
+  get resultCount(): number {
+    return this._result === null ? (this._results?.length ?? 0) : 1;
+  }
+
   get results(): readonly Result[] {
     return this._result === null ? (this._results ?? NONE) : [this._result];
   }
@@ -254,6 +258,10 @@ export class Operation {
 
   removeOperand(index: number): void {
     removeUse(this, 'operand', index);
+  }
+
+  get successorCount(): number {
+    return this._successors.length;
   }
 
   /** A copy of the blocks that it names: where a terminator can go or, for a phi, where its entries come from. */

@@ -25,7 +25,7 @@ const definitions = (module: Operation): LlvmFunction[] =>
   LlvmFunction.allIn(module).filter((each) => each.entry !== null);
 const blocks = (module: Operation): Block[] => definitions(module).flatMap((each) => each.blocks);
 const instructions = (module: Operation): Operation[] => blocks(module).flatMap((block) => block.operations);
-const isSpecial = (op: Operation): boolean => op._result?.name?.startsWith('llvm.') === true;
+const isSpecial = (op: Operation): boolean => op.results[0]?.name?.startsWith('llvm.') === true;
 const callsIntrinsic = (op: Operation): boolean => Call.of(op)?.calleeName?.startsWith('llvm.') === true;
 const isReplaceable = (value: Value): boolean => !/^(token|metadata|target)$/.test(typeOf(value).kind);
 const isAttachment = (name: string): boolean => name[0] === '!';

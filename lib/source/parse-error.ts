@@ -40,6 +40,12 @@ export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length)}...` : text;
 }
 
+/** Beyond ASCII it gives the number, since a no-break space looks like any other. */
+export function showCharacter(codePoint: number): string {
+  const isPlain = codePoint > 32 && codePoint < 127;
+  return isPlain ? `'${String.fromCharCode(codePoint)}'` : `U+${codePoint.toString(16).toUpperCase().padStart(4, '0')}`;
+}
+
 const EXCERPT_REACH = 80;
 
 function excerpt(text: string, offset: number, column: number): string {

@@ -15,8 +15,8 @@ export function forEachAffected(change: Change, visit: (op: Operation) => void):
   forEachTouched(change, (op) => {
     visit(op);
     // A pattern may look through an operand, so an operation's users can gain from a change to it.
-    if (change.kind !== 'move' && op.regions.length === 0)
-      for (let use = op._result?._firstUse; use; use = use._next) visit(use.user);
+    if (change.kind !== 'move' && op.regions.length === 0 && op.resultCount === 1)
+      for (const { user } of op.result.uses) visit(user);
   });
   if (change.target === 'operand' || change.target === 'uses') visitDefinition(change.from);
   else if (change.target === 'operation' && change.kind === 'remove') change.node.operands.forEach(visitDefinition);

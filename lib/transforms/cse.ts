@@ -58,10 +58,12 @@ export function mergeEqual(equivalence: Equivalence, seesEverything: boolean): P
     const { pure, terminator } = op.traits;
     if (!pure || terminator || op.regions.length > 0) return;
     // When only part of a function is visited, an equal operation in the rest is found among an operand's users.
-    const anchor = seesEverything ? undefined : op.operands.findLast((operand) => operand.block?._symbols === null);
+    const anchor = seesEverything
+      ? undefined
+      : op.operands.findLast((operand) => operand.block?.region === op.block!.region);
     if (anchor !== undefined && !searched.has(anchor)) {
       searched.add(anchor);
-      for (let use = anchor._firstUse; use !== null; use = use._next) if (use.user.traits.pure) enter(use.user);
+      for (const { user } of anchor.uses) if (user.traits.pure) enter(user);
     }
     for (const other of enter(op)) {
       if (other === op || other.block === null) continue;

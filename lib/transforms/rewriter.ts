@@ -33,7 +33,7 @@ export function rewriteAfter(
     // A new operation inherits the count, so that replacing one by another for ever is caught too.
     if (depth > 0 && !editingVisits.has(op)) editingVisits.set(op, depth);
   };
-  const subscription = root.context.watch((change) => {
+  const subscription = root.context.changes$.subscribe((change) => {
     changeCount++;
     if (change.kind === 'insert' && change.target === 'operation') add(change.node);
     forEachAffected(change, (op) => worklist.add(op));

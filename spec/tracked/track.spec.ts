@@ -81,7 +81,7 @@ describe('track', () => {
   it('behaves as the plain objects do', () => {
     const property = fc.property(fc.array(anEdit, { maxLength: 30 }), (script) => {
       const [plain, tracked] = [makeGraph(), track(new Context(), makeGraph())];
-      const picture = (value) => dump(track(new Context(), { value: [value].flat(2).map(untrack) }));
+      const picture = (value) => dump(track(new Context(), { value: [value].flat(3).map(untrack) }));
       for (const edit of script) expect(picture(make(tracked, edit))).to.equal(picture(make(plain, edit)));
       expect(dump(tracked)).to.equal(dump(track(new Context(), plain)));
     });

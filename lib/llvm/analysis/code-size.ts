@@ -29,11 +29,11 @@ const FRAME_BYTES = 6;
 
 function weigh(op: Operation): number {
   if (op.name === 'function') return op.regions[0].first === null ? 0 : FRAME_BYTES;
-  if (op.block?._symbols !== null || op.traits.debug) return 0;
+  if (op.parent?.name !== 'function' || op.traits.debug) return 0;
   switch (op.name) {
     case 'call':
     case 'invoke':
-      return isLifetimeMarker(op) ? 1 : 5 + 2 * (op.operandCount - 1) + op._successors.length;
+      return isLifetimeMarker(op) ? 1 : 5 + 2 * (op.operandCount - 1) + op.successorCount;
     case 'getelementptr':
       return op.operands.slice(1).reduce((bytes, index) => bytes + (index.kind === 'constant' ? 0 : 2), 1);
     case 'phi':

@@ -99,7 +99,8 @@ export function trimUnreachable(block: Block): void {
 
 /** A token has no poison to stand in for it. */
 function holdsNoToken(first: Operation): boolean {
-  for (let op: Operation | null = first; op !== null; op = op.next) if (op._result?.type.text === 'token') return false;
+  for (let op: Operation | null = first; op !== null; op = op.next)
+    if (op.results[0]?.type.text === 'token') return false;
   return true;
 }
 

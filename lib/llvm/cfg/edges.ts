@@ -16,8 +16,7 @@ export function builderBefore(op: Operation): LlvmBuilder {
 }
 
 export function hasAddressTaken(block: Block): boolean {
-  for (let use = block._firstUse; use !== null; use = use._next) if (use.role === 'constant') return true;
-  return false;
+  return block.uses.some((use) => use.role === 'constant');
 }
 
 /** The first operation of a block that is neither a phi nor debug information. */

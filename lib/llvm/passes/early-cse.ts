@@ -54,7 +54,7 @@ function earlierAccess(access: MemoryAccess): MemoryAccess | undefined {
 function reuseMemory(op: Operation): void {
   const access = MemoryAccess.of(op);
   const earlier = access?.isSimple ? earlierAccess(access) : undefined;
-  if (access === undefined || earlier === undefined || earlier.value === op._result) return;
+  if (access === undefined || earlier === undefined || earlier.value.definition === op) return;
   if (!access.isStore)
     return earlier.isStore ? op.replaceWith(earlier.value) : replaceByEqual(op, earlier.op, EQUIVALENCE);
   if (earlier.value === access.value) return op.erase();

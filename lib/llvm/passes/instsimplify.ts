@@ -7,9 +7,8 @@ import { simplify } from '../simplify/simplify.js';
 /** Stack space that is only marked as living and dying is not needed. */
 function dropUnusedLifetimes(op: Operation): void {
   if (op.name !== 'alloca') return;
-  for (let use = op.result._firstUse; use !== null; use = use._next)
-    if (use.role !== 'debug' && !isLifetimeMarker(use.user)) return;
-  for (const marker of op.result.users) marker.erase();
+  const { users } = op.result;
+  if (users.every(isLifetimeMarker)) for (const marker of users) marker.erase();
 }
 
 /** Replaces instructions by constants, or by values that exist already. */

@@ -45,7 +45,7 @@ export const simplifycfg: IrPass = {
     };
     recent?.forEach(note);
 
-    const subscription = context.watch(note);
+    const subscription = context.changes$.subscribe(note);
     try {
       while (pending.size > 0) {
         eraseUnreachableBlocks(region);

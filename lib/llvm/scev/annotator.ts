@@ -23,8 +23,9 @@ export function scalarEvolutionAnnotator(): Annotator {
     },
     afterOperation(op, spelling) {
       const evolution = evolutionIn(op.parent);
-      const expression = op._result && evolution?.widthOf(typeOf(op._result)) ? evolution.of(op._result) : undefined;
-      return expression?.value === op._result ? undefined : expression?.toString((node) => spelling.nameOf(node));
+      const [result] = op.results;
+      const expression = result && evolution?.widthOf(typeOf(result)) ? evolution.of(result) : undefined;
+      return expression?.value === result ? undefined : expression?.toString((node) => spelling.nameOf(node));
     },
   };
 }

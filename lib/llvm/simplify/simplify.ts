@@ -16,11 +16,11 @@ import { foldFloat } from './floats.js';
 
 /** An existing value or a constant that can stand for the instruction. It changes nothing, so it can be a folder too. */
 export function simplify(op: Operation): Value | undefined {
-  if (op._result === null) return undefined;
+  if (op.resultCount === 0) return undefined;
   const simpler =
     op.name === 'phi' ? simplifyPhi(op) : op.operandCount === 0 ? undefined : (foldConstants(op) ?? byOpcode(op));
   // In unreachable code, an instruction can be its own operand.
-  return simpler === op._result ? undefined : simpler;
+  return simpler === op.result ? undefined : simpler;
 }
 
 function byOpcode(op: Operation): Value | undefined {
@@ -67,7 +67,7 @@ export function simplifyPhi(op: Operation): Value | undefined {
     const value = op.operand(index);
     const form = formOf(value);
     if (form === 'undef' || form === 'poison') gap = formOf(gap) === 'undef' ? gap : value;
-    else if (value !== op._result && (common ??= value) !== value) return undefined;
+    else if (value !== op.result && (common ??= value) !== value) return undefined;
   }
   if (common === undefined) return gap ?? Constants.of(op.context).poison(typeOf(op.result));
   if (gap === undefined) return common;

@@ -1,4 +1,4 @@
-import { clip } from '../../source/parse-error.js';
+import { clip, showCharacter } from '../../source/parse-error.js';
 import { TextReader } from '../../source/text-reader.js';
 import { tidy, unescape } from './strings.js';
 
@@ -218,8 +218,7 @@ export class Lexer extends TextReader<Token> {
     }
     if (isDigit(first) || first === 45 || first === 43) return this.scanNumber(start);
     if (first === 36) return this.scanName('$name', start + 1);
-    if (end === start)
-      this.fail(`unexpected character ${JSON.stringify(String.fromCodePoint(text.codePointAt(start)!))}`);
+    if (end === start) this.fail(`unexpected character ${showCharacter(text.codePointAt(start)!)}`);
     this.end = end;
     if (first === 46 && this.source === '...') return '...';
     this.word = this.internWord(start, end, hash % WORD_CACHE_SIZE);
