@@ -10,12 +10,15 @@ import type { Argument, Constant, Value } from './value.js';
 import { blocksOf, operationsIn } from './walk.js';
 
 export function eraseOperation(op: Operation): void {
-  if (op._block !== null && op._result?._firstUse === null && op.regions.length === 0) return removeOperation(op, true);
+  const isUnused = op._result === null ? op._results === null : op._result._firstUse === null;
+  if (isUnused && op._block !== null && op.regions.length === 0) return removeOperation(op, true);
   checkAlive(op, 'erase');
   eraseTogether(op, [op, ...operationsIn(blocksOf(op))], []);
 }
 
 export function eraseBlock(block: Block): void {
+  const isBare = block._first === null && block._firstUse === null && block._arguments.length === 0;
+  if (isBare && block._region !== null) return relocateBlock(block, null, 'erase');
   checkAlive(block, 'erase');
   eraseTogether(block, operationsIn([block]), [block]);
 }

@@ -266,7 +266,10 @@ export class Operation {
 
   /** A copy of the blocks that it names: where a terminator can go or, for a phi, where its entries come from. */
   get successors(): Block[] {
-    return this._successors.map((use) => use._value as Block);
+    const uses = this._successors;
+    const blocks = new Array<Block>(uses.length);
+    for (let index = 0; index < uses.length; index++) blocks[index] = uses[index]._value as Block;
+    return blocks;
   }
 
   successor(index: number): Block {

@@ -5,6 +5,13 @@ import type { IrPass, IrPassTools } from './ir-program.js';
 import { sameKind, sameOperands } from './reuse.js';
 import { rewriteAfter, type Pattern } from './rewriter.js';
 
+const KEY_MASK = 2 ** 30 - 1;
+
+function scramble(id: number): number {
+  const product = Math.imul(id + 1, 0x9e3779b1);
+  return Math.imul(product ^ (product >>> 15), 0x85ebca6b);
+}
+
 /** What a dialect knows about when two operations compute the same. */
 export interface Equivalence {
   /** Attributes that may differ. */
@@ -35,14 +42,14 @@ export function replaceByEqual(op: Operation, kept: Operation, equivalence: Equi
 
 /** A pattern for one run of the rewriter. It merges a pure operation with an equal one that dominates it, or that it dominates. */
 export function mergeEqual(equivalence: Equivalence, seesEverything: boolean): Pattern {
-  const ids = new Map<Value, number>();
-  const buckets = new Map<string, Operation[]>();
+  const ids = new Map<Value | string, number>();
+  const buckets = new Map<number, Operation[]>();
   const searched = new Set<Value>();
-  const idOf = (value: Value): number => ids.get(value) ?? ids.set(value, ids.size).size - 1;
+  const idOf = (value: Value | string): number => ids.get(value) ?? ids.set(value, ids.size).size - 1;
   const enter = (op: Operation): Operation[] => {
-    const numbers = op.operands.map(idOf);
-    if (equivalence.isCommutative?.(op) && numbers[0] > numbers[1]) numbers.reverse();
-    const key = `${op.name} ${numbers.length > 0 ? numbers.join() : String(op.attribute('value'))}`;
+    let key = op.operandCount > 0 ? idOf(op.name) : idOf(`${op.name} ${String(op.attribute('value'))}`);
+    // A sum is the same for swapped operands. Few that differ share one, and `isEqual` tells those apart.
+    for (let index = 0; index < op.operandCount; index++) key = (key + scramble(idOf(op.operand(index)))) & KEY_MASK;
     const bucket = buckets.get(key) ?? buckets.set(key, []).get(key)!;
     if (!bucket.includes(op)) bucket.push(op);
     return bucket;

@@ -4,7 +4,7 @@ import type { IrPass, IrPassTools } from './ir-program.js';
 
 /** Whether erasing the operation would go unnoticed: nothing uses it, and it has no effects. */
 export function isDead(op: Operation): boolean {
-  return !op.isUsed && op.block !== null && !op.traits.terminator && hasNoEffects(op);
+  return !op.isUsed && op.block !== null && hasNoEffects(op) && !op.traits.terminator;
 }
 
 function hasNoEffects(op: Operation): boolean {

@@ -24,37 +24,37 @@ export function rewriteAfter(
   changes: readonly Change[] | undefined,
   patterns: readonly Pattern[],
 ): boolean {
-  const worklist = new Set(operationsToVisit(root, changes));
+  const worklist = new Set<Operation>();
   const editingVisits = new Map<Operation, number>();
   let changeCount = 0;
   let depth = 0;
-  const add = (op: Operation): void => {
-    worklist.add(op);
-    // A new operation inherits the count, so that replacing one by another for ever is caught too.
-    if (depth > 0 && !editingVisits.has(op)) editingVisits.set(op, depth);
+  const enqueue = (op: Operation): void => void worklist.add(op);
+  const visit = (op: Operation): void => {
+    worklist.delete(op);
+    if (op === root || !root.contains(op)) return;
+    const before = changeCount;
+    depth = (editingVisits.get(op) ?? 0) + 1;
+    if (isDead(op)) op.erase();
+    for (let index = 0; index < patterns.length && changeCount === before; index++) {
+      const replacement = patterns[index](op);
+      if (replacement?.kind && replacement.definition !== op) replaceBy(op, replacement);
+    }
+    if (changeCount === before) return;
+    if (depth > MAX_EDITING_VISITS * (1 + op.operandCount)) throw new Error(`the patterns never settle on ${op}`);
+    if (op.erased) return;
+    editingVisits.set(op, depth);
+    enqueue(op);
   };
   const subscription = root.context.changes$.subscribe((change) => {
     changeCount++;
-    if (change.kind === 'insert' && change.target === 'operation') add(change.node);
-    forEachAffected(change, (op) => worklist.add(op));
+    // A new operation inherits the count, so that replacing one by another for ever is caught too.
+    if (change.kind === 'insert' && change.target === 'operation' && !editingVisits.has(change.node))
+      editingVisits.set(change.node, depth);
+    forEachAffected(change, enqueue);
   });
   try {
-    for (const op of worklist) {
-      worklist.delete(op);
-      if (op === root || !root.contains(op)) continue;
-      const before = changeCount;
-      depth = (editingVisits.get(op) ?? 0) + 1;
-      if (isDead(op)) op.erase();
-      for (let index = 0; index < patterns.length && changeCount === before; index++) {
-        const replacement = patterns[index](op);
-        if (replacement?.kind && replacement.definition !== op) replaceBy(op, replacement);
-      }
-      if (changeCount === before) continue;
-      if (depth > MAX_EDITING_VISITS * (1 + op.operandCount)) throw new Error(`the patterns never settle on ${op}`);
-      if (op.erased) continue;
-      editingVisits.set(op, depth);
-      worklist.add(op);
-    }
+    operationsToVisit(root, changes).forEach(visit);
+    worklist.forEach(visit);
   } finally {
     subscription.unsubscribe();
   }

@@ -2,7 +2,7 @@ import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { formOf } from './constants.js';
-import { findAttribute, functionAttributesOf, memoryEffect } from './function-attributes.js';
+import { findAttribute, functionAttributesOf, memoryEffectOf } from './function-attributes.js';
 import { LlvmFunction } from './globals.js';
 import { CALLS } from './opcodes.js';
 import { typeOf, Types, type FunctionType } from './types.js';
@@ -42,7 +42,9 @@ export class Call {
   }
 
   get argumentCount(): number {
-    return this.bundleShapes.reduce((rest, [, count]) => rest - count, this.op.operandCount - 1);
+    let count = this.op.operandCount - 1;
+    for (const shape of this.bundleShapes) count -= shape[1];
+    return count;
   }
 
   get arguments(): Value[] {
@@ -89,11 +91,11 @@ export class Call {
   /** The most that its attributes let it do to memory. */
   get memoryEffect(): 'none' | 'read' | 'write' {
     const { op, callee } = this;
-    if (this.bundleShapes.some(([tag]) => tag !== 'funclet')) return 'write';
+    if (op.attribute('bundles') && this.bundleShapes.some(([tag]) => tag !== 'funclet')) return 'write';
     if (formOf(callee) === 'asm' && String(callee).includes(' sideeffect ')) return 'write';
-    const own = memoryEffect(functionAttributesOf(op));
+    const own = memoryEffectOf(op);
     const declared =
-      callee.definition?.name === 'function' ? memoryEffect(functionAttributesOf(callee.definition)) : 'write';
+      callee.definition?.name === 'function' ? memoryEffectOf(callee.definition) : 'write';
     return own === 'none' || declared === 'write' ? own : declared;
   }
 

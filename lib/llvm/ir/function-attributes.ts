@@ -1,6 +1,6 @@
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
-import type { AttributeGroup } from './metadata.js';
+import type { AttributeGroup, MemoryEffect } from './metadata.js';
 
 /** The attributes written on a function or a call, with those of its groups. */
 export function functionAttributesOf(op: Operation): readonly string[] {
@@ -31,9 +31,17 @@ export function splitAttributes(text: string): string[] {
   return attributes;
 }
 
-/** What attributes allow a call to do to memory. */
-export function memoryEffect(attributes: readonly string[]): 'none' | 'read' | 'write' {
-  let effect: 'read' | 'write' = 'write';
+/** What the attributes of a function or a call allow it to do to memory. */
+export function memoryEffectOf(op: Operation): MemoryEffect {
+  const list = op.attribute('functionAttributes') as readonly (string | AttributeGroup)[] | undefined;
+  if (list === undefined) return 'write';
+  const [group] = list;
+  if (list.length !== 1 || typeof group === 'string') return effectIn(functionAttributesOf(op));
+  return (group._memoryEffect ??= effectIn(group._attributes));
+}
+
+function effectIn(attributes: readonly string[]): MemoryEffect {
+  let effect: MemoryEffect = 'write';
   for (const each of attributes) {
     const isSummary = each.startsWith('memory(');
     if (each === 'readnone' || (isSummary && !/\b(read|write|readwrite)\b/.test(each))) return 'none';

@@ -69,6 +69,9 @@ export class MetadataNode implements AttributeObject {
   }
 }
 
+/** @internal */
+export type MemoryEffect = 'none' | 'read' | 'write';
+
 /** Function attributes that several functions or calls share, such as `#0`. */
 export class AttributeGroup implements AttributeObject {
   static {
@@ -77,6 +80,8 @@ export class AttributeGroup implements AttributeObject {
 
   /** @internal Set once, when a reader meets the definition. */
   _attributes: readonly string[] = [];
+  /** @internal What they say of memory, once a pass has asked. */
+  _memoryEffect: MemoryEffect | undefined = undefined;
 
   /** @internal */
   constructor(

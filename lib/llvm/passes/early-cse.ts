@@ -66,9 +66,9 @@ function reuseMemory(op: Operation): void {
 
 /** Beyond a branch, its condition is known. */
 function learnCondition(op: Operation): void {
-  const first = op.name === 'br' || op.name === 'select' ? op.operands[0] : undefined;
-  if (first === undefined || first.kind === 'constant') return;
-  for (const branch of first.users.map(ConditionalBranch.of)) {
+  if ((op.name !== 'br' && op.name !== 'select') || op.operandCount === 0) return;
+  for (const { user } of op.operand(0).uses) {
+    const branch = ConditionalBranch.of(user);
     if (branch === undefined || branch.op === op || branch.whenTrue === branch.whenFalse) continue;
     const tree = dominatorsOf(op.block!.region!);
     const side = branch.op.successors.findIndex(

@@ -50,9 +50,12 @@ export const simplifycfg: IrPass = {
       while (pending.size > 0) {
         eraseUnreachableBlocks(region);
         // Whether a rule applies to a block also depends on the blocks that follow it.
-        const round = new Set(
-          [...pending].flatMap((block) => (block.region === region ? [...block.predecessors, block] : [])),
-        );
+        const round = new Set<Block>();
+        for (const block of pending) {
+          if (block.region !== region) continue;
+          for (const predecessor of block.predecessors) round.add(predecessor);
+          round.add(block);
+        }
         pending = new Set();
         for (const block of round) {
           const before = changeCount;
