@@ -33,7 +33,7 @@ export type { Use, UseRole } from './ir/use.js';
 export type { Argument, Constant, Result, Value } from './ir/value.js';
 
 export { reversePostOrder } from './analysis/block-order.js';
-export { DominatorTree } from './analysis/dominators.js';
+export type { DominatorTree } from './analysis/dominators.js';
 export type { Problem } from './analysis/verifier.js';
 
 export type { Annotation, Annotator, PrintOptions, Spelling } from './printer/annotator.js';
@@ -47,7 +47,7 @@ export type { Attempt, PassFailure, PassStatistics, PipelineObserver, PipelineRe
 export { best, fixpoint, ifCheaper, revert } from './pipeline/combinators.js';
 export { PipelineError } from './pipeline/pass.js';
 export type { Combinator, Pass, PassOptions, PassTools, Pipeline, RootPass, Stage, UnitPass } from './pipeline/pass.js';
-export type { Cost, Program } from './pipeline/program.js';
+export type { Cost, Program, Verify } from './pipeline/program.js';
 export { runPipeline, runPipelineAsync } from './pipeline/run-pipeline.js';
 export type { PipelineOptions } from './pipeline/run.js';
 

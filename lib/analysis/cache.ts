@@ -1,5 +1,5 @@
 import { isIrChange } from '../ir/changes/events.js';
-import type { Region } from '../ir/region.js';
+import { Region } from '../ir/region.js';
 import type { Context } from '../stream/context.js';
 import { DominatorTree } from './dominators.js';
 import { forEachReshaped } from './touched.js';
@@ -16,6 +16,7 @@ function createCache(context: Context): WeakMap<Region, Map<Analysis<unknown>, u
 
 /** The result of an analysis of a region's control flow, kept until that changes. */
 export function cachedForShape<T>(region: Region, analysis: Analysis<T>): T {
+  if (!(region instanceof Region)) throw new TypeError(`expected a region, such as fn.regions[0], not ${region}`);
   const cache = region.parent.context.store(createCache);
   let results = cache.get(region);
   if (results === undefined) cache.set(region, (results = new Map()));

@@ -15,6 +15,7 @@ export class DominatorTree {
   private readonly size: Int32Array;
   private childLists: Block[][] | undefined;
 
+  /** @internal */
   constructor(readonly region: Region) {
     const blocks: Block[] = [];
     const searchParents: number[] = [];

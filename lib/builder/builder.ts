@@ -3,7 +3,7 @@ import type { Dialect } from '../ir/dialect.js';
 import { InsertionPoint } from '../ir/insertion-point.js';
 import { Operation, type OperationInit } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';
-import type { Context } from '../stream/context.js';
+import { assertContext, type Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
 import { markLeaf } from '../stream/leaf.js';
 
@@ -34,6 +34,7 @@ export class Builder {
     readonly context: Context,
     options: BuilderOptions = {},
   ) {
+    assertContext(context, 'a builder');
     this.onInsert = options.onInsert;
     this.folder = options.folder ?? null;
   }

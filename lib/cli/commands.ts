@@ -23,7 +23,15 @@ function shard(text: string): [index: number, count: number] {
   throw new InvalidArgumentError('It must be i/n, where i is from 1 to n.');
 }
 
-const passes = (): Option => new Option('-p, --passes <pipeline>', "such as 'mem2reg,try(simplifycfg,dce)'");
+function notStandardOutput(path: string): string {
+  if (path !== '-') return path;
+  throw new InvalidArgumentError('It must be a file, since standard output carries the IR.');
+}
+
+const passes = (): Option =>
+  new Option('-p, --passes <pipeline>', "such as 'mem2reg,try(simplifycfg,dce)'; may be repeated").argParser(
+    (text, earlier?: string) => (earlier ? `${earlier},${text}` : text),
+  );
 const plugin = (): Option =>
   new Option('--plugin <file>', 'a module whose default export is a list of passes; may be repeated').argParser(
     (path, earlier: string[] = []) => [...earlier, path],
@@ -53,8 +61,8 @@ export function defineCommands(): Command {
     .addOption(output())
     .option('--strict', 'if a pass fails, write no IR and exit 3')
     .option('--annotate', 'mark in comments what each pass changed')
-    .option('--journal <file>', 'write the kept steps, for replay')
-    .option('--report <file>', 'write an HTML page of what was tried')
+    .option('--journal <file>', 'write the kept steps, for replay', notStandardOutput)
+    .option('--report <file>', 'write an HTML page of what was tried', notStandardOutput)
     .option('--stats', 'print a table of attempts for each pass')
     .option('--print-changed', 'print the diff of each pass')
     .option('--on-failure <folder>', 'save the evidence of each pass that fails')

@@ -22,7 +22,7 @@ const SHELL_CANNOT_RUN = [126, 127];
 
 /** A user's shell command, which is run on IR in a temporary file. */
 export class ExternalCommand {
-  private readonly path: string;
+  readonly path: string;
   private stop = (): void => {};
 
   constructor(
@@ -122,8 +122,9 @@ export function commandCost(
           EXIT.badUsage,
           `error: the cost command '${command}' printed nothing: it must print a number, or its output`,
         );
-      const number = outcome.stdout.length < 100 ? Number(String(outcome.stdout)) : NaN;
-      known.set(key, Number.isNaN(number) ? outcome.stdout.length : number);
+      // As from wc, the number may be followed by the path.
+      const answer = outcome.stdout.length < 4096 ? String(outcome.stdout).replace(external.path, '').trim() : '';
+      known.set(key, answer === '' || Number.isNaN(Number(answer)) ? outcome.stdout.length : Number(answer));
     }
     return known.get(key)!;
   };

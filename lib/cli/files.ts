@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, fstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
@@ -64,19 +64,24 @@ export function makeNewFolder(parent: string, title: string): string {
   }
 }
 
-type Paths = Readonly<Record<string, string | undefined>>;
+type Paths = Readonly<Record<string, string | readonly string[] | undefined>>;
 
-/** Refuses to write one of `outputs` over another, or over one of `others`. */
-export function checkDistinct(outputs: Paths, others: Paths): void {
-  const identify = (path: string | undefined): string | undefined => {
-    if (path === undefined || path === '-') return undefined;
-    const stats = onFile('find', path, () => statSync(path, { throwIfNoEntry: false }));
-    return stats === undefined ? resolve(path) : stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
-  };
-  for (const [name, path] of Object.entries(outputs)) {
-    const id = identify(path);
-    const clash =
-      id && Object.entries({ ...others, ...outputs }).find(([other, each]) => other !== name && identify(each) === id);
-    if (clash) throw new Failure(EXIT.badUsage, `error: ${name} would overwrite ${clash[0]}, ${path}`);
+/** Refuses to write one of `outputs` over another, or over one of `inputs`, where `-` is what standard input reads. */
+export function checkDistinct(outputs: Paths, inputs: Paths): void {
+  const identify = (paths: Paths, isInput: boolean): { name: string; path: string; id: string }[] =>
+    Object.entries(paths).flatMap(([name, list = []]) =>
+      [list].flat().flatMap((path) => {
+        if (path === '-' && !isInput) return [];
+        const stats = onFile('find', path, () =>
+          path === '-' ? fstatSync(0) : statSync(path, { throwIfNoEntry: false }),
+        );
+        return stats?.isFile() === false ? [] : { name, path, id: stats ? `${stats.dev}:${stats.ino}` : resolve(path) };
+      }),
+    );
+  const written = identify(outputs, false);
+  const all = [...identify(inputs, true), ...written];
+  for (const output of written) {
+    const clash = all.find((other) => other !== output && other.id === output.id);
+    if (clash) throw new Failure(EXIT.badUsage, `error: ${output.name} would overwrite ${clash.name}, ${output.path}`);
   }
 }

@@ -34,8 +34,16 @@ export interface Finding extends Example {
   readonly message: string;
 }
 
+/** How much a case that passed has shown. */
+export interface Coverage {
+  /** The pipeline changed the program. */
+  readonly isChanged: boolean;
+  /** The interpreter could also compare the meaning of that change. */
+  readonly isJudged: boolean;
+}
+
 interface Case {
-  check(): void;
+  check(): Coverage | void;
   show(): Example;
   /** What the pipeline does to it. */
   diff?(): string;
@@ -59,11 +67,25 @@ export class Cases {
   static async of(campaign: Campaign): Promise<Cases> {
     const plugins = await loadPlugins(campaign.plugin);
     const inputs = await Promise.all(campaign.files.map(readInput));
-    const units = inputs.flatMap(({ dialect, extension, module }) =>
-      [...plugins.asProgram(dialect, module).units()].map((unit) => ({ dialect, extension, open: () => unit })),
-    );
-    if (inputs.length > 0 && units.length === 0)
-      throw new Failure(EXIT.badInput, 'error: the files hold no function to edit');
+    const { passes } = campaign;
+    const found = inputs.flatMap(({ dialect, extension, module }) => {
+      const program = plugins.asProgram(dialect, module);
+      if (passes !== undefined) parsePipeline(passes, program.passes);
+      return [...program.units()].map((unit) => ({
+        subject: { dialect, extension, open: () => unit },
+        whySkipped: passes === undefined ? undefined : program.whySkipped(unit),
+      }));
+    });
+    const units = found.flatMap(({ subject, whySkipped }) => (whySkipped === undefined ? subject : []));
+    if (inputs.length > 0 && units.length === 0) {
+      const cause = found.length === 0 ? 'the files hold no function' : `every function is ${found[0].whySkipped}`;
+      throw new Failure(EXIT.badInput, `error: there is nothing to fuzz, since ${cause}`);
+    }
+    if (passes === undefined && plugins.passes.length > 0)
+      throw new Failure(
+        EXIT.badUsage,
+        `error: name the plugin's passes to fuzz, as in --passes ${plugins.passes[0].name}`,
+      );
     const dialect = await loadDialect(campaign.dialect);
     const generated = campaign.dialect === 'llvm' ? llvmModule() : mlirModule();
     const extension = campaign.dialect === 'llvm' ? '.ll' : '.mlir';
@@ -72,14 +94,8 @@ export class Cases {
         ? fc.noBias(fc.nat(units.length - 1)).map((index) => units[index])
         : generated.map((text) => ({ dialect, extension, open: () => dialect.parse(text) }));
 
-    const { passes } = campaign;
-    for (const each of passes === undefined
-      ? []
-      : inputs.length > 0
-        ? inputs
-        : [{ dialect, module: dialect.parse('') }]) {
-      parsePipeline(passes!, plugins.asProgram(each.dialect, each.module).passes);
-    }
+    if (passes !== undefined && inputs.length === 0)
+      parsePipeline(passes, plugins.asProgram(dialect, dialect.parse('')).passes);
     const cases =
       passes === undefined
         ? lawCases(subjects)
@@ -96,12 +112,13 @@ export class Cases {
   }
 
   /** Runs a case, and shrinks it if it fails. `beat` is called before each attempt. */
-  run(index: number, beat: () => void): Finding | undefined {
+  run(index: number, beat: () => void): Finding | Coverage | void {
     let firstKind: string | undefined;
+    let coverage: Coverage | void = undefined;
     const property = fc.property(this.cases, (each) => {
       beat();
       try {
-        each.check();
+        coverage = each.check();
       } catch (error) {
         // Shrinking must not slip from one fault to another.
         const kind = String(error)
@@ -111,7 +128,7 @@ export class Cases {
       }
     });
     const { counterexample, errorInstance } = fc.check(property, this.parameters(index));
-    if (counterexample === null) return undefined;
+    if (counterexample === null) return coverage;
     const [failing] = counterexample;
     const { message, cause, name, stack } = errorInstance as Error;
     const details = [
@@ -178,10 +195,14 @@ function passCase(
     show,
     check() {
       const { text, extension } = show();
-      for (const check of Object.values(
-        (extension === '.ll' ? llvmChecks : passChecks<string, Operation, Operation>)({ load, pipeline }),
-      ))
-        check(text);
+      let compared = 0;
+      const checks =
+        extension === '.ll'
+          ? llvmChecks({ load, pipeline }, (count) => (compared = count))
+          : passChecks({ load, pipeline });
+      for (const check of Object.values(checks)) check(text);
+      const isChanged = runPipeline(load(text), pipeline).changed;
+      return { isChanged, isJudged: isChanged && compared > 0 };
     },
     diff() {
       const program = load(show().text);

@@ -3,12 +3,13 @@ import { Cases, type Campaign, type Finding } from './fuzz-cases.js';
 export interface Batch {
   readonly campaign: Campaign;
   readonly indices: readonly number[];
-  /** Shared with the main thread: how many cases are done, a count that rises while the worker is alive, and a request to stop. */
+  /** Counters that are shared with the main thread. */
   readonly status: Int32Array;
   readonly checksShared: boolean;
 }
 
-export const [DONE, BEATS, STOP] = [0, 1, 2];
+/** The counters: cases that are done, changed and judged; one that rises while the worker lives; a request to stop. */
+export const [DONE, CHANGED, JUDGED, BEATS, STOP] = [0, 1, 2, 3, 4];
 
 let cases: Promise<Cases> | undefined;
 
@@ -22,8 +23,10 @@ export default async function runBatch({
   const loaded = await (cases ??= Cases.of(campaign));
   for (const index of indices) {
     if (Atomics.load(status, STOP)) break;
-    const finding = loaded.run(index, () => Atomics.add(status, BEATS, 1));
-    if (finding) return finding;
+    const outcome = loaded.run(index, () => Atomics.add(status, BEATS, 1));
+    if (outcome && 'message' in outcome) return outcome;
+    if (outcome?.isChanged) Atomics.add(status, CHANGED, 1);
+    if (outcome?.isJudged) Atomics.add(status, JUDGED, 1);
     Atomics.add(status, DONE, 1);
   }
   try {

@@ -4,7 +4,7 @@ import { Piscina } from 'piscina';
 import { EXIT, Failure } from './failure.js';
 import { makeNewFolder, writeResult } from './files.js';
 import { Cases, type Campaign, type Finding } from './fuzz-cases.js';
-import { BEATS, DONE, STOP, type Batch } from './fuzz-worker.js';
+import { BEATS, CHANGED, DONE, JUDGED, STOP, type Batch } from './fuzz-worker.js';
 import type { DialectName } from './input.js';
 import type { PipelineFlags } from './plugins.js';
 import { commandLine, count, say, showProgress } from './terminal.js';
@@ -31,7 +31,15 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
   const campaign = { files, passes, plugin, dialect, seed };
   const runner = new Runner(campaign, await Cases.of(campaign), flags);
   const finding = await runner.run();
-  if (finding === undefined) return void process.stdout.write(`No failure with seed ${seed}: ${runner.pace()}.\n`);
+  if (finding === undefined) {
+    process.stdout.write(`No failure with seed ${seed}: ${runner.pace()}.\n`);
+    const [changed, judged] = [CHANGED, JUDGED].map((counter) => runner.total(counter));
+    if (passes === undefined) return;
+    if (changed === 0) return say('warning: the pipeline changed none of the cases, so they show nothing');
+    return say(
+      `note: the pipeline changed ${count(changed, 'case')}, and the meaning of ${judged} of those was checked`,
+    );
+  }
 
   const folder = makeNewFolder(flags.output, `seed-${seed}-case-${finding.index}`);
   const options = [
@@ -50,7 +58,7 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
 class Runner {
   private readonly startTime = performance.now();
   private readonly running = new Set<Int32Array>();
-  private finished = 0;
+  private readonly finished = [0, 0, 0];
   private next: number;
   /** The failing case with the lowest number, which is the same for any number of jobs. */
   private first: Finding | undefined;
@@ -89,8 +97,12 @@ class Runner {
     return this.first;
   }
 
+  total(counter: number): number {
+    return [...this.running].reduce((sum, status) => sum + Atomics.load(status, counter), this.finished[counter]);
+  }
+
   pace(): string {
-    const done = [...this.running].reduce((sum, status) => sum + Atomics.load(status, DONE), this.finished);
+    const done = this.total(DONE);
     return `${count(done, 'case')} in ${this.seconds.toFixed(1)} s, ${Math.round(done / this.seconds)} cases per second`;
   }
 
@@ -121,7 +133,7 @@ class Runner {
     indices: readonly number[],
     checksShared: boolean,
   ): Promise<Finding | undefined> {
-    const status = new Int32Array(new SharedArrayBuffer(12));
+    const status = new Int32Array(new SharedArrayBuffer(4 * (STOP + 1)));
     const hang = new AbortController();
     let [beats, lastBeat] = [0, this.seconds];
     const watchdog = setInterval(() => {
@@ -137,6 +149,8 @@ class Runner {
         signal: hang.signal,
       })) as Finding | undefined;
     } catch (error) {
+      if (Atomics.load(status, BEATS) === 0)
+        throw new Failure(EXIT.badInput, `a worker could not start: ${(error as Error).message}`);
       const index = indices[Math.min(Atomics.load(status, DONE), indices.length - 1)];
       const message = hang.signal.aborted
         ? `It hangs: there was no result after ${this.flags.timeout} s.`
@@ -145,7 +159,7 @@ class Runner {
     } finally {
       clearInterval(watchdog);
       this.running.delete(status);
-      this.finished += Atomics.load(status, DONE);
+      for (const counter of [DONE, CHANGED, JUDGED]) this.finished[counter] += Atomics.load(status, counter);
     }
   }
 }

@@ -21,7 +21,8 @@ function asFailure(error: unknown): Failure {
 }
 
 try {
-  await defineCommands().parseAsync();
+  // LLVM's own opt takes its pipeline after one dash.
+  await defineCommands().parseAsync(process.argv.map((word) => word.replace(/^-passes(?==|$)/, '--passes')));
   clearProgress();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.badUsage;

@@ -51,7 +51,7 @@ export function reportStatistics({ statistics }: PipelineResult): void {
   const rows = statistics.map((row) => [
     row.pass,
     ...[row.attempts, row.kept, row.reverted, row.changes, row.cost, row.milliseconds].map((each) =>
-      String(Math.round(each)),
+      each === undefined ? '' : String(Math.round(each)),
     ),
   ]);
   say(

@@ -26,10 +26,9 @@ export interface OptFlags extends PipelineFlags {
 }
 
 export async function opt(path: string, flags: OptFlags): Promise<void> {
-  checkDistinct(
-    { '--journal': flags.journal, '--report': flags.report },
-    { 'the input': path, '--output': flags.output },
-  );
+  const records = { '--journal': flags.journal, '--report': flags.report };
+  checkDistinct(records, { 'the input': path });
+  checkDistinct({ ...records, '--output': flags.output }, { 'a plugin': flags.plugin });
   const plugins = await loadPlugins(flags.plugin);
   const input = await readInput(path);
   const { dialect, module } = input;

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Operation } from '../ir/operation.js';
@@ -21,8 +21,15 @@ interface ReduceFlags extends PipelineFlags {
 
 export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
   if ((flags.test === undefined) === (flags.passes === undefined))
-    throw new Failure(EXIT.badUsage, 'error: reduce needs one of --test and --passes');
-  checkDistinct({ '--output': flags.output }, { 'the input': path });
+    throw new Failure(EXIT.badUsage, 'error: reduce takes either --test or --passes');
+  checkDistinct(
+    { '--output': flags.output },
+    {
+      'the input': path,
+      'a plugin': flags.plugin,
+      'the test': flags.test?.split(/\s+/).filter((word) => existsSync(word)),
+    },
+  );
   const input = await readInput(path);
   const { dialect, module, extension } = input;
   new Tracker(module.context, { historyLimit: 0 });

@@ -1,4 +1,5 @@
 /* Standard output carries only the result, so all of this goes to standard error. */
+import { basename, delimiter, dirname } from 'node:path';
 import picocolors from 'picocolors';
 
 const { stderr } = process;
@@ -47,9 +48,13 @@ export function count(number: number, noun: string): string {
   return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
 }
 
-/** A command line that a POSIX shell reads back as these words. */
+/** This program with these arguments, for a POSIX shell. */
 export function commandLine(...words: readonly string[]): string {
-  return ['rewind-ir', ...words]
+  const [, program] = process.argv;
+  const folder = dirname(program);
+  // A package manager puts a project's own folder on the path only while it runs a command.
+  const isOnPath = basename(folder) !== '.bin' && process.env.PATH?.split(delimiter).includes(folder);
+  return [isOnPath ? basename(program) : program, ...words]
     .map((word) => (/^[-\w./,=:]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
     .join(' ');
 }

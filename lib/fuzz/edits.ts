@@ -9,6 +9,7 @@ import { Tracker } from '../tracker/tracker.js';
 /** One edit that fits any IR: each number picks among what is there when the edit is made, modulo its count. */
 export interface Edit {
   readonly kind: EditKind;
+  /** @internal */
   readonly picks: readonly [number, number, number];
 }
 

@@ -25,7 +25,7 @@ export type Execution =
       /** The bytes of each global variable that other modules can see. */
       readonly globals: ReadonlyMap<string, readonly (number | 'poison')[]>;
     }
-  | { readonly kind: 'undefined' | 'step-limit' | 'unsupported'; readonly reason: string };
+  | { readonly kind: 'undefined-behaviour' | 'step-limit' | 'unsupported'; readonly reason: string };
 
 /** Options of `interpret`. */
 export interface InterpretOptions {
@@ -117,10 +117,10 @@ class Machine {
 
   private destination(op: Operation, frame: Frame): Block {
     if (op.name !== 'br' && op.name !== 'switch')
-      halt(op.name === 'unreachable' ? 'undefined' : 'unsupported', op, 'it was reached');
+      halt(op.name === 'unreachable' ? 'undefined-behaviour' : 'unsupported', op, 'it was reached');
     if (op.operandCount === 0) return op.successor(0);
     const condition = this.read(op.operand(0), frame, op);
-    if (condition === 'poison') halt('undefined', op, 'it branches on poison');
+    if (condition === 'poison') halt('undefined-behaviour', op, 'it branches on poison');
     const choice = Switch.of(op);
     if (choice === undefined) return op.successor(condition === 0n ? 1 : 0);
     return choice.cases.find(({ value }) => integerOf(value) === condition)?.destination ?? choice.defaultDestination;
@@ -157,11 +157,11 @@ class Machine {
       (operands[1] === 'poison' || operands[1] === 0n || (op.name[0] === 's' && operands[1] === -1n));
     const result = operands.includes('poison')
       ? isRisky
-        ? 'undefined'
+        ? 'undefined-behaviour'
         : 'poison'
       : evaluateInstruction(op, operands as bigint[]);
-    return result === 'undefined'
-      ? halt('undefined', op, 'the division is by zero, or overflows')
+    return result === 'undefined-behaviour'
+      ? halt('undefined-behaviour', op, 'the division is by zero, or overflows')
       : (result ?? halt('unsupported', op, 'this instruction'));
   }
 

@@ -1,17 +1,22 @@
 import fc from 'fast-check';
 import { FLAGS_OF } from '../llvm/ir/opcodes.js';
 import { statements, type Arm, type LoopStatement, type Operand, type Statement, type Test } from './llvm-recipes.js';
+import { Recipes } from './shrink-recipes.js';
 
 /** The text of a module with one function, `@f`. It is valid and ends on every input, though it may divide by zero. */
 export function llvmFunction({ maxStatements = 12 }: { readonly maxStatements?: number } = {}): fc.Arbitrary<string> {
-  return statements(maxStatements).map((body) => writeModule([], body));
+  return programs(0, maxStatements);
 }
 
 /** Like `llvmFunction`, with internal functions for `@f` to call. */
 export function llvmModule({ maxStatements = 12 }: { readonly maxStatements?: number } = {}): fc.Arbitrary<string> {
-  return fc
-    .tuple(fc.array(statements(4, 1), { maxLength: 2 }), statements(maxStatements))
-    .map(([helpers, body]) => writeModule(helpers, body));
+  return programs(2, maxStatements);
+}
+
+function programs(maxHelpers: number, maxStatements: number): fc.Arbitrary<string> {
+  const helpers = fc.array(statements(4, 1), { maxLength: maxHelpers });
+  const recipes = new Recipes(fc.record({ showsAll: fc.boolean(), helpers, body: statements(maxStatements) }));
+  return recipes.map(({ helpers, body, showsAll }) => writeModule(helpers, body, showsAll));
 }
 
 interface Named {
@@ -19,7 +24,12 @@ interface Named {
   readonly width: number;
 }
 
-function writeModule(helpers: readonly (readonly Statement[])[], body: readonly Statement[]): string {
+/** With `showsAll`, each result of arithmetic in `@f` is observed, so that a wrong one cannot hide in dead code. */
+function writeModule(
+  helpers: readonly (readonly Statement[])[],
+  body: readonly Statement[],
+  showsAll: boolean,
+): string {
   const globals = new Set<string>();
   const callees: Named[] = [];
   const functions = helpers.map((each, index) => {
@@ -27,7 +37,7 @@ function writeModule(helpers: readonly (readonly Statement[])[], body: readonly 
     callees.push({ text: `@helper${index}`, width });
     return text;
   });
-  functions.push(new FunctionWriter(globals, callees).write('@f', '', body).text);
+  functions.push(new FunctionWriter(globals, callees, showsAll).write('@f', '', body).text);
   return [...globals, ...functions].join('\n');
 }
 
@@ -49,6 +59,7 @@ class FunctionWriter {
   constructor(
     private readonly globals: Set<string>,
     private readonly callees: readonly Named[],
+    private readonly showsAll = false,
   ) {}
 
   write(name: string, linkage: string, body: readonly Statement[]): Named {
@@ -73,10 +84,11 @@ class FunctionWriter {
     const use = (operand: Operand): string => this.operand(operand, width);
     switch (statement.kind) {
       case 'binary':
-        return this.define(
+        this.define(
           width,
           `${withFlags(statement.opcode, statement.flags)} ${type} ${use(statement.left)}, ${use(statement.right)}`,
         );
+        return this.showsAll && this.statement({ kind: 'observe', width, left: { back: 0 } });
       case 'select':
         return this.define(
           width,

@@ -72,15 +72,21 @@ const EDGES = [
   2n ** 63n,
 ];
 const oneOf = <T>(...weighted: (readonly [number, fc.Arbitrary<T>])[]): fc.Arbitrary<T> =>
-  fc.oneof({ withCrossShrink: true }, ...weighted.map(([weight, arbitrary]) => ({ weight, arbitrary })));
+  fc.oneof(...weighted.map(([weight, arbitrary]) => ({ weight, arbitrary })));
 
-/** Numbers at which wrapping and signs go wrong, and a few others. */
+/** Numbers at which wrapping and signs go wrong, the powers of two that peepholes look for, and a few others. */
 const edgyInteger = (): fc.Arbitrary<bigint> =>
-  oneOf([5, fc.constantFrom(...EDGES)], [2, fc.bigInt(-9n, 40n)], [1, fc.bigInt(-(2n ** 63n), 2n ** 63n)]);
+  oneOf(
+    [5, fc.constantFrom(...EDGES)],
+    [3, fc.bigInt(1n, 6n).map((exponent) => 1n << exponent)],
+    [2, fc.bigInt(-9n, 40n)],
+    [1, fc.bigInt(-(2n ** 63n), 2n ** 63n)],
+  );
 
 export function statements(maxLength: number, depth = 2): fc.Arbitrary<Statement[]> {
   const width = oneOf([3, fc.constant(32)], [2, fc.constantFrom(...WIDTHS)]);
-  const operand = oneOf<Operand>([5, fc.record({ back: fc.nat(3) })], [2, fc.record({ constant: edgyInteger() })]);
+  const [variable, constant] = [fc.record({ back: fc.nat(3) }), fc.record({ constant: edgyInteger() })];
+  const operand = oneOf<Operand>([5, variable], [2, constant]);
   const [left, right, flags] = [operand, operand, fc.nat(3)];
   const test = fc.record({
     predicate: fc.constantFrom(...'eq ne slt ult sgt ugt sle ule sge uge'.split(' ')),
@@ -88,9 +94,10 @@ export function statements(maxLength: number, depth = 2): fc.Arbitrary<Statement
     right,
   });
   const kind = <Kind extends string>(...names: Kind[]): fc.Arbitrary<Kind> => fc.constantFrom(...names);
-  const opcode = fc.constantFrom(...'add sub mul and or xor shl lshr ashr udiv sdiv urem srem add sub add'.split(' '));
+  const opcode = fc.constantFrom(...'add sub mul and or xor shl lshr ashr udiv sdiv urem srem add sub mul'.split(' '));
   const choices: (readonly [number, fc.Arbitrary<Statement>])[] = [
-    [10, fc.record({ kind: kind('binary'), width, opcode, flags, left, right })],
+    [6, fc.record({ kind: kind('binary'), width, opcode, flags, left, right })],
+    [6, fc.record({ kind: kind('binary'), width, opcode, flags, left: variable, right: constant })],
     [2, fc.record({ kind: kind('observe'), width, left })],
     [5, fc.record({ kind: kind('store', 'load'), width, place: fc.nat(4), left })],
     [2, fc.record({ kind: kind('cast'), width, signed: fc.boolean(), flags, to: width, left })],

@@ -12,7 +12,7 @@ export type Datum = bigint | 'poison' | Pointer;
 
 export class Halt extends Error {
   constructor(
-    readonly kind: 'undefined' | 'step-limit' | 'unsupported',
+    readonly kind: 'undefined-behaviour' | 'step-limit' | 'unsupported',
     reason: string,
   ) {
     super(reason);
@@ -34,7 +34,7 @@ function checked(
 ): { bytes: Pointer['bytes']; start: number; size: number } {
   const size = Math.ceil(width / 8);
   if (typeof pointer !== 'object' || !isInBounds(pointer, size))
-    return halt('undefined', op, 'it accesses memory outside any allocation');
+    return halt('undefined-behaviour', op, 'it accesses memory outside any allocation');
   return { bytes: pointer.bytes, start: Number(pointer.offset), size };
 }
 

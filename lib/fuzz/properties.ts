@@ -2,11 +2,13 @@ import fc from 'fast-check';
 import { Operation } from '../ir/operation.js';
 import { asProgram } from '../llvm/program.js';
 import { parse } from '../llvm/syntax/parse.js';
+import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import type { Pipeline } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
 import { runPipeline } from '../pipeline/run-pipeline.js';
+import { toStage } from '../pipeline/stage.js';
 import { Tracker } from '../tracker/tracker.js';
-import type { ProgramOptions } from '../transforms/ir-program.js';
+import type { IrProgram, ProgramOptions } from '../transforms/ir-program.js';
 import { llvmModule } from './llvm-programs.js';
 import { checkRefinement } from './refinement.js';
 import { assertSame, PropertyFailure, snapshotIr, snapshotTracked, type Snapshot } from './snapshot.js';
@@ -16,13 +18,13 @@ export interface PassUnderTest<Input, Root, Unit> {
   readonly inputs: fc.Arbitrary<Input>;
   /** A fresh program in a fresh context. It must not share state with `input`, which is loaded more than once. */
   load(input: Input): Program<Root, Unit>;
-  readonly pipeline: NoInfer<Pipeline<Root, Unit>> | string;
+  readonly pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | string;
   /** All that can be seen of the program. By default, its root is taken to be a module or a proxy from `track`. */
   snapshot?(program: Program<Root, Unit>): Snapshot;
 }
 
 /** Properties for `fc.assert`. */
-export interface PassProperties<Input> {
+export type PassProperties<Input> = {
   readonly revertIsExact: fc.IProperty<[Input]>;
   readonly redoIsExact: fc.IProperty<[Input]>;
   /** A run that was reverted does not change what the next run gives. */
@@ -30,12 +32,12 @@ export interface PassProperties<Input> {
   readonly isDeterministic: fc.IProperty<[Input]>;
   /** No pass throws, or leaves IR that the program's `verify` refuses. */
   readonly outputVerifies: fc.IProperty<[Input]>;
-}
+};
 
 /** `PassProperties`, and that the output refines the input under `interpret`. */
-export interface LlvmPassProperties extends PassProperties<string> {
+export type LlvmPassProperties = PassProperties<string> & {
   readonly preservesMeaning: fc.IProperty<[string]>;
-}
+};
 
 type Checks<Input, Properties> = Record<keyof Properties, (input: Input) => void>;
 
@@ -49,7 +51,14 @@ export function llvmPassProperties(
   pipeline: Pipeline<Operation, Operation> | string,
   { inputs = llvmModule(), ...options }: ProgramOptions & { readonly inputs?: fc.Arbitrary<string> } = {},
 ): LlvmPassProperties {
-  return asProperties(inputs, llvmChecks({ pipeline, load: (text: string) => asProgram(parse(text), options) }));
+  const load = (text: string): IrProgram => asProgram(parse(text), options);
+  // A pipeline that cannot run is refused here, and is not taken for a counterexample.
+  toStage(typeof pipeline === 'string' ? parsePipeline(pipeline, load('').passes) : pipeline);
+  // If nothing can be judged, fast-check says that it skipped too many inputs.
+  return asProperties(
+    inputs,
+    llvmChecks({ pipeline, load }, (compared) => fc.pre(compared > 0)),
+  );
 }
 
 function asProperties<Input, Name extends string>(
@@ -71,9 +80,10 @@ export function passChecks<Input, Root, Unit>(
   const snapshot = (program: Program<Root, Unit>): Snapshot => {
     const { root } = program;
     if (test.snapshot) return test.snapshot(program);
-    return root instanceof Operation
-      ? snapshotIr(root, program.print && (() => program.print!(root)))
-      : snapshotTracked(root as object);
+    if (root instanceof Operation) return snapshotIr(root, program.print && (() => program.print!(root as Unit)));
+    const { text, items } = snapshotTracked(root as object);
+    const printed = program.print ? [...program.units()].map((unit) => `${program.print!(unit)}\n`) : [];
+    return { text: printed.join('') + text, items };
   };
   const runAndRevert = (program: Program<Root, Unit>): Program<Root, Unit> => {
     Tracker.of(program.context).transact(() => runPipeline(program, pipeline), { keepIf: () => false });
@@ -116,13 +126,14 @@ export function passChecks<Input, Root, Unit>(
 /** @internal */
 export function llvmChecks(
   test: Omit<PassUnderTest<string, Operation, Operation>, 'inputs'>,
+  onJudged: (compared: number) => void,
 ): Checks<string, LlvmPassProperties> {
   return {
     ...passChecks(test),
     preservesMeaning(input) {
       const program = test.load(input);
       runPipeline(program, test.pipeline);
-      checkRefinement(test.load(input).root, program.root);
+      onJudged(checkRefinement(test.load(input).root, program.root));
     },
   };
 }

@@ -78,8 +78,7 @@ function refines(target: Execution, source: Execution & { kind: 'returned' }): b
 }
 
 function show(execution: Execution): string {
-  if (execution.kind !== 'returned')
-    return `${execution.kind === 'undefined' ? 'undefined behaviour' : execution.kind} at ${execution.reason}`;
+  if (execution.kind !== 'returned') return `${execution.kind.replace('-', ' ')} at ${execution.reason}`;
   const calls = execution.calls.slice(0, 12).map((call) => `; calls @${call.callee}(${call.arguments.join(', ')})`);
   const globals = [...execution.globals].map(([name, bytes]) => `; leaves @${name} = [${bytes.join(' ')}]`);
   return `returns ${execution.value ?? 'void'}${calls.join('')}${globals.join('')}`;

@@ -36,6 +36,7 @@ export interface JournalCodec {
 export class JournalError extends Error {
   override readonly name = 'JournalError';
 
+  /** @internal */
   constructor(
     /** From 1. */
     readonly line: number,

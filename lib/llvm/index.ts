@@ -53,3 +53,5 @@ export { scalarEvolutionAnnotator } from './scev/annotator.js';
 export { expand, type ExpandOptions, type Expansion } from './scev/expander.js';
 export type { Expression, ExpressionKind } from './scev/expression.js';
 export { ScalarEvolution } from './scev/scalar-evolution.js';
+export { eraseUnreachableBlocks } from './cfg/dead-ends.js';
+export { replaceTerminator } from './cfg/edges.js';

@@ -74,7 +74,7 @@ class Reader {
   private alias(defined: Set<string>): string {
     const { scanner } = this;
     const { at } = scanner;
-    const name = scanner.match(/[#!][a-zA-Z_][-\w$]*/y) ?? scanner.unexpected('the name of an alias');
+    const name = scanner.match(/[#!](?:[a-zA-Z_][-\w$]*|\d+)/y) ?? scanner.unexpected('the name of an alias');
     if (defined.has(name)) scanner.fail(`${name} is defined twice`, at);
     defined.add(name);
     scanner.expect('=');

@@ -1,10 +1,10 @@
 import { hexEscape } from '../source/decode.js';
-import { clip } from '../source/parse-error.js';
+import { clip, showCharacter } from '../source/parse-error.js';
 import { TextReader } from '../source/text-reader.js';
 
 const SPACE = /(?:\s+|\/\/[^\n]*)/y;
-const WORD = /[#!@]?[-+]?[\w$.]+(?:(?<=[\d.][eE])[-+]\d+)?|@(?=")/y;
-const ALIAS_OR_DIALECT = /[#!][a-zA-Z_][-\w$.]*/y;
+const WORD = /[#!@]?(?:- *|\+)?[\w$.]+(?:(?<=[\d.][eE])[-+]\d+)?|@(?=")/y;
+const ALIAS_OR_DIALECT = /[#!](?:[a-zA-Z_][-\w$.]*|\d+)/y;
 const CLOSERS: Readonly<Record<string, string | undefined>> = { '(': ')', '[': ']', '{': '}', '<': '>' };
 
 /** Reads MLIR's text. Types and attributes are found by their brackets, and kept as text. */
@@ -93,7 +93,7 @@ export class Scanner extends TextReader<string> {
       if (symbol !== undefined) result += symbol;
       else if (character === '"') result += this.string();
       else if (!isRaw && (character <= ' ' || character === '/') && (this.peek(), this.at > at)) result += ' ';
-      else if (text.startsWith('->', at) || (character === '<' && text[at + 1] === '='))
+      else if (text.startsWith('->', at) || (!isRaw && text.startsWith('<=', at)))
         result += text.slice(at, (this.at += 2));
       else {
         if (CLOSERS[character] !== undefined) this.checkNesting(open.push(at));
@@ -107,10 +107,9 @@ export class Scanner extends TextReader<string> {
   }
 
   unexpected(expected: string): never {
-    const found =
-      this.peek() === ''
-        ? 'the end of the file'
-        : `'${clip(/^[\w$.%^#!@]+|^[^]/u.exec(this.text.slice(this.at, this.at + 50))![0], 40)}'`;
+    if (this.peek() === '') this.fail(`expected ${expected}, found the end of the file`);
+    const word = /^[\w$.%^#!@]+/.exec(this.text.slice(this.at, this.at + 50))?.[0];
+    const found = word === undefined ? showCharacter(this.text.codePointAt(this.at)!) : `'${clip(word, 40)}'`;
     return this.fail(`expected ${expected}, found ${found}`);
   }
 

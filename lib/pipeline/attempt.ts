@@ -52,7 +52,7 @@ export interface PassStatistics {
   /** In kept and reverted attempts alike. */
   readonly changes: number;
   /** By how much its kept attempts changed the cost, under the option `measureCost`. */
-  readonly cost: number;
+  readonly cost: number | undefined;
   /** With the time of the passes inside it. */
   readonly milliseconds: number;
 }
@@ -81,13 +81,14 @@ export class Tally {
   /** Returns a mark to pass to `end`. */
   start({ pass }: Attempt<unknown>): number {
     if (!this.rows.has(pass))
-      this.rows.set(pass, { pass, attempts: 0, kept: 0, reverted: 0, changes: 0, cost: 0, milliseconds: 0 });
+      this.rows.set(pass, { pass, attempts: 0, kept: 0, reverted: 0, changes: 0, cost: undefined, milliseconds: 0 });
     return this.provisional.length;
   }
 
   end(attempt: Attempt<unknown>, mark: number): void {
     const row = this.rows.get(attempt.pass)!;
     row.attempts++;
+    if (attempt.cost) row.cost ??= 0;
     row.changes += attempt.changeCount;
     row.milliseconds += attempt.milliseconds;
     if (attempt.outcome === 'unchanged') return;
@@ -97,7 +98,7 @@ export class Tally {
     for (const { pass, cost } of this.provisional.splice(mark)) {
       const each = this.rows.get(pass)!;
       each[isKept ? 'kept' : 'reverted']++;
-      if (isKept && cost) each.cost += cost[1] - cost[0];
+      if (isKept && cost) each.cost! += cost[1] - cost[0];
     }
   }
 }

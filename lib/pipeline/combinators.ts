@@ -1,8 +1,9 @@
 /* Over passes on units, each combinator decides unit by unit; with a pass on the root inside, it decides once. */
 import type { Change } from '../stream/change.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage } from './pass.js';
-import { KEEP, type Run, type Verdict, type Work } from './run.js';
+import { KEEP, type Run, type Verdict } from './run.js';
 import { onRoot, toStage } from './stage.js';
+import type { Work } from './work.js';
 
 const DEFAULT_ROUNDS = 16;
 

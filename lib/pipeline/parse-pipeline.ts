@@ -78,8 +78,9 @@ class PipelineReader<Root, Unit> {
   }
 
   private unknown(what: string, name: string, known: readonly string[], at: number): never {
-    const guess = known.length > 0 ? closest(name, known) : undefined;
-    const isNear = guess !== undefined && distance(name, guess) <= Math.max(2, name.length / 3);
+    const longer = known.find((each) => each.split('-').includes(name));
+    const guess = longer ?? (known.length > 0 ? closest(name, known) : undefined);
+    const isNear = guess !== undefined && (guess === longer || distance(name, guess) <= Math.max(2, name.length / 3));
     return this.fail(
       `'${name}' is no ${what}; ${isNear ? `did you mean '${guess}'?` : `there are: ${known.join(', ') || 'none'}`}`,
       at,

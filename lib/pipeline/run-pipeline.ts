@@ -2,8 +2,9 @@ import type { PipelineResult } from './attempt.js';
 import { parsePipeline } from './parse-pipeline.js';
 import type { Pipeline } from './pass.js';
 import type { Program } from './program.js';
-import { finishNow, Run, type PipelineOptions, type Work } from './run.js';
+import { Run, type PipelineOptions } from './run.js';
 import { onRoot, toStage } from './stage.js';
+import { finishLater, finishNow, type Work } from './work.js';
 
 /**
  * Runs each pass in a transaction. One that throws, leaves invalid IR or exceeds the budget is rolled back for that unit,
@@ -11,26 +12,19 @@ import { onRoot, toStage } from './stage.js';
  */
 export function runPipeline<Root, Unit>(
   program: Program<Root, Unit>,
-  pipeline: NoInfer<Pipeline<Root, Unit>> | string,
+  pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | string,
   options: PipelineOptions<NoInfer<Root | Unit>> = {},
 ): PipelineResult {
-  return finishNow(start(program, pipeline, options));
+  return finishNow(start(program, pipeline, options), 'a pass or cost returned a promise: use runPipelineAsync()');
 }
 
 /** `runPipeline`, for passes or a cost that return promises. Nothing else may edit the context meanwhile. */
 export async function runPipelineAsync<Root, Unit>(
   program: Program<Root, Unit>,
-  pipeline: NoInfer<Pipeline<Root, Unit>> | string,
+  pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | string,
   options: PipelineOptions<NoInfer<Root | Unit>> = {},
 ): Promise<PipelineResult> {
-  const work = start(program, pipeline, options);
-  let step = work.next();
-  while (!step.done)
-    step = await step.value.then(
-      (value) => work.next(value),
-      (error: unknown) => work.throw(error),
-    );
-  return step.value;
+  return finishLater(start(program, pipeline, options));
 }
 
 function start<Root, Unit>(

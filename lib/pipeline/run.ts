@@ -1,7 +1,3 @@
-/*
- * One run of a pipeline. Its work is written as generators that yield only to wait for a promise, so the same code
- * serves `runPipeline`, which refuses to wait, and `runPipelineAsync`.
- */
 import type { Checkpoint } from '../tracker/checkpoint.js';
 import { Tracker } from '../tracker/tracker.js';
 import {
@@ -14,9 +10,8 @@ import {
 } from './attempt.js';
 import { PipelineError } from './pass.js';
 import type { Program } from './program.js';
-
-/** @internal */
-export type Work<T> = Generator<PromiseLike<unknown>, T, unknown>;
+import { costOf, problemsOf } from './questions.js';
+import { awaited, type Work } from './work.js';
 
 /** Options of `runPipeline`. */
 export interface PipelineOptions<Subject> {
@@ -38,24 +33,16 @@ export const KEEP: Verdict = { keep: true };
 
 class OverBudget extends Error {}
 
-/** @internal */
-export function* awaited<T>(value: T | PromiseLike<T>): Work<T> {
-  const isPromise = typeof (value as Partial<PromiseLike<T>> | undefined)?.then === 'function';
-  return (isPromise ? yield value as PromiseLike<T> : value) as T;
-}
-
-/** @internal */
-export function finishNow<T>(work: Work<T>): T {
-  let step = work.next();
-  while (!step.done) {
-    // Nobody will wait for the promise, so its failure must not bring the process down later.
-    step.value.then(undefined, () => {});
-    step = work.throw(new PipelineError('a pass or cost returned a promise: use runPipelineAsync()'));
+/** @internal Anything can be thrown, even what has no text. */
+export function showThrown(error: unknown): string {
+  try {
+    return String(error);
+  } catch {
+    return Object.prototype.toString.call(error);
   }
-  return step.value;
 }
 
-/** @internal */
+/** @internal One run of a pipeline. */
 export class Run<Root, Unit> {
   readonly tracker: Tracker;
   /** The edit that the running passes clean up after, if they do. */
@@ -98,12 +85,8 @@ export class Run<Root, Unit> {
     return reason === undefined;
   }
 
-  *cost(subject: Root | Unit): Work<number> {
-    if (this.program.cost === undefined)
-      throw new PipelineError('this pipeline decides by cost, and the program has no cost');
-    const cost = yield* awaited(this.program.cost(subject));
-    if (typeof cost !== 'number' || Number.isNaN(cost)) throw new PipelineError(`a cost must be a number, not ${cost}`);
-    return cost;
+  cost(subject: Root | Unit): Work<number> {
+    return costOf(this.program, subject);
   }
 
   /** Runs `body` under a checkpoint, keeps or reverts that as the verdict says, and says whether a change was kept. */
@@ -173,20 +156,16 @@ export class Run<Root, Unit> {
     this.allowance = Infinity;
     if (thrown?.error instanceof PipelineError) throw thrown.error;
     if (isOverBudget) return this.fail(checkpoint, 'over-budget', `it made more than ${this.changeBudget} changes`);
-    if (thrown) return this.fail(checkpoint, 'threw', String(thrown.error), thrown.error);
+    if (thrown) return this.fail(checkpoint, 'threw', showThrown(thrown.error), thrown.error);
     return verifies ? this.verified(checkpoint, subject, KEEP) : KEEP;
   }
 
   /** The verdict for the running attempt, unless its changes have broken the IR. */
   verified(checkpoint: Checkpoint, subject: Root | Unit, verdict: Verdict): Verdict {
-    const [problem, ...more] = (checkpoint.changeCount > 0 && this.program.verify?.(subject, checkpoint.changes)) || [];
+    const [problem, ...more] = checkpoint.changeCount > 0 ? problemsOf(this.program, subject, checkpoint.changes) : [];
     if (problem === undefined) return verdict;
     const rest = more.length > 0 ? ` (and ${more.length} more)` : '';
-    return this.fail(
-      checkpoint,
-      'invalid',
-      `it left invalid IR: ${typeof problem === 'string' ? problem : problem.message}${rest}`,
-    );
+    return this.fail(checkpoint, 'invalid', `it left invalid IR: ${problem}${rest}`);
   }
 
   private fail(checkpoint: Checkpoint, kind: PassFailure['kind'], cause: string, error?: unknown): Verdict {

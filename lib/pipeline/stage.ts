@@ -1,5 +1,6 @@
 import { PipelineError, type Pass, type PassTools, type Pipeline, type Stage } from './pass.js';
-import { awaited, finishNow, type Run, type Work } from './run.js';
+import type { Run } from './run.js';
+import { awaited, finishNow, type Work } from './work.js';
 
 /** Gives every form of pipeline one shape. Passes on units that follow each other finish one unit before the next. */
 export function toStage<Root, Unit>(pipeline: Pipeline<Root, Unit>): Stage<Root, Unit> {
@@ -37,6 +38,8 @@ export function onRoot<Root, Unit>(stage: Stage<Root, Unit>): Stage<Root, Unit> 
 export function checkPass(pass: unknown): void {
   const { name, run, scope = 'unit' } = Object(pass) as Partial<Pass<unknown, unknown>>;
   if (typeof name === 'string' && typeof run === 'function' && (scope === 'unit' || scope === 'root')) return;
+  if (typeof pass === 'string')
+    throw new PipelineError(`'${pass}' is text, which must be the whole pipeline: here, give the pass itself`);
   const which = typeof name === 'string' ? `'${name}'` : 'this';
   throw new PipelineError(
     `${which} is not a pass, which is an object with a name, a function run, and optionally scope: 'root'`,
@@ -66,22 +69,22 @@ function passStage<Root, Unit>(pass: Pass<Root, Unit>): Stage<Root, Unit> {
   return {
     name: pass.name,
     scope: pass.scope ?? 'unit',
-    execute: (subject, run) =>
-      run.guarded(
+    *execute(subject, run) {
+      if (pass.scope !== 'root' && run.program.isLive?.(subject as Unit) === false) return false;
+      const edit = (): unknown => pass.run(subject as Root & Unit, toolsFor(pass, subject, run));
+      return yield* run.guarded(
         pass.name,
         subject,
-        () => pass.run(subject as Root & Unit, toolsFor(pass, subject, run)),
+        edit,
         !(run.focus && 'isTrusted' in pass && pass.isTrusted),
         spelling,
-      ),
+      );
+    },
   };
 }
 
 function toolsFor<Root, Unit>(pass: Pass<Root, Unit>, subject: Root | Unit, run: Run<Root, Unit>): PassTools<Root> {
   const { context, root } = run.program;
-  const verdictOf = function* (body: () => boolean): Work<{ keep: boolean }> {
-    return { keep: yield* awaited(body()) };
-  };
   return {
     context,
     root,
@@ -90,9 +93,18 @@ function toolsFor<Root, Unit>(pass: Pass<Root, Unit>, subject: Root | Unit, run:
       return run.focus?.changes;
     },
     speculate(name, body) {
-      let isWanted = false;
-      finishNow(run.attempt(name, subject, () => verdictOf(() => (isWanted = body())), { withinPass: true }));
-      return isWanted;
+      let keep = false;
+      const decide = function* (): Work<{ keep: boolean }> {
+        keep = yield* awaited(body());
+        if (typeof keep !== 'boolean')
+          throw new TypeError(`the body of speculate() must return true or false, not ${keep}`);
+        return { keep };
+      };
+      finishNow(
+        run.attempt(name, subject, decide, { withinPass: true }),
+        'speculate() cannot wait: use transactAsync()',
+      );
+      return keep;
     },
   };
 }

@@ -1,1 +1,1 @@
-export { reduce, type ReduceOptions, type ReduceProgress } from './reduce.js';
+export { reduce, type ReduceOptions, type ReduceProgress, type ReduceResult } from './reduce.js';

@@ -10,13 +10,17 @@ import { LLVM_REDUCTIONS } from './llvm-reductions.js';
 import { MLIR_REDUCTIONS } from './mlir-reductions.js';
 import type { Reduction } from './reduction.js';
 
-/** How far a reduction has come. */
-export interface ReduceProgress {
-  /** What it is trying to drop. */
-  readonly phase: string;
+/** What a reduction took, and what it left. */
+export interface ReduceResult {
   /** How often the predicate has been asked. */
   readonly tests: number;
   readonly instructions: number;
+}
+
+/** How far a reduction has come. */
+export interface ReduceProgress extends ReduceResult {
+  /** What it is trying to drop. */
+  readonly phase: string;
   /** Whether the last attempt was kept. */
   readonly improved: boolean;
 }
@@ -35,7 +39,8 @@ export async function reduce(
   module: Operation,
   isInteresting: (module: Operation) => boolean | PromiseLike<boolean>,
   { onProgress }: ReduceOptions = {},
-): Promise<ReduceProgress> {
+): Promise<ReduceResult> {
+  if (!/^(builtin\.)?module$/.test(module?.name)) throw new TypeError('reduce() takes a module');
   const [rules, reductions] =
     module.dialect.name === 'llvm' ? [llvmRules, LLVM_REDUCTIONS] : [mlirRules, MLIR_REDUCTIONS];
   const tracker = Tracker.of(module.context, { historyLimit: 0 });
@@ -44,12 +49,7 @@ export async function reduce(
     tests++;
     return tracker.transactAsync(() => isInteresting(module), { keepIf: () => false });
   };
-  const progress = (phase: string, improved: boolean): ReduceProgress => ({
-    phase,
-    tests,
-    instructions: instructionCount(module),
-    improved,
-  });
+  const result = (): ReduceResult => ({ tests, instructions: instructionCount(module) });
 
   const attempt = async (phase: string, edit: () => void): Promise<boolean> => {
     const checkpoint = tracker.checkpoint(phase);
@@ -64,7 +64,7 @@ export async function reduce(
     } finally {
       checkpoint[Symbol.dispose]();
     }
-    onProgress?.(progress(phase, checkpoint.state === 'accepted'));
+    onProgress?.({ ...result(), phase, improved: checkpoint.state === 'accepted' });
     return checkpoint.state === 'accepted';
   };
 
@@ -90,7 +90,7 @@ export async function reduce(
   for (let index = 0, idle = 0; idle < reductions.length; index = (index + 1) % reductions.length) {
     idle = (await exhaust(reductions[index])) ? 0 : idle + 1;
   }
-  return progress('done', false);
+  return result();
 }
 
 function succeeds(edit: () => void): boolean {

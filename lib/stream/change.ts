@@ -1,3 +1,5 @@
+import type { Context } from './context.js';
+
 /** Why a change is happening: a new edit, or the tracker taking one back or making it again. */
 export type Origin = 'edit' | 'revert' | 'undo' | 'redo';
 
@@ -12,6 +14,8 @@ export interface ChangeOf<Kind extends string, Target extends string> {
   /** What it happens to, such as `operation`, `operand` or `array`. */
   readonly target: Target;
   readonly origin: Origin;
+  /** @internal */
+  readonly context: Context;
   /** @internal Writes the state. It checks nothing, and must not fail. */
   apply(): void;
   /** @internal The change that takes this one back. */

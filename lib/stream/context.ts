@@ -145,3 +145,8 @@ export class Context {
     throw error;
   }
 }
+
+/** @internal A module in place of its context is an easy mistake. */
+export function assertContext(context: Context, taker: string): void {
+  if (!(context instanceof Context)) throw new TypeError(`${taker} needs a Context, such as module.context`);
+}

@@ -43,7 +43,7 @@ export class CustomRecord<Data> {
     readonly data: Data,
     private readonly inverseData: Data,
     private readonly definition: ChangeDefinition<Data>,
-    private readonly context: Context,
+    readonly context: Context,
   ) {}
 
   get target(): string {

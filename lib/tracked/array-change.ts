@@ -1,4 +1,5 @@
 import { asChange, type Change, type Origin } from '../stream/change.js';
+import type { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
 import { isSame, type Membrane } from './raw.js';
 
@@ -54,6 +55,9 @@ class SpliceArray {
     private readonly isMove: boolean,
   ) {}
 
+  get context(): Context {
+    return this.membrane.context;
+  }
   get kind(): string {
     return this.before.length === 0 ? 'insert' : this.after.length === 0 ? 'remove' : this.isMove ? 'move' : 'set';
   }

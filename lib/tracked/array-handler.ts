@@ -1,5 +1,5 @@
 import { slice, spliceArray } from './array-change.js';
-import { ABSENT } from './entry-change.js';
+import { ABSENT } from './entries.js';
 import { ObjectHandler } from './object-handler.js';
 import { isSame, RAW, untrack, type Membrane } from './raw.js';
 
@@ -10,7 +10,7 @@ export class ArrayHandler extends ObjectHandler<unknown[]> {
   private readonly methods = arrayMethods(this.membrane);
 
   override get(raw: unknown[], key: PropertyKey, receiver: unknown): unknown {
-    if (key === RAW) return raw;
+    if (key === RAW) return this.reveal(raw, receiver);
     if (key === 'length') return raw.length;
     const value: unknown = raw.constructor === Array ? raw[key as number] : Reflect.get(raw, key, receiver);
     if (typeof value === 'function') return this.methods.get(value) ?? value;

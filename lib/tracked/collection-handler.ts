@@ -1,9 +1,14 @@
-import { ABSENT, MAP_ENTRIES, SET_ENTRIES, writeEntry, type Entries } from './entry-change.js';
+import { CollectionEntries, type Collection } from './collection-entries.js';
+import { ABSENT } from './entries.js';
+import { writeEntry } from './entry-change.js';
 import { ObjectHandler } from './object-handler.js';
 import { untrack, type Membrane } from './raw.js';
 
-type Collection = Map<unknown, unknown> | Set<unknown>;
 type Method = (this: Collection, ...args: never[]) => unknown;
+
+const SET_ALGEBRA = 'union intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom'.split(
+  ' ',
+);
 
 /** Maps or Sets. Their built-in methods refuse a proxy, so each has a stand-in. */
 export class CollectionHandler extends ObjectHandler<Collection> {
@@ -22,8 +27,8 @@ export class CollectionHandler extends ObjectHandler<Collection> {
 }
 
 function collectionMethods(membrane: Membrane, kind: 'map' | 'set'): Map<unknown, Method> {
-  const entries = (kind === 'map' ? MAP_ENTRIES : SET_ENTRIES) as Entries<Collection>;
-  const prototype = (kind === 'map' ? Map.prototype : Set.prototype) as unknown as Record<string, Method | undefined>;
+  const entries = new CollectionEntries(kind);
+  const prototype = entries.builtIn as unknown as Record<string, Method | undefined>;
   /** A collection that was filled before it was tracked may have a proxy as a key. */
   const storedKey = (raw: Collection, key: unknown): unknown => {
     if (typeof key !== 'object') return key;
@@ -67,7 +72,7 @@ function collectionMethods(membrane: Membrane, kind: 'map' | 'set'): Map<unknown
       const raw = untrack(this);
       // Last first, so that a revert only has to append.
       membrane.context.batch(() =>
-        [...entries.keys(raw)].reverse().forEach((key) => writeEntry(membrane, entries, raw, key, ABSENT, ABSENT)),
+        [...entries.keys(raw)].reverse().forEach((key) => writeEntry(membrane, entries, raw, key, ABSENT)),
       );
     },
     forEach(callback: (value: unknown, key: unknown, collection: Collection) => void, self: unknown) {
@@ -89,9 +94,7 @@ function collectionMethods(membrane: Membrane, kind: 'map' | 'set'): Map<unknown
     values: iterating((_, value) => value),
     entries: pairs,
   };
-  for (const name of 'union intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom'.split(
-    ' ',
-  )) {
+  for (const name of SET_ALGEBRA) {
     methods[name] = function (...args) {
       return prototype[name]!.apply(new Set(this.keys()), args);
     };

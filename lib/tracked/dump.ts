@@ -1,3 +1,4 @@
+import { isMarkedLeaf } from '../stream/leaf.js';
 import { untrack } from './raw.js';
 
 /** The paths in a long chain of objects are cut to their end. */
@@ -20,13 +21,22 @@ export function forEachReachable(
 ): void {
   if (untrack(root) === root) throw new TypeError('expected a proxy from track()');
   const paths = new Map<unknown, string>();
-  const meet = (path: string, value: unknown): void => {
-    visit(path, value, paths.get(value));
-    if (!Object.is(untrack(value), value) && !paths.has(value))
-      paths.set(value, path.length > MAX_PATH ? `...${path.slice(-MAX_PATH)}` : path);
-  };
-  meet('root', root);
-  for (const [node, path] of paths as Map<object, string>) {
+  const pending: (readonly [object, string])[] = [];
+  /** What a frozen object holds is handed out raw, so that is where writes go unseen. */
+  const meetIn =
+    (holder: object | null) =>
+    (path: string, value: unknown): void => {
+      const raw = untrack(value);
+      visit(path, value, paths.get(raw));
+      if (typeof value !== 'object' || value === null || paths.has(raw)) return;
+      const isBehindFrozen = Object.isFrozen(value) || untrack(holder) === holder;
+      if (raw === value && !(isBehindFrozen && isData(value))) return;
+      paths.set(raw, path.length > MAX_PATH ? `...${path.slice(-MAX_PATH)}` : path);
+      pending.push([value, paths.get(raw)!]);
+    };
+  meetIn(null)('root', root);
+  for (const [node, path] of pending) {
+    const meet = meetIn(node);
     if (node instanceof Map || node instanceof Set) {
       [...node.entries()].forEach(([key, value], index) => {
         meet(`${path}.keys()[${index}]`, key);
@@ -43,6 +53,10 @@ export function forEachReachable(
       meet(path + step, Reflect.get(node, key));
     }
   }
+}
+
+function isData(value: object): boolean {
+  return !isMarkedLeaf(value) && /^\[object (Object|Array|Map|Set)\]$/.test(Object.prototype.toString.call(value));
 }
 
 function show(value: unknown): string {

@@ -1,8 +1,7 @@
 import { EditError } from '../stream/edit-error.js';
-import { ABSENT, PROPERTIES, writeEntry } from './entry-change.js';
+import { ABSENT, PROPERTIES, type Properties } from './entries.js';
+import { writeEntry } from './entry-change.js';
 import { RAW, type Membrane } from './raw.js';
-
-type Properties = Record<PropertyKey, unknown>;
 
 function irreversible(what: string): never {
   throw new EditError('invalid-argument', `cannot track ${what}, since it could not be taken back`);
@@ -18,7 +17,7 @@ export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
   constructor(protected readonly membrane: Membrane) {}
 
   get(raw: Raw, key: PropertyKey, receiver: unknown): unknown {
-    if (key === RAW) return raw;
+    if (key === RAW) return this.reveal(raw, receiver);
     const value: unknown = Reflect.get(raw, key, receiver);
     if (typeof value !== 'object' || value === null || key === '__proto__') return value;
     const descriptor = Object.getOwnPropertyDescriptor(raw, key);
@@ -58,6 +57,11 @@ export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
     return irreversible('a new prototype');
   }
 
+  /** An object that only inherits from the proxy is not the proxy. */
+  protected reveal(raw: Raw, receiver: unknown): Raw | undefined {
+    return receiver === this.membrane.wrap(raw) ? raw : undefined;
+  }
+
   protected assign(raw: Raw, key: PropertyKey, value: unknown): void {
     writeEntry(this.membrane, PROPERTIES, raw as Properties, key, this.membrane.unwrap(value));
   }
@@ -66,7 +70,7 @@ export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
 /** For an object whose own properties are all ordinary, which most are. It needs no descriptors. */
 export class PlainHandler extends ObjectHandler<Properties> {
   override get(raw: Properties, key: PropertyKey, receiver: unknown): unknown {
-    if (key === RAW) return raw;
+    if (key === RAW) return this.reveal(raw, receiver);
     const value: unknown = Reflect.get(raw, key, receiver);
     return typeof value === 'object' && key !== '__proto__' ? this.membrane.wrap(value) : value;
   }
@@ -80,8 +84,8 @@ export class PlainHandler extends ObjectHandler<Properties> {
 
 /** For such an object without a class. It has no getter that would need the proxy as `this`, so a plain read will do. */
 export class RecordHandler extends PlainHandler {
-  override get(raw: Properties, key: PropertyKey): unknown {
-    if (key === RAW) return raw;
+  override get(raw: Properties, key: PropertyKey, receiver: unknown): unknown {
+    if (key === RAW) return this.reveal(raw, receiver);
     const value = raw[key];
     return typeof value === 'object' && key !== '__proto__' ? this.membrane.wrap(value) : value;
   }

@@ -101,7 +101,7 @@ function isBuiltIn(value: object): boolean {
     if (
       !Object.hasOwn(each, 'constructor') ||
       String(each.constructor).includes('[native code]') ||
-      each.constructor.name in globalThis
+      Reflect.get(globalThis, each.constructor.name) === each.constructor
     )
       return true;
   }

@@ -14,6 +14,8 @@ export class Checkpoint implements Disposable {
 
   /** @internal */
   _state: 'open' | 'accepted' | 'reverted' = 'open';
+  /** @internal Whether it was settled by one around it. */
+  _isOvertaken = false;
   /** @internal Its changes, once it is settled. */
   _changes: readonly Change[] | null = null;
   /** @internal What `checkReverts` gave when it was opened. */

@@ -6,6 +6,7 @@ export type TrackerErrorCode =
 export class TrackerError extends Error {
   override readonly name = 'TrackerError';
 
+  /** @internal */
   constructor(
     readonly code: TrackerErrorCode,
     message: string,
@@ -18,6 +19,7 @@ export class TrackerError extends Error {
 export class RevertMismatchError extends Error {
   override readonly name = 'RevertMismatchError';
 
+  /** @internal */
   constructor(
     label: string | undefined,
     /** A unified diff from the snapshot at the checkpoint to the one after the revert. */

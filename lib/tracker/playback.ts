@@ -23,6 +23,8 @@ export function playForward(context: Context, changes: readonly Change[], start:
  * so they are first rehearsed unobserved: a conflict then changes nothing and emits nothing.
  */
 export function playAgain(context: Context, changes: readonly Change[]): void {
+  if (changes.some((change) => change.context !== context))
+    throw new EditError('foreign-context', 'cannot apply the changes: they were made in another context');
   context.silently(() => {
     const rehearsed: Change[] = [];
     try {

@@ -8,7 +8,7 @@ export interface StepMetadata {
   /** The function, or other unit, that it ran on. */
   readonly unit?: string;
   readonly reason?: string;
-  /** Set on a pass's own speculation, at whose end the IR need not be valid. */
+  /** @internal Set on a pass's own speculation, at whose end the IR need not be valid. */
   readonly withinPass?: boolean;
 }
 

@@ -8,14 +8,14 @@
 import type { Observable, Subscription } from 'rxjs';
 import type { Change } from '../stream/change.js';
 import { Channel } from '../stream/channel.js';
-import type { Context } from '../stream/context.js';
+import { assertContext, type Context } from '../stream/context.js';
 import { textDiff } from '../stream/text-diff.js';
 import { markLeaf } from '../stream/leaf.js';
 import { Checkpoint } from './checkpoint.js';
 import { RevertMismatchError, TrackerError } from './errors.js';
 import { StepTree } from './history.js';
 import { playAgain, playBackward, playForward } from './playback.js';
-import { Position, type Step, type StepMetadata } from './step.js';
+import { Position, Step, type StepMetadata } from './step.js';
 import { AsyncTransactions, runTransaction, type TransactOptions } from './transaction.js';
 
 /** Options of a `Tracker`. */
@@ -56,6 +56,7 @@ export class Tracker implements Disposable {
     readonly context: Context,
     { historyLimit = 100, checkReverts }: TrackerOptions = {},
   ) {
+    assertContext(context, 'a tracker');
     if (!(historyLimit >= 0 && (Number.isInteger(historyLimit) || historyLimit === Infinity))) {
       throw new RangeError(`historyLimit must be a whole number from 0 up, or Infinity, not ${historyLimit}`);
     }
@@ -75,6 +76,7 @@ export class Tracker implements Disposable {
 
   /** The context's live tracker, made with `options` if there is none. */
   static of(context: Context, options?: TrackerOptions): Tracker {
+    assertContext(context, 'a tracker');
     return context.store(liveTracker).tracker ?? new Tracker(context, options);
   }
 
@@ -120,6 +122,7 @@ export class Tracker implements Disposable {
    */
   apply(changes: readonly Change[]): void {
     this.assertUsable();
+    if (!Array.isArray(changes)) throw new TypeError('apply() takes a list of changes, such as checkpoint.changes');
     this.context.batch(() => playAgain(this.context, changes));
   }
 
@@ -143,6 +146,8 @@ export class Tracker implements Disposable {
 
   /** Goes to the state after any step, or to a position inside one, in time proportional to the way there. */
   goTo(target: Step | Position): void {
+    if (!(target instanceof Step || target instanceof Position))
+      throw new TypeError("goTo() takes one of tracker.steps, or one of a step's positions");
     this.travel('go to a step', () => target);
   }
 
@@ -190,6 +195,7 @@ export class Tracker implements Disposable {
       const { label, metadata, _start: start, _positions: positions } = innermost;
       const end = this._log.length;
       innermost._state = 'accepted';
+      innermost._isOvertaken = innermost !== checkpoint;
       innermost._changes = innermost.depth === 0 ? this.cutLog(0) : this._log.slice(start);
       if (end > start && innermost.depth === 0) {
         this.tree.add(innermost._changes, positions ?? [], label, metadata);
@@ -210,6 +216,7 @@ export class Tracker implements Disposable {
       for (let depth = checkpoint.depth; depth < this.open.length; depth++) {
         const each = this.open[depth];
         each._state = 'reverted';
+        each._isOvertaken = each !== checkpoint;
         each._changes = each === checkpoint ? changes : changes.slice(each._start - checkpoint._start);
         each._positions = null;
       }

@@ -24,12 +24,17 @@ export function runTransaction<Result>(
   }
 }
 
+interface Running {
+  checkpoint: Checkpoint;
+  open(): Checkpoint;
+}
+
 /**
  * Runs asynchronous transactions, which must nest in time: one that starts while another is open must end first.
  * JavaScript does not say who is calling, so an overlap is caught at one of the two moments when it is certain.
  */
 export class AsyncTransactions {
-  private readonly running: Checkpoint[] = [];
+  private readonly running: Running[] = [];
   /** A body that has just suspended cannot be the caller of anything until the next microtask. */
   private justSuspended = false;
 
@@ -40,22 +45,35 @@ export class AsyncTransactions {
   ): Promise<Result> {
     if (this.justSuspended) throw overlap();
     const checkpoint = open();
-    this.running.push(checkpoint);
+    const own: Running = { checkpoint, open };
+    this.running.push(own);
     queueMicrotask(() => (this.justSuspended = false));
     try {
       const pending = body(checkpoint);
       this.justSuspended = true;
       const result = await pending;
       const keep = keepIf === undefined || (await keepIf(result, checkpoint));
-      if (this.running.at(-1) !== checkpoint) throw overlap();
+      if (this.running.at(-1) !== own || own.checkpoint !== checkpoint) throw overlap();
+      if (checkpoint._isOvertaken)
+        throw new TrackerError(
+          'settled',
+          `a checkpoint around this transaction was ${checkpoint.state} before it had ended`,
+        );
       settle(checkpoint, keep);
       return result;
     } catch (error) {
-      return abandon(checkpoint, error);
+      return abandon(own.checkpoint, error);
     } finally {
-      const index = this.running.indexOf(checkpoint);
-      if (index >= 0) this.running.length = index;
+      this.end(own);
     }
+  }
+
+  /** Those that started later were reverted with it. Their bodies run on, so each gets a checkpoint for what is to come. */
+  private end(own: Running): void {
+    const index = this.running.indexOf(own);
+    this.running.splice(index, 1);
+    for (const later of this.running.slice(index))
+      if (later.checkpoint.state !== 'open') later.checkpoint = later.open();
   }
 }
 

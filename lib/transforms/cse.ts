@@ -1,7 +1,7 @@
 import { dominatorsOf } from '../analysis/cache.js';
 import type { Operation } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';
-import type { IrPass, IrPassTools } from './ir-program.js';
+import type { IrPass } from './ir-program.js';
 import { sameKind, sameOperands } from './reuse.js';
 import { rewriteAfter, type Pattern } from './rewriter.js';
 
@@ -87,7 +87,7 @@ export const earlyCse: IrPass = {
   name: 'early-cse',
   description: 'merge equal, pure operations',
   isTrusted: true,
-  run(unit: Operation, { recent }: IrPassTools) {
+  run(unit, { recent }) {
     rewriteAfter(unit, recent, [
       mergeEqual({ ignores: (name) => name === unit.dialect.locationAttribute }, recent === undefined),
     ]);

@@ -1,6 +1,6 @@
 import type { Operation } from '../ir/operation.js';
 import { operationsToVisit } from './affected.js';
-import type { IrPass, IrPassTools } from './ir-program.js';
+import type { IrPass } from './ir-program.js';
 
 /** Whether erasing the operation would go unnoticed: nothing uses it, and it has no effects. */
 export function isDead(op: Operation): boolean {
@@ -30,5 +30,5 @@ export const dce: IrPass = {
   name: 'dce',
   description: 'erase operations that have no effects and no uses',
   isTrusted: true,
-  run: (unit: Operation, { recent }: IrPassTools) => eraseDead(operationsToVisit(unit, recent)),
+  run: (unit, { recent }) => eraseDead(operationsToVisit(unit, recent)),
 };

@@ -2,14 +2,11 @@ import { instructionCount } from '../analysis/cost.js';
 import type { DialectRules } from '../analysis/verifier.js';
 import { verifyChanges } from '../analysis/verify-changes.js';
 import type { Operation } from '../ir/operation.js';
-import type { Combinator, Pass, PassTools } from '../pipeline/pass.js';
+import type { Combinator, Pass, PassOptions } from '../pipeline/pass.js';
 import type { Cost, Program } from '../pipeline/program.js';
 
 /** A pass on our IR: on each function or, with `scope: 'root'`, on the module. */
-export type IrPass = Pass<Operation, Operation>;
-
-/** @internal */
-export type IrPassTools = PassTools<Operation>;
+export type IrPass<Options = PassOptions> = Pass<Operation, Operation, Options>;
 
 /** A module, ready for `runPipeline`. */
 export type IrProgram = Required<Program<Operation, Operation>>;
@@ -33,13 +30,18 @@ export function irProgram(
   dialect: DialectProgram,
   options: ProgramOptions,
 ): IrProgram {
+  const verify: IrProgram['verify'] = (_, changes) => verifyChanges(rules, module, changes);
+  const cost = options.cost ?? dialect.cost ?? instructionCount;
   return {
     whySkipped: () => undefined,
     ...dialect,
     context: module.context,
     root: module,
-    verify: (_, changes) => verifyChanges(rules, module, changes),
-    cost: options.cost ?? dialect.cost ?? instructionCount,
+    isLive: (unit) => module.contains(unit) && unit.regions.some((region) => region.first !== null),
+    verify,
+    verifyRoot: verify,
+    cost,
+    rootCost: cost,
     passes: [...dialect.passes, ...(options.passes ?? [])],
   };
 }

@@ -24,6 +24,7 @@ export function rewriteAfter(
   changes: readonly Change[] | undefined,
   patterns: readonly Pattern[],
 ): boolean {
+  if (!Array.isArray(patterns)) throw new TypeError('the patterns must be a list of functions');
   const worklist = new Set<Operation>();
   const editingVisits = new Map<Operation, number>();
   let changeCount = 0;

@@ -3,8 +3,9 @@ import type { Operation } from '../ir/operation.js';
 /** `'skip'` passes over the remaining callbacks for this operation; `'stop'` ends the walk. */
 export type VisitResult = 'skip' | 'stop' | void;
 
-/** What a visitor calls for an operation. */
-export type VisitCallback<Payload> = (op: Operation, payload: Payload) => VisitResult;
+/** What a visitor calls for an operation. Any other result is ignored. */
+export type VisitCallback<Payload> =
+  ((op: Operation, payload: Payload) => VisitResult) | ((op: Operation, payload: Payload) => void);
 
 /** Stands around the callbacks that were registered under it. They run when, and if, it calls `visit`. */
 export type Guard<Payload> = (op: Operation, visit: () => void, payload: Payload) => void;

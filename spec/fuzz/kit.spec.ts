@@ -8,7 +8,7 @@ import { InsertOperation, MoveOperation, RemoveOperation } from '../../lib/ir/ch
 import { Operation } from '../../lib/ir/operation.js';
 import * as llvm from '../../lib/llvm/index.js';
 import * as mlir from '../../lib/mlir/index.js';
-import { MAP_ENTRIES } from '../../lib/tracked/entry-change.js';
+import { CollectionEntries } from '../../lib/tracked/collection-entries.js';
 import { load } from '../support/ir.js';
 import { FULL, instructionsIn, LOOPS, onEach, swapOperands } from '../support/pipelines.js';
 import { canonical, canonicalMlir, interpret, itWith } from '../support/tools.js';
@@ -29,7 +29,7 @@ describe('the fuzzing kit', () => {
     const kinds = fc
       .sample(fuzz.llvmModule(), { seed, numRuns: 200 })
       .map((text) => fuzz.interpret(llvm.parse(text), 'f', [3n, 5n, 7n, 2n]).kind);
-    expect(new Set(kinds)).to.have.all.keys('returned', 'undefined');
+    expect(new Set(kinds)).to.have.all.keys('returned', 'undefined-behaviour');
     expect(kinds.filter((kind) => kind === 'returned').length).to.be.above(120);
   });
 
@@ -178,9 +178,9 @@ describe('planted faults', () => {
     expect(
       editsIn(
         withPatch(
-          MAP_ENTRIES,
-          'renew',
-          () => () => {},
+          CollectionEntries.prototype,
+          'insert',
+          () => CollectionEntries.prototype.set,
           () => counterexampleOf(property),
         ),
       ),
@@ -207,6 +207,14 @@ describe('planted faults', () => {
     'a signed comparison made unsigned': [
       'preservesMeaning',
       onEach('icmp', (op) => op.setAttribute('predicate', op.attribute('predicate').replace(/^s/, 'u'))),
+    ],
+    'a multiplication by a power of two shifted too little': [
+      'preservesMeaning',
+      onEach('mul', (op) => {
+        const factor = llvm.LlvmConstant.of(op.operand(1))?.unsigned ?? 0n;
+        if (factor < 4n || factor & (factor - 1n)) return;
+        op.setOperand(1, llvm.Constants.of(op.context).integer(op.result.type, factor / 2n));
+      }),
     ],
     'names from a global counter': ['isDeterministic', onEach('add', (op) => op.result.setName(`n${counter++}`))],
   };

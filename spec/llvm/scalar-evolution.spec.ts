@@ -85,7 +85,7 @@ describe('scalar evolution', () => {
         br i1 %c, label %loop, label %exit  exit: ret i32 %n }`);
       const found = new ScalarEvolution(op('f')).backEdgeCount(loopsOf(block('loop').region).loops[0]);
       const run = evaluate(module, 'f', [BigInt(start), BigInt(limit)], { stepLimit: 3000 });
-      if (found === undefined || run.kind === 'undefined') return;
+      if (found === undefined || run.kind === 'undefined-behaviour') return;
       counted++;
       expect(
         BigInt.asUintN(

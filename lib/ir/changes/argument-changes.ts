@@ -1,4 +1,5 @@
 import { asChange, type Change, type Origin } from '../../stream/change.js';
+import type { Context } from '../../stream/context.js';
 import { checkAlive, checkIndex, checkPartner } from '../checks.js';
 import type { Argument } from '../value.js';
 import { isCleanlyErased, writeErased } from './erasure.js';
@@ -32,6 +33,9 @@ export class RelocateArgument {
     readonly erased: boolean,
   ) {}
 
+  get context(): Context {
+    return this.node.context;
+  }
   get kind(): string {
     return placementKind(this.from, this.to);
   }

@@ -1,4 +1,5 @@
 import { asChange, type Change, type Origin } from '../../stream/change.js';
+import type { Context } from '../../stream/context.js';
 import type { Block } from '../block.js';
 import { checkPartner, refuse } from '../checks.js';
 import { isCleanlyErased, writeErased } from './erasure.js';
@@ -33,6 +34,9 @@ export class RelocateBlock {
     readonly erased: boolean,
   ) {}
 
+  get context(): Context {
+    return this.node.context;
+  }
   get kind(): string {
     return placementKind(this.from, this.to);
   }

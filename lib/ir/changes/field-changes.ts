@@ -1,4 +1,5 @@
 import { asChange, type Change, type Origin } from '../../stream/change.js';
+import type { Context } from '../../stream/context.js';
 import {
   immutableCopy,
   lookUp,
@@ -98,6 +99,9 @@ export class SetField<Node extends Operation | Block | Value, Content> {
     readonly to: Content,
   ) {}
 
+  get context(): Context {
+    return this.node.context;
+  }
   get kind(): 'set' {
     return 'set';
   }
@@ -135,6 +139,9 @@ export class SetAttribute {
     readonly after: AttributeList,
   ) {}
 
+  get context(): Context {
+    return this.node.context;
+  }
   get kind(): 'set' {
     return 'set';
   }

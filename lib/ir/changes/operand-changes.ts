@@ -1,5 +1,6 @@
 /* Operands and successors are two lists of uses, and change in the same ways. */
 import { asChange, type Change, type Origin } from '../../stream/change.js';
+import type { Context } from '../../stream/context.js';
 import type { Block } from '../block.js';
 import { checkAlive, checkIndex, checkPartner, checkReplacement, findErased } from '../checks.js';
 import type { Operation } from '../operation.js';
@@ -53,6 +54,9 @@ export class SetUse {
     return asChange(new SetUse('edit', use, use._index, use._value, value, placeOf(use), lastPlace(use, value)));
   }
 
+  get context(): Context {
+    return this.node.context;
+  }
   get kind(): 'set' {
     return 'set';
   }
@@ -92,6 +96,9 @@ export class SpliceUse {
     private readonly place: UsePlace,
   ) {}
 
+  get context(): Context {
+    return this.node.context;
+  }
   get kind(): string {
     return this.from === null ? 'insert' : 'remove';
   }

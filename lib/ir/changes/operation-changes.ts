@@ -1,5 +1,6 @@
 /* The most frequent changes. Each has a class of its own with as few fields as it needs, and getters for the rest. */
 import type { Change, Origin } from '../../stream/change.js';
+import type { Context } from '../../stream/context.js';
 import type { Block } from '../block.js';
 import { checkAttached, checkDetached, clashingName, describe, refuse } from '../checks.js';
 import { linkOperation, unlinkOperation } from '../operation-list.js';
@@ -72,6 +73,9 @@ export class InsertOperation {
     private readonly secondPlace: UsePlace,
   ) {}
 
+  get context(): Context {
+    return this.node.context;
+  }
   get kind(): 'insert' {
     return 'insert';
   }
@@ -133,6 +137,9 @@ export class RemoveOperation {
     readonly erased: boolean,
   ) {}
 
+  get context(): Context {
+    return this.node.context;
+  }
   get kind(): 'remove' {
     return 'remove';
   }
@@ -190,6 +197,9 @@ export class MoveOperation {
     private readonly toNext: Operation | null,
   ) {}
 
+  get context(): Context {
+    return this.node.context;
+  }
   get kind(): 'move' {
     return 'move';
   }

@@ -1,4 +1,5 @@
 import type { Change, Origin } from '../../stream/change.js';
+import type { Context } from '../../stream/context.js';
 import type { Block } from '../block.js';
 import { lastPlace, placeOf, rebind, type Use, type UsePlace } from '../use.js';
 import type { Value } from '../value.js';
@@ -34,6 +35,9 @@ export class ReplaceUses {
     return new ReplaceUses('edit', from, to, uses, { places: [], refills: false });
   }
 
+  get context(): Context {
+    return this.from.context;
+  }
   get kind(): 'replace' {
     return 'replace';
   }

@@ -1,6 +1,7 @@
 import { NO_ATTRIBUTES, toList, type AttributeInit } from '../../ir/attributes.js';
 import type { Block } from '../../ir/block.js';
 import { Operation } from '../../ir/operation.js';
+import type { Type } from '../../ir/type.js';
 import { Result, Value } from '../../ir/value.js';
 import { EditError } from '../../stream/edit-error.js';
 import { Call } from '../ir/call.js';
@@ -55,7 +56,7 @@ export class LlvmBuilder extends ModuleBuilder {
   }
 
   /** A cast to the type that the value has already is the value. */
-  cast(opcode: CastOpcode, operand: Value, type: LlvmType, options?: InstructionOptions): Value {
+  cast(opcode: CastOpcode, operand: Value, type: Type, options?: InstructionOptions): Value {
     return typeIn(operand) === type ? operand : this.value(opcode, [operand], type, options);
   }
 
@@ -68,7 +69,7 @@ export class LlvmBuilder extends ModuleBuilder {
   }
 
   /** Entries can be given now, or added later with `addEntry`. */
-  phi(type: LlvmType, entries: Phi['entries'] = [], options?: InstructionOptions): Phi {
+  phi(type: Type, entries: Phi['entries'] = [], options?: InstructionOptions): Phi {
     const op = this.make(
       'phi',
       entries.map((each) => each.value),
@@ -107,18 +108,15 @@ export class LlvmBuilder extends ModuleBuilder {
     return this.value('shufflevector', [left, right, lanes], shuffleResultType(types, typeIn(left), type), options);
   }
 
-  alloca(
-    type: LlvmType,
-    options: { readonly name?: string; readonly align?: number; readonly count?: Value } = {},
-  ): Value {
-    const address = this.pointerIn(moduleOf(this.insertionPoint?.block.parent ?? null), type, 'A');
+  alloca(type: Type, options: { readonly name?: string; readonly align?: number; readonly count?: Value } = {}): Value {
+    const address = this.pointerIn(moduleOf(this.insertionPoint?.block.parent ?? null), type as LlvmType, 'A');
     return this.value('alloca', options.count ? [options.count] : [], address, options, {
       allocatedType: type,
       align: options.align,
     });
   }
 
-  load(type: LlvmType, pointer: Value, options: AccessOptions = {}): Value {
+  load(type: Type, pointer: Value, options: AccessOptions = {}): Value {
     return this.value('load', [pointer], type, options, accessAttributes(options));
   }
 
@@ -159,7 +157,6 @@ export class LlvmBuilder extends ModuleBuilder {
     return this.effect('fence', [], [], { ordering });
   }
 
-  /** Unless the callee returns void, its result is `call.op.result`. */
   call(callee: LlvmFunction | Value, args: readonly Value[], options: CallOptions = {}): Call {
     return this.callLike('call', callee, args, options, []);
   }
@@ -176,7 +173,7 @@ export class LlvmBuilder extends ModuleBuilder {
 
   /** A clause that is an array filters, and any other catches. */
   landingPad(
-    type: LlvmType,
+    type: Type,
     clauses: readonly Value[],
     options: { readonly name?: string; readonly cleanup?: boolean } = {},
   ): Value {
@@ -241,7 +238,7 @@ export class LlvmBuilder extends ModuleBuilder {
   private value(
     opcode: string,
     operands: readonly Value[],
-    type: LlvmType | undefined,
+    type: Type | undefined,
     options?: InstructionOptions,
     attributes?: AttributeInit,
   ): Value {
@@ -266,7 +263,7 @@ export class LlvmBuilder extends ModuleBuilder {
   private make(
     opcode: string,
     operands: readonly Value[],
-    type: LlvmType | null,
+    type: Type | null,
     options: InstructionOptions | undefined,
     attributes: AttributeInit | undefined,
     successors?: readonly Block[],
@@ -286,8 +283,12 @@ export class LlvmBuilder extends ModuleBuilder {
 }
 
 function typeIn(operand: Value): LlvmType {
-  if (!(operand instanceof Value)) throw new EditError('invalid-argument', `expected a value, not ${String(operand)}`);
-  return typeOf(operand);
+  if (operand instanceof Value) return typeOf(operand);
+  const op: unknown = (operand as { op?: unknown } | undefined)?.op ?? operand;
+  throw new EditError(
+    'invalid-argument',
+    `expected a value, not ${op}${op instanceof Operation ? ': use its result' : ''}`,
+  );
 }
 
 function accessAttributes({ align, volatile, ordering }: AccessOptions): AttributeInit {

@@ -19,8 +19,11 @@ import {
   replaceTerminator,
 } from './edges.js';
 
-/** A block whose address is taken stays, with all that it reaches. */
-export function eraseUnreachableBlocks(region: Region): void {
+/**
+ * Erases the blocks that the entry does not reach, and mends phis. A block whose address is taken stays, with all that it
+ * reaches; those are returned.
+ */
+export function eraseUnreachableBlocks(region: Region): Block[] {
   const { blocks } = region;
   const live = new Set<Block>();
   const reach = (roots: readonly Block[]): void => {
@@ -30,9 +33,15 @@ export function eraseUnreachableBlocks(region: Region): void {
     }
   };
   reach(blocks.slice(0, 1));
-  if (live.size === blocks.length) return;
-  reach(blocks.filter((block) => !live.has(block) && hasAddressTaken(block)));
-  const dead = blocks.filter((block) => !live.has(block));
+  if (live.size === blocks.length) return [];
+  const unreachable = blocks.filter((block) => !live.has(block));
+  reach(unreachable.filter(hasAddressTaken));
+  const dead = unreachable.filter((block) => !live.has(block));
+  region.parent.context.batch(() => eraseDeadBlocks(dead, live));
+  return unreachable.filter((block) => live.has(block));
+}
+
+function eraseDeadBlocks(dead: readonly Block[], live: ReadonlySet<Block>): void {
   for (const block of dead) for (const next of block.successors) if (live.has(next)) forgetEdge(block, next);
   for (const { results } of dead.flatMap((block) => block.operations)) {
     for (const result of results.filter((each) => each.users.some((user) => live.has(user.block!)))) {

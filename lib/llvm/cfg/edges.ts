@@ -2,6 +2,7 @@
 import type { Block } from '../../ir/block.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import { Operation } from '../../ir/operation.js';
+import { EditError } from '../../stream/edit-error.js';
 import { LlvmBuilder } from '../builder/llvm-builder.js';
 import { Constants } from '../ir/constants.js';
 import { llvm } from '../ir/dialect.js';
@@ -41,7 +42,7 @@ export function endsInBranch(block: Block): boolean {
 
 /** Drops the phi entries for one edge. */
 export function forgetEdge(from: Block, to: Block): void {
-  for (const phi of Phi.allIn(to)) phi.removeEntry(phi.indexOf(from));
+  for (const phi of Phi.allIn(to)) if (phi.indexOf(from) >= 0) phi.removeEntry(phi.indexOf(from));
 }
 
 /** Says in the phis of `to` that its edges from `from` now come from `instead`. */
@@ -52,15 +53,23 @@ export function renameEdge(from: Block, to: Block, instead: Block): void {
   );
 }
 
-/** Replaces a terminator by a jump to one of its successors or, with null, by `unreachable`. */
+/** Replaces a terminator by a jump to one of its successors or, with null, by `unreachable`, and mends phis. */
 export function replaceTerminator(terminator: Operation, target: Block | null): void {
-  const { successors, block } = terminator;
+  const { successors, block, context } = terminator;
   const kept = successors.indexOf(target!);
-  successors.forEach((each, index) => index !== kept && forgetEdge(block!, each));
+  if (!terminator.traits.terminator || (target !== null && kept < 0))
+    throw new EditError(
+      'invalid-argument',
+      `${terminator} is not a terminator that can go to ${target ?? 'nowhere'}`,
+      terminator,
+    );
   const builder = builderBefore(terminator);
-  if (target === null) builder.unreachable();
-  else builder.br(target);
-  eraseWithUses(terminator);
+  context.batch(() => {
+    successors.forEach((each, index) => index !== kept && forgetEdge(block!, each));
+    if (target === null) builder.unreachable();
+    else builder.br(target);
+    eraseWithUses(terminator);
+  });
 }
 
 /** Erases an operation that never runs. Its uses become poison. */

@@ -6,6 +6,7 @@ import type { Value } from '../../ir/value.js';
 import { builderBefore, forgetEdge, renameEdge } from '../cfg/edges.js';
 import { InlinedMetadata, intrinsic } from '../debug-info.js';
 import { Call } from '../ir/call.js';
+import { findFunctionAttribute } from '../ir/function-attributes.js';
 import { LlvmFunction } from '../ir/globals.js';
 import type { MetadataNode } from '../ir/metadata.js';
 import { typeOf } from '../ir/types.js';
@@ -32,6 +33,7 @@ function inlineChecked(call: Call): void {
   const home = op.block!;
   blocks.reduce((previous, block) => (block.insertAfter(previous), block), home);
   adaptBody(blocks, call, callee, caller);
+  mergeAttributes(caller, callee);
   if (callee.personality && !caller.personality) {
     caller.op.insertOperand(caller.op.operandCount, callee.personality);
     caller.op.setAttribute('operandRoles', [caller.op.attribute('operandRoles') ?? [], 'personality'].flat());
@@ -40,7 +42,7 @@ function inlineChecked(call: Call): void {
   // A body that runs straight through needs no new blocks, which spares the caller's analyses.
   if (blocks.length === 1 && blocks[0].last!.name === 'ret' && unwindDestination === undefined) {
     for (const each of blocks[0].operations.slice(0, -1)) each.moveBefore(op);
-    if (op.results.length > 0) op.result.replaceAllUsesWith(blocks[0].last!.operand(0));
+    if (op.resultCount > 0) op.result.replaceAllUsesWith(blocks[0].last!.operand(0));
     op.erase();
     return blocks[0].erase();
   }
@@ -54,7 +56,7 @@ function inlineChecked(call: Call): void {
     forgetEdge(home, unwindDestination);
   }
   const builder = builderBefore(op);
-  if (op.results.length > 0) {
+  if (op.resultCount > 0) {
     const type = typeOf(op.result);
     const entries = returns.map((each) => ({ value: each.operand(0), block: each.block! }));
     const merged = (): Value =>
@@ -70,6 +72,17 @@ function inlineChecked(call: Call): void {
   }
   op.erase();
   builder.br(blocks[0]);
+}
+
+/** The caller may go on promising only what the callee's code keeps to as well. */
+function mergeAttributes(caller: LlvmFunction, callee: LlvmFunction): void {
+  if (!callee.hasAttribute('mustprogress')) caller.removeAttribute('mustprogress');
+  const key = '"min-legal-vector-width"';
+  const [own, needed] = [caller, callee].map(({ op }) =>
+    Number(findFunctionAttribute(op, key)?.slice(key.length + 2, -1) ?? Infinity),
+  );
+  if (needed === Infinity) caller.removeAttribute(key);
+  else if (needed > own) caller.addAttribute(`${key}="${needed}"`);
 }
 
 /** A new block on the normal edge of an `invoke`. */

@@ -52,7 +52,14 @@ export function whyNotInlinable(op: Operation): string | undefined {
     if (call.argumentAttribute(index, 'byval') !== undefined && byValueType(call, index) === undefined)
       return 'a byval argument cannot be copied';
   }
+  if (op.block === caller.entry && isBeforeEntryOnlyCall(op)) return 'a later call has to stay in the entry block';
   return whyBodyStays(callee);
+}
+
+function isBeforeEntryOnlyCall(call: Operation): boolean {
+  for (let op = call.next; op !== null; op = op.next)
+    if (FRAME_INTRINSICS.test(Call.of(op)?.calleeName ?? '')) return true;
+  return false;
 }
 
 function bindingAttributes({ op }: LlvmFunction): string {

@@ -2,7 +2,13 @@ import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { formOf } from './constants.js';
-import { findAttribute, functionAttributesOf, memoryEffectOf } from './function-attributes.js';
+import {
+  addFunctionAttribute,
+  findAttribute,
+  functionAttributesOf,
+  memoryEffectOf,
+  removeFunctionAttribute,
+} from './function-attributes.js';
 import { LlvmFunction } from './globals.js';
 import { CALLS } from './opcodes.js';
 import { typeOf, Types, type FunctionType } from './types.js';
@@ -22,6 +28,11 @@ export class Call {
   /** @internal */
   static mayChangeThread(op: Operation): boolean {
     return LlvmFunction.of(op.parent)?.hasAttribute('presplitcoroutine') === true;
+  }
+
+  /** Throws if the callee returns void. */
+  get result(): Value {
+    return this.op.result;
   }
 
   get callee(): Value {
@@ -82,6 +93,16 @@ export class Call {
     return functionAttributesOf(this.op).includes(name) || this.calledFunction?.hasAttribute(name) === true;
   }
 
+  /** Adds a function attribute as LLVM writes it, such as `nounwind`, `memory(read)` or `"key"="value"`. */
+  addAttribute(attribute: string): void {
+    addFunctionAttribute(this.op, attribute);
+  }
+
+  /** Removes a function attribute by its first part, such as `nounwind`, `memory` or `"key"`. */
+  removeAttribute(name: string): void {
+    removeFunctionAttribute(this.op, name);
+  }
+
   /** The text after an argument's attribute, here or on the callee: empty for `noundef`, `8` for `align`. */
   argumentAttribute(index: number, name: string): string | undefined {
     const own = (this.op.attribute('parameterAttributes') as readonly string[] | undefined)?.[index];
@@ -94,8 +115,7 @@ export class Call {
     if (op.attribute('bundles') && this.bundleShapes.some(([tag]) => tag !== 'funclet')) return 'write';
     if (formOf(callee) === 'asm' && String(callee).includes(' sideeffect ')) return 'write';
     const own = memoryEffectOf(op);
-    const declared =
-      callee.definition?.name === 'function' ? memoryEffectOf(callee.definition) : 'write';
+    const declared = callee.definition?.name === 'function' ? memoryEffectOf(callee.definition) : 'write';
     return own === 'none' || declared === 'write' ? own : declared;
   }
 

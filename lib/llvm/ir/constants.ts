@@ -1,5 +1,6 @@
 import type { Block } from '../../ir/block.js';
 import { describe } from '../../ir/checks.js';
+import type { Type } from '../../ir/type.js';
 import { Constant, Value } from '../../ir/value.js';
 import type { Context } from '../../stream/context.js';
 import { EditError } from '../../stream/edit-error.js';
@@ -38,7 +39,7 @@ export class LlvmConstant extends Constant {
 
   /** @internal */
   constructor(
-    type: LlvmType,
+    type: Type,
     readonly form: ConstantForm,
     /** @internal */
     readonly _parts: readonly ConstantPart[],
@@ -53,6 +54,18 @@ export class LlvmConstant extends Constant {
   /** The constant that `value` is, if it is one. */
   static of(value: Value | undefined): LlvmConstant | undefined {
     return value instanceof LlvmConstant ? value : undefined;
+  }
+
+  /** The value of an integer, read as unsigned. */
+  get unsigned(): bigint | undefined {
+    return this.integer && BigInt.asUintN((this.type as IntegerType).width, this.integer);
+  }
+
+  /** The value of a `float` or a `double`. */
+  get float(): number | undefined {
+    if (this.form !== 'float' || (this.type.text !== 'float' && this.type.text !== 'double')) return undefined;
+    const text = this._parts[0] as string;
+    return /^0x[\da-f]+$/i.test(text) ? new Float64Array(BigUint64Array.of(BigInt(text)).buffer)[0] : Number(text);
   }
 
   /** The values directly inside it: an aggregate's members, an expression's operands, or what metadata wraps. */
@@ -156,7 +169,8 @@ export class Constants {
   }
 
   /** An integer. The value wraps to the type's width. */
-  integer(type: IntegerType, value: bigint | number): LlvmConstant {
+  integer(integerType: Type, value: bigint | number): LlvmConstant {
+    const type = integerType as LlvmType;
     if (type?.kind !== 'integer') throw new EditError('type-mismatch', `an integer constant cannot have type ${type}`);
     if (typeof value !== 'bigint' && !Number.isSafeInteger(value)) {
       throw new EditError('invalid-argument', `${value} is not an exact integer: use a bigint`);
@@ -170,7 +184,7 @@ export class Constants {
   }
 
   /** A `float`, rounded to it, or a `double`. */
-  float(type: LlvmType, value: number): LlvmConstant {
+  float(type: Type, value: number): LlvmConstant {
     if (type !== this.types.float && type !== this.types.double) {
       throw new EditError('type-mismatch', `a constant from a number must be a float or a double, not ${type}`);
     }
@@ -182,17 +196,18 @@ export class Constants {
   }
 
   /** 0, `null` or `zeroinitializer`, as the type asks. */
-  zero(type: LlvmType): LlvmConstant {
-    if (type.kind === 'integer') return this.integer(type, 0);
+  zero(type: Type): LlvmConstant {
+    const { kind } = type as LlvmType;
+    if (kind === 'integer') return this.integer(type, 0);
     if (type === this.types.float || type === this.types.double) return this.float(type, 0);
-    return this.keyword(type, type.kind === 'pointer' ? 'null' : type.kind === 'token' ? 'none' : 'zeroinitializer');
+    return this.keyword(type, kind === 'pointer' ? 'null' : kind === 'token' ? 'none' : 'zeroinitializer');
   }
 
-  undef(type: LlvmType): LlvmConstant {
+  undef(type: Type): LlvmConstant {
     return this.keyword(type, 'undef');
   }
 
-  poison(type: LlvmType): LlvmConstant {
+  poison(type: Type): LlvmConstant {
     return this.keyword(type, 'poison');
   }
 
@@ -205,7 +220,7 @@ export class Constants {
   }
 
   /** @internal */
-  keyword(type: LlvmType, form: 'null' | 'none' | 'undef' | 'poison' | 'zeroinitializer'): LlvmConstant {
+  keyword(type: Type, form: 'null' | 'none' | 'undef' | 'poison' | 'zeroinitializer'): LlvmConstant {
     return this.compose(type, form, [form]);
   }
 
@@ -215,7 +230,7 @@ export class Constants {
   }
 
   /** @internal */
-  compose(type: LlvmType, form: ConstantForm, parts: readonly ConstantPart[], integer?: bigint): LlvmConstant {
+  compose(type: Type, form: ConstantForm, parts: readonly ConstantPart[], integer?: bigint): LlvmConstant {
     if (type.context !== this.context) throw new EditError('foreign-context', `${type} belongs to another context`);
     let key = `${type.id} `;
     for (const part of parts) key += typeof part === 'string' ? part : `\0${this.idOf(part)}`;

@@ -1,6 +1,7 @@
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
-import type { AttributeGroup, MemoryEffect } from './metadata.js';
+import { EditError } from '../../stream/edit-error.js';
+import { AttributeGroup, type MemoryEffect } from './metadata.js';
 
 /** The attributes written on a function or a call, with those of its groups. */
 export function functionAttributesOf(op: Operation): readonly string[] {
@@ -8,6 +9,41 @@ export function functionAttributesOf(op: Operation): readonly string[] {
   if (list === undefined) return [];
   if (list.length === 1 && typeof list[0] !== 'string') return list[0]._attributes;
   return list.flatMap((each) => (typeof each === 'string' ? each : each._attributes));
+}
+
+/** What tells one attribute from another: `memory` for `memory(read)`, and `"key"` for `"key"="value"`. */
+function keyOf(attribute: string): string | undefined {
+  return /^(?:"[^"]*"|\w+)/.exec(attribute)?.[0];
+}
+
+export function findFunctionAttribute(op: Operation, key: string): string | undefined {
+  return functionAttributesOf(op).find((each) => each.startsWith(key) && keyOf(each) === key);
+}
+
+/** Groups are shared and immutable, so the operation gets a new one. An attribute with the same key gives way. */
+export function addFunctionAttribute(op: Operation, attribute: string): void {
+  if (
+    typeof attribute !== 'string' ||
+    !/^(\w+(\([ !#-:<-~]*\)|\("[\w,]+"\))?|"[ !#-~]+"(="[ !#-~]*")?)$/.test(attribute)
+  )
+    throw new EditError(
+      'invalid-argument',
+      `expected one attribute, such as nounwind or "key"="value", not ${attribute}`,
+      op,
+    );
+  if (!functionAttributesOf(op).includes(attribute)) regroup(op, keyOf(attribute)!, [attribute]);
+}
+
+export function removeFunctionAttribute(op: Operation, key: string): void {
+  if (findFunctionAttribute(op, key) !== undefined) regroup(op, key, []);
+}
+
+function regroup(op: Operation, key: string, added: readonly string[]): void {
+  const group = new AttributeGroup(op.context);
+  group._attributes = [...functionAttributesOf(op).filter((each) => keyOf(each) !== key), ...added].map((each) =>
+    each.replace(/^(align|alignstack)[ (](\d+)\)?$/, '$1=$2'),
+  );
+  op.setAttribute('functionAttributes', group._attributes.length === 0 ? undefined : [group]);
 }
 
 /** The text after `name` in a parameter's attributes, such as `(%struct.S)` for `byval`; undefined if it is absent. */

@@ -4,7 +4,7 @@ import type { Use } from '../../ir/use.js';
 import { operandUse } from '../../ir/use-slots.js';
 import type { Argument, Value } from '../../ir/value.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
-import { functionAttributesOf } from './function-attributes.js';
+import { addFunctionAttribute, functionAttributesOf, removeFunctionAttribute } from './function-attributes.js';
 import { typeOf, Types, type FunctionType, type LlvmType } from './types.js';
 
 export const LINKAGES = [
@@ -35,7 +35,25 @@ export function isDiscardable(global: Operation): boolean {
 
 /** Whether the linker may pick a definition that behaves differently. */
 export function isInterposable(global: Operation): boolean {
-  return /^(linkonce|weak|common|extern_weak)$/.test(linkageOf(global));
+  const linkage = linkageOf(global);
+  if (/^(linkonce|weak|common|extern_weak)$/.test(linkage)) return true;
+  const isLocal =
+    /^(private|internal)$/.test(linkage) ||
+    global.attribute('preemption') === 'dso_local' ||
+    (global.attribute('visibility') ?? 'default') !== 'default';
+  if (isLocal) return false;
+  const flags = [moduleOf(global)?.attribute('!llvm.module.flags') ?? []].flat();
+  return flags.some((flag) => /!"SemanticInterposition", i\d+ [^0]/.test(String(flag)));
+}
+
+/** The comdat that a global is in. An alias is in that of what it points to. */
+export function comdatOf(global: Operation): string | undefined {
+  const chain = new Set([global]);
+  for (const each of chain) {
+    if (each.name !== 'alias') return each.attribute('comdat') as string | undefined;
+    for (const target of globalsUsedBy(each)) chain.add(target);
+  }
+  return undefined;
 }
 
 export function isDeclaration(global: Operation): boolean {
@@ -136,6 +154,16 @@ export class LlvmFunction {
   /** Whether it has a function attribute such as `noinline`, directly or in a group. */
   hasAttribute(name: string): boolean {
     return functionAttributesOf(this.op).includes(name);
+  }
+
+  /** Adds a function attribute as LLVM writes it, such as `nounwind`, `memory(read)` or `"key"="value"`. */
+  addAttribute(attribute: string): void {
+    addFunctionAttribute(this.op, attribute);
+  }
+
+  /** Removes a function attribute by its first part, such as `nounwind`, `memory` or `"key"`. */
+  removeAttribute(name: string): void {
+    removeFunctionAttribute(this.op, name);
   }
 
   /** The source text of a parameter's attributes. */

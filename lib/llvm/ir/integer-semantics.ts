@@ -10,13 +10,13 @@ type HasFlag = (flag: string) => boolean;
 export function evaluateInstruction(
   op: Operation,
   [left, right, third]: readonly bigint[],
-): bigint | 'poison' | 'undefined' | undefined {
+): bigint | 'poison' | 'undefined-behaviour' | undefined {
   const { name } = op;
   const type = typeOf(op.result);
   if (type.kind !== 'integer') return undefined;
   const { width } = op.operand(0).type as IntegerType;
   const has = (flag: string): boolean => op.attribute(flag) === true;
-  if (INTEGER_BINARY.has(name)) return evaluateBinary(name, width, left, right, has) ?? 'undefined';
+  if (INTEGER_BINARY.has(name)) return evaluateBinary(name, width, left, right, has) ?? 'undefined-behaviour';
   if (name === 'trunc' || name === 'zext' || name === 'sext') return evaluateCast(name, width, type.width, left, has);
   if (name === 'select') return left === 0n ? third : right;
   const holds =

@@ -1,6 +1,9 @@
 import type { AttributeObject } from '../../ir/attributes.js';
+import type { Constant } from '../../ir/value.js';
 import type { Context } from '../../stream/context.js';
+import { EditError } from '../../stream/edit-error.js';
 import { markLeaf } from '../../stream/leaf.js';
+import { quote } from '../syntax/strings.js';
 
 /** Source text, a reference to another node, or the index of an operand of the node's `metadata` operation. */
 export type NodePart = string | MetadataNode | number;
@@ -33,6 +36,20 @@ export class MetadataNode implements AttributeObject {
     const node = new MetadataNode(context);
     node._parts = parts(node);
     return node;
+  }
+
+  /** A new tuple, such as `!{!"branch_weights", i32 9, i32 1}`. It cannot name a global. */
+  static tuple(context: Context, items: readonly (string | MetadataNode | Constant)[]): MetadataNode {
+    const partOf = (item: string | MetadataNode | Constant): NodePart => {
+      if (typeof item === 'string') return `!${quote(item)}`;
+      if (item?.context !== context || (!(item instanceof MetadataNode) && item.references?.length !== 0))
+        throw new EditError(
+          'invalid-argument',
+          `expected a string, or a node or a plain constant of this context, not ${item}`,
+        );
+      return item instanceof MetadataNode ? item : String(item);
+    };
+    return MetadataNode.of(context, () => ['!{', ...items.flatMap((item) => [', ', partOf(item)]).slice(1), '}']);
   }
 
   /** What it is, such as `DILocation`; empty for a tuple. */

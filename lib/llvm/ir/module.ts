@@ -1,10 +1,11 @@
 import { Block } from '../../ir/block.js';
 import { Operation } from '../../ir/operation.js';
-import type { Context } from '../../stream/context.js';
+import { assertContext, Context } from '../../stream/context.js';
 import { llvm } from './dialect.js';
 
 /** A new, empty module. Its one block holds its functions and globals, whose names must differ. */
-export function createModule(context: Context): Operation {
+export function createModule(context = new Context()): Operation {
+  assertContext(context, 'createModule()');
   const module = Operation.create(context, llvm, 'module', { regions: 1 });
   const body = new Block(context);
   body._symbols = new Map();

@@ -169,12 +169,15 @@ export class Types {
 
   array(length: number | bigint, element: LlvmType): ArrayType {
     checkCount('the length of an array', Number(length), 0, 2 ** 64);
+    this.checkMembers('an array', [element]);
     const parts = { kind: 'array', element, length: Number(length) } as const;
     return this.intern(`[${length}x${this.keyOf(element)}`, () => `[${length} x ${element}]`, parts);
   }
 
   vector(length: number, element: LlvmType, scalable = false): VectorType {
     checkCount('the length of a vector', length, 1, 2 ** 32 - 1);
+    if (!/^(integer|float|pointer|target)$/.test(element?.kind))
+      throw new EditError('type-mismatch', `a vector cannot hold ${element}`);
     const count = `<${scalable ? 'vscale x ' : ''}${length} x `;
     return this.intern(count + this.keyOf(element), () => `${count}${element}>`, {
       kind: 'vector',
@@ -185,6 +188,7 @@ export class Types {
   }
 
   struct(fields: readonly LlvmType[], packed = false): StructType {
+    this.checkMembers('a struct', fields);
     const key = `${packed ? '<' : ''}{${fields.map((each) => this.keyOf(each)).join()}`;
     return this.intern(key, () => structText(fields, packed), {
       kind: 'struct',
@@ -194,6 +198,7 @@ export class Types {
   }
 
   function(returnType: LlvmType, parameters: readonly LlvmType[], variadic = false): FunctionType {
+    this.checkMembers('a list of parameters', parameters);
     const dots = variadic ? ['...'] : [];
     const key = `${this.keyOf(returnType)}(${[...parameters.map((each) => this.keyOf(each)), ...dots].join()}`;
     const parts = { kind: 'function', returnType, parameters: Object.freeze([...parameters]), variadic } as const;
@@ -213,6 +218,11 @@ export class Types {
   /** @internal `element`, or a vector of it if `shape` is one. */
   shapedLike(shape: LlvmType, element: LlvmType): LlvmType {
     return shape.kind === 'vector' ? this.vector(shape.length, element, shape.scalable) : element;
+  }
+
+  private checkMembers(holder: string, members: readonly LlvmType[]): void {
+    const wrong = members.find((each) => each?.kind === 'void' || each?.kind === 'function');
+    if (wrong) throw new EditError('type-mismatch', `${holder} cannot hold ${wrong}`);
   }
 
   private keyOf(type: LlvmType): string {

@@ -2,7 +2,7 @@ import { dominatorsOf } from '../../analysis/cache.js';
 import { sameAttribute } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
 import { mergeEqual, replaceByEqual, type Equivalence } from '../../transforms/cse.js';
-import type { IrPass, IrPassTools } from '../../transforms/ir-program.js';
+import type { IrPass } from '../../transforms/ir-program.js';
 import { rewriteAfter } from '../../transforms/rewriter.js';
 import { isLifetimeMarker, mayOverlap, mayWriteMemory, underlyingObject } from '../analysis/effects.js';
 import { Constants } from '../ir/constants.js';
@@ -83,6 +83,6 @@ export const earlyCse: IrPass = {
   name: 'early-cse',
   description: 'merge equal instructions, and reuse loads, stores and branch conditions',
   isTrusted: true,
-  run: (unit: Operation, { recent }: IrPassTools) =>
+  run: (unit, { recent }) =>
     rewriteAfter(unit, recent, [mergeEqual(EQUIVALENCE, recent === undefined), reuseMemory, learnCondition]),
 };

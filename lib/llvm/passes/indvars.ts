@@ -2,7 +2,7 @@ import { loopsOf, type Loop } from '../../analysis/loops.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import type { IrPass, IrPassTools } from '../../transforms/ir-program.js';
+import type { IrPass } from '../../transforms/ir-program.js';
 import { builderBefore } from '../cfg/edges.js';
 import { typeOf } from '../ir/types.js';
 import { expand, mayTrap } from '../scev/expander.js';
@@ -16,7 +16,7 @@ export const indvars: IrPass = {
   description: 'replace values used after a loop by closed forms of at most so many instructions',
   options: { budget: 24 },
 
-  run(unit: Operation, { options, speculate }: IrPassTools) {
+  run(unit, { options, speculate }) {
     const evolution = new ScalarEvolution(unit);
     for (const loop of loopsOf(unit.regions[0]).loops) {
       const { preheader } = loop;

@@ -1,14 +1,17 @@
 import type { Operation } from '../../ir/operation.js';
 import { byCost } from '../../pipeline/combinators.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage } from '../../pipeline/pass.js';
-import type { Run, Work } from '../../pipeline/run.js';
+import type { Run } from '../../pipeline/run.js';
 import { toStage } from '../../pipeline/stage.js';
+import type { Work } from '../../pipeline/work.js';
 import { codeSize } from '../analysis/code-size.js';
+import { DataLayout } from '../analysis/data-layout.js';
 import { inlineCall } from '../inlining/inline-call.js';
 import { whyNotInlinable } from '../inlining/legality.js';
 import { Call } from '../ir/call.js';
-import { isGlobal } from '../ir/constants.js';
+import { integerOf, isGlobal } from '../ir/constants.js';
 import { globalsUsedBy, isDiscardable, LlvmFunction, membersOf } from '../ir/globals.js';
+import { Alloca } from '../ir/instructions.js';
 
 /** Options of `inline`. */
 export interface InlineOptions {
@@ -20,6 +23,9 @@ export interface InlineOptions {
 }
 
 const DEFAULT_LIMIT = 400;
+
+/** In a recursive caller, a callee's stack space would be taken once for each level. */
+const MAX_FRAME_IN_RECURSION = 1024;
 
 type IrRun = Run<Operation, Operation>;
 
@@ -65,9 +71,28 @@ function bottomUp(module: Operation): LlvmFunction[] {
   return order;
 }
 
+function frameSize({ op, entry }: LlvmFunction): number {
+  const layout = DataLayout.of(op);
+  return entry!.operations
+    .flatMap((each) => Alloca.of(each) ?? [])
+    .reduce(
+      (sum, { allocatedType, count }) =>
+        sum + (layout.layoutOf(allocatedType)?.size ?? Infinity) * Number(integerOf(count) ?? 1),
+      0,
+    );
+}
+
+/** Whether a chain of references leads from a function back to it. */
+function isRecursive(op: Operation): boolean {
+  const reached = globalsUsedBy(op);
+  for (const each of reached) for (const next of globalsUsedBy(each)) reached.add(next);
+  return reached.has(op);
+}
+
 /** The attempts for the calls of one function. */
 class Inliner {
   private readonly isDisposable: boolean;
+  private readonly hasLargeFrame: boolean;
 
   constructor(
     private readonly callee: LlvmFunction,
@@ -81,6 +106,7 @@ class Inliner {
       comdat !== undefined &&
       op.block!.operations.some((other) => other !== op && other.attribute('comdat') === comdat);
     this.isDisposable = isDiscardable(op) && !sharesComdat;
+    this.hasLargeFrame = frameSize(callee) > MAX_FRAME_IN_RECURSION;
   }
 
   *tryCalls(): Work<boolean> {
@@ -99,7 +125,8 @@ class Inliner {
           call.callee === address &&
           !call.hasAttribute('noinline') &&
           this.run.admits(call.op.parent!) &&
-          whyNotInlinable(call.op) === undefined,
+          whyNotInlinable(call.op) === undefined &&
+          !(this.hasLargeFrame && isRecursive(call.op.parent!)),
       );
   }
 

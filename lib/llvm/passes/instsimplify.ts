@@ -1,5 +1,5 @@
 import type { Operation } from '../../ir/operation.js';
-import type { IrPass, IrPassTools } from '../../transforms/ir-program.js';
+import type { IrPass } from '../../transforms/ir-program.js';
 import { rewriteAfter } from '../../transforms/rewriter.js';
 import { isLifetimeMarker } from '../analysis/effects.js';
 import { simplify } from '../simplify/simplify.js';
@@ -16,5 +16,5 @@ export const instsimplify: IrPass = {
   name: 'instsimplify',
   description: 'replace instructions by constants, or by values that exist already',
   isTrusted: true,
-  run: (unit: Operation, { recent }: IrPassTools) => rewriteAfter(unit, recent, [simplify, dropUnusedLifetimes]),
+  run: (unit, { recent }) => rewriteAfter(unit, recent, [simplify, dropUnusedLifetimes]),
 };

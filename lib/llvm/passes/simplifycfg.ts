@@ -3,7 +3,7 @@ import { isIrChange } from '../../ir/changes/events.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Change } from '../../stream/change.js';
 import { forEachAffected } from '../../transforms/affected.js';
-import type { IrPass, IrPassTools } from '../../transforms/ir-program.js';
+import type { IrPass } from '../../transforms/ir-program.js';
 import { formSelects, formSwitch } from '../cfg/choices.js';
 import { eraseUnreachableBlocks, foldBranch, foldInvoke, foldSwitch, trimUnreachable } from '../cfg/dead-ends.js';
 import { foldPhis, mergeWithPredecessor, skipEmptyBlock, threadConstants } from '../cfg/joins.js';
@@ -29,7 +29,7 @@ export const simplifycfg: IrPass = {
   description: 'drop dead blocks and edges, merge and skip blocks, form selects and switches',
   isTrusted: true,
 
-  run(unit: Operation, { context, recent }: IrPassTools) {
+  run(unit, { context, recent }) {
     const [region] = unit.regions;
     // Threading changes which threads of a GPU meet where.
     const rules = LlvmFunction.of(unit)!.hasAttribute('convergent') ? RULES : [...RULES, threadConstants];
@@ -48,7 +48,7 @@ export const simplifycfg: IrPass = {
     const subscription = context.changes$.subscribe(note);
     try {
       while (pending.size > 0) {
-        eraseUnreachableBlocks(region);
+        const unreachable = eraseUnreachableBlocks(region);
         // Whether a rule applies to a block also depends on the blocks that follow it.
         const round = new Set<Block>();
         for (const block of pending) {
@@ -56,6 +56,8 @@ export const simplifycfg: IrPass = {
           for (const predecessor of block.predecessors) round.add(predecessor);
           round.add(block);
         }
+        // There, an instruction can be its own operand, and a rule could apply for ever.
+        for (const block of unreachable) round.delete(block);
         pending = new Set();
         for (const block of round) {
           const before = changeCount;

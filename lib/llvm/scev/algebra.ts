@@ -220,7 +220,7 @@ export class Algebra {
     );
   }
 
-  /** The same operator over other operands. */
+  /** @internal The same operator over other operands. */
   rebuild(expression: Expression, map: (operand: Expression) => Expression): Expression {
     const { kind, width } = expression;
     const operands = expression.operands.map(map);

@@ -95,7 +95,7 @@ class ExitTest {
     )
       return undefined;
 
-    const increment = incrementOf(left);
+    const increment = incrementOf(left, loop.header);
     const promises = (flag: string): boolean => {
       if (!this.isOnlyExit || increment === undefined || !loop.contains(increment.block)) return false;
       if (increment.name === 'getelementptr') return flag === 'nuw' && increment.attribute('inbounds') === true;

@@ -1,4 +1,5 @@
 import { loopsOf } from '../../analysis/loops.js';
+import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { Phi } from '../ir/instructions.js';
@@ -27,10 +28,8 @@ export function inductionOf(value: Value): Induction | undefined {
   return { start: starts[0], next: nexts[0], increment: addsToPhi ? op : undefined };
 }
 
-/** The increment of the induction variable that `value` is, before or after it is stepped. */
-export function incrementOf(value: Value): Operation | undefined {
-  const stepped = value.definition?.operands
-    .map((operand) => inductionOf(operand)?.increment)
-    .find((each) => each === value.definition);
-  return stepped ?? inductionOf(value)?.increment;
+/** The increment of the induction variable of `header` that `value` is, before or after it is stepped. */
+export function incrementOf(value: Value, header: Block): Operation | undefined {
+  const of = (phi: Value): Operation | undefined => (phi.block === header ? inductionOf(phi)?.increment : undefined);
+  return value.definition?.operands.map(of).find((each) => each === value.definition) ?? of(value);
 }

@@ -10,11 +10,7 @@ const isPortable = (number: number): boolean =>
   number === 0 || (Math.abs(number) >= SMALLEST_NORMAL_FLOAT && Number.isFinite(Math.fround(number)));
 const isNative = (value: Value): boolean => value.type.text === 'float' || value.type.text === 'double';
 
-function numberOf(value: Value): number {
-  const constant = LlvmConstant.of(value);
-  const text = constant?.form === 'float' && isNative(value) ? (constant._parts[0] as string) : 'NaN';
-  return text.startsWith('0x') ? new Float64Array(BigUint64Array.of(BigInt(text)).buffer)[0] : Number(text);
-}
+const numberOf = (value: Value): number => LlvmConstant.of(value)?.float ?? NaN;
 
 /** Folds `float` and `double` arithmetic. A double has enough digits that rounding a float's result twice is exact. */
 export function foldFloat(op: Operation): Value | undefined {

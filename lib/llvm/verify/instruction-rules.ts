@@ -17,10 +17,11 @@ import {
 import { gepResultType, memberAt, shuffleResultType } from '../ir/result-types.js';
 import { MetadataNode } from '../ir/metadata.js';
 import { scalarOf, typeOf, Types, type LlvmType } from '../ir/types.js';
-import { DEBUG_RECORDS } from '../syntax/keywords.js';
+import { DEBUG_RECORDS, SANITIZER_FLAGS } from '../syntax/keywords.js';
 import { isValidCast, sameShape } from './casts.js';
 
 const MANY = Infinity;
+const UNSIZED: ReadonlySet<string | undefined> = new Set(['void', 'function', 'label', 'metadata', 'token', undefined]);
 
 interface Rule {
   /** The least and the most. */
@@ -39,8 +40,9 @@ const isPointer = (type: LlvmType): boolean => type.kind === 'pointer';
 const isOneOf = (op: Operation, name: string, words: ReadonlySet<string>): boolean =>
   words.has(op.attribute(name) as string);
 const isBoolean = (type: LlvmType): boolean => type.kind === 'integer' && type.width === 1;
-const isStorable = (type: LlvmType | undefined): boolean =>
-  type !== undefined && !['void', 'function', 'label', 'metadata', 'token', undefined].includes(type.kind);
+const isStorable = (type: LlvmType | undefined): boolean => type !== undefined && !UNSIZED.has(type.kind);
+const isOrdered = (op: Operation, name: string, ...never: string[]): boolean =>
+  isOneOf(op, name, ORDERINGS) && !['unordered', ...never].includes(op.attribute(name) as string);
 const mayBeAtomic = (op: Operation, never: string): boolean =>
   op.attribute('ordering') === undefined ||
   (isOneOf(op, 'ordering', ORDERINGS) && op.attribute('ordering') !== never && op.attribute('ordering') !== 'acq_rel');
@@ -170,15 +172,15 @@ const OTHER_RULES: Readonly<Record<string, Rule>> = {
     'a sized value, a pointer, and no acquire ordering',
     (op) => isStorable(at(op, 0)) && isPointer(at(op, 1)) && mayBeAtomic(op, 'acquire'),
   ),
-  fence: effect(0, 'an ordering', (op) => isOneOf(op, 'ordering', ORDERINGS)),
+  fence: effect(0, 'an ordering stronger than monotonic', (op) => isOrdered(op, 'ordering', 'monotonic')),
   cmpxchg: value(
     3,
     'a pointer, two values of one type and two orderings',
     (op) =>
       isPointer(at(op, 0)) &&
       agree(at(op, 1), at(op, 2)) &&
-      isOneOf(op, 'ordering', ORDERINGS) &&
-      isOneOf(op, 'failureOrdering', ORDERINGS),
+      isOrdered(op, 'ordering') &&
+      isOrdered(op, 'failureOrdering', 'release', 'acq_rel'),
   ),
   atomicrmw: value(
     2,
@@ -187,7 +189,7 @@ const OTHER_RULES: Readonly<Record<string, Rule>> = {
       isPointer(at(op, 0)) &&
       at(op, 1) === result &&
       isOneOf(op, 'operation', ATOMIC_OPERATIONS) &&
-      isOneOf(op, 'ordering', ORDERINGS),
+      isOrdered(op, 'ordering'),
   ),
   getelementptr: value([1, MANY], 'a pointer, and indices that fit its source type', (op, result) => {
     const source = op.attribute('sourceType') as LlvmType | undefined;
@@ -287,20 +289,28 @@ export function whyInvalid(op: Operation): string | undefined {
   const result = op._result === null ? Types.of(op.context).void : typeOf(op._result);
   if (op._result !== null && result.kind === 'void') return 'a result cannot have type void';
   if (holds !== undefined && !holds(op, result)) {
-    return `it needs ${rule.needs}, and has (${op.operands.map(typeOf).join(', ')}) -> ${result}`;
+    const words = WORD_ATTRIBUTES.flatMap((name) => (op.attribute(name) ? `'${op.attribute(name)}' ` : [])).join('');
+    return `it needs ${rule.needs}, and has ${words}(${op.operands.map(typeOf).join(', ')}) -> ${result}`;
   }
   return whyBadAttribute(op);
 }
 
 const NO_SUCCESSORS = [0, 0] as const;
+const WORD_ATTRIBUTES = ['predicate', 'operation', 'ordering', 'failureOrdering'];
+
+/** What can be set to `true` besides the flags of instructions. */
+const SWITCHES: ReadonlySet<string> = new Set([
+  ...'cleanup unwindsToCaller constant externallyInitialized implicit typedPointers'.split(' '),
+  ...SANITIZER_FLAGS,
+]);
 
 export function whyBadAttribute(op: Operation): string | undefined {
   const list = op._attributes;
   for (let index = 0; index < list.length; index += 2) {
     const name = list[index] as string;
     const content = list[index + 1];
-    if (content === true && FLAG_RANKS.has(name) && !FLAGS_OF.get(op.name)?.has(name))
-      return `it cannot have the flag ${name}`;
+    if (content === true && !FLAGS_OF.get(op.name)?.has(name) && !SWITCHES.has(name) && !name.includes('.'))
+      return `it cannot have the flag ${name}${FLAG_RANKS.has(name) ? '' : " (a mark of your own needs a '.' in its name)"}`;
     if (name === 'align' && !Number.isInteger(Math.log2(content as number)))
       return 'its alignment must be a power of two';
     if (
