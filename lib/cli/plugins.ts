@@ -70,7 +70,10 @@ async function enableTypeScript(plugin: string): Promise<void> {
   if ((process.features as { typescript?: unknown }).typescript) return;
   let loader;
   try {
-    loader = createRequire(plugin).resolve('tsx/esm/api');
+    // Only its build as an ES module can find the hooks.
+    loader = createRequire(plugin)
+      .resolve('tsx/esm/api')
+      .replace(/\.cjs$/, '.mjs');
   } catch {
     return;
   }

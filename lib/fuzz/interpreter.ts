@@ -24,6 +24,8 @@ export type Execution =
       readonly calls: readonly { readonly callee: string; readonly arguments: readonly Scalar[] }[];
       /** The bytes of each global variable that other modules can see. */
       readonly globals: ReadonlyMap<string, readonly (number | 'poison')[]>;
+      /** How many instructions it ran. */
+      readonly steps: number;
     }
   | { readonly kind: 'undefined-behaviour' | 'step-limit' | 'unsupported'; readonly reason: string };
 
@@ -65,7 +67,8 @@ class Machine {
   private readonly layout: DataLayout;
   private readonly globals = new Map<Operation, Pointer>();
   private readonly calls: { callee: string; arguments: Scalar[] }[] = [];
-  private stepsLeft: number;
+  private readonly stepLimit: number;
+  private steps = 0;
   private depth = 0;
 
   constructor(
@@ -73,7 +76,7 @@ class Machine {
     private readonly options: InterpretOptions,
   ) {
     this.layout = DataLayout.of(module);
-    this.stepsLeft = options.stepLimit ?? 100_000;
+    this.stepLimit = options.stepLimit ?? 100_000;
     if (/(^|-)E/.test(String(module.attribute('dataLayout')))) halt('unsupported', module, 'big-endian memory');
   }
 
@@ -91,6 +94,7 @@ class Machine {
       value: typeof value === 'object' ? halt('unsupported', target.op, 'a pointer result') : value,
       calls: this.calls,
       globals,
+      steps: this.steps,
     };
   }
 
@@ -100,7 +104,7 @@ class Machine {
       halt('unsupported', owner, 'byval');
     const frame: Frame = new Map(parameters.map((parameter, index) => [parameter, args[index]]));
     for (let op = entry!.first!; ;) {
-      if (this.stepsLeft-- <= 0) halt('step-limit', op, 'it ran out of steps');
+      if (++this.steps > this.stepLimit) halt('step-limit', op, 'it ran out of steps');
       if (op.name === 'ret') {
         this.depth--;
         return op.operandCount === 0 ? undefined : this.read(op.operand(0), frame, op);

@@ -87,14 +87,16 @@ export function statements(maxLength: number, depth = 2): fc.Arbitrary<Statement
   const width = oneOf([3, fc.constant(32)], [2, fc.constantFrom(...WIDTHS)]);
   const [variable, constant] = [fc.record({ back: fc.nat(3) }), fc.record({ constant: edgyInteger() })];
   const operand = oneOf<Operand>([5, variable], [2, constant]);
-  const [left, right, flags] = [operand, operand, fc.nat(3)];
+  const [left, right, flags] = [operand, operand, fc.constantFrom(0, 1, 2, 1, 2, 3)];
   const test = fc.record({
     predicate: fc.constantFrom(...'eq ne slt ult sgt ugt sle ule sge uge'.split(' ')),
     left,
     right,
   });
   const kind = <Kind extends string>(...names: Kind[]): fc.Arbitrary<Kind> => fc.constantFrom(...names);
-  const opcode = fc.constantFrom(...'add sub mul and or xor shl lshr ashr udiv sdiv urem srem add sub mul'.split(' '));
+  const opcode = fc.constantFrom(
+    ...'add sub mul and or xor shl lshr ashr udiv sdiv urem srem add add sub mul'.split(' '),
+  );
   const choices: (readonly [number, fc.Arbitrary<Statement>])[] = [
     [6, fc.record({ kind: kind('binary'), width, opcode, flags, left, right })],
     [6, fc.record({ kind: kind('binary'), width, opcode, flags, left: variable, right: constant })],
@@ -109,7 +111,14 @@ export function statements(maxLength: number, depth = 2): fc.Arbitrary<Statement
     const arms = (most: number): fc.Arbitrary<Arm[]> => fc.array(fc.record(arm), { minLength: 1, maxLength: most });
     const predicate = fc.constantFrom('slt', 'ult', 'ne', 'sle', 'sgt', 'sge');
     const exit = oneOf<Test | undefined>([3, fc.constant(undefined)], [1, test]);
+    const guarded = fc.record({
+      width,
+      opcode: fc.constantFrom('udiv', 'sdiv', 'urem', 'srem'),
+      left,
+      right: variable,
+    });
     choices.push(
+      [1, guarded.map(guardedDivision)],
       [3, fc.record({ kind: kind('if'), width, test, arms: arms(2) })],
       [1, fc.record({ kind: kind('switch'), width, left, arms: arms(4) })],
       [
@@ -130,4 +139,14 @@ export function statements(maxLength: number, depth = 2): fc.Arbitrary<Statement
     );
   }
   return fc.array(oneOf(...choices), { maxLength, size: 'max' });
+}
+
+/** A division that is safe only where it stands, which chance alone would seldom give. */
+function guardedDivision(division: { width: number; opcode: string; left: Operand; right: Operand }): Statement {
+  return {
+    kind: 'if',
+    width: division.width,
+    test: { predicate: 'sgt', left: division.right, right: { constant: 0n } },
+    arms: [{ body: [{ kind: 'binary', flags: 0, ...division }], result: { back: 0 } }],
+  };
 }

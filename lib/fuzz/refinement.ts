@@ -23,7 +23,9 @@ const ARGUMENTS = [
   0n,
 ];
 const ROUNDS = 24;
-const STEP_LIMIT = 100_000;
+
+/** Past this, an output is taken to loop for ever. Shrinking waits for each such run, so it follows the input's steps. */
+const patienceAfter = (steps: number): number => 10_000 + 50 * steps;
 
 /** The same few lists for every program, so that a failure needs only its IR to be repeated. */
 function argumentsFor(round: number, count: number): bigint[] {
@@ -49,9 +51,9 @@ export function checkRefinement(before: Operation, after: Operation): number {
     }
     for (let round = 0; round < ROUNDS; round++) {
       const args = argumentsFor(round, parameters.length);
-      const source = interpret(before, name, args, { stepLimit: STEP_LIMIT });
+      const source = interpret(before, name, args);
       if (source.kind !== 'returned') continue;
-      const target = interpret(after, name, args, { stepLimit: 10 * STEP_LIMIT, frozen: 0x2an });
+      const target = interpret(after, name, args, { stepLimit: patienceAfter(source.steps), frozen: 0x2an });
       if (target.kind === 'unsupported') continue;
       compared++;
       if (refines(target, source)) continue;

@@ -1,5 +1,6 @@
 /* fast-check shrinks each part by itself, and so could never take a statement out of the loop or the branch around it. */
 import fc from 'fast-check';
+import type { LoopStatement, Statement } from './llvm-recipes.js';
 
 /** The simplest value of each field that has one. */
 const SIMPLEST: Readonly<Record<string, unknown>> = {
@@ -43,14 +44,25 @@ function* simpler(part: unknown, key = ''): Generator<unknown> {
   if (Array.isArray(part)) yield* simplerLists(part, key === 'arms' ? 1 : 0);
   else if (typeof part === 'bigint') yield* new Set([0n, 1n, part / 2n].filter((each) => each * each < part * part));
   else if (typeof part === 'object' && part !== null) {
-    if ('constant' in part) yield { back: 0 };
+    yield* otherForms(part);
     for (const [name, field] of Object.entries(part)) {
       for (const each of simpler(field, name)) yield { ...part, [name]: each };
     }
   }
 }
 
+/** What is shorter to write, and may show the same fault. */
+function* otherForms(part: object): Generator<unknown> {
+  if ('constant' in part) yield { back: 0 };
+  if ('helpers' in part) for (const body of part.helpers as unknown[]) yield { ...part, helpers: [], body };
+  if ('stride' in part) {
+    const { width, predicate, start, bound, exit, body, result } = part as Statement & LoopStatement;
+    yield { kind: 'if', width, test: exit ?? { predicate, left: start, right: bound }, arms: [{ body, result }] };
+  }
+}
+
 function* simplerLists(list: readonly unknown[], leastLength: number): Generator<unknown> {
+  if (list.length > 3) yield* [list.slice(0, list.length >> 1), list.slice(list.length >> 1)];
   if (list.length > leastLength) for (const index of list.keys()) yield list.toSpliced(index, 1);
   for (const [index, item] of list.entries())
     for (const body of bodiesIn(item)) yield list.toSpliced(index, 1, ...body);

@@ -88,6 +88,33 @@ describe('the builder', () => {
     ir.expectRefused('detached', 'setInsertionPoint', () => new LlvmBuilder(ir.context).unreachable());
   });
 
+  itWith('opt-22', 'edits function attributes, attaches a new tuple, and replaces a terminator', () => {
+    const fn = llvm.LlvmFunction.of(op('f'));
+    const text = ir.roundTrip(() => {
+      ['memory(read)', 'nounwind', 'cold', 'memory(none)', '"key"="value"'].forEach((each) => fn.addAttribute(each));
+      fn.removeAttribute('cold');
+      ir.block('loop').last.setAttribute(
+        '!prof',
+        llvm.MetadataNode.tuple(ir.context, ['branch_weights', ir.int(9), ir.int(1)]),
+      );
+      llvm.replaceTerminator(ir.block('entry').last, ir.block('loop'));
+      llvm.eraseUnreachableBlocks(op('f').regions[0]);
+    });
+    expect(canonical(text))
+      .to.include('{ nounwind memory(none) "key"="value" }')
+      .and.include('!{!"branch_weights", i32 9, i32 1}')
+      .and.include('%r = phi i32 [ %step, %loop ]\n');
+    ir.expectRefused('invalid-argument', /one attribute/, () => fn.addAttribute('cold } oops'));
+    ir.expectRefused('invalid-argument', /not a terminator/, () => llvm.replaceTerminator(op('x'), null));
+  });
+
+  it('reads a constant as signed, as unsigned or as a float', () => {
+    const { types, constants } = builderAt(op('x'));
+    const byte = constants.integer(types.i8, 200);
+    expect([byte.integer, byte.unsigned, constants.float(types.double, 0.1).float]).to.eql([-56n, 200n, 0.1]);
+    expect(() => types.array(2, types.void)).to.throw('cannot hold void');
+  });
+
   describe('folding', () => {
     const POISON = [
       ['add', 127, 1, 'nsw'],

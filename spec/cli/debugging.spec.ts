@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { parse, verify } from '../../lib/llvm/index.js';
 import { CLEAN, instructionsIn, TIDY } from '../support/pipelines.js';
 import {
@@ -127,6 +127,14 @@ describe('rewind-ir fuzz', () => {
     expect([runs[0].status, two, instructionsIn(one) <= 10]).to.eql([3, one, true]);
     expect(runs[0].stderr).to.match(/@f\(.*\) changed its meaning:\n {2}before: returns[^]*\n\+.* = sub/);
     expect(shell(runs[0].stderr.trim().split('\n').at(-1), { cwd: folder.path() }).status).to.equal(3);
+  });
+
+  it('loads a TypeScript plugin in its workers, and warns when the pipeline changes nothing', () => {
+    symlinkSync(projectPath('node_modules'), folder.path('node_modules'));
+    const plugin = folder.write('idle.mts', "const name: string = 'idle';\nexport default { name, run() {} };");
+    const { status, stderr } = fuzz('--plugin', plugin, '-p', 'idle', '--runs', '5');
+    expect([status, stderr.includes('changed none of the cases')]).to.eql([0, true]);
+    expect(fuzz('--plugin', plugin).stderr).to.include('--passes idle');
   });
 
   it('reports a pass that hangs', () => {

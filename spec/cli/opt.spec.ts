@@ -48,6 +48,19 @@ describe('rewind-ir opt', () => {
     [1, /cannot read .*: no such file/, () => [folder.path('missing.ll')]],
     [1, /cannot write .*: no such file/, () => [SHAPES, '-o', folder.path('no/such.ll')]],
     [1, /cannot load the plugin .*not a pass/, () => [SHAPES, '--plugin', folder.write('p.mjs', 'export default [1]')]],
+    [1, /cannot load the plugin .*null/, () => [SHAPES, '--plugin', folder.write('p.mjs', 'throw null')]],
+    [
+      1,
+      /cannot load the plugin/,
+      () => [SHAPES, '--plugin', folder.write('p.mjs', 'export const operations = { a: 1 }')],
+    ],
+    [
+      2,
+      /--output would overwrite a plugin/,
+      () => [SHAPES, '--plugin', folder.write('p.mjs', ''), '-o', folder.path('p.mjs')],
+    ],
+    [2, /It must be a file/, () => [SHAPES, '--journal', '-']],
+    [2, /did you mean 'early-cse'/, () => [SHAPES, '-p', 'cse']],
     [2, /did you mean 'mem2reg'/, () => [SHAPES, '-p', 'memreg']],
     [2, /unknown option/, () => [SHAPES, '--nope']],
     [2, /--journal would overwrite the input/, () => [folder.write('a.ll', LOOP), '--journal', folder.path('a.ll')]],
@@ -77,6 +90,17 @@ describe('rewind-ir opt', () => {
       statSync(path).mode & 0o777,
       readdirSync(folder.path()),
     ]).to.eql([false, first, 0o600, ['a.ll']]);
+  });
+
+  it('does not write a journal over the file behind standard input', () => {
+    const path = folder.write('a.ll', LOOP);
+    expect([shell(`rewind-ir opt - --journal ${path} < ${path}`).status, folder.read('a.ll')]).to.eql([2, LOOP]);
+  });
+
+  it("joins repeated pipelines, in LLVM's spelling too, and keeps a plugin's logging out of the IR", () => {
+    const plugin = folder.write('p.mjs', "export default { name: 'talk', run: () => console.log('hello') }");
+    const { stdout, stderr } = opt(SHAPES, '--plugin', plugin, '-passes=mem2reg', '-p', 'talk');
+    expect([stdout, stderr.includes('hello')]).to.eql([opt(SHAPES, '-p', 'mem2reg').stdout, true]);
   });
 
   it('ends quietly when its pipe closes', () => {

@@ -42,6 +42,39 @@ describe('inline', () => {
     expect([failures.map((each) => `${each.pass} ${each.unit}`), problems()]).to.eql([['planted @f'], []]);
   });
 
+  it('leaves the caller only the promises that the callee makes too', () => {
+    const attributed = (text, attributes) => text.replace(') {', `) ${attributes} {`);
+    const text = run(
+      attributed(heavy('callee', 'internal'), '"min-legal-vector-width"="512"') +
+        attributed(caller('f', '%r0'), 'mustprogress "min-legal-vector-width"="0"'),
+    );
+    expect(text)
+      .to.include('"min-legal-vector-width"="512"')
+      .and.not.match(/mustprogress|@callee/);
+  });
+
+  it('keeps a large frame out of a recursive caller', () => {
+    const callee =
+      'define internal i32 @callee(i32 %n) { %p = alloca [4096 x i8]  store volatile i32 %n, ptr %p  ret i32 %n }\n';
+    const calling = (next) =>
+      `define i32 @f(i32 %n) { %a = call i32 @callee(i32 %n)  %b = call i32 @${next}(i32 %a)  ret i32 %b }\ndeclare i32 @g(i32)`;
+    expect(['g', 'f'].map((next) => callsIn(run(callee + calling(next))))).to.eql([0, 1]);
+  });
+
+  it('declines a site before a call that must stay in the entry block', () => {
+    const { op } = load(`${heavy('callee')}declare void @llvm.localescape(...)
+      define void @f() { %p = alloca i8  %r = call i32 @callee(i32 1)  call void (...) @llvm.localescape(ptr %p)  ret void }`);
+    expect(whyNotInlinable(op('r'))).to.include('entry block');
+  });
+
+  it('declines a callee that semantic interposition lets the linker replace', () => {
+    const flags = '!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"SemanticInterposition", i32 1}';
+    const reasons = ['', 'dso_local'].map((head) =>
+      whyNotInlinable(load(heavy('callee', head) + caller('f', '1') + flags).op('r1')),
+    );
+    expect([reasons[0].includes('another definition'), reasons[1]]).to.eql([true, undefined]);
+  });
+
   const DECLINED = {
     'pick another definition': heavy('callee', 'weak'),
     'calling conventions differ': heavy('callee', 'fastcc'),

@@ -112,6 +112,20 @@ describe('the passes for LLVM IR', () => {
       it(`${pass} ${title}`, () => expect(bodyOf(optimise(inFunction(before), pass))).to.equal(after));
   }
 
+  it('globaldce keeps an alias with the comdat that it points into', () => {
+    const text =
+      '$c = comdat any\n@a = linkonce_odr alias void (), ptr @f\ndefine weak_odr void @f() comdat($c) { ret void }';
+    expect(optimise(text, 'globaldce')).to.include('@a = ');
+  });
+
+  it('end on an instruction that is its own operand, in a dead block whose address is taken', () => {
+    const text = `@address = global ptr blockaddress(@f, %dead)
+      define void @f() { entry: ret void
+        dead: %x = xor i1 %x, true  br i1 %x, label %dead, label %other
+        other: store i8 0, ptr @address  ret void }`;
+    expect(optimise(text, FULL)).to.include('blockaddress(@f, %dead)');
+  });
+
   it('globaldce follows linkage, comdats, cycles and llvm.used', () => {
     const text = optimise(
       `$c = comdat any

@@ -98,6 +98,18 @@ describe('scalar evolution', () => {
     expect(counted).to.be.above(500);
   });
 
+  it("takes no promise from the increment of another loop's phi", () => {
+    const text = `define i8 @f(i8 %n) {
+      entry: br label %outer
+      outer: %i = phi i8 [ 2, %entry ], [ %i.next, %latch ]  %count = phi i8 [ 0, %entry ], [ %count.next, %latch ]  br i1 true, label %inner, label %side
+      side: br label %inner
+      inner: %j = phi i8 [ %i, %outer ], [ %i, %side ], [ %j.next, %inner ]  %j.next = add nuw i8 %j, 1  br i1 false, label %inner, label %latch
+      latch: %i.next = add i8 %i, 3  %count.next = add i8 %count, 1  %more = icmp ne i8 %j.next, %n  br i1 %more, label %outer, label %exit
+      exit: ret i8 %count }`;
+    const results = [text, optimise(text, 'indvars')].map((each) => evaluate(load(each).module, 'f', [8n]).value);
+    expect(results).to.eql([87n, 87n]);
+  });
+
   describe('the expander', () => {
     it('computes what the expression evaluates to, at widths of 8 to 64 bits', () => {
       const { tree } = fc.letrec((tie) => ({

@@ -19,6 +19,7 @@ describe('verify for LLVM IR', () => {
     "integer operands of its result's type": ({ context, value }) => value('unused').setType(Types.of(context).i8),
     'cannot have 3 operands': ({ op, int }) => op('x').insertOperand(0, int(0)),
     'cannot have the flag exact': ({ op }) => op('x').setAttribute('exact', true),
+    'a mark of your own needs': ({ op }) => op('x').setAttribute('nsww', true),
     'a different constant': ({ block, int }) => block('entry').last.setOperand(2, int(1)),
     'an entry block cannot have predecessors': ({ block }) => block('one').last.setSuccessor(0, block('entry')),
     'only the entry block can have arguments': ({ block, value }) => block('one').addArgument(value('a').type),

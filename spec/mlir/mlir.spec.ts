@@ -13,6 +13,11 @@ describe('MLIR', () => {
     expect(load(GENERIC, mlir).problems()).to.eql([]);
   });
 
+  it('reads a numbered alias, a spaced sign, and a raw body that starts with =', () => {
+    const text = '#0 = 1 : i8\n"my.op"() {a = #0, b = - 1 : i8, c = #my.raw<=>} : () -> ()';
+    expect(reprint(text)).to.include('a = #0').and.include('#my.raw<=>');
+  });
+
   itWith('mlir-opt-22', 'numbers values as mlir-opt does', () => {
     const text = canonicalMlir(GENERIC);
     expect(reprint(text)).to.equal(text.replace(/ *\/\/.*/g, '').replace(/\n+/g, '\n'));

@@ -15,7 +15,7 @@ import {
   track,
   Tracker,
 } from '../../lib/index.js';
-import { asProgram, codeSize, parse } from '../../lib/llvm/index.js';
+import { asProgram, codeSize, parse, simplifycfg } from '../../lib/llvm/index.js';
 import { load } from '../support/ir.js';
 
 describe('pipelines, on an IR of lists', () => {
@@ -46,8 +46,8 @@ describe('pipelines, on an IR of lists', () => {
       root,
       units: () => root,
       nameOf: (unit) => `list ${root.indexOf(unit)}`,
-      verify: (subject) => (subject.includes(-1) ? ['it holds -1'] : []),
-      cost: (subject) => subject.flat().length,
+      verify: (unit) => (unit.includes(-1) ? ['it holds -1'] : []),
+      cost: (unit) => unit.length,
       passes: [
         grow,
         halve,
@@ -134,6 +134,34 @@ describe('pipelines, on an IR of lists', () => {
   };
   for (const [text, message] of Object.entries(MISTAKES))
     it(`refuses ${text}`, () => expect(() => runPipeline(program, text)).to.throw(PipelineError, message));
+
+  it('verifies and costs each unit after a pass on the root', () => {
+    const onLast = (name, edit) => ({ name, scope: 'root', run: (all) => edit(all.at(-1)) });
+    const { failures } = runPipeline(program, [
+      onLast('spoil', (unit) => unit.push(-1)),
+      ifCheaper(onLast('grow', (unit) => unit.push(0))),
+      ifCheaper(onLast('shrink', (unit) => unit.pop())),
+    ]);
+    expect([failures.map((each) => each.pass), root[1].length]).to.eql([['spoil'], 7]);
+  });
+
+  it('rolls back a pass whose speculation gives no answer, or that throws what has no text', () => {
+    const { failures, changed } = runPipeline(program, [
+      { name: 'mute', run: (unit, { speculate }) => speculate('push', () => void unit.push(0)) },
+      {
+        name: 'odd',
+        run(unit) {
+          unit.push(0);
+          throw Object.create(null);
+        },
+      },
+    ]);
+    expect([changed, failures[0].cause.includes('must return true or false'), failures[1].cause]).to.eql([
+      false,
+      true,
+      '[object Object]',
+    ]);
+  });
 });
 
 describe('pipelines, on LLVM IR', () => {
@@ -144,6 +172,13 @@ describe('pipelines, on LLVM IR', () => {
       false,
       true,
     ]);
+  });
+
+  it('run no more passes on a function that one has made a declaration', () => {
+    const module = parse('define void @f() { ret void }');
+    const declare = { name: 'declare', run: (fn) => fn.regions[0].first.erase() };
+    const { failures, changed } = runPipeline(asProgram(module), [declare, simplifycfg]);
+    expect([failures, changed]).to.eql([[], true]);
   });
 
   it('skip optnone functions, and say how to compile without it', () => {

@@ -213,4 +213,34 @@ describe('track', () => {
     expect(() => tracker.apply(checkpoint.changes)).to.throw(EditError, 'set heap');
     expect([heap[1], tracker.undo(), heap[1], tracker.redo(), heap[1]]).to.eql([9, true, 0, true, 9]);
   });
+
+  for (const [kind, collection] of [
+    ['Set', () => new Set([1, 2, 3, 4])],
+    ['Map', () => new Map([1, 2, 3, 4].map((each) => [each, 0]))],
+  ]) {
+    it(`lets a loop over a ${kind} go on as if a reverted deletion had not happened`, () => {
+      const [tracked, seen] = [track(context, collection()), []];
+      for (const each of tracked.keys()) {
+        if (seen.push(each) > 20) break;
+        tracker.transact(() => (tracked.delete(each), tracked.delete(3)), { keepIf: () => false });
+      }
+      expect([seen, [...tracked.keys()]]).to.eql([
+        [1, 2, 3, 4],
+        [1, 2, 3, 4],
+      ]);
+    });
+  }
+
+  it('does not take an object that inherits from a proxy for that proxy', () => {
+    const scope = Object.create(graph.record);
+    scope.p = 'shadowed';
+    expect([untrack(scope) === scope, scope.p, graph.record.p, events]).to.eql([true, 'shadowed', 1, []]);
+  });
+
+  it('dumps what a frozen object holds, since writes there go unseen', () => {
+    const root = track(context, { frozen: Object.freeze({ list: [1] }) });
+    const before = dump(root);
+    root.frozen.list.push(2);
+    expect(dump(root)).not.to.equal(before);
+  });
 });

@@ -101,6 +101,17 @@ describe('applying reverted changes', () => {
   }
 });
 
+describe('applying changes from another context', () => {
+  it('is refused, and changes neither', () => {
+    const [own, other] = [load(), load()];
+    const checkpoint = other.tracker.checkpoint();
+    other.value('x').setName('foreign');
+    checkpoint.revert();
+    own.expectRefused('foreign-context', /another context/, () => own.tracker.apply(checkpoint.changes));
+    expect(other.value('x').name).to.equal('x');
+  });
+});
+
 describe('summarize', () => {
   it('nets out what was inserted and erased, moved and moved back, or set and set back', () => {
     const { tracker, op, value } = load();

@@ -131,6 +131,28 @@ describe('Tracker', () => {
       gates[1]();
       expect([await second, name(), tracker.depth]).to.eql(['overlap', 'x', 0]);
     });
+
+    it('also reverts what the later one does after the earlier one has ended', async () => {
+      const gates = [];
+      const start = (each) =>
+        tracker
+          .transactAsync(async () => (await new Promise((open) => gates.push(open)), rename(each)))
+          .catch((error) => error.code);
+      const first = start('first');
+      await tick();
+      const second = start('second');
+      gates[0]();
+      await first;
+      gates[1]();
+      expect([await second, name(), tracker.depth]).to.eql(['overlap', 'x', 0]);
+    });
+
+    it('rejects an asynchronous one that a checkpoint around it has reverted', async () => {
+      const outer = tracker.checkpoint();
+      const pending = tracker.transactAsync(async () => (rename('lost'), tick())).catch((error) => error.code);
+      outer.revert();
+      expect([await pending, name()]).to.eql(['settled', 'x']);
+    });
   });
 
   describe('undo and redo', () => {
@@ -197,6 +219,10 @@ describe('Tracker', () => {
       await collectGarbage();
       expect([reverted.deref(), dropped.deref()]).to.eql([undefined, undefined]);
     });
+  });
+
+  it('refuses a module in place of its context', () => {
+    expect(() => new Tracker(ir.module)).to.throw(TypeError, 'module.context');
   });
 
   it('is one to a context, until it is disposed, which reverts what is open', () => {
