@@ -18,9 +18,12 @@ export function additiveCost(weigh: Weigh): (subject: Operation) => number {
 }
 
 /** The number of operations, without functions, globals and debug information. */
-export const instructionCount = additiveCost((op) =>
-  op.block?._symbols !== null || op.traits.debug || op.traits.isolated ? 0 : 1,
-);
+export const instructionCount = additiveCost((op) => Number(isInstruction(op)));
+
+/** @internal */
+export function isInstruction(op: Operation): boolean {
+  return op.block?._symbols === null && !op.traits.debug && !op.traits.isolated;
+}
 
 /** Past this, the operations waiting to be weighed are weighed at once, so that dead ones do not pile up. */
 const MAX_PENDING = 50_000;

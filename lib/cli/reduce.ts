@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Operation } from '../ir/operation.js';
+
 import type { PassFailure } from '../pipeline/attempt.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { reduce as shrink } from '../reduce/index.js';
@@ -33,8 +33,10 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
   const input = await readInput(path);
   const { dialect, module, extension } = input;
   new Tracker(module.context, { historyLimit: 0 });
-  const isInteresting =
+  const test =
     flags.test === undefined ? await failsTheSameWay(input, flags) : passesTest(input, flags.test, flags.timeout);
+  let tested = '';
+  const isInteresting = (): Promise<boolean> => test((tested = dialect.print(module)));
 
   const spare =
     flags.output === undefined || flags.output === '-' ? makeNewFolder(tmpdir(), 'rewind-ir-reduce') : undefined;
@@ -42,7 +44,7 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
   let isAnnounced = false;
   const result = await shrink(module, isInteresting, {
     onProgress({ phase, tests, instructions, improved }) {
-      if (improved) writeResult(best, dialect.print(module));
+      if (improved) writeResult(best, tested);
       if (improved && !isAnnounced) say(`note: the best result so far is kept in ${best}`);
       isAnnounced ||= improved;
       showProgress(() => `${count(instructions, 'instruction')} left after ${count(tests, 'test')}; dropping ${phase}`);
@@ -53,15 +55,11 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
   say(`reduced to ${count(result.instructions, 'instruction')} in ${count(result.tests, 'test')}`);
 }
 
-function passesTest(
-  { dialect, extension }: Input,
-  test: string,
-  timeout: number,
-): (module: Operation) => Promise<boolean> {
+function passesTest({ extension }: Input, test: string, timeout: number): (text: string) => Promise<boolean> {
   const command = new ExternalCommand(test, extension, timeout);
   let isFirst = true;
-  return async (module) => {
-    const outcome = await command[isFirst ? 'runFirst' : 'run'](dialect.print(module));
+  return async (text) => {
+    const outcome = await command[isFirst ? 'runFirst' : 'run'](text);
     if (isFirst && outcome.status !== 0)
       throw new Failure(EXIT.badInput, `error: the test must exit 0 on the input, but ${command.describe(outcome)}`);
     isFirst = false;

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
+import type { Type } from '../ir/type.js';
 import type { Argument, Value } from '../ir/value.js';
 import { blocksOf, operationsIn } from '../ir/walk.js';
 import { EditError } from '../stream/edit-error.js';
@@ -64,7 +65,10 @@ class Choices {
   }
 
   near(block: Block | null): Operation[] {
-    return block?.region ? operationsIn(block.region.blocks) : this.all;
+    const region = block?.region;
+    return !region || (region.parent === this.root && this.root.regions.length === 1)
+      ? this.all
+      : operationsIn(region.blocks);
   }
 
   otherOperation(block: Block | null): Operation {
@@ -75,15 +79,21 @@ class Choices {
     return pick(block?.region?.blocks ?? [], this.picks[1]);
   }
 
-  values(block: Block | null): Value[] {
-    return [...(block?.arguments ?? []), ...this.near(block).flatMap((op) => [...op.results, ...op.operands])];
+  values(block: Block | null, type?: Type): Value[] {
+    const values: Value[] = [];
+    const add = (value: Value): void => {
+      if (type === undefined || value.type === type) values.push(value);
+    };
+    block?.arguments.forEach(add);
+    for (const op of this.near(block)) {
+      op.results.forEach(add);
+      for (let index = 0; index < op.operandCount; index++) add(op.operand(index));
+    }
+    return values;
   }
 
   like(value: Value, block: Block | null): Value {
-    return pick(
-      this.values(block).filter((each) => each.type === value.type),
-      this.picks[1],
-    );
+    return pick(this.values(block, value.type), this.picks[1]);
   }
 
   /** Something that an earlier edit removed. A revert may have put it back since, which makes the handle stale. */

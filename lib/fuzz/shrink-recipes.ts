@@ -26,8 +26,9 @@ export class Recipes<Recipe> extends fc.Arbitrary<Recipe> {
     return this.source.generate(random, bias);
   }
 
-  canShrinkWithoutContext(_: unknown): _ is Recipe {
-    return false;
+  /** No field of a recipe can be simplified into an invalid one, so none needs a context. */
+  canShrinkWithoutContext(recipe: unknown): recipe is Recipe {
+    return 'body' in Object(recipe);
   }
 
   shrink(recipe: Recipe): ReturnType<fc.Arbitrary<Recipe>['shrink']> {

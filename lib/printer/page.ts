@@ -112,6 +112,7 @@ export class Page {
   }
 
   private ask(hook: keyof Annotator, node: Node): string[] {
+    if (this.annotators.length === 0) return [];
     return this.annotators.flatMap((annotator) => {
       const callback = annotator[hook] as ((node: Node, spelling: Spelling) => Annotation) | undefined;
       const text = callback && node.context.reading(() => callback.call(annotator, node, this.spelling));

@@ -124,8 +124,14 @@ function isOptional(name: string, op: Operation): boolean {
   );
 }
 
-/** What frees the most comes first. */
+/** What frees the most comes first, since each later test then has less to print and to read. */
 export const LLVM_REDUCTIONS: readonly Reduction[] = [
+  reduction(
+    'unreferenced metadata',
+    (module) => ['metadata', 'attributeGroups'].filter((name) => module.attribute(name)),
+    // Without its table, the printer writes only what is referred to.
+    (names, module) => names.forEach((name) => module.setAttribute(name, undefined)),
+  ),
   reduction('function bodies', (module) => definitions(module).map((each) => each.op), eachOf(makeDeclaration)),
   reduction(
     'initializers',
@@ -134,12 +140,7 @@ export const LLVM_REDUCTIONS: readonly Reduction[] = [
   ),
   reduction('unused globals', (module) => membersOf(module).filter((op) => !op.isUsed), eraseOperations),
   reduction('debug information', definitions, eachOf(stripDebugInfo)),
-  reduction(
-    'unreferenced metadata',
-    (module) => ['metadata', 'attributeGroups'].filter((name) => module.attribute(name)),
-    // Without its table, the printer writes only what is referred to.
-    (names, module) => names.forEach((name) => module.setAttribute(name, undefined)),
-  ),
+  dropAttributes((name, op) => op.name === 'module' && isOptional(name, op)),
   reduction(
     'blocks',
     (module) => blocks(module).filter((block) => block.previous !== null && !hasAddressTaken(block)),

@@ -1,7 +1,8 @@
-import { instructionCount } from '../analysis/cost.js';
+import { isInstruction } from '../analysis/cost.js';
 import { verifyChanges } from '../analysis/verify-changes.js';
 import { Verifier } from '../analysis/verifier.js';
 import type { Operation } from '../ir/operation.js';
+import { blocksOf, operationsIn } from '../ir/walk.js';
 import { llvmRules } from '../llvm/verify/verify.js';
 import { mlirRules } from '../mlir/verify.js';
 import { EditError } from '../stream/edit-error.js';
@@ -49,7 +50,9 @@ export async function reduce(
     tests++;
     return tracker.transactAsync(() => isInteresting(module), { keepIf: () => false });
   };
-  const result = (): ReduceResult => ({ tests, instructions: instructionCount(module) });
+  // Most attempts touch most of the module, so counting afresh costs less than following the stream.
+  const countInstructions = (): number => operationsIn(blocksOf(module)).filter(isInstruction).length;
+  let instructions = countInstructions();
 
   const attempt = async (phase: string, edit: () => void): Promise<boolean> => {
     const checkpoint = tracker.checkpoint(phase);
@@ -64,23 +67,32 @@ export async function reduce(
     } finally {
       checkpoint[Symbol.dispose]();
     }
-    onProgress?.({ ...result(), phase, improved: checkpoint.state === 'accepted' });
-    return checkpoint.state === 'accepted';
+    const improved = checkpoint.state === 'accepted';
+    if (improved) instructions = countInstructions();
+    onProgress?.({ tests, instructions, phase, improved });
+    return improved;
   };
 
   const exhaust = async ({ name, plan }: Reduction): Promise<boolean> => {
     const { count, make } = plan(module);
-    let left = Array.from({ length: count }, (_, index) => index);
-    for (let size = count; left.length > 0; size = Math.ceil(Math.min(size, left.length) / 2)) {
-      const needed: number[][] = [];
-      for (let start = 0; start < left.length; start += size) {
-        const chunk = left.slice(start, start + size);
-        if (!(await attempt(name, () => make(chunk)))) needed.push(chunk);
+    const drops = (chunk: readonly number[]): Promise<boolean> => attempt(name, () => make(chunk));
+    const all = Array.from({ length: count }, (_, index) => index);
+    if (count === 0 || (await drops(all))) return count > 0;
+    let hasDropped = false;
+    const needed = [all];
+    for (const chunk of needed) {
+      if (chunk.length === 1) continue;
+      const [first, second] = [chunk.slice(0, chunk.length >> 1), chunk.slice(chunk.length >> 1)];
+      // The whole could not go. So if one half does, the other is needed, and that takes no test.
+      if (await drops(first)) needed.push(second);
+      else if (await drops(second)) needed.push(first);
+      else {
+        needed.push(first, second);
+        continue;
       }
-      left = needed.flat();
-      if (size === 1) break;
+      hasDropped = true;
     }
-    return left.length < count;
+    return hasDropped;
   };
 
   const [problem] = new Verifier(rules).checkAll(module).problems;
@@ -90,7 +102,7 @@ export async function reduce(
   for (let index = 0, idle = 0; idle < reductions.length; index = (index + 1) % reductions.length) {
     idle = (await exhaust(reductions[index])) ? 0 : idle + 1;
   }
-  return result();
+  return { tests, instructions };
 }
 
 function succeeds(edit: () => void): boolean {

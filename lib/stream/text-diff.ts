@@ -1,4 +1,4 @@
-import { structuredPatch } from 'diff';
+import { structuredPatch } from 'diff/lib/patch/create.js';
 
 /** Past this many changed lines, finding the shortest diff costs more than it helps. */
 const MAX_EDIT_LENGTH = 2000;

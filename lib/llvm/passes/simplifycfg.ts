@@ -1,6 +1,5 @@
 import type { Block } from '../../ir/block.js';
 import { isIrChange } from '../../ir/changes/events.js';
-import type { Operation } from '../../ir/operation.js';
 import type { Change } from '../../stream/change.js';
 import { forEachAffected } from '../../transforms/affected.js';
 import type { IrPass } from '../../transforms/ir-program.js';
