@@ -53,5 +53,14 @@ export default [
       'no-control-regex': 'off',
     },
   },
+  {
+    files: ['lib/llvm/passes/**', 'lib/llvm/cfg/**', 'lib/llvm/simplify/**', 'lib/transforms/{dce,cse}.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'MemberExpression[property.name=/^_/]', message: 'Passes use the public API alone.' },
+      ],
+    },
+  },
   ...layerRules,
 ];

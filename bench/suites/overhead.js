@@ -9,7 +9,7 @@ const tracker = new Tracker(module.context);
 const sites = sitesOf(module);
 const edits = editsFor(module.context);
 
-/** Untracked edits cannot be taken back, so both sides edit a fresh clone in each round. */
+/** Untracked edits cannot be taken back, so both sides edit a fresh copy in each round. */
 function editOnce(name, isTracked) {
   const copy = readModule();
   const [targets, edit] = [sitesOf(copy), editsFor(copy.context)[name]];

@@ -28,7 +28,7 @@ if (has('llvm-reduce-22', 'Reducing against llvm-reduce', 'llvm-22')) {
       [process.execPath, CLI, 'reduce', file, '--test', script, '-o', 'ours.ll'],
       ['llvm-reduce-22', `--test=${script}`, file, '-o', 'theirs.ll'],
     ];
-    const [ours, theirs] = race(commands, 1);
+    const [ours, theirs] = race(commands, 5);
     const [ourSize, theirSize] = ['ours.ll', 'theirs.ll'].map((name) =>
       instructionCount(parse(readFileSync(join(scratch, name)))),
     );

@@ -43,6 +43,7 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
   const best = spare === undefined ? flags.output! : join(spare, `best${extension}`);
   let isAnnounced = false;
   const result = await shrink(module, isInteresting, {
+    isVerified: true,
     onProgress({ phase, tests, instructions, improved }) {
       if (improved) writeResult(best, tested);
       if (improved && !isAnnounced) say(`note: the best result so far is kept in ${best}`);

@@ -30,6 +30,8 @@ export interface ReduceProgress extends ReduceResult {
 export interface ReduceOptions {
   /** Called after each test, with the module at the best state so far. */
   readonly onProgress?: (progress: ReduceProgress) => void;
+  /** @internal The command has verified its input already. */
+  readonly isVerified?: boolean;
 }
 
 /**
@@ -39,7 +41,7 @@ export interface ReduceOptions {
 export async function reduce(
   module: Operation,
   isInteresting: (module: Operation) => boolean | PromiseLike<boolean>,
-  { onProgress }: ReduceOptions = {},
+  { onProgress, isVerified }: ReduceOptions = {},
 ): Promise<ReduceResult> {
   if (!/^(builtin\.)?module$/.test(module?.name)) throw new TypeError('reduce() takes a module');
   const [rules, reductions] =
@@ -95,7 +97,7 @@ export async function reduce(
     return hasDropped;
   };
 
-  const [problem] = new Verifier(rules).checkAll(module).problems;
+  const [problem] = isVerified ? [] : new Verifier(rules).checkAll(module).problems;
   if (problem !== undefined) throw new RangeError(`cannot reduce a module that does not verify: ${problem.message}`);
   if (!(await test())) throw new RangeError('cannot reduce: the input is not interesting to begin with');
   // It ends once each reduction in turn has found nothing.
