@@ -69,7 +69,7 @@ export class HistoryReport implements PipelineObserver<Operation> {
     step.cost[1] = this.cost(this.module);
     this.bytes += BYTES_PER_STEP;
     // Inner steps give way first, then outer ones, so that there is room left for failures and for the tree itself.
-    const share = outcome === 'failed' ? 1 : step.parent < 0 ? 0.85 : 0.65;
+    const share = outcome === 'failed' ? 1 : step.parent < 0 ? 0.9 : 0.8;
     if (this.bytes > this.maxBytes * share) return void this.omitted.details++;
     step.diff = this.internSome(this.differ.diff(changes).split('\n'), MAX_DIFF_LINES, (line) => line);
     step.events = this.internSome(changes, MAX_EVENTS, (change) => this.differ.describe(change));
@@ -86,7 +86,7 @@ export class HistoryReport implements PipelineObserver<Operation> {
       omitted:
         omitted.details + omitted.steps === 0
           ? ''
-          : `${limit} the diffs and events of ${omitted.details} steps, and ${omitted.steps} steps altogether.`,
+          : `${limit} the diffs and events of ${omitted.details} steps${omitted.steps > 0 ? `, and ${omitted.steps} steps altogether` : ''}.`,
       strings: [...this.strings.keys()],
       steps,
     });
