@@ -9,15 +9,20 @@ const tracker = new Tracker(module.context);
 const sites = sitesOf(module);
 const edits = editsFor(module.context);
 
-/** Untracked edits cannot be taken back, so both sides edit a fresh copy in each round. */
+const original = readModule();
+const originalEdits = editsFor(original.context);
+
+/** Untracked edits cannot be taken back, so both sides edit a fresh clone. */
 function editOnce(name, isTracked) {
-  const copy = readModule();
-  const [targets, edit] = [sitesOf(copy), editsFor(copy.context)[name]];
-  if (isTracked) new Tracker(copy.context).checkpoint();
-  heapUsed();
+  const [targets, edit] = [sitesOf(original.clone()), originalEdits[name]];
+  const own = isTracked ? new Tracker(original.context) : undefined;
+  const checkpoint = own?.checkpoint();
   const start = performance.now();
   for (const op of targets) edit(op);
-  return ((performance.now() - start) * 1e6) / targets.length;
+  const elapsed = performance.now() - start;
+  checkpoint?.accept();
+  own?.dispose();
+  return (elapsed * 1e6) / targets.length;
 }
 
 function bytesPerChange(edit) {
@@ -33,18 +38,14 @@ report(
   'Tracking, over the same edits with no tracker. The bytes of a rewrite include its new instruction.',
   Object.entries(edits).map(([name, edit]) => {
     editAndRevert(tracker, sites, edit);
-    const rounds = Array.from({ length: tiny ? 1 : 3 }, () => [
-      editOnce(name, false),
-      editOnce(name, true),
-      bytesPerChange(edit),
-    ]);
-    const [untracked, tracked, bytes] = [0, 1, 2].map((column) => median(rounds.map((round) => round[column])));
+    const rounds = Array.from({ length: tiny ? 1 : 7 }, () => [editOnce(name, false), editOnce(name, true)]);
+    const [untracked, tracked] = [0, 1].map((column) => median(rounds.map((round) => round[column])));
     return {
       edit: name,
       'untracked, ns': untracked,
       'tracked, ns': tracked,
       ratio: tracked / untracked,
-      'bytes per change': bytes,
+      'bytes per change': median([0, 1, 2].map(() => bytesPerChange(edit))),
     };
   }),
 );
