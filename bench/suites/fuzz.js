@@ -1,15 +1,14 @@
 // Fuzzing one loaded module with reverts, against parsing it again for each case.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Tracker } from 'rewind-ir';
 import { applyEdits, differenceBetween, edit, snapshotIr } from 'rewind-ir/fuzz';
 import { asProgram, print } from 'rewind-ir/llvm';
 import { report, tiny } from '../support/measure.js';
 import { readModule } from '../support/workload.js';
 
-const cases = fc.sample(fc.tuple(fc.nat(), fc.array(edit(), { minLength: 8, maxLength: 8 })), {
+const cases = await fc.sample(fc.noBias(fc.tuple(fc.nat(), fc.array(edit(), { minLength: 8, maxLength: 8 }))), {
   seed: 1,
   numRuns: tiny ? 4 : 5000,
-  unbiased: true,
 });
 
 function assertSame(before, after) {

@@ -1,5 +1,5 @@
 /* What one case of `rewind-ir fuzz` is. It follows from the seed and its number alone, so any thread can run or show it. */
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { editableIr } from '../fuzz/editable-ir.js';
 import { applyEdits, edit, editScript } from '../fuzz/edits.js';
 import { checkHistory, historyCommands } from '../fuzz/history-model.js';
@@ -112,48 +112,49 @@ export class Cases {
   }
 
   /** Runs a case, and shrinks it if it fails. `beat` is called before each attempt. */
-  run(index: number, beat: () => void): Finding | Coverage | void {
-    let firstKind: string | undefined;
+  async run(index: number, beat: () => void): Promise<Finding | Coverage | void> {
     let coverage: Coverage | void = undefined;
-    const property = fc.property(this.cases, (each) => {
+    // Shrinking goes on from each failure, so the latest is the smallest.
+    let latest: { failing: Case; error: Error; kind: string } | undefined;
+    const check = (failing: Case): void => {
       beat();
       try {
-        coverage = each.check();
+        coverage = failing.check();
       } catch (error) {
         // Shrinking must not slip from one fault to another.
         const kind = String(error)
           .replace(/\(.*|:[^:]*$/s, '')
           .slice(0, 40);
-        if ((firstKind ??= kind) === kind) throw error;
+        if (latest !== undefined && latest.kind !== kind) return;
+        latest = { failing, error: error as Error, kind };
+        throw error;
       }
-    });
-    const { counterexample, errorInstance } = fc.check(property, this.parameters(index));
-    if (counterexample === null) return coverage;
-    const [failing] = counterexample;
-    const { message, cause, name, stack } = errorInstance as Error;
+    };
+    try {
+      await this.assert(index, check);
+      return coverage;
+    } catch (error) {
+      if (latest === undefined) throw error;
+    }
+    const { failing, error } = latest;
     const details = [
-      name === 'PropertyFailure' ? message : stack,
-      (cause as Error | undefined)?.stack,
+      error.name === 'PropertyFailure' ? error.message : error.stack,
+      (error.cause as Error | undefined)?.stack,
       failing.diff?.(),
     ];
     return { index, message: details.filter(Boolean).join('\n'), ...failing.show() };
   }
 
-  show(index: number): Example {
+  async show(index: number): Promise<Example> {
     let example: Example | undefined;
-    fc.check(
-      fc.property(this.cases, (each) => void (example = each.show())),
-      this.parameters(index),
-    );
+    await this.assert(index, (each) => void (example = each.show()));
     return example!;
   }
 
-  private parameters(index: number): { seed: number; numRuns: number; unbiased: boolean } {
-    return {
-      seed: Math.imul(this.seed ^ Math.imul(index, 0x9e3779b1), 0x85ebca6b) ^ index,
-      numRuns: 1,
-      unbiased: index % 4 !== 0,
-    };
+  /** It keeps to what fast-check 4 and 5 share: in 5, `assert` returns a promise, and there is no `check`. */
+  private async assert(index: number, predicate: (each: Case) => void): Promise<void> {
+    const seed = Math.imul(this.seed ^ Math.imul(index, 0x9e3779b1), 0x85ebca6b) ^ index;
+    await fc.assert(fc.property(index % 4 === 0 ? this.cases : fc.noBias(this.cases), predicate), { seed, numRuns: 1 });
   }
 }
 

@@ -23,7 +23,7 @@ export default async function runBatch({
   const loaded = await (cases ??= Cases.of(campaign));
   for (const index of indices) {
     if (Atomics.load(status, STOP)) break;
-    const outcome = loaded.run(index, () => Atomics.add(status, BEATS, 1));
+    const outcome = await loaded.run(index, () => Atomics.add(status, BEATS, 1));
     if (outcome && 'message' in outcome) return outcome;
     if (outcome?.isChanged) Atomics.add(status, CHANGED, 1);
     if (outcome?.isJudged) Atomics.add(status, JUDGED, 1);
@@ -32,7 +32,7 @@ export default async function runBatch({
   try {
     if (checksShared || Atomics.load(status, STOP)) loaded.checkShared();
   } catch (error) {
-    return { index: indices[0], message: String(error), ...loaded.show(indices[0]) };
+    return { index: indices[0], message: String(error), ...(await loaded.show(indices[0])) };
   }
   return undefined;
 }

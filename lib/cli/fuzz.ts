@@ -21,6 +21,7 @@ interface FuzzFlags extends PipelineFlags {
   readonly output: string;
 }
 
+const TICK_MS = 100;
 const BATCH_SIZE = 50;
 const BATCHES_PER_FULL_CHECK = 20;
 
@@ -135,14 +136,15 @@ class Runner {
   ): Promise<Finding | undefined> {
     const status = new Int32Array(new SharedArrayBuffer(4 * (STOP + 1)));
     const hang = new AbortController();
-    let [beats, lastBeat] = [0, this.seconds];
+    // Ticks are counted, not time: a machine that was suspended must not be taken for a pass that hangs.
+    let [beats, silentTicks] = [0, 0];
     const watchdog = setInterval(() => {
       showProgress(() => this.pace());
       if (this.isOutOfTime) Atomics.store(status, STOP, 1);
       const isBetweenCases = beats === 0 || Atomics.load(status, DONE) === indices.length;
-      if (beats !== (beats = Atomics.load(status, BEATS)) || isBetweenCases) lastBeat = this.seconds;
-      else if (this.seconds - lastBeat > this.flags.timeout) hang.abort();
-    }, 100);
+      if (beats !== (beats = Atomics.load(status, BEATS)) || isBetweenCases) silentTicks = 0;
+      else if (++silentTicks * TICK_MS > this.flags.timeout * 1000) hang.abort();
+    }, TICK_MS);
     this.running.add(status);
     try {
       return (await pool.run({ campaign: this.campaign, indices, status, checksShared } satisfies Batch, {
@@ -155,7 +157,7 @@ class Runner {
       const message = hang.signal.aborted
         ? `It hangs: there was no result after ${this.flags.timeout} s.`
         : `Its worker died: ${String(error)}`;
-      return { index, message, ...this.cases.show(index) };
+      return { index, message, ...(await this.cases.show(index)) };
     } finally {
       clearInterval(watchdog);
       this.running.delete(status);

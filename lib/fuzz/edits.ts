@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
 import type { Type } from '../ir/type.js';

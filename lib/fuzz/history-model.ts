@@ -1,5 +1,5 @@
 /* A model of checkpoints and history that keeps a full snapshot of every state, for the tracker to agree with. */
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import type { Change } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';

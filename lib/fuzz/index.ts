@@ -10,6 +10,7 @@ export {
   passProperties,
   type LlvmPassProperties,
   type PassProperties,
+  type PropertyOf,
   type PassUnderTest,
 } from './properties.js';
 export { checkRefinement } from './refinement.js';

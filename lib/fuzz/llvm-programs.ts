@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { FLAGS_OF } from '../llvm/ir/opcodes.js';
 import { statements, type Arm, type LoopStatement, type Operand, type Statement, type Test } from './llvm-recipes.js';
 import { Recipes } from './shrink-recipes.js';

@@ -1,5 +1,5 @@
 /* Recipes for LLVM functions. Any recipe gives a valid, terminating function, so shrinking can drop or simplify any part. */
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 /** One of the values in reach, counted back from the latest, or a constant. */
 export type Operand = { readonly back: number } | { readonly constant: bigint };

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Operation } from '../ir/operation.js';
 import { asProgram } from '../llvm/program.js';
 import { parse } from '../llvm/syntax/parse.js';
@@ -23,20 +23,23 @@ export interface PassUnderTest<Input, Root, Unit> {
   snapshot?(program: Program<Root, Unit>): Snapshot;
 }
 
+/** What `fc.property` gives, a type that fast-check 4 and 5 name differently. */
+export type PropertyOf<Input> = ReturnType<typeof fc.property<[Input]>>;
+
 /** Properties for `fc.assert`. */
 export type PassProperties<Input> = {
-  readonly revertIsExact: fc.IProperty<[Input]>;
-  readonly redoIsExact: fc.IProperty<[Input]>;
+  readonly revertIsExact: PropertyOf<Input>;
+  readonly redoIsExact: PropertyOf<Input>;
   /** A run that was reverted does not change what the next run gives. */
-  readonly leavesNoTrace: fc.IProperty<[Input]>;
-  readonly isDeterministic: fc.IProperty<[Input]>;
+  readonly leavesNoTrace: PropertyOf<Input>;
+  readonly isDeterministic: PropertyOf<Input>;
   /** No pass throws, or leaves IR that the program's `verify` refuses. */
-  readonly outputVerifies: fc.IProperty<[Input]>;
+  readonly outputVerifies: PropertyOf<Input>;
 };
 
 /** `PassProperties`, and that the output refines the input under `interpret`. */
 export type LlvmPassProperties = PassProperties<string> & {
-  readonly preservesMeaning: fc.IProperty<[string]>;
+  readonly preservesMeaning: PropertyOf<string>;
 };
 
 type Checks<Input, Properties> = Record<keyof Properties, (input: Input) => void>;
@@ -64,12 +67,12 @@ export function llvmPassProperties(
 function asProperties<Input, Name extends string>(
   inputs: fc.Arbitrary<Input>,
   checks: Record<Name, (input: Input) => void>,
-): Record<Name, fc.IProperty<[Input]>> {
+): Record<Name, PropertyOf<Input>> {
   const entries = Object.entries<(input: Input) => void>(checks).map(([name, check]) => [
     name,
     fc.property(inputs, check),
   ]);
-  return Object.fromEntries(entries) as Record<Name, fc.IProperty<[Input]>>;
+  return Object.fromEntries(entries) as Record<Name, PropertyOf<Input>>;
 }
 
 /** @internal */

@@ -1,5 +1,5 @@
 /* fast-check shrinks each part by itself, and so could never take a statement out of the loop or the branch around it. */
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import type { LoopStatement, Statement } from './llvm-recipes.js';
 
 /** The simplest value of each field that has one. */
@@ -35,8 +35,9 @@ export class Recipes<Recipe> extends fc.Arbitrary<Recipe> {
     const values = (function* () {
       for (const each of simpler(recipe)) yield new fc.Value(each as Recipe, undefined);
     })();
-    // Version 5 takes the iterator as it is.
-    return ('stream' in fc ? fc.stream(values) : values) as ReturnType<this['shrink']>;
+    // Version 4 wants a stream. Version 5 has none, and takes the iterator as it is.
+    const stream = Reflect.get(fc, 'stream') as ((values: unknown) => unknown) | undefined;
+    return (stream?.(values) ?? values) as ReturnType<this['shrink']>;
   }
 }
 

@@ -1,10 +1,10 @@
 import { expect } from 'chai';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { dominatorsOf } from '../../lib/index.js';
 import { load } from '../support/ir.js';
 
 describe('dominators', () => {
-  it('agree with the definition on random graphs', () => {
+  it('agree with the definition on random graphs', async () => {
     const graphs = fc.array(fc.array(fc.nat(20), { maxLength: 3 }), { minLength: 1, maxLength: 12 });
     const property = fc.property(graphs, (edges) => {
       const jumps = edges.map(
@@ -18,7 +18,7 @@ describe('dominators', () => {
           expect(dominatorsOf(region).dominates(gate, block)).to.equal(!reached.has(block));
       }
     });
-    fc.assert(property, { numRuns: 300 });
+    await fc.assert(property, { numRuns: 300 });
   });
 
   it('are cached across other edits, and fresh after an edit, an undo and a redo', () => {

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Context, InsertionPoint, reuseExisting } from '../../lib/index.js';
 import * as llvm from '../../lib/llvm/index.js';
 import { load } from '../support/ir.js';
@@ -141,13 +141,13 @@ describe('the builder', () => {
       });
     }
 
-    itWith('opt-22', 'agrees with LLVM at any width', () => {
+    itWith('opt-22', 'agrees with LLVM at any width', async () => {
       const opcodes =
         'add sub mul udiv sdiv urem srem shl lshr ashr and or xor eq ne ult ule ugt uge slt sle sgt sge zext sext trunc'.split(
           ' ',
         );
       const number = fc.oneof(fc.bigInt(-4n, 70n), fc.bigInt());
-      const cases = fc.sample(
+      const cases = await fc.sample(
         fc.tuple(fc.constantFrom(...opcodes), fc.constantFrom(2, 8, 33, 64, 200), number, number),
         1500,
       );

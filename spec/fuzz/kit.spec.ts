@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import * as fuzz from '../../lib/fuzz/index.js';
 import { Context, track } from '../../lib/index.js';
 import { SetAttribute } from '../../lib/ir/changes/field-changes.js';
@@ -16,26 +16,27 @@ import { canonical, canonicalMlir, interpret, itWith } from '../support/tools.js
 const seed = Number(process.env.SEED ?? 1);
 
 describe('the fuzzing kit', () => {
-  itWith('opt-22', 'generates LLVM IR that LLVM accepts', () => {
-    for (const text of fc.sample(fuzz.llvmModule(), { seed, numRuns: 25 })) expect(canonical(text)).to.include('@f(');
+  itWith('opt-22', 'generates LLVM IR that LLVM accepts', async () => {
+    for (const text of await fc.sample(fuzz.llvmModule(), { seed, numRuns: 25 }))
+      expect(canonical(text)).to.include('@f(');
   });
 
-  itWith('mlir-opt-22', 'generates MLIR that MLIR accepts', () => {
-    const texts = fc.sample(fuzz.mlirModule(), { seed, numRuns: 25 });
+  itWith('mlir-opt-22', 'generates MLIR that MLIR accepts', async () => {
+    const texts = await fc.sample(fuzz.mlirModule(), { seed, numRuns: 25 });
     expect(canonicalMlir(texts.map((text, at) => text.replace('"f"', `"f${at}"`)).join('\n'))).to.include('scf.for');
   });
 
-  it('generates programs that end, and that mostly have a meaning', () => {
-    const kinds = fc
-      .sample(fuzz.llvmModule(), { seed, numRuns: 200 })
-      .map((text) => fuzz.interpret(llvm.parse(text), 'f', [3n, 5n, 7n, 2n]).kind);
+  it('generates programs that end, and that mostly have a meaning', async () => {
+    const kinds = (await fc.sample(fuzz.llvmModule(), { seed, numRuns: 200 })).map(
+      (text) => fuzz.interpret(llvm.parse(text), 'f', [3n, 5n, 7n, 2n]).kind,
+    );
     expect(new Set(kinds)).to.have.all.keys('returned', 'undefined-behaviour');
     expect(kinds.filter((kind) => kind === 'returned').length).to.be.above(120);
   });
 
-  it('makes every kind of change with its edits, and can keep a module valid', () => {
+  it('makes every kind of change with its edits, and can keep a module valid', async () => {
     const kinds = new Set();
-    for (const script of fc.sample(fuzz.editScript({ maxLength: 40 }), { seed, numRuns: 150 })) {
+    for (const script of await fc.sample(fuzz.editScript({ maxLength: 40 }), { seed, numRuns: 150 })) {
       const [free, valid] = [load(), load()];
       fuzz.applyEdits(free.module, script);
       fuzz.applyEdits(valid.module, script, { keepValid: llvm.verify });
@@ -45,11 +46,12 @@ describe('the fuzzing kit', () => {
     expect(kinds.size).to.equal(20);
   });
 
-  itWith('lli-22', 'interprets as lli does', () => {
+  itWith('lli-22', 'interprets as lli does', async () => {
     const args = [3n, -5n, 100n, 2n ** 40n + 6n];
-    const runs = fc
-      .sample(fuzz.llvmModule(), { seed, numRuns: 120 })
-      .map((text) => ({ text, ...fuzz.interpret(llvm.parse(text), 'f', args) }));
+    const runs = (await fc.sample(fuzz.llvmModule(), { seed, numRuns: 120 })).map((text) => ({
+      text,
+      ...fuzz.interpret(llvm.parse(text), 'f', args),
+    }));
     const defined = runs.filter(
       (run) =>
         run.kind === 'returned' && ![run.value, ...run.calls.flatMap((call) => call.arguments)].includes('poison'),
@@ -81,33 +83,41 @@ describe('the fuzzing kit', () => {
   });
 
   for (const [name, property] of Object.entries(fuzz.llvmPassProperties(`${FULL},${LOOPS}`))) {
-    it(`finds that the shipped passes hold: ${name}`, () =>
-      fc.assert(property, { seed, numRuns: name === 'preservesMeaning' ? 300 : 40 }));
+    it(`finds that the shipped passes hold: ${name}`, async () =>
+      await fc.assert(property, { seed, numRuns: name === 'preservesMeaning' ? 300 : 40 }));
   }
 
-  it('finds that the passes for MLIR hold', () => {
+  it('finds that the passes for MLIR hold', async () => {
     const properties = fuzz.passProperties({
       inputs: fuzz.mlirModule(),
       load: (text) => mlir.asProgram(mlir.parse(text)),
       pipeline: 'early-cse,dce',
     });
-    for (const property of Object.values(properties)) fc.assert(property, { seed, numRuns: 40 });
+    for (const property of Object.values(properties)) await fc.assert(property, { seed, numRuns: 40 });
   });
 });
 
 describe('planted faults', () => {
   /** The shrunk input that a property fails on, within the default number of runs. */
-  function counterexampleOf(property) {
-    const { counterexample } = fc.check(property, { seed });
-    expect(counterexample, 'a counterexample').not.to.equal(null);
-    return counterexample[0];
+  async function counterexampleOf(property) {
+    let details;
+    const note = (each) => void (details = each);
+    // The first is how fast-check 4 hands over a run, and the second how 5 does.
+    await fc.assert(
+      property,
+      fc.check
+        ? { seed, reporter: note }
+        : { seed, noDefaultPlugins: true, plugins: [() => ({ onAllRunsComplete: note })] },
+    );
+    expect(details.counterexample, 'a counterexample').not.to.equal(null);
+    return details.counterexample[0];
   }
 
-  function withPatch(object, name, replace, work) {
+  async function withPatch(object, name, replace, work) {
     const original = object[name];
     object[name] = replace(original);
     try {
-      return work();
+      return await work();
     } finally {
       object[name] = original;
     }
@@ -158,15 +168,15 @@ describe('planted faults', () => {
   };
   const editsIn = (commands) => String(commands).match(/edit\(/g).length;
   for (const [fault, patch] of Object.entries(UNDO_FAULTS)) {
-    it(`finds faulty undo: ${fault}`, () => {
+    it(`finds faulty undo: ${fault}`, async () => {
       const property = fc.property(fuzz.historyCommands(fuzz.edit()), (commands) =>
         fuzz.checkHistory(fuzz.editableIr(llvm.parse(load().text())), commands),
       );
-      expect(editsIn(withPatch(...patch, () => counterexampleOf(property)))).to.be.at.most(3);
+      expect(editsIn(await withPatch(...patch, () => counterexampleOf(property)))).to.be.at.most(3);
     });
   }
 
-  it('finds faulty undo: Map order lost', () => {
+  it('finds faulty undo: Map order lost', async () => {
     const property = fc.property(fuzz.historyCommands(fc.nat(3)), (commands) => {
       const context = new Context();
       const map = track(context, new Map([0, 1, 2].entries()));
@@ -177,7 +187,7 @@ describe('planted faults', () => {
     });
     expect(
       editsIn(
-        withPatch(
+        await withPatch(
           CollectionEntries.prototype,
           'insert',
           () => CollectionEntries.prototype.set,
@@ -219,18 +229,18 @@ describe('planted faults', () => {
     'names from a global counter': ['isDeterministic', onEach('add', (op) => op.result.setName(`n${counter++}`))],
   };
   for (const [fault, [name, pass]] of Object.entries(PASS_FAULTS)) {
-    it(`finds a faulty pass: ${fault}`, () =>
-      expect(instructionsIn(counterexampleOf(fuzz.llvmPassProperties(pass)[name]))).to.be.at.most(10));
+    it(`finds a faulty pass: ${fault}`, async () =>
+      expect(instructionsIn(await counterexampleOf(fuzz.llvmPassProperties(pass)[name]))).to.be.at.most(10));
   }
 
-  it('finds a pass on an IR of your own that writes past the proxy', () => {
+  it('finds a pass on an IR of your own that writes past the proxy', async () => {
     const loadList = (numbers) => {
       const [context, raw] = [new Context(), [...numbers]];
       const root = track(context, raw);
       return { context, root, units: () => [root], passes: [{ name: 'sneak', run: () => raw.reverse() }] };
     };
     expect(
-      counterexampleOf(
+      await counterexampleOf(
         fuzz.passProperties({ inputs: fc.array(fc.nat()), load: loadList, pipeline: 'sneak' }).revertIsExact,
       ),
     ).to.have.length(2);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { JournalError, ParseError, PipelineError, replayJournal } from '../../lib/index.js';
 import { seal } from '../../lib/journal/format.js';
 import * as llvm from '../../lib/llvm/index.js';
@@ -8,7 +8,7 @@ import { FULL } from '../support/pipelines.js';
 import { fixture } from '../support/tools.js';
 
 /** Set MUTATIONS for a longer run. */
-const RUNS = { numRuns: Number(process.env.MUTATIONS ?? 1000), seed: Number(process.env.SEED ?? 1), unbiased: true };
+const RUNS = { numRuns: Number(process.env.MUTATIONS ?? 1000), seed: Number(process.env.SEED ?? 1) };
 
 /** The text with a few of its tokens dropped, repeated, swapped for others or for odd characters, or cut short. */
 function mutated(text) {
@@ -48,15 +48,15 @@ function mutated(text) {
   });
 }
 
-function survives(inputs, errorType, read) {
-  const property = fc.property(inputs, (input) => {
+async function survives(inputs, errorType, read) {
+  const property = fc.property(fc.noBias(inputs), (input) => {
     try {
       read(input);
     } catch (error) {
       if (!(error instanceof errorType) || !/:\d+:\d+: error|column \d+|line \d+/.test(error.message)) throw error;
     }
   });
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
 }
 
 describe('on mutated input, a result or a located error comes from', () => {
@@ -64,8 +64,8 @@ describe('on mutated input, a result or a located error comes from', () => {
     [llvm, 'LLVM IR', ['language.ll', 'debug.ll', 'typed-pointers.ll']],
     [mlir, 'MLIR', ['generic.mlir']],
   ]) {
-    it(`the reader, verifier and printer of ${title}`, () => {
-      survives(fc.oneof(...names.map((name) => mutated(fixture(name)))), ParseError, (text) => {
+    it(`the reader, verifier and printer of ${title}`, async () => {
+      await survives(fc.oneof(...names.map((name) => mutated(fixture(name)))), ParseError, (text) => {
         const module = dialect.parse(text);
         dialect.verify(module);
         dialect.print(module);
@@ -73,14 +73,16 @@ describe('on mutated input, a result or a located error comes from', () => {
     }).timeout(0);
   }
 
-  it('the reader of pipelines', () => {
+  it('the reader of pipelines', async () => {
     const { passes } = llvm.asProgram(llvm.parse(''));
-    survives(mutated(`best(try(indvars<budget=3>)|revert(${FULL})),fixpoint<max=2>(dce)`), PipelineError, (text) =>
-      parsePipeline(text, passes),
+    await survives(
+      mutated(`best(try(indvars<budget=3>)|revert(${FULL})),fixpoint<max=2>(dce)`),
+      PipelineError,
+      (text) => parsePipeline(text, passes),
     );
   }).timeout(0);
 
-  it('the reader of journals, even when a damaged line has the right check', () => {
+  it('the reader of journals, even when a damaged line has the right check', async () => {
     const [header, ...steps] = fixture('journal-v1/input.ll.jsonl').split('\n').slice(0, 4);
     const reseal = (line) => {
       try {
@@ -91,6 +93,6 @@ describe('on mutated input, a result or a located error comes from', () => {
     };
     const journals = mutated(steps.join('\n')).map((text) => `${header}\n${text.split('\n').map(reseal).join('')}`);
     const source = fixture('journal-v1/input.ll');
-    survives(journals, JournalError, (journal) => replayJournal(llvm.parse(source), llvm.journalCodec, journal));
+    await survives(journals, JournalError, (journal) => replayJournal(llvm.parse(source), llvm.journalCodec, journal));
   }).timeout(0);
 });

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { applyEdits, editScript } from '../../lib/fuzz/index.js';
 import { JournalError, JournalWriter, replayJournal, Tracker } from '../../lib/index.js';
 import * as llvm from '../../lib/llvm/index.js';
@@ -37,7 +37,7 @@ describe('the journal', () => {
     ['typed-pointers.ll', llvm],
     ['generic.mlir', mlir],
   ]) {
-    it(`replays random edits, undos and jumps on ${name} byte for byte, and each step can be undone`, () => {
+    it(`replays random edits, undos and jumps on ${name} byte for byte, and each step can be undone`, async () => {
       const property = fc.property(sessions, (session) => {
         const play = (actions) =>
           record(fixture(name), dialect, (ir) => actions.forEach(([action, script]) => ACTIONS[action](ir, script)));
@@ -50,7 +50,7 @@ describe('the journal', () => {
           journal,
         );
       });
-      fc.assert(property, { numRuns: 60 });
+      await fc.assert(property, { numRuns: 60 });
     });
   }
 

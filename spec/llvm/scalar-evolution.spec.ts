@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { interpret as evaluate } from '../../lib/fuzz/index.js';
 import { InsertionPoint, loopsOf, runPipeline } from '../../lib/index.js';
 import { asProgram, expand, print, ScalarEvolution, scalarEvolutionAnnotator } from '../../lib/llvm/index.js';
@@ -68,7 +68,7 @@ describe('scalar evolution', () => {
     expect(answers).to.have.ordered.members([evolution.constant(32, 9), first, evolution.constant(32, 9)]);
   });
 
-  it('never counts wrongly, for any 8-bit loop', () => {
+  it('never counts wrongly, for any 8-bit loop', async () => {
     const byte = fc.integer({ min: -128, max: 127 });
     const predicate = fc.constantFrom(...'eq ne slt sle sgt sge ult ule ugt uge'.split(' '));
     const shape = fc.tuple(
@@ -94,7 +94,7 @@ describe('scalar evolution', () => {
         ),
       ).to.equal(run.value);
     });
-    fc.assert(property, { numRuns: 3000 });
+    await fc.assert(property, { numRuns: 3000 });
     expect(counted).to.be.above(500);
   });
 
@@ -111,7 +111,7 @@ describe('scalar evolution', () => {
   });
 
   describe('the expander', () => {
-    it('computes what the expression evaluates to, at widths of 8 to 64 bits', () => {
+    it('computes what the expression evaluates to, at widths of 8 to 64 bits', async () => {
       const { tree } = fc.letrec((tie) => ({
         tree: fc.oneof(
           { maxDepth: 4 },
@@ -173,7 +173,7 @@ describe('scalar evolution', () => {
           expect(evaluate(module, 'f', [a, b]).value).to.equal(valueAt(expression, trips));
         },
       );
-      fc.assert(property, { numRuns: 1000 });
+      await fc.assert(property, { numRuns: 1000 });
     });
 
     it('drops nsw to reuse an add as a tracked change, which abandoning takes back with all else', () => {

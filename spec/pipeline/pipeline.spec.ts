@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { applyEdits, editScript } from '../../lib/fuzz/index.js';
 import {
   additiveCost,
@@ -201,7 +201,7 @@ describe('pipelines, on LLVM IR', () => {
     expect([cost(module), weighed]).to.eql([before - 1, [op('x')]]);
   });
 
-  it('keep a cost equal to a fresh count through random edits and their revert', () => {
+  it('keep a cost equal to a fresh count through random edits and their revert', async () => {
     const property = fc.property(editScript(), (script) => {
       const { module, tracker } = load();
       const costs = (root) => [instructionCount(root), codeSize(root)];
@@ -211,6 +211,6 @@ describe('pipelines, on LLVM IR', () => {
       });
       expect(costs(module)).to.eql(before);
     });
-    fc.assert(property);
+    await fc.assert(property);
   });
 });

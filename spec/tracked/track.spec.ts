@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { checkHistory, historyCommands, snapshotTracked } from '../../lib/fuzz/index.js';
 import {
   Context,
@@ -78,17 +78,17 @@ describe('track', () => {
     context.changes$.subscribe(({ kind, target }) => events.push(`${kind} ${target}`));
   });
 
-  it('behaves as the plain objects do', () => {
+  it('behaves as the plain objects do', async () => {
     const property = fc.property(fc.array(anEdit, { maxLength: 30 }), (script) => {
       const [plain, tracked] = [makeGraph(), track(new Context(), makeGraph())];
       const picture = (value) => dump(track(new Context(), { value: [value].flat(3).map(untrack) }));
       for (const edit of script) expect(picture(make(tracked, edit))).to.equal(picture(make(plain, edit)));
       expect(dump(tracked)).to.equal(dump(track(new Context(), plain)));
     });
-    fc.assert(property, { numRuns: 200 });
+    await fc.assert(property, { numRuns: 200 });
   });
 
-  it('agrees with a model that keeps snapshots, over checkpoints, undos, redos and jumps', () => {
+  it('agrees with a model that keeps snapshots, over checkpoints, undos, redos and jumps', async () => {
     const property = fc.property(historyCommands(anEdit), (commands) => {
       const context = new Context();
       const tracked = track(context, makeGraph());
@@ -97,7 +97,7 @@ describe('track', () => {
         commands,
       );
     });
-    fc.assert(property, { numRuns: 300 });
+    await fc.assert(property, { numRuns: 300 });
   });
 
   it('makes a splice or a sort of a long array one event, and no change none', () => {
