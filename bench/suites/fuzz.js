@@ -3,12 +3,12 @@ import * as fc from 'fast-check';
 import { Tracker } from 'rewind-ir';
 import { applyEdits, differenceBetween, edit, snapshotIr } from 'rewind-ir/fuzz';
 import { asProgram, print } from 'rewind-ir/llvm';
-import { report, tiny } from '../support/measure.js';
+import { median, report, tiny } from '../support/measure.js';
 import { readModule } from '../support/workload.js';
 
 const cases = await fc.sample(fc.noBias(fc.tuple(fc.nat(), fc.array(edit(), { minLength: 8, maxLength: 8 }))), {
   seed: 1,
-  numRuns: tiny ? 4 : 5000,
+  numRuns: tiny ? 4 : 9000,
 });
 
 function assertSame(before, after) {
@@ -24,24 +24,28 @@ function runCase(units, snapshots, [pick, script]) {
   assertSame(snapshots.get(unit), snapshotIr(unit, print));
 }
 
-function perSecond(count, work) {
+function secondsOf(work) {
   const start = performance.now();
   work();
-  return count / ((performance.now() - start) / 1000);
+  return (performance.now() - start) / 1000;
 }
 
-const withRevert = perSecond(cases.length, () => {
-  const module = readModule();
-  const [units, snapshots, whole] = [[...asProgram(module).units()], new Map(), snapshotIr(module, print)];
-  cases.forEach((each, index) => {
-    runCase(units, snapshots, each);
-    if (index % 1000 === 999 || index === cases.length - 1) assertSame(whole, snapshotIr(module, print));
-  });
-});
-const few = cases.slice(0, 40);
-const withParsing = perSecond(few.length, () =>
-  few.forEach((each) => runCase([...asProgram(readModule()).units()], new Map(), each)),
-);
+const module = readModule();
+const [units, snapshots, whole] = [[...asProgram(module).units()], new Map(), snapshotIr(module, print)];
+const [reverting, parsing] = [[], []];
+// The two ways take turns, so that a slow spell of the machine hits both.
+for (let first = 0; first < cases.length; first += 1000) {
+  const batch = cases.slice(first, first + 1000);
+  const few = batch.slice(0, 10);
+  const withRevert = () => {
+    for (const each of batch) runCase(units, snapshots, each);
+    assertSame(whole, snapshotIr(module, print));
+  };
+  const withParsing = () => few.forEach((each) => runCase([...asProgram(readModule()).units()], new Map(), each));
+  reverting.push(batch.length / secondsOf(withRevert));
+  parsing.push(few.length / secondsOf(withParsing));
+}
+const [withRevert, withParsing] = [reverting, parsing].map(median);
 report('Fuzzing: cases per second', [
   { 'with revert': withRevert, 'parsing again': withParsing, ratio: withRevert / withParsing },
 ]);

@@ -1,6 +1,6 @@
 // Speculating on a JSON IR in Bril's style through track(), against libraries for immutable JavaScript.
 import { Context, track, Tracker } from 'rewind-ir';
-import { report, time, tiny } from '../support/measure.js';
+import { inTurns, report, tiny } from '../support/measure.js';
 import { PEERS } from '../support/peers.js';
 
 const FUNCTIONS = tiny ? 5 : 500;
@@ -33,13 +33,12 @@ const [plain, tracked] = [makeProgram(), track(context, makeProgram())];
 
 const CASES = { '4 writes, 2 insertions, 2 removals': mixEdits, '4 writes': writeFields };
 const rows = Object.entries(CASES).map(([edits, edit]) => {
-  const perFunction = (program, speculate) => time(() => program.functions.forEach((fn) => speculate(fn))) / FUNCTIONS;
-  const ours = perFunction(tracked, (fn) => tracker.transact(() => edit(fn), { keepIf: () => false }));
-  // Each peer is handed only the function, which is its best case.
-  const peers = Object.entries(PEERS).map(([name, speculate]) => [
-    name,
-    perFunction(plain, (fn) => speculate(fn, edit)),
-  ]);
+  const [ours, ...theirs] = inTurns([
+    () => tracked.functions.forEach((fn) => tracker.transact(() => edit(fn), { keepIf: () => false })),
+    // Each peer is handed only the function, which is its best case.
+    ...Object.values(PEERS).map((speculate) => () => plain.functions.forEach((fn) => speculate(fn, edit))),
+  ]).map((each) => each / FUNCTIONS);
+  const peers = Object.keys(PEERS).map((name, index) => [name, theirs[index]]);
   return {
     edits,
     ours,
@@ -53,10 +52,11 @@ report(`A JSON IR of ${FUNCTIONS} functions of 200 instructions: ns to edit one 
 // Two copies of one loop, so that the proxies do not slow the compiled code of the plain walk.
 const WALK =
   'let uses = 0; for (const fn of program.functions) for (const each of fn.instrs) if (each.op === "add") uses += each.args.length; return uses;';
-const [plainTime, trackedTime] = [plain, tracked].map((program, copy) => {
+const walks = [plain, tracked].map((program, copy) => {
   const walk = new Function('program', `${WALK} // ${copy}`);
-  return time(() => walk(program)) / (FUNCTIONS * 200);
+  return () => walk(program);
 });
+const [plainTime, trackedTime] = inTurns(walks).map((each) => each / (FUNCTIONS * 200));
 report('A read-only walk: ns per instruction', [
   { plain: plainTime, tracked: trackedTime, ratio: trackedTime / plainTime },
 ]);

@@ -30,6 +30,12 @@ export function time(work, seconds = SECONDS) {
   return task.result.latency.p50 * 1e6;
 }
 
+/** `time` for each of several works. They take turns, so that a slow spell of the machine hits all alike. */
+export function inTurns(works, rounds = tiny ? 1 : 5) {
+  const turns = Array.from({ length: rounds }, () => works.map((work) => time(work, SECONDS / rounds)));
+  return works.map((_, index) => median(turns.map((turn) => turn[index])));
+}
+
 export const median = (numbers) => numbers.toSorted((left, right) => left - right)[Math.floor(numbers.length / 2)];
 
 export function heapUsed() {

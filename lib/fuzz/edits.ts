@@ -25,6 +25,12 @@ function pick<T>(items: readonly T[], index: number): T {
   return items[index % items.length];
 }
 
+/** The first item that passes, going round from `index`. In a large function, that is far less work than a filter. */
+function pickWhere<T>(items: readonly T[], index: number, test: (item: T) => boolean): T {
+  for (let step = 0; step < items.length; step++) if (test(pick(items, index + step))) return pick(items, index + step);
+  throw NOTHING;
+}
+
 /** What one edit can choose from. Its later picks stay in the function of its first, where they are likely to fit. */
 class Choices {
   readonly all: Operation[];
@@ -43,7 +49,7 @@ class Choices {
 
   /** The picked operation among those that pass a test. */
   where(test: (op: Operation) => boolean): Operation {
-    return pick(this.all.filter(test), this.picks[0]);
+    return pickWhere(this.all, this.picks[0], test);
   }
 
   get block(): Block {
@@ -79,21 +85,19 @@ class Choices {
     return pick(block?.region?.blocks ?? [], this.picks[1]);
   }
 
-  values(block: Block | null, type?: Type): Value[] {
-    const values: Value[] = [];
-    const add = (value: Value): void => {
-      if (type === undefined || value.type === type) values.push(value);
-    };
-    block?.arguments.forEach(add);
-    for (const op of this.near(block)) {
-      op.results.forEach(add);
-      for (let index = 0; index < op.operandCount; index++) add(op.operand(index));
-    }
-    return values;
+  /** An argument of `block`, or a result or an operand of an operation near it. */
+  value(block: Block | null, type?: Type): Value {
+    const fitting = (holder: Operation | Block): Value[] =>
+      (holder.kind === 'block' ? holder.arguments : [...holder.results, ...holder.operands]).filter(
+        (each) => type === undefined || each.type === type,
+      );
+    const holders: readonly (Operation | Block)[] = block ? [block, ...this.near(block)] : this.all;
+    const holder = pickWhere(holders, this.picks[1], (each) => fitting(each).length > 0);
+    return pick(fitting(holder), Math.floor(this.picks[1] / holders.length));
   }
 
   like(value: Value, block: Block | null): Value {
-    return pick(this.values(block, value.type), this.picks[1]);
+    return this.value(block, value.type);
   }
 
   /** Something that an earlier edit removed. A revert may have put it back since, which makes the handle stale. */
@@ -176,7 +180,7 @@ const EDITS = {
     value.replaceUsesWithIf(choices.like(value, value.block), () => count++ % 2 === 0);
   },
   insertOperand: anyOperation((op, choices) =>
-    op.insertOperand(choices.below(op.operandCount + 1), pick(choices.values(op.block), choices.picks[1])),
+    op.insertOperand(choices.below(op.operandCount + 1), choices.value(op.block)),
   ),
   removeOperand: withOperation(hasOperands, (op, choices) => op.removeOperand(choices.below(op.operandCount))),
   setSuccessor: withOperation(hasSuccessors, (op, choices) =>
@@ -187,9 +191,7 @@ const EDITS = {
   ),
   removeSuccessor: withOperation(hasSuccessors, (op, choices) => op.removeSuccessor(choices.below(op.successorCount))),
   renameValue: withOperation(hasResult, (op, choices) => op.results[0].setName(choices.name)),
-  retypeValue: withOperation(hasResult, (op, choices) =>
-    op.results[0].setType(pick(choices.values(op.block), choices.picks[1]).type),
-  ),
+  retypeValue: withOperation(hasResult, (op, choices) => op.results[0].setType(choices.value(op.block).type)),
   setFlag: anyOperation((op, choices) =>
     op.setAttribute(pick(['nsw', 'nuw', 'exact', 'volatile'], choices.picks[2]), true),
   ),
@@ -212,11 +214,7 @@ const EDITS = {
   mergeBlock: anyBlock((block) => block.mergeIntoPredecessor()),
 
   addArgument: anyBlock(
-    (block, choices) =>
-      void block.addArgument(
-        pick(choices.values(block), choices.picks[1]).type,
-        choices.below(block.arguments.length + 1),
-      ),
+    (block, choices) => void block.addArgument(choices.value(block).type, choices.below(block.arguments.length + 1)),
   ),
   moveArgument({ argument, picks }: Choices): void {
     argument.moveTo(argument.block!, picks[1] % argument.block!.arguments.length);
