@@ -7,6 +7,7 @@ import { EditError } from '../../stream/edit-error.js';
 import { spellName } from '../syntax/strings.js';
 import { MetadataNode } from './metadata.js';
 import { typeOf, Types, type IntegerType, type LlvmType } from './types.js';
+import { WeakTable } from './weak-table.js';
 
 /** How a constant is written. `alias` is `dso_local_equivalent` or `no_cfi`; `metadata` is any metadata operand. */
 export type ConstantForm =
@@ -36,6 +37,8 @@ export class LlvmConstant extends Constant {
   readonly references: readonly (Value | Block)[];
   /** @internal */
   readonly id: number;
+  /** @internal */
+  readonly _token = {};
 
   /** @internal */
   constructor(
@@ -152,10 +155,7 @@ const createConstants = (context: Context): Constants => new Constants(context);
 
 /** Makes the interned constants of a context. The table holds them weakly, so it keeps no dead one alive. */
 export class Constants {
-  private readonly interned = new Map<string, WeakRef<LlvmConstant>>();
-  private readonly registry = new FinalizationRegistry<string>((key) => {
-    if (this.interned.get(key)?.deref() === undefined) this.interned.delete(key);
-  });
+  private readonly interned = new WeakTable<LlvmConstant>();
   private readonly referenceIds = new WeakMap<Value | Block, number>();
   private readonly types: Types;
 
@@ -234,12 +234,8 @@ export class Constants {
     if (type.context !== this.context) throw new EditError('foreign-context', `${type} belongs to another context`);
     let key = `${type.id} `;
     for (const part of parts) key += typeof part === 'string' ? part : `\0${this.idOf(part)}`;
-    let constant = this.interned.get(key)?.deref();
-    if (constant === undefined) {
-      constant = new LlvmConstant(type, form, parts, integer);
-      this.interned.set(key, new WeakRef(constant));
-      this.registry.register(constant, key);
-    }
+    let constant = this.interned.get(key);
+    if (constant === undefined) this.interned.set(key, (constant = new LlvmConstant(type, form, parts, integer)));
     return constant;
   }
 
