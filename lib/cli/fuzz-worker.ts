@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Cases, type Campaign, type Finding } from './fuzz-cases.js';
 
 export interface Batch {
@@ -21,6 +22,8 @@ export default async function runBatch({
   checksShared,
 }: Batch): Promise<Finding | undefined> {
   const loaded = await (cases ??= Cases.of(campaign));
+  // The pool never returns to the event loop, and weak references let go only there.
+  await setImmediate();
   for (const index of indices) {
     if (Atomics.load(status, STOP)) break;
     const outcome = await loaded.run(index, () => Atomics.add(status, BEATS, 1));

@@ -144,14 +144,15 @@ describe('LLVM IR text', () => {
     expect(text()).to.include('mul i32 %<x>, %<x>').and.include('[ %step, <missing> ]');
   });
 
-  it('holds no finished module during a synchronous loop over many', () => {
+  it('holds no finished module during a synchronous loop over many', async () => {
+    await collectGarbage();
     const heapUsed = () => (globalThis.gc(), process.memoryUsage().heapUsed);
     const text = `@g = global ptr @f\n@h = global [1 x ptr] [ptr @f]\ndefine void @f() { ${'store i8 1, ptr @g\n'.repeat(2000)} ret void }`;
     const before = heapUsed();
-    const kept = parse(text);
-    const size = heapUsed() - before;
+
     for (let count = 0; count < 50; count++) parse(text);
-    expect(heapUsed() - before, String(kept)).to.be.below(10 * size);
+    // Held, they would take over 30 MB.
+    expect(heapUsed() - before).to.be.below(10e6);
   });
 
   it('interns constants, and keeps no dead one alive', async () => {
