@@ -1,140 +1,176 @@
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { MAX_NESTING } from '../../source/decode.js';
+import { integerOf } from '../ir/constants.js';
 import { moduleOf } from '../ir/globals.js';
 import { GetElementPtr } from '../ir/instructions.js';
-import { integerOf } from '../ir/constants.js';
-import { typeOf, type LlvmType } from '../ir/types.js';
+import { typeOf, type LlvmType, type StructType, type VectorType } from '../ir/types.js';
+import { LayoutString } from '../syntax/layout-string.js';
 
-/** In bytes. `size` includes the padding up to the next element of an array. */
+/** How a type lies in memory, in bytes. */
 export interface Layout {
+  /** The distance from one element of an array to the next, so it includes padding. */
   readonly size: number;
+  /** The alignment that the ABI demands. */
   readonly align: number;
+  /** Where each field of a struct starts. */
   readonly offsets?: readonly number[];
 }
 
-/** What LLVM assumes where a data layout is silent. */
-const DEFAULTS = 'p0:64:64-i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128';
+/** What a `getelementptr` adds to its pointer. The sum is exact here, and wraps at the index width in the program. */
+export interface Offset {
+  /** The part that is constant. */
+  readonly bytes: bigint;
+  /** The other indices, each with the bytes that one step of it is worth. */
+  readonly scaled: readonly [index: Value, scale: bigint][];
+}
 
-const createLayouts = (): Map<string, DataLayout> => new Map();
-const roundUp = (size: number, align: number): number => Math.ceil(size / align) * align;
+const createLayouts = (): Map<string | undefined, DataLayout> => new Map();
 
-/** The sizes and alignments of a module's types. */
+/**
+ * The sizes and alignments of a module's types. Nothing is guessed: a module that leaves its layout to its target
+ * triple, or whose layout has a part that is not understood, answers every question with `undefined` or `false`.
+ */
 export class DataLayout {
-  /** The numbers after each name, such as `p0` or `i64`. */
-  private readonly entries = new Map<string, number[]>();
   private readonly layouts = new Map<LlvmType, Layout | undefined>();
 
-  private constructor(text: string) {
-    for (const [name, ...numbers] of `${DEFAULTS}-${text}`.split('-').map((entry) => entry.split(':'))) {
-      this.entries.set(
-        name.replace(/^p[a-z]*(\d*)$/, (_, space) => `p${space || 0}`),
-        numbers.map(Number),
-      );
-    }
-  }
+  private constructor(private readonly rules: LayoutString | undefined) {}
 
+  /** The layout of the module that holds `op`. With neither a layout nor a triple, that is LLVM's default one. */
   static of(op: Operation): DataLayout {
-    const text = String(moduleOf(op)?.attribute('dataLayout') ?? '');
+    const text = layoutTextOf(moduleOf(op));
     const layouts = op.context.store(createLayouts);
-    return layouts.get(text) ?? layouts.set(text, new DataLayout(text)).get(text)!;
+    if (!layouts.has(text)) {
+      const rules = text === undefined ? undefined : new LayoutString(text);
+      layouts.set(text, new DataLayout(rules?.understood ? rules : undefined));
+    }
+    return layouts.get(text)!;
   }
 
-  /** The width of an offset in an address space; undefined if its pointers are more than a number. */
+  /** The bits in which `getelementptr` computes an offset in an address space. */
   indexWidth(addressSpace: number): number | undefined {
-    const [width, , , index = width] = this.pointer(addressSpace);
-    return index === width && !this.entries.get('ni')?.includes(addressSpace) ? width : undefined;
+    return this.rules?.pointer(addressSpace).indexWidth;
+  }
+
+  /**
+   * Whether the pointers of an address space are known to be plain numbers of the index width. Only then may a pass add
+   * a `ptrtoint` or an `inttoptr` for them.
+   */
+  isIntegral(addressSpace: number): boolean {
+    const pointer = this.rules?.pointer(addressSpace);
+    return pointer !== undefined && pointer.integral && pointer.indexWidth === pointer.width;
   }
 
   /** Undefined for a type whose size is not a known, safe integer. */
-  layoutOf(type: LlvmType, depth = 0): Layout | undefined {
-    if (!this.layouts.has(type) && depth < MAX_NESTING) {
-      const layout = this.compute(type, depth + 1);
-      this.layouts.set(type, layout && Number.isSafeInteger(layout.size) ? layout : undefined);
-    }
-    return this.layouts.get(type);
+  layoutOf(type: LlvmType): Layout | undefined {
+    return this.layoutAt(type, 0);
   }
 
-  /** A scalar `getelementptr` as a constant number of bytes, and indices with the bytes that each step is worth. */
-  offsetOf(op: Operation): { bytes: bigint; scaled: [index: Value, scale: bigint][] } | undefined {
+  /** Undefined unless `op` is a `getelementptr` that gives one pointer and steps through types of known layout. */
+  offsetOf(op: Operation): Offset | undefined {
     const gep = GetElementPtr.of(op);
     if (gep === undefined || typeOf(op.result).kind !== 'pointer') return undefined;
-    const offset = { bytes: 0n, scaled: [] as [Value, bigint][] };
+    let bytes = 0n;
+    const scaled: [Value, bigint][] = [];
+    // The first index steps through an endless array of the source type.
     let type: LlvmType | undefined;
     for (const index of gep.indices) {
       const constant = integerOf(index);
       if (type?.kind === 'struct') {
-        const start = this.layoutOf(type)?.offsets?.[Number(constant)];
+        const start = this.layoutOf(type)?.offsets![Number(constant)];
         if (start === undefined) return undefined;
-        offset.bytes += BigInt(start);
+        bytes += BigInt(start);
         type = type.fields![Number(constant)];
         continue;
       }
-      type = type === undefined ? gep.sourceType : type.kind === 'array' ? type.element : undefined;
-      const size = type && this.layoutOf(type)?.size;
+      if (type !== undefined && type.kind !== 'array') return undefined;
+      type = type?.element ?? gep.sourceType;
+      const size = this.layoutOf(type)?.size;
       if (size === undefined) return undefined;
-      if (constant === undefined) offset.scaled.push([index, BigInt(size)]);
-      else offset.bytes += constant * BigInt(size);
+      if (constant === undefined) scaled.push([index, BigInt(size)]);
+      else bytes += constant * BigInt(size);
     }
-    return offset;
+    return { bytes, scaled };
   }
 
-  private pointer(addressSpace: number): number[] {
-    return this.entries.get(`p${addressSpace}`) ?? this.entries.get('p0')!;
-  }
-
-  private compute(type: LlvmType, depth: number): Layout | undefined {
-    const scalar = (bits: number, alignBits = 2 ** Math.ceil(Math.log2(Math.max(bits, 8)))): Layout => ({
-      size: roundUp(bits / 8, alignBits / 8),
-      align: alignBits / 8,
-    });
-    switch (type.kind) {
-      case 'integer': {
-        const widths = [...this.entries.keys()]
-          .flatMap((name) => (/^i\d+$/.test(name) ? Number(name.slice(1)) : []))
-          .sort((left, right) => left - right);
-        return scalar(
-          type.width,
-          this.entries.get(`i${widths.find((width) => width >= type.width) ?? widths.at(-1)}`)![0],
-        );
-      }
-      case 'float':
-        return scalar(type.width, this.entries.get(`f${type.width}`)?.[0]);
-      case 'pointer':
-        return scalar(this.pointer(type.addressSpace)[0], this.pointer(type.addressSpace)[1]);
-      case 'vector': {
-        const { element } = type;
-        const bits =
-          type.length *
-          (element.kind === 'pointer'
-            ? this.pointer(element.addressSpace)[0]
-            : 'width' in element
-              ? element.width
-              : NaN);
-        return type.scalable || !bits ? undefined : scalar(bits, this.entries.get(`v${bits}`)?.[0]);
-      }
-      case 'array': {
-        const element = this.layoutOf(type.element, depth);
-        return element && { size: element.size * type.length, align: element.align };
-      }
-      case 'struct':
-        return type.fields && this.structLayout(type.fields, type.packed, depth);
-      default:
-        return undefined;
+  private layoutAt(type: LlvmType, depth: number): Layout | undefined {
+    if (this.rules !== undefined && !this.layouts.has(type) && depth < MAX_NESTING) {
+      const layout = computeLayout(type, this.rules, (member) => this.layoutAt(member, depth + 1));
+      this.layouts.set(type, Number.isSafeInteger(layout?.size) ? layout : undefined);
     }
+    return this.layouts.get(type);
   }
+}
 
-  private structLayout(fields: readonly LlvmType[], packed: boolean, depth: number): Layout | undefined {
-    const offsets: number[] = [];
-    let [size, align] = [0, 1];
-    for (const field of fields) {
-      const layout = this.layoutOf(field, depth);
-      if (layout === undefined) return undefined;
-      align = packed ? 1 : Math.max(align, layout.align);
-      offsets.push(packed ? size : roundUp(size, layout.align));
-      size = offsets.at(-1)! + layout.size;
+/** Undefined where LLVM would take the layout from its table of targets. */
+function layoutTextOf(module: Operation | undefined): string | undefined {
+  const text = String(module?.attribute('dataLayout') ?? '');
+  return text === '' && module?.attribute('triple') ? undefined : text;
+}
+
+type LayoutOfMember = (member: LlvmType) => Layout | undefined;
+
+function computeLayout(type: LlvmType, rules: LayoutString, layoutOf: LayoutOfMember): Layout | undefined {
+  switch (type.kind) {
+    case 'integer':
+      return scalarLayout(type.width, integerAlign(type.width, rules));
+    case 'float':
+      return scalarLayout(type.width, rules.alignments.f.get(type.width));
+    case 'pointer': {
+      const { width, align } = rules.pointer(type.addressSpace);
+      return scalarLayout(width, align);
     }
-    if (!packed) align = Math.max(align, (this.entries.get('a')?.[0] ?? 0) / 8);
-    return { size: roundUp(size, align), align, offsets };
+    case 'vector':
+      return vectorLayout(type, rules, layoutOf);
+    case 'array': {
+      const element = layoutOf(type.element);
+      return element && { size: element.size * type.length, align: element.align };
+    }
+    case 'struct':
+      return structLayout(type, rules, layoutOf);
+    default:
+      return undefined;
   }
+}
+
+/** Without a rule, a value is aligned to the least power of two bytes that holds it. */
+function scalarLayout(bits: number, alignBits = 2 ** Math.ceil(Math.log2(Math.max(bits, 8)))): Layout {
+  return { size: roundUp(bits, alignBits) / 8, align: alignBits / 8 };
+}
+
+/** An integer without a rule follows the next wider one that has one, or else the widest. */
+function integerAlign(width: number, { alignments }: LayoutString): number {
+  const widths = [...alignments.i.keys()].sort((left, right) => left - right);
+  return alignments.i.get(widths.find((each) => each >= width) ?? widths.at(-1)!)!;
+}
+
+function vectorLayout(type: VectorType, rules: LayoutString, layoutOf: LayoutOfMember): Layout | undefined {
+  const { element } = type;
+  const elementLayout = layoutOf(element);
+  if (type.scalable || elementLayout === undefined) return undefined;
+  const { width } = element.kind === 'pointer' ? rules.pointer(element.addressSpace) : (element as { width: number });
+  const bits = type.length * width;
+  const fallback = rules.alignsVectorsByElement ? elementLayout.align * 8 : undefined;
+  return scalarLayout(bits, rules.alignments.v.get(bits) ?? fallback);
+}
+
+function structLayout(type: StructType, rules: LayoutString, layoutOf: LayoutOfMember): Layout | undefined {
+  if (type.fields === undefined) return undefined;
+  const offsets: number[] = [];
+  let end = 0;
+  let align = type.packed ? 1 : Math.max(1, rules.structAlign / 8);
+  for (const field of type.fields) {
+    const layout = layoutOf(field);
+    if (layout === undefined) return undefined;
+    const fieldAlign = type.packed ? 1 : layout.align;
+    const start = roundUp(end, fieldAlign);
+    offsets.push(start);
+    end = start + layout.size;
+    align = Math.max(align, fieldAlign);
+  }
+  return { size: roundUp(end, align), align, offsets };
+}
+
+function roundUp(size: number, align: number): number {
+  return Math.ceil(size / align) * align;
 }

@@ -36,7 +36,7 @@ export class Algebra {
   widthOf(type: LlvmType): number | undefined {
     return type.kind === 'integer'
       ? type.width
-      : type.kind === 'pointer'
+      : type.kind === 'pointer' && this.layout.isIntegral(type.addressSpace)
         ? this.layout.indexWidth(type.addressSpace)
         : undefined;
   }
