@@ -55,3 +55,4 @@ export type { Expression, ExpressionKind } from './scev/expression.js';
 export { ScalarEvolution } from './scev/scalar-evolution.js';
 export { eraseUnreachableBlocks } from './cfg/dead-ends.js';
 export { replaceTerminator } from './cfg/edges.js';
+export { promises } from './promises/promises.js';

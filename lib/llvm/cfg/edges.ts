@@ -8,6 +8,7 @@ import { Constants } from '../ir/constants.js';
 import { llvm } from '../ir/dialect.js';
 import { Phi } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
+import { promises } from '../promises/promises.js';
 
 /** A builder before `op`, with its debug location. */
 export function builderBefore(op: Operation): LlvmBuilder {
@@ -65,9 +66,8 @@ export function replaceTerminator(terminator: Operation, target: Block | null): 
     );
   const builder = builderBefore(terminator);
   context.batch(() => {
-    successors.forEach((each, index) => index !== kept && forgetEdge(block!, each));
-    if (target === null) builder.unreachable();
-    else builder.br(target);
+    promises.forReplace(terminator, target === null ? builder.unreachable() : builder.br(target));
+    for (const [index, successor] of successors.entries()) if (index !== kept) forgetEdge(block!, successor);
     eraseWithUses(terminator);
   });
 }
@@ -81,15 +81,13 @@ export function eraseWithUses(op: Operation): void {
 /** Turns a `call` into an `invoke`, or the other way round, in its place. The caller mends the blocks around it. */
 export function recreateCall(op: Operation, name: 'call' | 'invoke', successors: readonly Block[]): void {
   const { attributes, operands, results } = op;
-  // These hold for only one of the two.
-  for (const [key, value] of attributes)
-    if (value === true || key === 'tail' || key === '!prof') attributes.delete(key);
   const copy = Operation.create(op.context, llvm, name, {
     operands,
     successors,
     attributes,
     resultTypes: results.map(typeOf),
   });
+  promises.forReplace(op, copy);
   copy.insertBefore(op);
   copy.results[0]?.setName(op.result.name);
   copy.results.forEach((result) => op.result.replaceAllUsesWith(result));

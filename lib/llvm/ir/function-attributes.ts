@@ -12,7 +12,7 @@ export function functionAttributesOf(op: Operation): readonly string[] {
 }
 
 /** What tells one attribute from another: `memory` for `memory(read)`, and `"key"` for `"key"="value"`. */
-function keyOf(attribute: string): string | undefined {
+export function keyOf(attribute: string): string | undefined {
   return /^(?:"[^"]*"|\w+)/.exec(attribute)?.[0];
 }
 
