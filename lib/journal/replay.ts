@@ -1,5 +1,5 @@
 import type { Operation } from '../ir/operation.js';
-import { decodeSource } from '../source/decode.js';
+import { decodeSource, MAX_SOURCE_SIZE } from '../source/decode.js';
 import type { StepMetadata } from '../tracker/step.js';
 import { Tracker } from '../tracker/tracker.js';
 import { Decoder, list } from './decoder.js';
@@ -22,6 +22,8 @@ export interface ReplayResult {
   readonly warning: string | undefined;
 }
 
+const NEWLINE = 0x0a;
+
 type Line = Readonly<Record<string, Json | undefined>>;
 
 /**
@@ -37,7 +39,7 @@ export function replayJournal(
   if (to !== undefined && !(Number.isInteger(to) && to >= 0))
     throw new RangeError(`a step is a whole number from 0 up, not ${to}`);
   const { objects, fingerprint } = surveyInput(module, codec);
-  const lines = decodeSource(journal, 'the journal').split('\n');
+  const lines = linesOf(journal);
   checkHeader(lines[0].trimEnd(), codec, fingerprint);
   const { steps, warning } = readSteps(lines, to ?? Infinity);
   if (to !== undefined && steps.length < to)
@@ -61,6 +63,22 @@ export function replayJournal(
     });
   });
   return { steps: steps.length, warning };
+}
+
+/** A journal may outgrow both the limit on sources and the longest string, and is then decoded line by line. */
+function linesOf(journal: string | Uint8Array): string[] {
+  const isHuge = journal?.length > MAX_SOURCE_SIZE;
+  if (!isHuge) return decodeSource(journal, 'the journal').split('\n');
+  if (typeof journal === 'string') return journal.split('\n');
+  const decoder = new TextDecoder();
+  const lines: string[] = [];
+  for (let start = 0; start <= journal.length;) {
+    const newline = journal.indexOf(NEWLINE, start);
+    const end = newline < 0 ? journal.length : newline;
+    lines.push(decoder.decode(journal.subarray(start, end)));
+    start = end + 1;
+  }
+  return lines;
 }
 
 function tryParse(line: string): Line | undefined {

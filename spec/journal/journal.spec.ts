@@ -103,6 +103,24 @@ describe('the journal', () => {
       }
     });
 
+    it('replays its whole steps when a crash cuts a character in two, or leaves zeros behind', () => {
+      const bytes = Buffer.from(record(LOOP, llvm, ({ value }) => value('x').setName('größe€')).journal);
+      const endOfStep = bytes.lastIndexOf('\n', -2);
+      for (let length = bytes.indexOf('\n') + 1; length < bytes.length - 1; length++) {
+        const { steps, warning } = replay(LOOP, llvm, bytes.subarray(0, length));
+        expect([steps, warning.includes('cut off')]).to.eql([length < endOfStep ? 0 : 1, true]);
+      }
+      expect(replay(LOOP, llvm, Buffer.concat([bytes.subarray(0, endOfStep + 1), Buffer.alloc(512)])).steps).to.equal(
+        1,
+      );
+    });
+
+    it('may be larger than a source file', () => {
+      const padded = Buffer.alloc(2 ** 28 + 1, ' ');
+      padded.write(journal);
+      expect(replay(LOOP, llvm, padded)).to.include({ steps: 3, warning: undefined });
+    });
+
     it('is read with CRLF too', () => expect(replay(LOOP, llvm, journal.replaceAll('\n', '\r\n')).steps).to.equal(3));
 
     const REFUSALS = [
