@@ -1,0 +1,103 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+import { guardAgainstSignals } from './interrupt.js';
+
+export interface ProcessOptions {
+  readonly timeoutSeconds: number;
+  /** Its standard input, which is otherwise empty. */
+  readonly input?: string | Uint8Array;
+  readonly env?: NodeJS.ProcessEnv;
+  /** Whether `program` is text for the system's shell. */
+  readonly shell?: boolean;
+}
+
+export interface ProcessOutcome {
+  /** Null if a signal ended it. */
+  readonly status: number | null;
+  readonly timedOut: boolean;
+  /** Whether it printed more than is kept, so that `stdout` is only the start. */
+  readonly isTruncated: boolean;
+  readonly stdout: Buffer;
+  /** The end of what it reported. */
+  readonly stderr: string;
+}
+
+const MAX_OUTPUT_BYTES = 2 ** 28;
+const MAX_REPORT_LENGTH = 2000;
+/** A longer delay would overflow `setTimeout`, and fire at once. */
+const MAX_DELAY_MS = 2 ** 31 - 1;
+const HAS_PROCESS_GROUPS = process.platform !== 'win32';
+
+/**
+ * Runs a program in a process group of its own. The whole group is killed when the program exits, at the time limit, and
+ * when this process ends. Any number may run at once. It rejects with the system's error if the program cannot start, and
+ * with `Interrupted` after a signal that this process survives.
+ */
+export function runProcess(
+  program: string,
+  args: readonly string[],
+  { timeoutSeconds, input, env, shell }: ProcessOptions,
+): Promise<ProcessOutcome> {
+  return guardAgainstSignals(async (ending) => {
+    const child = spawn(program, args, { env, shell, detached: HAS_PROCESS_GROUPS });
+    // A program need not read its input.
+    child.stdin.on('error', () => {});
+    child.stdin.end(input);
+    const output = collectStart(child.stdout);
+    const report = collectEnd(child.stderr);
+
+    let hasExited = false;
+    child.on('exit', () => {
+      hasExited = true;
+      killGroup(child);
+    });
+    const stop = (): void => {
+      if (!hasExited) killGroup(child);
+      // A process that has left the group may still hold the pipes open.
+      child.stdout.destroy();
+      child.stderr.destroy();
+    };
+    ending.addEventListener('abort', stop);
+    let timedOut = false;
+    const onTimeLimit = (): void => {
+      timedOut = !hasExited;
+      stop();
+    };
+    const timer = setTimeout(onTimeLimit, Math.min(timeoutSeconds * 1000, MAX_DELAY_MS));
+    try {
+      const [status] = (await once(child, 'close')) as [number | null];
+      ending.throwIfAborted();
+      return { status, timedOut, ...output(), stderr: report() };
+    } finally {
+      clearTimeout(timer);
+    }
+  });
+}
+
+function killGroup({ pid }: ChildProcess): void {
+  if (pid === undefined) return;
+  try {
+    process.kill(HAS_PROCESS_GROUPS ? -pid : pid, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}
+
+function collectStart(stream: Readable): () => Pick<ProcessOutcome, 'stdout' | 'isTruncated'> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  stream.on('data', (chunk: Buffer) => {
+    size += chunk.length;
+    if (size <= MAX_OUTPUT_BYTES) chunks.push(chunk);
+  });
+  return () => ({ stdout: Buffer.concat(chunks), isTruncated: size > MAX_OUTPUT_BYTES });
+}
+
+function collectEnd(stream: Readable): () => string {
+  let end = '';
+  stream.setEncoding('utf8').on('data', (text: string) => {
+    end = (end + text).slice(-MAX_REPORT_LENGTH);
+  });
+  return () => end.trimEnd();
+}

@@ -1,0 +1,22 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { guardAgainstSignals } from './interrupt.js';
+
+/**
+ * Gives `work` a new private folder, and removes it afterwards, or when the process ends. Signals wait for synchronous
+ * code while the folder exists, so keep it for one run of a tool, and run no pass meanwhile.
+ */
+export function withTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  return guardAgainstSignals(async (ending) => {
+    const folder = mkdtempSync(join(tmpdir(), 'rewind-ir-'));
+    // A process that was just killed may still add a file, hence the retries.
+    const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    ending.addEventListener('abort', remove);
+    try {
+      return await work(folder);
+    } finally {
+      remove();
+    }
+  });
+}
