@@ -5,7 +5,9 @@ import { Tracker } from '../tracker/tracker.js';
 import { ExternalCommand } from './external.js';
 import { EXIT, Failure } from './failure.js';
 import { readInput } from './input.js';
+import { superviseIfAtRisk } from './memory.js';
 import { progress, reportResult } from './observers.js';
+import { print } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
 import { count, say } from './terminal.js';
 
@@ -13,6 +15,7 @@ export async function bisect(
   path: string,
   flags: PipelineFlags & { readonly test: string; readonly timeout: number },
 ): Promise<void> {
+  await superviseIfAtRisk([path], flags);
   const plugins = await loadPlugins(flags.plugin);
   const { dialect, module, extension } = await readInput(path);
   const command = new ExternalCommand(flags.test, extension, flags.timeout);
@@ -34,11 +37,10 @@ export async function bisect(
     );
     return status === 0;
   };
-  let [good, bad] = [0, states.length - 1];
+  let good = 0;
+  let bad = states.length - 1;
   if (bad === 0 || (await passes(bad)))
-    return void process.stdout.write(
-      'The result of the whole pipeline passes the test, so there is nothing to find.\n',
-    );
+    return print('The result of the whole pipeline passes the test, so there is nothing to find.\n');
   while (bad - good > 1) {
     const middle = (good + bad) >> 1;
     if (await passes(middle)) good = middle;
@@ -51,7 +53,7 @@ export async function bisect(
   tracker.goTo(states[bad]);
   subscription.unsubscribe();
   const { pass, unit = 'the module' } = states[bad].metadata ?? {};
-  process.stdout.write(
+  print(
     `The test first fails after ${pass} on ${unit}, which made ${count(changes.length, 'change')}:\n${new Differ(module).diff(changes)}\n`,
   );
 }

@@ -2,6 +2,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { readFileSync } from 'node:fs';
 import type { OptFlags } from './opt.js';
+import { print } from './output.js';
 
 const FILE = 'LLVM IR or generic MLIR, or - for standard input';
 
@@ -50,6 +51,7 @@ export function defineCommands(): Command {
       'Transform compiler IR in transactions.\nExit codes: 0 success, 1 bad input, 2 bad usage, 3 a pass or a property failed.',
     )
     .version(version)
+    .configureOutput({ writeOut: print })
     .exitOverride();
 
   program

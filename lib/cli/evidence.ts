@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import type { Operation } from '../ir/operation.js';
 import type { Attempt, PipelineObserver } from '../pipeline/attempt.js';
-import { makeFolder, makeNewFolder, writeResult } from './files.js';
 import type { Input } from './input.js';
+import { saveInNewFolder } from './output.js';
 import { commandLine, say } from './terminal.js';
 
 /** Saves, for each pass that fails, the IR before it, the broken IR, the cause, and the command that repeats it. */
@@ -12,7 +12,6 @@ export function evidenceKeeper(
   { dialect, module, extension }: Input,
   flags: readonly string[],
 ): PipelineObserver<Operation> {
-  makeFolder(folder);
   let broken = '';
   return {
     decided({ outcome, subject }) {
@@ -27,20 +26,16 @@ export function evidenceKeeper(
     settled(attempt: Attempt<Operation>) {
       const { outcome, pass, spelling, unit = 'the module', subject, reason, error } = attempt;
       if (outcome !== 'failed') return;
-      const own = makeNewFolder(folder, `${pass}-${unit.replace(/^@/, '')}`);
-      const before = join(own, `before${extension}`);
       // Inlining needs the callees too.
       const isInlining = pass.startsWith('inline');
-      writeResult(before, subject === module || isInlining ? dialect.print(module) : dialect.extract([subject]));
-      writeResult(join(own, `broken${extension}`), broken);
-      writeResult(
-        join(own, 'cause.txt'),
-        `${pass} on ${unit}: ${reason}\n${error === undefined ? '' : `\n${inspect(error)}\n`}`,
-      );
-      writeResult(
-        join(own, 'command.sh'),
-        `${commandLine('opt', before, '--strict', '--passes', isInlining ? 'inline()' : spelling, ...flags)}\n`,
-      );
+      const before = subject === module || isInlining ? dialect.print(module) : dialect.extract([subject]);
+      const options = ['--strict', '--passes', isInlining ? 'inline()' : spelling, ...flags];
+      const own = saveInNewFolder(folder, `${pass}-${unit.replace(/^@/, '')}`, (path) => ({
+        [`before${extension}`]: before,
+        [`broken${extension}`]: broken,
+        'cause.txt': `${pass} on ${unit}: ${reason}\n${error === undefined ? '' : `\n${inspect(error)}\n`}`,
+        'command.sh': `${commandLine('opt', join(path, `before${extension}`), ...options)}\n`,
+      }));
       say(`note: saved the evidence against ${pass} in ${own}`);
     },
   };

@@ -1,3 +1,5 @@
+import { getSystemErrorMap } from 'node:util';
+
 export const EXIT = { badInput: 1, badUsage: 2, failed: 3 } as const;
 
 /** Ends the command with a message and an exit code, and no stack trace. */
@@ -8,4 +10,21 @@ export class Failure extends Error {
   ) {
     super(message);
   }
+}
+
+/** Runs a file operation, and turns the system's refusal into a message. */
+export function onFile<T>(action: string, path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw explainRefusal(action, path, error);
+  }
+}
+
+/** A `Failure` if the error is the system's, and otherwise the error itself. */
+export function explainRefusal(action: string, path: string, error: unknown): unknown {
+  const { errno, code } = error as NodeJS.ErrnoException;
+  if (errno === undefined) return error;
+  const cause = getSystemErrorMap().get(errno)?.[1] ?? code;
+  return new Failure(EXIT.badInput, `error: cannot ${action} ${path}: ${cause}`);
 }

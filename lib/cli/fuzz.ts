@@ -1,11 +1,11 @@
 import { randomInt } from 'node:crypto';
-import { join } from 'node:path';
 import { Piscina } from 'piscina';
 import { EXIT, Failure } from './failure.js';
-import { makeNewFolder, writeResult } from './files.js';
 import { Cases, type Campaign, type Finding } from './fuzz-cases.js';
 import { BEATS, CHANGED, DONE, JUDGED, STOP, type Batch } from './fuzz-worker.js';
 import type { DialectName } from './input.js';
+import { outOfMemory, superviseIfAtRisk } from './memory.js';
+import { checkFolder, print, saveInNewFolder } from './output.js';
 import type { PipelineFlags } from './plugins.js';
 import { commandLine, count, say, showProgress } from './terminal.js';
 
@@ -28,12 +28,14 @@ const BATCHES_PER_FULL_CHECK = 20;
 export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<void> {
   if (files.includes('-'))
     throw new Failure(EXIT.badUsage, 'error: fuzz reads its files once for each job, so it cannot take standard input');
+  checkFolder(flags.output);
+  await superviseIfAtRisk(files, flags);
   const { passes, plugin, dialect, seed = randomInt(2 ** 31) } = flags;
   const campaign = { files, passes, plugin, dialect, seed };
   const runner = new Runner(campaign, await Cases.of(campaign), flags);
   const finding = await runner.run();
   if (finding === undefined) {
-    process.stdout.write(`No failure with seed ${seed}: ${runner.pace()}.\n`);
+    print(`No failure with seed ${seed}: ${runner.pace()}.\n`);
     const [changed, judged] = [CHANGED, JUDGED].map((counter) => runner.total(counter));
     if (passes === undefined) return;
     if (changed === 0) return say('warning: the pipeline changed none of the cases, so they show nothing');
@@ -42,17 +44,18 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
     );
   }
 
-  const folder = makeNewFolder(flags.output, `seed-${seed}-case-${finding.index}`);
   const options = [
     ...(passes === undefined ? [] : ['--passes', passes]),
     ...(plugin ?? []).flatMap((path) => ['--plugin', path]),
   ];
   if (dialect !== 'llvm') options.push('--dialect', dialect);
   const command = commandLine('fuzz', ...files, ...options, `--seed=${seed}`, '--case', String(finding.index));
-  writeResult(join(folder, `input${finding.extension}`), finding.text);
-  if (finding.edits !== '') writeResult(join(folder, 'edits.txt'), `${finding.edits}\n`);
-  writeResult(join(folder, 'failure.txt'), `${finding.message}\n\n${command}\n`);
   say(`Case ${finding.index} failed, after ${runner.pace()}.\n\n${finding.message}\n`);
+  const folder = saveInNewFolder(flags.output, `seed-${seed}-case-${finding.index}`, () => ({
+    [`input${finding.extension}`]: finding.text,
+    ...(finding.edits === '' ? {} : { 'edits.txt': `${finding.edits}\n` }),
+    'failure.txt': `${finding.message}\n\n${command}\n`,
+  }));
   throw new Failure(EXIT.failed, `The case is saved in ${folder}. To repeat it:\n${command}`);
 }
 
@@ -81,7 +84,9 @@ class Runner {
       idleTimeout: Infinity,
     });
     const job = async (): Promise<void> => {
-      for (let round = 1, indices; (indices = this.take()).length > 0; round++) {
+      for (let round = 1; ; round++) {
+        const indices = this.take();
+        if (indices.length === 0) return;
         const finding = await this.runBatch(
           pool,
           indices,
@@ -137,13 +142,16 @@ class Runner {
     const status = new Int32Array(new SharedArrayBuffer(4 * (STOP + 1)));
     const hang = new AbortController();
     // Ticks are counted, not time: a machine that was suspended must not be taken for a pass that hangs.
-    let [beats, silentTicks] = [0, 0];
+    let beats = 0;
+    let silentTicks = 0;
     const watchdog = setInterval(() => {
       showProgress(() => this.pace());
       if (this.isOutOfTime) Atomics.store(status, STOP, 1);
       const isBetweenCases = beats === 0 || Atomics.load(status, DONE) === indices.length;
-      if (beats !== (beats = Atomics.load(status, BEATS)) || isBetweenCases) silentTicks = 0;
-      else if (++silentTicks * TICK_MS > this.flags.timeout * 1000) hang.abort();
+      const earlierBeats = beats;
+      beats = Atomics.load(status, BEATS);
+      silentTicks = beats !== earlierBeats || isBetweenCases ? 0 : silentTicks + 1;
+      if (silentTicks * TICK_MS > this.flags.timeout * 1000) hang.abort();
     }, TICK_MS);
     this.running.add(status);
     try {
@@ -151,8 +159,11 @@ class Runner {
         signal: hang.signal,
       })) as Finding | undefined;
     } catch (error) {
-      if (Atomics.load(status, BEATS) === 0)
-        throw new Failure(EXIT.badInput, `a worker could not start: ${(error as Error).message}`);
+      if (Atomics.load(status, BEATS) === 0) {
+        const { code, message } = error as NodeJS.ErrnoException;
+        if (code === 'ERR_WORKER_OUT_OF_MEMORY') throw outOfMemory();
+        throw new Failure(EXIT.badInput, `a worker could not start: ${message}`);
+      }
       const index = indices[Math.min(Atomics.load(status, DONE), indices.length - 1)];
       const message = hang.signal.aborted
         ? `It hangs: there was no result after ${this.flags.timeout} s.`

@@ -4,19 +4,23 @@ import { PipelineError } from '../pipeline/pass.js';
 import { ParseError } from '../source/parse-error.js';
 import { defineCommands } from './commands.js';
 import { EXIT, Failure } from './failure.js';
-import { clearProgress, say } from './terminal.js';
+import { clearProgress, say, stderr } from './terminal.js';
 
-// A reader that has seen enough, such as `head`, is no error. Nor may one that stops listening to reports lose the result.
-process.stderr.on('error', () => {});
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') say(`error: cannot write the result: ${error.message}`);
-  process.exit(error.code === 'EPIPE' ? process.exitCode : EXIT.badInput);
-});
+// A reader that stops listening to reports must not lose the result.
+for (const stream of [stderr, process.stderr]) stream.on('error', () => {});
+
+/** How V8 refuses a string or a collection that no heap would hold. */
+const ENGINE_LIMIT = /^(Invalid string length|Cannot create a string longer|(Map|Set) maximum size exceeded)/;
 
 function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (error instanceof ParseError) return new Failure(EXIT.badInput, error.message);
   if (error instanceof PipelineError) return new Failure(EXIT.badUsage, `error: ${error.message}`);
+  if (error instanceof Error && ENGINE_LIMIT.test(error.message))
+    return new Failure(
+      EXIT.badInput,
+      `error: this is more than Node.js can hold, so split the input: ${error.message}`,
+    );
   throw error;
 }
 

@@ -1,14 +1,14 @@
-import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { JournalWriter } from '../journal/writer.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { changeAnnotator } from '../printer/change-annotator.js';
 import { Tracker } from '../tracker/tracker.js';
 import { EXIT, Failure } from './failure.js';
-import { checkDistinct, onFile, writeResult } from './files.js';
-import { readInput, type Input } from './input.js';
+import { filesNamedIn } from './files.js';
+import { readInput } from './input.js';
+import { superviseIfAtRisk } from './memory.js';
 import { changePrinter, progress, reportResult, reportStatistics } from './observers.js';
+import { checkFolder, checkOutputs, makeFolder, writeResult } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
 
 export interface OptFlags extends PipelineFlags {
@@ -26,9 +26,8 @@ export interface OptFlags extends PipelineFlags {
 }
 
 export async function opt(path: string, flags: OptFlags): Promise<void> {
-  const records = { '--journal': flags.journal, '--report': flags.report };
-  checkDistinct(records, { 'the input': path });
-  checkDistinct({ ...records, '--output': flags.output }, { 'a plugin': flags.plugin });
+  checkPaths(path, flags);
+  await superviseIfAtRisk([path], flags);
   const plugins = await loadPlugins(flags.plugin);
   const input = await readInput(path);
   const { dialect, module } = input;
@@ -56,7 +55,8 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
           cost: estimate,
         });
   if (report) observers.push(report);
-  const journal = flags.journal === undefined ? undefined : await openJournal(flags.journal, input);
+  const journal =
+    flags.journal === undefined ? undefined : new (await import('./journal-file.js')).JournalFile(flags.journal, input);
 
   let result;
   try {
@@ -66,30 +66,31 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
       changeBudget: flags.changeBudget,
     });
   } finally {
-    journal?.close();
-    if (report) writeResult(flags.report, report.html());
+    journal?.end();
+    if (report) await writeResult(flags.report, report.html());
   }
   reportResult(result, flags.strict === true);
   if (flags.stats) reportStatistics(result);
   if (flags.strict && result.failures.length > 0)
     throw new Failure(EXIT.failed, 'error: a pass failed under --strict, so no IR was written');
-  writeResult(
+  await writeResult(
     flags.output,
     dialect.print(module, { annotators: flags.annotate ? [changeAnnotator(tracker.steps)] : [] }),
   );
+  journal?.keep();
 }
 
-/** Each line is written at once, so that a crash loses at most the last. */
-async function openJournal(path: string, { module, dialect }: Input): Promise<Pick<JournalWriter, 'close'>> {
-  const { JournalWriter } = await import('../journal/writer.js');
-  const file = onFile('write', path, () => openSync(path, 'w'));
-  const writer = new JournalWriter(module, dialect.journalCodec, (line) =>
-    onFile('write', path, () => writeFileSync(file, line)),
+function checkPaths(input: string, flags: OptFlags): void {
+  if (flags.onFailure !== undefined) {
+    // It is made first, since the other outputs may be in it.
+    makeFolder(resolve(flags.onFailure));
+    checkFolder(flags.onFailure);
+  }
+  const records = { '--journal': flags.journal, '--report': flags.report };
+  // Only the result may replace the input.
+  checkOutputs(records, { 'the input': input });
+  checkOutputs(
+    { ...records, '--output': flags.output ?? '-' },
+    { 'a plugin': flags.plugin, 'the cost command': filesNamedIn(flags.cost) },
   );
-  return {
-    close() {
-      writer.close();
-      closeSync(file);
-    },
-  };
 }

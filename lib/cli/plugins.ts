@@ -10,6 +10,7 @@ import { Context } from '../stream/context.js';
 import type { IrPass, IrProgram, ProgramOptions } from '../transforms/ir-program.js';
 import { EXIT, Failure } from './failure.js';
 import type { DialectApi } from './input.js';
+import { stderr } from './terminal.js';
 
 export interface PipelineFlags {
   readonly passes?: string;
@@ -45,7 +46,7 @@ export async function loadPlugins(paths: readonly string[] = []): Promise<Plugin
 
 async function loadPlugin(path: string): Promise<PluginModule> {
   // What a plugin logs must not end up in the IR.
-  globalThis.console = new Console(process.stderr);
+  globalThis.console = new Console(stderr);
   try {
     if (/\.[cm]?ts$/.test(path)) await enableTypeScript(resolve(path));
     const plugin = (await import(pathToFileURL(resolve(path)).href)) as PluginModule;

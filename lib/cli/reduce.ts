@@ -1,15 +1,16 @@
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-
 import type { PassFailure } from '../pipeline/attempt.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { reduce as shrink } from '../reduce/index.js';
 import { Tracker } from '../tracker/tracker.js';
 import { ExternalCommand } from './external.js';
 import { EXIT, Failure } from './failure.js';
-import { checkDistinct, makeNewFolder, writeResult } from './files.js';
+import { filesNamedIn } from './files.js';
 import { readInput, type Input } from './input.js';
+import { superviseIfAtRisk } from './memory.js';
+import { checkFolder, checkOutputs, isReplaceable, saveInNewFolder, writeResult } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
 import { count, say, showProgress } from './terminal.js';
 
@@ -22,38 +23,65 @@ interface ReduceFlags extends PipelineFlags {
 export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
   if ((flags.test === undefined) === (flags.passes === undefined))
     throw new Failure(EXIT.badUsage, 'error: reduce takes either --test or --passes');
-  checkDistinct(
-    { '--output': flags.output },
-    {
-      'the input': path,
-      'a plugin': flags.plugin,
-      'the test': flags.test?.split(/\s+/).filter((word) => existsSync(word)),
-    },
+  checkOutputs(
+    { '--output': flags.output ?? '-' },
+    { 'the input': path, 'a plugin': flags.plugin, 'the test': filesNamedIn(flags.test) },
   );
+  if (!isReplaceable(flags.output)) checkFolder(tmpdir());
+  await superviseIfAtRisk([path], flags);
   const input = await readInput(path);
   const { dialect, module, extension } = input;
   new Tracker(module.context, { historyLimit: 0 });
   const test =
     flags.test === undefined ? await failsTheSameWay(input, flags) : passesTest(input, flags.test, flags.timeout);
-  let tested = '';
-  const isInteresting = (): Promise<boolean> => test((tested = dialect.print(module)));
+  const best = new BestSoFar(flags.output, extension);
+  let isInput = true;
+  const isInteresting = async (): Promise<boolean> => {
+    const text = dialect.print(module);
+    const holds = await test(text);
+    if (holds && !isInput) await best.save(text);
+    isInput = false;
+    return holds;
+  };
 
-  const spare =
-    flags.output === undefined || flags.output === '-' ? makeNewFolder(tmpdir(), 'rewind-ir-reduce') : undefined;
-  const best = spare === undefined ? flags.output! : join(spare, `best${extension}`);
-  let isAnnounced = false;
   const result = await shrink(module, isInteresting, {
     isVerified: true,
-    onProgress({ phase, tests, instructions, improved }) {
-      if (improved) writeResult(best, tested);
-      if (improved && !isAnnounced) say(`note: the best result so far is kept in ${best}`);
-      isAnnounced ||= improved;
+    onProgress({ phase, tests, instructions }) {
       showProgress(() => `${count(instructions, 'instruction')} left after ${count(tests, 'test')}; dropping ${phase}`);
     },
   });
-  writeResult(flags.output, dialect.print(module));
-  if (spare !== undefined) rmSync(spare, { recursive: true });
+  await writeResult(flags.output, dialect.print(module));
+  best.removeSpare();
   say(`reduced to ${count(result.instructions, 'instruction')} in ${count(result.tests, 'test')}`);
+}
+
+/** Keeps each improvement on disk, so that it outlives any end of the run. A pipe cannot take one back, so gets none. */
+class BestSoFar {
+  private path: string | undefined;
+  /** The folder that stands in for an output that is no file. */
+  private spare: string | undefined;
+
+  constructor(
+    private readonly output: string | undefined,
+    private readonly extension: string,
+  ) {}
+
+  async save(text: string): Promise<void> {
+    if (this.path !== undefined) return writeResult(this.path, text);
+    if (isReplaceable(this.output)) {
+      this.path = this.output;
+      await writeResult(this.path, text);
+    } else {
+      const name = `best${this.extension}`;
+      this.spare = saveInNewFolder(tmpdir(), 'rewind-ir-reduce', () => ({ [name]: text }));
+      this.path = join(this.spare, name);
+    }
+    say(`note: the best result so far is kept in ${this.path}`);
+  }
+
+  removeSpare(): void {
+    if (this.spare !== undefined) rmSync(this.spare, { recursive: true, force: true });
+  }
 }
 
 function passesTest({ extension }: Input, test: string, timeout: number): (text: string) => Promise<boolean> {

@@ -1,18 +1,24 @@
 import { JournalError } from '../journal/format.js';
 import { replayJournal } from '../journal/replay.js';
 import { EXIT, Failure } from './failure.js';
-import { checkDistinct, readBytes, writeResult } from './files.js';
+import { readBytes } from './files.js';
 import { readInput } from './input.js';
+import { superviseIfAtRisk } from './memory.js';
+import { checkOutputs, writeResult } from './output.js';
 import { say } from './terminal.js';
+
+/** A journal may be much larger than its input. This is the most that Node.js reads at once. */
+const MAX_JOURNAL_SIZE = 2 ** 31 - 2 ** 20;
 
 export async function replay(
   path: string,
   journalPath: string,
   flags: { readonly to?: number; readonly output?: string },
 ): Promise<void> {
-  checkDistinct({ '--output': flags.output }, { 'the journal': journalPath });
+  checkOutputs({ '--output': flags.output ?? '-' }, { 'the journal': journalPath });
+  await superviseIfAtRisk([path, journalPath], flags);
   const { dialect, module } = await readInput(path);
-  const journal = await readBytes(journalPath);
+  const journal = await readBytes(journalPath, MAX_JOURNAL_SIZE);
   try {
     const { warning } = replayJournal(module, dialect.journalCodec, journal, { to: flags.to });
     if (warning !== undefined) say(`warning: ${warning}`);
@@ -21,5 +27,5 @@ export async function replay(
       ? new Failure(EXIT.badInput, `${journalPath}:${error.line}: error: ${error.message}`)
       : error;
   }
-  writeResult(flags.output, dialect.print(module));
+  await writeResult(flags.output, dialect.print(module));
 }

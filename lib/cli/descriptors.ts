@@ -1,0 +1,37 @@
+/* Writing to open descriptors. `process.stdout` will not do: for a file it ignores a short write. */
+import { writeSync } from 'node:fs';
+
+export const STANDARD_OUTPUT = 1;
+export const STANDARD_ERROR = 2;
+
+/** Set by the supervisor, which keeps descriptor 2 for V8's own reports, to the one that the user's standard error has. */
+export const ERROR_DESCRIPTOR_VARIABLE = 'REWIND_IR_ERROR_DESCRIPTOR';
+
+export const errorDescriptor = Number(process.env[ERROR_DESCRIPTOR_VARIABLE] ?? STANDARD_ERROR);
+export const isSupervised = errorDescriptor !== STANDARD_ERROR;
+// A test command may run rewind-ir itself.
+delete process.env[ERROR_DESCRIPTOR_VARIABLE];
+
+const FULL_PIPE_PAUSE_MS = 1;
+
+/** Where this process has the descriptor that the user knows by this number. */
+export function actualDescriptor(descriptor: number): number {
+  return descriptor === STANDARD_ERROR ? errorDescriptor : descriptor;
+}
+
+/** Writes every byte, or throws. A reader that has seen enough, such as `head`, is no error. */
+export function writeAll(descriptor: number, bytes: Uint8Array): void {
+  let written = 0;
+  for (;;) {
+    try {
+      written += writeSync(descriptor, bytes, written);
+      if (written === bytes.length) return;
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'EPIPE') return;
+      if (code !== 'EAGAIN') throw error;
+      // The pipe is full, and one of the processes that share it has made it non-blocking.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FULL_PIPE_PAUSE_MS);
+    }
+  }
+}
