@@ -2,10 +2,12 @@ import { additiveCost } from '../../analysis/cost.js';
 import type { Operation } from '../../ir/operation.js';
 import { isLifetimeMarker } from './effects.js';
 
-/** Rough bytes on a machine like x86-64. Nothing that stays in the IR is free, so that a tie goes to less IR. */
+/**
+ * Rough bytes on a machine like x86-64. Only debug information and lifetime markers are free, so that a tie goes to less
+ * IR.
+ */
 const BYTES: Readonly<Record<string, number | undefined>> = {
   alloca: 1,
-  bitcast: 1,
   ptrtoint: 1,
   inttoptr: 1,
   trunc: 1,
@@ -26,6 +28,8 @@ const BYTES: Readonly<Record<string, number | undefined>> = {
 };
 const USUAL_BYTES = 3;
 const FRAME_BYTES = 6;
+const CALL_BYTES = 5;
+const ARGUMENT_BYTES = 2;
 
 function weigh(op: Operation): number {
   if (op.name === 'function') return op.regions[0].first === null ? 0 : FRAME_BYTES;
@@ -33,7 +37,10 @@ function weigh(op: Operation): number {
   switch (op.name) {
     case 'call':
     case 'invoke':
-      return isLifetimeMarker(op) ? 1 : 5 + 2 * (op.operandCount - 1) + op.successorCount;
+      return isLifetimeMarker(op) ? 0 : CALL_BYTES + ARGUMENT_BYTES * (op.operandCount - 1) + op.successorCount;
+    case 'bitcast':
+      // With typed pointers, a lifetime marker needs a cast of its slot.
+      return op.operand(0).definition?.name === 'alloca' ? 0 : 1;
     case 'getelementptr':
       return op.operands.slice(1).reduce((bytes, index) => bytes + (index.kind === 'constant' ? 0 : 2), 1);
     case 'phi':

@@ -4,10 +4,12 @@ import { rewriteAfter } from '../../transforms/rewriter.js';
 import { isLifetimeMarker } from '../analysis/effects.js';
 import { simplify } from '../simplify/simplify.js';
 
-/** Stack space that is only marked as living and dying is not needed. */
+/** Stack space that is only marked as living and dying is not needed. With typed pointers, markers take a cast of it. */
 function dropUnusedLifetimes(op: Operation): void {
-  if (op.name !== 'alloca') return;
-  const { users } = op.result;
+  const isMarkedCast = op.name === 'bitcast' && op.result.users.every(isLifetimeMarker);
+  const slot = isMarkedCast ? op.operand(0).definition : op;
+  if (slot?.name !== 'alloca') return;
+  const users = slot.result.users.flatMap((user) => (user.name === 'bitcast' ? user.result.users : user));
   if (users.every(isLifetimeMarker)) for (const marker of users) marker.erase();
 }
 
