@@ -93,6 +93,7 @@ class Ledger {
 }
 
 function rootOf(op: Operation): Operation {
-  for (let { parent } = op; parent !== null; { parent } = op) op = parent;
-  return op;
+  let root = op;
+  while (root.parent !== null) root = root.parent;
+  return root;
 }

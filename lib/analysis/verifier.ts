@@ -69,7 +69,7 @@ export class Verifier {
         if (op.block !== block || (op.next === null ? block.last : op.next.previous) !== op)
           this.report(op, 'its links are broken');
         this.checkOperation(op);
-        if (op.regions.length > 0) nested.push(...op.regions);
+        for (const inner of op.regions) nested.push(inner);
       }
       this.rules.checkBlock(block, this.report);
     }
@@ -139,7 +139,10 @@ export class Verifier {
     }
     if (value.block!.previous === null && value.block !== place.block && definition?.next !== null) return true;
     let tree = this.trees.get(region);
-    if (tree === undefined) this.trees.set(region, (tree = this.dominatorsOf(region)));
+    if (tree === undefined) {
+      tree = this.dominatorsOf(region);
+      this.trees.set(region, tree);
+    }
     if (!isPhi) return tree.isAvailableAt(value, place);
     // A phi uses each operand at the end of the block that it comes from.
     const end = (place._successors[use.index]?._value as Block | undefined)?.last;

@@ -68,7 +68,8 @@ class Suspects {
 
   /** Whether a global has a body matters to the globals that refer to it. */
   private addOwner(op: Operation): void {
-    if (this.owners.size === this.owners.add(op).size) return;
+    if (this.owners.has(op)) return;
+    this.owners.add(op);
     this.operations.add(op);
     for (let use = op._result?._firstUse; use; use = use._next)
       if (use.user._block!._symbols) this.operations.add(use.user);

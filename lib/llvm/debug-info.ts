@@ -39,15 +39,24 @@ export function describeValue(declaration: Operation, value: Value, anchor: Oper
   Operation.create(context, llvm, name === 'call' ? name : '#dbg_value', { operands, attributes }).insertBefore(place);
 }
 
+/** The operand of an assignment record that links it to its store. */
+const ASSIGNMENT_OPERAND = 3;
+
 /** Rewrites the metadata of one inlined body, so that it says where it was inlined. */
 export class InlinedMetadata {
   private readonly copies = new Map<MetadataNode, MetadataNode>();
+  /** What inlined locations name as their call. It is distinct, so that two calls on one line are not taken for one. */
   private readonly site: MetadataNode | undefined;
+  /** The location for instructions that have none. */
+  private readonly fallback: MetadataNode | undefined;
 
-  constructor(private readonly callLocation: MetadataNode | undefined) {
-    // Distinct, so that two calls on one line are not taken for one.
-    this.site =
-      callLocation && location(callLocation, callLocation.field('inlinedAt') as MetadataNode | undefined, true);
+  constructor(callLocation: MetadataNode | undefined) {
+    if (callLocation === undefined) return;
+    const outer = inlinedAtOf(callLocation);
+    this.site = location(callLocation, outer, true, []);
+    // An atom says that the call is a place for a debugger to stop, which does not hold for all that replaces it.
+    const isAtom = callLocation.field('atomGroup') !== undefined;
+    this.fallback = isAtom ? location(callLocation, outer, false, []) : callLocation;
   }
 
   /** `hasLocations` says whether the callee has debug information at all. */
@@ -55,28 +64,30 @@ export class InlinedMetadata {
     if (op.traits.debug && this.site === undefined) return op.erase();
     const own = op.attribute('!dbg') as MetadataNode | undefined;
     if (own !== undefined) op.setAttribute('!dbg', this.site && this.inlined(own));
-    else if ((!hasLocations && op.name !== 'alloca') || Call.of(op)) op.setAttribute('!dbg', this.callLocation);
-    if (op._attributes.length === 0) return;
+    else if ((!hasLocations && op.name !== 'alloca') || Call.of(op)) op.setAttribute('!dbg', this.fallback);
 
-    // These scopes speak of one run of the callee, and would be false between two copies of it.
-    for (const name of ['!alias.scope', '!noalias', '!llvm.access.group', '!callsite', '!memprof'])
-      op.setAttribute(name, undefined);
-    const [loop, assignment] = [op.attribute('!llvm.loop'), op.attribute('!DIAssignID')];
+    const loop = op.attribute('!llvm.loop');
     if (loop instanceof MetadataNode) op.setAttribute('!llvm.loop', this.loop(loop));
+    const assignment = op.attribute('!DIAssignID');
     if (assignment instanceof MetadataNode) op.setAttribute('!DIAssignID', this.site && this.assignment(assignment));
-    const linked = op.traits.debug && op.operandCount > 4 ? LlvmConstant.of(op.operand(3))?._parts[0] : undefined;
-    if (linked instanceof MetadataNode) op.setOperand(3, Constants.of(op.context).metadata([this.assignment(linked)]));
+    if (op.name === '#dbg_assign' || Call.of(op)?.calleeName === 'llvm.dbg.assign') {
+      const linked = LlvmConstant.of(op.operand(ASSIGNMENT_OPERAND))!._parts[0] as MetadataNode;
+      op.setOperand(ASSIGNMENT_OPERAND, Constants.of(op.context).metadata([this.assignment(linked)]));
+    }
   }
 
   private copy(node: MetadataNode, make: () => MetadataNode): MetadataNode {
-    return this.copies.get(node) ?? this.copies.set(node, make()).get(node)!;
+    if (!this.copies.has(node)) this.copies.set(node, make());
+    return this.copies.get(node)!;
   }
 
   private inlined(node: MetadataNode): MetadataNode {
-    return this.copy(node, () => {
-      const outer = node.field('inlinedAt');
-      return location(node, outer instanceof MetadataNode ? this.inlined(outer) : this.site, node.distinct);
-    });
+    let result = this.site!;
+    for (const link of [...chainOf(node)].reverse()) {
+      const outer = result;
+      result = this.copy(link, () => location(link, outer, link.distinct, otherFieldsOf(link)));
+    }
+    return result;
   }
 
   private assignment(node: MetadataNode): MetadataNode {
@@ -85,27 +96,56 @@ export class InlinedMetadata {
 
   /** A loop's node starts with itself, and may hold the locations of the loop. */
   private loop(node: MetadataNode): MetadataNode {
-    const entries = node.children.flatMap((child) =>
-      child === node ? [] : child.kind !== 'DILocation' ? child : this.site ? this.inlined(child) : [],
-    );
+    const entries = node.children.flatMap((child) => {
+      if (child === node) return [];
+      if (child.kind !== 'DILocation') return child;
+      return this.site ? this.inlined(child) : [];
+    });
     return this.copy(node, () =>
       MetadataNode.of(node.context, (self) => ['distinct !{', self, ...entries.flatMap((each) => [', ', each]), '}']),
     );
   }
 }
 
-function location(like: MetadataNode, inlinedAt: MetadataNode | undefined, distinct: boolean): MetadataNode {
-  const head = `${distinct ? 'distinct ' : ''}!DILocation(line: ${like.field('line') ?? 0}, column: ${like.field('column') ?? 0}, scope: `;
-  const tail: NodePart[] = inlinedAt ? [', inlinedAt: ', inlinedAt, ')'] : [')'];
-  return MetadataNode.of(like.context, () => [head, like.field('scope') as MetadataNode, ...tail]);
+function inlinedAtOf(node: MetadataNode): MetadataNode | undefined {
+  const outer = node.field('inlinedAt');
+  return outer instanceof MetadataNode ? outer : undefined;
+}
+
+/** A location, and those of the calls that it was inlined at, from the inside out. */
+function chainOf(node: MetadataNode): Set<MetadataNode> {
+  const chain = new Set([node]);
+  for (const link of chain) {
+    const outer = inlinedAtOf(link);
+    if (outer !== undefined) chain.add(outer);
+  }
+  return chain;
+}
+
+/** The fields of a location besides its place, as they are written, such as `isImplicitCode: true`. */
+function otherFieldsOf(node: MetadataNode): string[] {
+  const fields = String(node).match(/\w+: [^,)]+/g) ?? [];
+  return fields.filter((field) => !/^(line|column|scope|inlinedAt):/.test(field));
+}
+
+/** A location at the same place as `like`. */
+function location(
+  like: MetadataNode,
+  inlinedAt: MetadataNode | undefined,
+  distinct: boolean,
+  otherFields: readonly string[],
+): MetadataNode {
+  const place = `line: ${like.field('line') ?? 0}, column: ${like.field('column') ?? 0}`;
+  const parts: NodePart[] = [`${distinct ? 'distinct ' : ''}!DILocation(${place}, scope: `];
+  parts.push(like.field('scope') as MetadataNode);
+  if (inlinedAt !== undefined) parts.push(', inlinedAt: ', inlinedAt);
+  parts.push(`${otherFields.map((field) => `, ${field}`).join('')})`);
+  return MetadataNode.of(like.context, () => parts);
 }
 
 /** Whether a location refers to its scope and its call by number, as compilers write them, so that it can be rebuilt. */
 export function isPlainLocation(node: unknown): boolean {
-  return (
-    node === undefined ||
-    (node instanceof MetadataNode &&
-      (node._parts[0] as string).endsWith('scope: ') &&
-      !(node._parts[0] as string).includes('!DILocation(', 10))
-  );
+  if (!(node instanceof MetadataNode)) return node === undefined;
+  // A node that is written inside another brings a second pair of brackets.
+  return [...chainOf(node)].every((link) => /^(distinct )?!DILocation\([^(]*$/.test(String(link)));
 }

@@ -27,7 +27,9 @@ export function forEachAffected(change: Change, visit: (op: Operation) => void):
 export function operationsToVisit(root: Operation, recent: readonly Change[] | undefined): Operation[] {
   if (recent === undefined) return operationsIn(blocksOf(root));
   const affected = new Set<Operation>();
-  const add = (op: Operation): void => void (op.block !== null && affected.add(op));
+  const add = (op: Operation): void => {
+    if (op.block !== null) affected.add(op);
+  };
   for (const change of recent) forEachAffected(change, add);
   return [...affected].filter((op) => op !== root && root.contains(op));
 }

@@ -3,14 +3,19 @@ import { cloneBlocks, type CloneMap } from '../../ir/clone.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import { operationsIn } from '../../ir/walk.js';
 import { builderBefore, forgetEdge, renameEdge } from '../cfg/edges.js';
-import { InlinedMetadata, intrinsic } from '../debug-info.js';
+import { InlinedMetadata } from '../debug-info.js';
 import { Call } from '../ir/call.js';
-import { findFunctionAttribute } from '../ir/function-attributes.js';
+import { Constants } from '../ir/constants.js';
 import { LlvmFunction } from '../ir/globals.js';
 import type { MetadataNode } from '../ir/metadata.js';
 import { typeOf } from '../ir/types.js';
-import { byValueType, whyNotInlinable } from './legality.js';
+import { promises } from '../promises/promises.js';
+import { mergeAttributes } from './attributes.js';
+import { copyArgument, isByValue } from './by-value.js';
+import { whyNotInlinable } from './legality.js';
+import { markLifetime, needsMarkers } from './lifetimes.js';
 import { routeExceptions } from './unwinding.js';
 
 /**
@@ -24,65 +29,99 @@ export function inlineCall(op: Operation): boolean {
 }
 
 function inlineChecked(call: Call): void {
-  const { op, unwindDestination } = call;
-  const [caller, callee] = [LlvmFunction.of(op.parent)!, call.calledFunction!];
-  const map: CloneMap = new Map(
-    callee.parameters.map((parameter, index) => [parameter, passArgument(call, index, caller)]),
-  );
-  const blocks = cloneBlocks(callee.blocks, map);
-  const home = op.block!;
-  blocks.reduce((previous, block) => (block.insertAfter(previous), block), home);
-  adaptBody(blocks, call, callee, caller);
+  const caller = LlvmFunction.of(call.op.parent)!;
+  const callee = call.calledFunction!;
+  const blocks = copyBody(call, caller, callee);
   mergeAttributes(caller, callee);
   if (callee.personality && !caller.personality) {
     caller.op.insertOperand(caller.op.operandCount, callee.personality);
     caller.op.setAttribute('operandRoles', [caller.op.attribute('operandRoles') ?? [], 'personality'].flat());
   }
-
   // A body that runs straight through needs no new blocks, which spares the caller's analyses.
-  if (blocks.length === 1 && blocks[0].last!.name === 'ret' && unwindDestination === undefined) {
-    for (const each of blocks[0].operations.slice(0, -1)) each.moveBefore(op);
-    if (op.resultCount > 0) op.result.replaceAllUsesWith(blocks[0].last!.operand(0));
-    op.erase();
-    return blocks[0].erase();
-  }
+  if (blocks.length === 1 && blocks[0].last!.name === 'ret' && call.op.name === 'call') splice(blocks[0], call.op);
+  else branchThrough(blocks, call);
+}
 
-  const returns = blocks.map((block) => block.last!).filter((each) => each.name === 'ret');
+/** Puts a copy of the callee's blocks after the block of the call, and its stack slots into the caller's frame. */
+function copyBody(call: Call, caller: LlvmFunction, callee: LlvmFunction): Block[] {
+  const slots: Value[] = [];
+  const map: CloneMap = new Map();
+  for (const [index, parameter] of callee.parameters.entries()) {
+    const copy = isByValue(call, index) ? copyArgument(call, index) : undefined;
+    if (copy !== undefined) slots.push(copy);
+    map.set(parameter, copy ?? call.op.operand(index));
+  }
+  const blocks = cloneBlocks(callee.blocks, map);
+  for (const [index, block] of blocks.entries()) block.insertAfter(blocks[index - 1] ?? call.op.block!);
+  adaptPromises(blocks, call, callee);
+
+  const frame = caller.entry!.first!;
+  for (const alloca of blocks[0].operations.filter((op) => op.name === 'alloca')) {
+    alloca.moveBefore(frame);
+    if (!needsMarkers(alloca)) continue;
+    markLifetime('start', alloca.result, call.op);
+    slots.push(alloca.result);
+  }
+  for (const exit of returnsOf(blocks)) for (const slot of slots) markLifetime('end', slot, exit);
+  return blocks;
+}
+
+function adaptPromises(blocks: readonly Block[], call: Call, callee: LlvmFunction): void {
+  const metadata = new InlinedMetadata(call.op.attribute('!dbg') as MetadataNode | undefined);
+  const hasLocations = callee.op.attribute('!dbg') !== undefined;
+  for (const op of operationsIn(blocks)) {
+    promises.forInline(op);
+    // A tail call promises not to touch its caller's stack, which now holds more.
+    if (op.attribute('tail') === 'tail') op.setAttribute('tail', undefined);
+    // The scopes that this declares have just been dropped.
+    if (Call.of(op)?.calleeName === 'llvm.experimental.noalias.scope.decl') op.erase();
+    else metadata.update(op, hasLocations);
+  }
+}
+
+function returnsOf(blocks: readonly Block[]): Operation[] {
+  return blocks.map((block) => block.last!).filter((op) => op.name === 'ret');
+}
+
+/** Replaces a call by the instructions of a block that returns. */
+function splice(body: Block, call: Operation): void {
+  for (const op of body.operations.slice(0, -1)) op.moveBefore(call);
+  if (call.resultCount > 0) call.result.replaceAllUsesWith(body.last!.operand(0));
+  call.erase();
+  body.erase();
+}
+
+/** Replaces a call by a jump to the body, and the body's returns by jumps to what followed the call. */
+function branchThrough(body: readonly Block[], call: Call): void {
+  const { op, unwindDestination } = call;
+  const home = op.block!;
+  const returns = returnsOf(body);
   const after = unwindDestination ? continuationOf(call) : home.splitBefore(op.next!);
-  after.moveAfter(blocks.at(-1)!);
+  after.moveAfter(body.at(-1)!);
   if (unwindDestination === undefined) home.last!.erase();
   else {
-    routeExceptions(blocks, home, unwindDestination);
+    routeExceptions(body, home, unwindDestination);
     forgetEdge(home, unwindDestination);
   }
-  const builder = builderBefore(op);
-  if (op.resultCount > 0) {
-    const type = typeOf(op.result);
-    const entries = returns.map((each) => ({ value: each.operand(0), block: each.block! }));
-    const merged = (): Value =>
-      builder.at(
-        InsertionPoint.atStart(after),
-        () => ((builder.location = undefined), builder.phi(type, entries).result),
-      );
-    op.result.replaceAllUsesWith(entries.length > 1 ? merged() : (entries[0]?.value ?? builder.constants.poison(type)));
-  }
+  if (op.resultCount > 0) op.result.replaceAllUsesWith(returnedValue(op, returns, after));
   for (const each of returns) {
     builderBefore(each).br(after);
     each.erase();
   }
+  const builder = builderBefore(op);
   op.erase();
-  builder.br(blocks[0]);
+  builder.br(body[0]);
 }
 
-/** The caller may go on promising only what the callee's code keeps to as well. */
-function mergeAttributes(caller: LlvmFunction, callee: LlvmFunction): void {
-  if (!callee.hasAttribute('mustprogress')) caller.removeAttribute('mustprogress');
-  const key = '"min-legal-vector-width"';
-  const [own, needed] = [caller, callee].map(({ op }) =>
-    Number(findFunctionAttribute(op, key)?.slice(key.length + 2, -1) ?? Infinity),
-  );
-  if (needed === Infinity) caller.removeAttribute(key);
-  else if (needed > own) caller.addAttribute(`${key}="${needed}"`);
+/** The result of the call in `after`, where the returns meet. */
+function returnedValue(call: Operation, returns: readonly Operation[], after: Block): Value {
+  const type = typeOf(call.result);
+  if (returns.length === 0) return Constants.of(call.context).poison(type);
+  if (returns.length === 1) return returns[0].operand(0);
+  const builder = builderBefore(after.first!);
+  builder.location = undefined;
+  const entries = returns.map((each) => ({ value: each.operand(0), block: each.block! }));
+  return builder.phi(type, entries).result;
 }
 
 /** A new block on the normal edge of an `invoke`. */
@@ -93,41 +132,4 @@ function continuationOf({ op, normalDestination }: Call): Block {
   builder.at(InsertionPoint.atEnd(after), () => builder.br(normalDestination!));
   renameEdge(op.block!, normalDestination!, after);
   return after;
-}
-
-/** What the parameter is in the inlined body: the argument or, for `byval`, a copy of what that points to. */
-function passArgument(call: Call, index: number, caller: LlvmFunction): Value {
-  const { op } = call;
-  if (call.argumentAttribute(index, 'byval') === undefined) return op.operand(index);
-  const { type, layout } = byValueType(call, index)!;
-  const builder = builderBefore(op);
-  const { types, constants } = builder;
-  const aligns = [
-    call.argumentAttribute(index, 'align'),
-    /align (\d+)/.exec(call.calledFunction!.parameterAttributes(index))?.[1],
-  ];
-  const align = Math.max(layout.align, ...aligns.map((text) => Number(/\d+/.exec(text ?? '') ?? 1)));
-  const copy = builder.at(
-    InsertionPoint.atStart(caller.entry!),
-    () => ((builder.location = undefined), builder.alloca(type, { align })),
-  );
-  const signature = types.function(types.void, [types.ptr, types.ptr, types.i64, types.i1]);
-  const memcpy = intrinsic(op, 'llvm.memcpy.p0.p0.i64', signature);
-  builder.call(memcpy, [copy, op.operand(index), constants.integer(types.i64, layout.size), constants.boolean(false)], {
-    type: signature,
-  });
-  return copy;
-}
-
-function adaptBody(blocks: readonly Block[], call: Call, callee: LlvmFunction, caller: LlvmFunction): void {
-  const metadata = new InlinedMetadata(call.op.attribute('!dbg') as MetadataNode | undefined);
-  const hasLocations = callee.op.attribute('!dbg') !== undefined;
-  const frame = caller.entry!.first!;
-  for (const op of blocks.flatMap((block) => block.operations)) {
-    if (op.name === 'alloca') op.moveBefore(frame);
-    // A tail call promises not to touch its caller's stack, which now holds more.
-    if (op.attribute('tail') === 'tail') op.setAttribute('tail', undefined);
-    if (Call.of(op)?.calleeName === 'llvm.experimental.noalias.scope.decl') op.erase();
-    else metadata.update(op, hasLocations);
-  }
 }

@@ -1,105 +1,137 @@
 import type { Operation } from '../../ir/operation.js';
-import { DataLayout, type Layout } from '../analysis/data-layout.js';
-import { hasAddressTaken } from '../cfg/edges.js';
+import { blocksOf, operationsIn } from '../../ir/walk.js';
+import { isLifetimeMarker } from '../analysis/effects.js';
+import { firstReal, hasAddressTaken } from '../cfg/edges.js';
 import { isPlainLocation } from '../debug-info.js';
 import { Call } from '../ir/call.js';
-import { functionAttributesOf } from '../ir/function-attributes.js';
-import { isInterposable, LlvmFunction, moduleOf } from '../ir/globals.js';
+import { findGlobal, isInterposable, LlvmFunction, moduleOf } from '../ir/globals.js';
 import { Alloca } from '../ir/instructions.js';
-import { typeOf, Types, type LlvmType } from '../ir/types.js';
-import { parseType } from '../syntax/type-reader.js';
+import { promises } from '../promises/promises.js';
+import { areCompiledAlike, needsOwnFrame } from './attributes.js';
+import { byValueType, isByValue } from './by-value.js';
+import { catchesFaults, isThrowingIntrinsic } from './unwinding.js';
 
-/** Attributes that say how a function's code is made, and so must be the same on both sides. */
-const BINDING =
-  /^(sanitize_|ssp|safestack|shadowcallstack|strictfp|null_pointer_is_valid|speculative_load_hardening|noimplicitfloat|noprofile|vscale_range|")/;
-const NOT_BINDING = /^"(min-legal-vector-width|frame-pointer|stack-protector-buffer-size)"/;
-const FRAME_INTRINSICS =
-  /^llvm\.(va_start|localescape|frameaddress|returnaddress|addressofreturnaddress|sponentry|gcroot|coro\.|eh\.sjlj|icall|experimental\.(deoptimize|guard|convergence))/;
+/** How the names start of the intrinsics that speak of the function that they are in. */
+const FRAME_INTRINSICS = [
+  'llvm.va_start',
+  'llvm.localescape',
+  'llvm.localaddress',
+  'llvm.frameaddress',
+  'llvm.returnaddress',
+  'llvm.addressofreturnaddress',
+  'llvm.sponentry',
+  'llvm.stackaddress',
+  'llvm.stackprotector',
+  'llvm.swift.async.context.addr',
+  'llvm.gcroot',
+  'llvm.coro.',
+  'llvm.eh.sjlj.',
+  'llvm.eh.return',
+  'llvm.eh.dwarf.cfa',
+  'llvm.eh.unwind.init',
+  'llvm.seh.',
+  'llvm.icall.branch.funnel',
+  'llvm.experimental.deoptimize',
+  'llvm.experimental.guard',
+  'llvm.experimental.convergence.',
+];
+
+const ENTRY_ONLY_INTRINSICS = ['llvm.localescape', 'llvm.gcroot', 'llvm.experimental.convergence.entry'];
+const TOKEN_SOURCES = ['llvm.experimental.convergence.entry', 'llvm.experimental.convergence.anchor'];
+
+/** Under these conventions a `tail` call in tail position takes no stack: always, or with `-tailcallopt`. */
+const TAIL_CONVENTIONS = /^(tailcc|swifttailcc|fastcc|ghccc|cc ?1[01])$/;
+
+/** Their targets cannot be copied, or their exceptions cannot be sent to a landing pad. */
+const IMMOVABLE: ReadonlySet<string> = new Set(['indirectbr', 'callbr', 'catchswitch', 'cleanuppad']);
 
 /** Why `inlineCall` would decline this call; undefined if it would not. */
 export function whyNotInlinable(op: Operation): string | undefined {
   const call = op.name === 'callbr' ? undefined : Call.of(op);
-  const [callee, caller] = [call?.calledFunction, LlvmFunction.of(op.parent)];
+  const callee = call?.calledFunction;
+  const caller = LlvmFunction.of(op.parent);
   if (call === undefined || caller === undefined || !callee?.entry)
     return 'it is not a direct call to a function with a body';
+  return whyFunctionsClash(caller, callee) ?? whyCallStays(call, caller, callee) ?? whyBodyStays(call, caller, callee);
+}
+
+function whyFunctionsClash(caller: LlvmFunction, callee: LlvmFunction): string | undefined {
   if (callee.op === caller.op) return 'the function calls itself';
   if (isInterposable(callee.op)) return 'the linker may pick another definition';
-  if (callee.type.variadic || call.type !== callee.type) return 'the callee is variadic, or has another signature';
-  const convention = (each: Operation): unknown => each.attribute('callingConvention') ?? 'ccc';
-  if (convention(op) !== convention(callee.op)) return 'the calling conventions differ';
-  if (op.attribute('tail') === 'musttail' || call.bundles.length > 0)
-    return 'the call is musttail, or has operand bundles';
-  if (
-    ['naked', 'presplitcoroutine', 'returns_twice'].some((name) => callee.hasAttribute(name)) ||
-    callee.op.operandCount > (callee.personality ? 1 : 0)
-  ) {
-    return 'the callee needs a frame of its own';
-  }
-  if (
-    bindingAttributes(callee) !== bindingAttributes(caller) ||
-    callee.op.attribute('gc') !== caller.op.attribute('gc')
-  )
-    return 'the functions are compiled in different ways';
-  if (callee.personality && (caller.personality ?? callee.personality) !== callee.personality)
+  if (needsOwnFrame(callee)) return 'the callee needs a frame of its own';
+  if (!areCompiledAlike(caller, callee)) return 'the functions are compiled in different ways';
+  if (callee.personality && caller.personality && caller.personality !== callee.personality)
     return 'the personalities differ';
-  if (call.unwindDestination && !call.unwindDestination.operations.some((each) => each.name === 'landingpad'))
-    return 'the call unwinds to a funclet';
+  return undefined;
+}
+
+function whyCallStays(call: Call, caller: LlvmFunction, callee: LlvmFunction): string | undefined {
+  const { op, unwindDestination } = call;
+  if (callee.type.variadic || call.type !== callee.type) return 'the callee is variadic, or has another signature';
+  if (conventionOf(op) !== conventionOf(callee.op)) return 'the calling conventions differ';
+  if (!promises.allowExpand(op))
+    return 'the call is musttail, has operand bundles, or has an attribute that would be lost';
+  if (unwindDestination && firstReal(unwindDestination).name !== 'landingpad') return 'the call unwinds to a funclet';
+  if (unwindDestination && catchesFaults(caller)) return 'the handler also catches hardware faults';
   if (!isPlainLocation(op.attribute('!dbg')) || (caller.op.attribute('!dbg') && !op.attribute('!dbg')))
     return 'the call has no plain debug location';
-  for (let index = 0; index < call.argumentCount; index++) {
+  for (const [index, argument] of call.arguments.entries()) {
+    // Only code that never runs can do this.
+    if (argument.definition === op) return 'the call is its own argument';
     if (['inalloca', 'preallocated', 'swifterror'].some((name) => call.argumentAttribute(index, name) !== undefined))
       return "an argument lives in the call's frame";
-    if (call.argumentAttribute(index, 'byval') !== undefined && byValueType(call, index) === undefined)
-      return 'a byval argument cannot be copied';
+    if (isByValue(call, index) && byValueType(call, index) === undefined) return 'a byval argument cannot be copied';
   }
-  if (op.block === caller.entry && isBeforeEntryOnlyCall(op)) return 'a later call has to stay in the entry block';
-  return whyBodyStays(callee);
+  const isCutOff = (other: Operation): boolean => other.block === op.block && op.isBefore(other);
+  if (callsTo(ENTRY_ONLY_INTRINSICS, op).some(isCutOff)) return 'a later call has to stay in the entry block';
+  return undefined;
 }
 
-function isBeforeEntryOnlyCall(call: Operation): boolean {
-  for (let op = call.next; op !== null; op = op.next)
-    if (FRAME_INTRINSICS.test(Call.of(op)?.calleeName ?? '')) return true;
-  return false;
-}
-
-function bindingAttributes({ op }: LlvmFunction): string {
-  return functionAttributesOf(op)
-    .filter((each) => BINDING.test(each) && !NOT_BINDING.test(each))
-    .sort()
-    .join();
-}
-
-function whyBodyStays(callee: LlvmFunction): string | undefined {
-  for (const block of callee.blocks) {
-    if (hasAddressTaken(block)) return 'the callee takes the address of a block';
-    for (let op = block.first; op !== null; op = op.next) {
-      if (/^(indirectbr|callbr|catchswitch|cleanuppad)$/.test(op.name)) return `the callee has a ${op.name}`;
-      if (Alloca.of(op)?.isStatic === false) return 'the callee allocates stack space as it runs';
-      if (!isPlainLocation(op.attribute('!dbg'))) return 'the callee has a debug location that is not plain';
-      const call = Call.of(op);
-      if (call === undefined) continue;
-      if (call.callee === callee.address) return 'the callee is recursive';
-      if (
-        op.attribute('tail') === 'musttail' ||
-        FRAME_INTRINSICS.test(call.calleeName ?? '') ||
-        call.hasAttribute('returns_twice') ||
-        call.hasAttribute('noduplicate')
-      ) {
-        return 'the callee makes a call that needs its frame';
-      }
-    }
+function whyBodyStays(site: Call, caller: LlvmFunction, callee: LlvmFunction): string | undefined {
+  if (callee.blocks.some(hasAddressTaken)) return 'the callee takes the address of a block';
+  for (const op of operationsIn(blocksOf(callee.op))) {
+    if (IMMOVABLE.has(op.name)) return `the callee has a ${op.name}`;
+    if (Alloca.of(op)?.isStatic === false) return 'the callee allocates stack space as it runs';
+    if (!isPlainLocation(op.attribute('!dbg'))) return 'the callee has a debug location that is not plain';
+    if (!promises.allowInline(op)) return `the callee has a ${op.name} that has to stay in its function`;
+    const inner = Call.of(op);
+    const reason = inner && whyInnerCallStays(inner, site, caller);
+    if (reason !== undefined) return reason;
   }
   return undefined;
 }
 
-/** The type and layout of what a `byval` argument points to, if a copy can be made. */
-export function byValueType(call: Call, index: number): { type: LlvmType; layout: Layout } | undefined {
-  const { op } = call;
-  const module = moduleOf(op);
-  const isPlain =
-    typeOf(op.operand(index)) === Types.of(op.context).ptr &&
-    !/(^|-)A[1-9]/.test(String(module?.attribute('dataLayout')));
-  const type = module && isPlain ? parseType(module, call.argumentAttribute(index, 'byval')!.slice(1, -1)) : undefined;
-  const layout = type && DataLayout.of(op).layoutOf(type);
-  return layout && { type: type!, layout };
+/** Why a call in the callee cannot be made from the place of `site`. */
+function whyInnerCallStays(inner: Call, site: Call, caller: LlvmFunction): string | undefined {
+  if (inner.callee === site.callee) return 'the callee is recursive';
+  const name = inner.calleeName ?? '';
+  if (FRAME_INTRINSICS.some((start) => name.startsWith(start))) return 'the callee makes a call that needs its frame';
+  if (site.unwindDestination && isThrowingIntrinsic(inner)) return 'an intrinsic in the callee would lose its handler';
+  if (isGuaranteedTailCall(inner.op) && isGuaranteedTailCall(site.op)) return 'a guaranteed tail call would be lost';
+  if (inner.hasAttribute('convergent') && !takesConvergentCalls(caller))
+    return 'the caller is not convergent, or controls convergence with tokens';
+  return undefined;
+}
+
+function conventionOf(op: Operation): string {
+  return String(op.attribute('callingConvention') ?? 'ccc');
+}
+
+function isGuaranteedTailCall(call: Operation): boolean {
+  if (call.attribute('tail') !== 'tail' || !TAIL_CONVENTIONS.test(conventionOf(call))) return false;
+  // A back end looks past what has no effect, and copies a shared `ret` into the blocks that jump to it.
+  let next = call.next!;
+  while (next.traits.debug || isLifetimeMarker(next) || (next.traits.pure && next.name !== 'call')) next = next.next!;
+  return (next.traits.branch ? firstReal(next.successor(0)) : next).name === 'ret';
+}
+
+/** The callee's convergent calls have no token, and one function cannot mix those with calls that have. */
+function takesConvergentCalls(caller: LlvmFunction): boolean {
+  return caller.hasAttribute('convergent') && !callsTo(TOKEN_SOURCES, caller.op).some((op) => op.parent === caller.op);
+}
+
+/** The calls to these intrinsics anywhere in the module. They are rare, so this is quicker than a scan of a function. */
+function callsTo(intrinsics: readonly string[], near: Operation): Operation[] {
+  const module = moduleOf(near);
+  return intrinsics.flatMap((name) => (module && findGlobal(module, name)?.result.users) ?? []);
 }

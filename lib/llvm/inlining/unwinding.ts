@@ -4,8 +4,25 @@ import type { Operation } from '../../ir/operation.js';
 import { builderBefore, firstReal, recreateCall } from '../cfg/edges.js';
 import { Call } from '../ir/call.js';
 import { formOf } from '../ir/constants.js';
+import type { LlvmFunction } from '../ir/globals.js';
 import { Phi } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
+
+/** The intrinsics that can throw. The others cannot, whatever their declarations leave out. */
+const THROWING_INTRINSICS = /^llvm\.(experimental\.(gc\.statepoint|patchpoint|stackmap)|wasm\.(re)?throw)/;
+
+/** Under these personalities, any instruction may reach a handler. */
+const FAULT_PERSONALITIES = /^(_except_handler[34]|__C_specific_handler)$/;
+
+/** Whether a call is to an intrinsic that can throw. `routeExceptions` cannot give such a call a handler. */
+export function isThrowingIntrinsic(call: Call): boolean {
+  return THROWING_INTRINSICS.test(call.calleeName ?? '');
+}
+
+/** Whether the handlers of a function also catch hardware faults. */
+export function catchesFaults({ personality }: LlvmFunction): boolean {
+  return FAULT_PERSONALITIES.test(personality?.name ?? '');
+}
 
 /** Sends whatever an inlined body throws to `handler`, where the `invoke` at the end of `home` sent it. */
 export function routeExceptions(blocks: readonly Block[], home: Block, handler: Block): void {

@@ -4,14 +4,12 @@ import { PipelineError, type Combinator, type Pipeline, type Stage } from '../..
 import type { Run } from '../../pipeline/run.js';
 import { toStage } from '../../pipeline/stage.js';
 import type { Work } from '../../pipeline/work.js';
-import { codeSize } from '../analysis/code-size.js';
-import { DataLayout } from '../analysis/data-layout.js';
+import { bottomUp } from '../inlining/call-graph.js';
+import { callsIn, callsOf, DEFAULT_LIMIT, Heuristics } from '../inlining/heuristics.js';
 import { inlineCall } from '../inlining/inline-call.js';
-import { whyNotInlinable } from '../inlining/legality.js';
-import { Call } from '../ir/call.js';
-import { integerOf, isGlobal } from '../ir/constants.js';
-import { globalsUsedBy, isDiscardable, LlvmFunction, membersOf } from '../ir/globals.js';
-import { Alloca } from '../ir/instructions.js';
+import { addStandIn } from '../inlining/stand-in.js';
+import type { Call } from '../ir/call.js';
+import type { LlvmFunction } from '../ir/globals.js';
 
 /** Options of `inline`. */
 export interface InlineOptions {
@@ -22,16 +20,10 @@ export interface InlineOptions {
   readonly limit?: number;
 }
 
-const DEFAULT_LIMIT = 400;
-
-/** In a recursive caller, a callee's stack space would be taken once for each level. */
-const MAX_FRAME_IN_RECURSION = 1024;
-
-type IrRun = Run<Operation, Operation>;
-
 /**
  * `inline(P)`: inlines each call, callees first, cleans up the caller with P, and keeps that only if the cost fell,
- * counting a callee that can then be erased. It also tries all the calls of one discardable function together.
+ * counting a callee that can then be erased. It also tries all the calls of one discardable function together. In a
+ * caller with over 500 calls, each is judged apart from the caller, and those that gain are tried together.
  */
 export function inline(
   cleanUp: Pipeline<Operation, Operation>,
@@ -42,12 +34,7 @@ export function inline(
   return {
     name: 'inline',
     scope: 'root',
-    *execute(module, run) {
-      let changed = false;
-      for (const callee of bottomUp(module))
-        if (!callee.op.erased && (yield* new Inliner(callee, inner, limit, run).tryCalls())) changed = true;
-      return changed;
-    },
+    execute: (module, run) => new Inliner(run, inner, new Heuristics(module, limit)).tryAll(module),
   };
 }
 
@@ -58,126 +45,135 @@ export const inlineCombinator: Combinator<Operation, Operation> = {
   combine: inline,
 };
 
-/** The functions with a body, each after those that it refers to, where there is no cycle. */
-function bottomUp(module: Operation): LlvmFunction[] {
-  const order: LlvmFunction[] = [];
-  const seen = new Set<Operation>();
-  const pending: (Operation | LlvmFunction)[] = membersOf(module).reverse();
-  for (let item = pending.pop(); item !== undefined; item = pending.pop()) {
-    if (item instanceof LlvmFunction) order.push(item);
-    else if (LlvmFunction.of(item)?.entry && seen.size < seen.add(item).size)
-      pending.push(LlvmFunction.of(item)!, ...globalsUsedBy(item));
-  }
-  return order;
-}
-
-function frameSize({ op, entry }: LlvmFunction): number {
-  const layout = DataLayout.of(op);
-  return entry!.operations
-    .flatMap((each) => Alloca.of(each) ?? [])
-    .reduce(
-      (sum, { allocatedType, count }) =>
-        sum + (layout.layoutOf(allocatedType)?.size ?? Infinity) * Number(integerOf(count) ?? 1),
-      0,
-    );
-}
-
-/** Whether a chain of references leads from a function back to it. */
-function isRecursive(op: Operation): boolean {
-  const reached = globalsUsedBy(op);
-  for (const each of reached) for (const next of globalsUsedBy(each)) reached.add(next);
-  return reached.has(op);
-}
-
-/** The attempts for the calls of one function. */
+/** The attempts of one run over a module. */
 class Inliner {
-  private readonly isDisposable: boolean;
-  private readonly hasLargeFrame: boolean;
+  private changed = false;
 
   constructor(
-    private readonly callee: LlvmFunction,
+    private readonly run: Run<Operation, Operation>,
     private readonly cleanUp: Stage<Operation, Operation>,
-    private readonly limit: number,
-    private readonly run: IrRun,
-  ) {
-    const { op } = callee;
-    const comdat = op.attribute('comdat');
-    const sharesComdat =
-      comdat !== undefined &&
-      op.block!.operations.some((other) => other !== op && other.attribute('comdat') === comdat);
-    this.isDisposable = isDiscardable(op) && !sharesComdat;
-    this.hasLargeFrame = frameSize(callee) > MAX_FRAME_IN_RECURSION;
+    private readonly heuristics: Heuristics,
+  ) {}
+
+  *tryAll(module: Operation): Work<boolean> {
+    for (const each of bottomUp(module)) {
+      if (each.op.erased) continue;
+      if (this.heuristics.isCrowded(each.op) && this.run.admits(each.op)) yield* this.tryCallsIn(each.op);
+      yield* this.tryCallsOf(each);
+    }
+    return this.changed;
   }
 
-  *tryCalls(): Work<boolean> {
-    let changed = false;
-    for (const call of this.calls()) if (!call.op.erased && (yield* this.attempt([call]))) changed = true;
-    const rest = this.callee.op.erased ? [] : this.calls();
-    return (rest.length > 1 && this.frees(rest) && (yield* this.attempt(rest))) || changed;
+  /** Tries each call of a function in its place, and then all that are left together. */
+  private *tryCallsOf(callee: LlvmFunction): Work<void> {
+    const { heuristics, run } = this;
+    const isOpen = ({ op }: Call): boolean => !heuristics.isCrowded(op.parent!) && run.admits(op.parent!);
+    const calls = callsOf(callee).filter(isOpen);
+    for (const call of calls) {
+      if (call.op.erased) continue;
+      const freesCallee = call === calls.at(-1) && heuristics.frees(callee, [call]);
+      if (!heuristics.isWorthTrying([call], freesCallee)) continue;
+      yield* this.attempt(`a call of ${nameOf(callee)}`, [call], this.inlineInTurn([call]));
+    }
+    const rest = callsOf(callee).filter(isOpen);
+    if (rest.length > 1 && heuristics.frees(callee, rest) && heuristics.isWorthTrying(rest, true))
+      yield* this.attempt(`all ${rest.length} calls of ${nameOf(callee)}`, rest, this.inlineInTurn(rest));
   }
 
-  private calls(): Call[] {
-    const { address } = this.callee;
-    return address.users
-      .flatMap((user) => Call.of(user) ?? [])
-      .filter(
-        (call) =>
-          call.callee === address &&
-          !call.hasAttribute('noinline') &&
-          this.run.admits(call.op.parent!) &&
-          whyNotInlinable(call.op) === undefined &&
-          !(this.hasLargeFrame && isRecursive(call.op.parent!)),
-      );
+  /** Makes one attempt for those calls in a crowded caller that gain when they are tried apart from it. */
+  private *tryCallsIn(caller: Operation): Work<void> {
+    const calls = callsIn(caller);
+    const byCallee = new Map(calls.map((call) => [call.callee, [] as Call[]]));
+    for (const call of calls) byCallee.get(call.callee)!.push(call);
+    const gaining = new Set<Call>();
+    for (const group of byCallee.values()) for (const call of yield* this.thoseThatGain(group)) gaining.add(call);
+    const chosen = calls.filter((call) => gaining.has(call));
+    if (chosen.length > 0) yield* this.attempt(`${chosen.length} calls`, chosen, this.inlineAtOnce(chosen, caller));
   }
 
-  /** Whether the callee can be erased once these calls are gone. */
-  private frees(calls: readonly Call[]): boolean {
-    return this.isDisposable && this.callee.address.uses.filter((use) => use.role !== 'debug').length === calls.length;
+  /** Of the calls of one function, those that gain alone; or all, if erasing the function pays for the others. */
+  private *thoseThatGain(calls: readonly Call[]): Work<readonly Call[]> {
+    const { heuristics, run } = this;
+    const callee = calls[0].calledFunction!;
+    const mayTakeAll = heuristics.frees(callee, calls) && heuristics.isWorthTrying(calls, true);
+    const gaining: Call[] = [];
+    let losses = 0;
+    for (const call of calls) {
+      if (!mayTakeAll && !heuristics.isWorthTrying([call], false)) continue;
+      const gain = yield* this.gainApart(call);
+      if (gain > 0) gaining.push(call);
+      else losses -= gain;
+    }
+    return mayTakeAll && losses < (yield* run.cost(callee.op)) ? calls : gaining;
   }
 
-  private *attempt(calls: readonly Call[]): Work<boolean> {
-    const { run, callee } = this;
-    const copies = calls.length - (this.frees(calls) ? 1 : 0);
-    const knowsArgument = calls.some((call) =>
-      call.arguments.some((each) => each.kind === 'constant' || isGlobal(each)),
-    );
-    const saved = calls.reduce((sum, call) => sum + 2 * call.op.operandCount + 10, 0);
-    if (copies * codeSize(callee.op) - saved > (knowsArgument ? this.limit : this.limit / 10) * Math.sqrt(calls.length))
-      return false;
+  /** By how much inlining lowers the cost of a function that makes only this call. It leaves no change. */
+  private *gainApart(call: Call): Work<number> {
+    const { run } = this;
+    const inlineInTurn = this.inlineInTurn.bind(this);
+    let gain = 0;
+    yield* run.attempt('inline', call.op.parent!, function* () {
+      const copy = addStandIn(call);
+      const standIn = copy.op.parent!;
+      const before = yield* run.cost(standIn);
+      yield* inlineInTurn([copy]);
+      gain = before - (yield* run.cost(standIn));
+      return { keep: false, reason: `a call of ${nameOf(call.calledFunction!)}, apart from its caller, gains ${gain}` };
+    });
+    return gain;
+  }
 
-    const callers = [...new Set(calls.map((call) => call.op.parent!))];
+  /** Runs `edit`, which inlines the calls, and erases the callees that it frees. That is kept if the cost fell. */
+  private *attempt(what: string, calls: readonly Call[], edit: Work<void>): Work<void> {
+    const { run, heuristics } = this;
+    const callers = new Set(calls.map((call) => call.op.parent!));
+    const callees = calls.map((call) => call.calledFunction!);
+    const involved = new Set([...callers, ...callees.map((callee) => callee.op)]);
     const total = function* (): Work<number> {
       let sum = 0;
-      for (const each of [...callers, callee.op]) if (!each.erased) sum += yield* run.cost(each);
+      for (const each of involved) if (!each.erased) sum += yield* run.cost(each);
       return sum;
     };
-    const inlineAll = (): Work<void> => this.inlineAll(calls);
-    const subject = callers.length === 1 ? callers[0] : run.program.root;
-    return yield* run.attempt('inline', subject, function* (checkpoint) {
-      const what = `${calls.length === 1 ? 'a call' : `all ${calls.length} calls`} of @${callee.name ?? '<unnamed>'}`;
+    const subject = callers.size === 1 ? calls[0].op.parent! : run.program.root;
+    const isKept = yield* run.attempt('inline', subject, function* (checkpoint) {
       const before = yield* total();
-      yield* inlineAll();
+      yield* edit;
+      for (const callee of callees)
+        if (!callee.op.erased && !callee.address.isUsed && heuristics.isDisposable(callee)) callee.op.erase();
       const { keep, reason } = byCost(before, yield* total());
       const verdict = { keep, reason: `${what}: ${reason}` };
       return keep ? run.verified(checkpoint, subject, verdict) : verdict;
     });
+    if (isKept) this.changed = true;
   }
 
-  private *inlineAll(calls: readonly Call[]): Work<void> {
-    const { run, callee } = this;
-    for (const call of calls) {
-      const caller = call.op.parent;
+  /** Inlines each call, and cleans up what that changed. */
+  private *inlineInTurn(calls: readonly Call[]): Work<void> {
+    const { run } = this;
+    for (const { op } of calls) {
+      const caller = op.parent;
       if (caller === null) continue;
       const outerFocus = run.focus;
-      const focus = (run.focus = run.tracker.checkpoint());
+      const focus = run.tracker.checkpoint();
+      run.focus = focus;
       try {
-        if (yield* run.guarded('inline-call', caller, () => inlineCall(call.op), false))
+        if (yield* run.guarded('inline-call', caller, () => inlineCall(op), false))
           yield* this.cleanUp.execute(caller, run);
         focus.accept();
       } finally {
         run.focus = outerFocus;
       }
     }
-    if (this.isDisposable && !callee.address.isUsed) callee.op.erase();
   }
+
+  /** Inlines the calls, and then cleans up the whole caller. The last goes first, so that a split moves little. */
+  private *inlineAtOnce(calls: readonly Call[], caller: Operation): Work<void> {
+    for (const { op } of calls.toReversed())
+      yield* this.run.guarded('inline-call', caller, () => inlineCall(op), false);
+    yield* this.cleanUp.execute(caller, this.run);
+  }
+}
+
+function nameOf(callee: LlvmFunction): string {
+  return `@${callee.name ?? '<unnamed>'}`;
 }

@@ -1,0 +1,50 @@
+/* A call copies what a `byval` argument points to. An inlined body needs that copy made for it. */
+import type { Value } from '../../ir/value.js';
+import { DataLayout, type Layout } from '../analysis/data-layout.js';
+import { builderBefore } from '../cfg/edges.js';
+import { intrinsic } from '../debug-info.js';
+import type { Call } from '../ir/call.js';
+import { findAttribute } from '../ir/function-attributes.js';
+import { LlvmFunction, moduleOf } from '../ir/globals.js';
+import { typeOf, Types, type LlvmType } from '../ir/types.js';
+import { parseType } from '../syntax/type-reader.js';
+import { markLifetime } from './lifetimes.js';
+
+export function isByValue(call: Call, index: number): boolean {
+  return call.argumentAttribute(index, 'byval') !== undefined;
+}
+
+/** The type and layout of what a `byval` argument points to, if a copy can be made. */
+export function byValueType(call: Call, index: number): { type: LlvmType; layout: Layout } | undefined {
+  const { op } = call;
+  const module = moduleOf(op)!;
+  const hasStackElsewhere = /(^|-)A[^0]/.test(String(module.attribute('dataLayout')));
+  if (hasStackElsewhere || typeOf(op.operand(index)) !== Types.of(op.context).ptr) return undefined;
+  const type = parseType(module, call.argumentAttribute(index, 'byval')!.slice(1, -1));
+  const layout = type && DataLayout.of(op).layoutOf(type);
+  return layout && { type: type!, layout };
+}
+
+/** Copies a `byval` argument into a new slot of the caller, whose life starts before the call, and returns the slot. */
+export function copyArgument(call: Call, index: number): Value {
+  const { op } = call;
+  const { type, layout } = byValueType(call, index)!;
+  const atCall = call.argumentAttribute(index, 'align');
+  const atCallee = findAttribute(call.calledFunction!.parameterAttributes(index), 'align');
+  const align = Math.max(layout.align, bytesIn(atCall), bytesIn(atCallee));
+  const frame = builderBefore(LlvmFunction.of(op.parent)!.entry!.first!);
+  frame.location = undefined;
+  const slot = frame.alloca(type, { align });
+  markLifetime('start', slot, op);
+
+  const builder = builderBefore(op);
+  const { types, constants } = builder;
+  const args = [slot, op.operand(index), constants.integer(types.i64, layout.size), constants.boolean(false)];
+  builder.call(intrinsic(op, 'llvm.memcpy.p0.p0.i64', types.function(types.void, args.map(typeOf))), args);
+  return slot;
+}
+
+/** An alignment is written as `8` or `(8)`. */
+function bytesIn(alignment: string | undefined): number {
+  return Number(alignment?.match(/\d+/)?.[0] ?? 1);
+}

@@ -1,0 +1,118 @@
+/* Which calls are worth an attempt. Whether an attempt is kept is decided by the cost alone. */
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
+import { blocksOf, operationsIn } from '../../ir/walk.js';
+import { codeSize } from '../analysis/code-size.js';
+import { DataLayout } from '../analysis/data-layout.js';
+import { Call } from '../ir/call.js';
+import { integerOf, isGlobal } from '../ir/constants.js';
+import { comdatOf, isDiscardable, LlvmFunction, membersOf } from '../ir/globals.js';
+import { Alloca } from '../ir/instructions.js';
+import { recursiveGlobals } from './call-graph.js';
+import { whyNotInlinable } from './legality.js';
+
+/** How many bytes of `codeSize` an attempt may add before its clean-up. */
+export const DEFAULT_LIMIT = 400;
+
+/** Without a constant argument there is little for the clean-up to find, so the limit is divided by this. */
+const DIVISOR_WITHOUT_CONSTANTS = 10;
+
+/** What goes with a call: the instruction and the callee's prologue and return, and a move for each operand. */
+const BYTES_SAVED_PER_CALL = 10;
+const BYTES_SAVED_PER_OPERAND = 2;
+
+/** In a recursive caller, a callee's stack space would be taken once for each level. This is LLVM's bound, in bytes. */
+const MAX_FRAME_IN_RECURSION = 1024;
+
+/**
+ * An attempt can take time in proportion to its caller, since blocks are split, dominators are found and the result is
+ * verified. A caller with more calls than this is crowded, and gets one attempt for them all.
+ */
+const MAX_ATTEMPTS_PER_CALLER = 500;
+
+/** Whether a value is the same in every function. */
+export function isKnown(value: Value): boolean {
+  return value.kind === 'constant' || isGlobal(value);
+}
+
+/** The direct calls in a function to functions that have a body, in order. */
+export function callsIn(caller: Operation): Call[] {
+  return operationsIn(blocksOf(caller))
+    .flatMap((op) => Call.of(op) ?? [])
+    .filter((call) => call.calledFunction?.entry);
+}
+
+/** The direct calls of a function. */
+export function callsOf({ address }: LlvmFunction): Call[] {
+  return address.users.flatMap((user) => Call.of(user) ?? []).filter((call) => call.callee === address);
+}
+
+/** The heuristics for one run over a module. What needs a scan of the module is worked out once. */
+export class Heuristics {
+  private readonly crowded = new Set<Operation>();
+  private readonly comdatSizes = new Map<string, number>();
+  private recursive: ReadonlySet<Operation> | undefined;
+
+  constructor(
+    private readonly module: Operation,
+    private readonly limit: number,
+  ) {
+    for (const op of membersOf(module)) {
+      if (callsIn(op).length > MAX_ATTEMPTS_PER_CALLER) this.crowded.add(op);
+      const comdat = comdatOf(op);
+      if (comdat !== undefined) this.comdatSizes.set(comdat, (this.comdatSizes.get(comdat) ?? 0) + 1);
+    }
+  }
+
+  /** Whether a function has too many calls to give each an attempt in place. */
+  isCrowded(caller: Operation): boolean {
+    return this.crowded.has(caller);
+  }
+
+  /** Whether a function can be erased once it is unused. The linker keeps or drops a comdat whole. */
+  isDisposable({ op }: LlvmFunction): boolean {
+    const comdat = comdatOf(op);
+    return isDiscardable(op) && (comdat === undefined || this.comdatSizes.get(comdat) === 1);
+  }
+
+  /** Whether the callee can be erased once these calls of it are gone. */
+  frees(callee: LlvmFunction, calls: readonly Call[]): boolean {
+    if (!this.isDisposable(callee)) return false;
+    return callee.address.uses.filter((use) => use.role !== 'debug').length === calls.length;
+  }
+
+  /** Whether to try these calls of one callee together. `freesCallee` says that the callee would go with them. */
+  isWorthTrying(calls: readonly Call[], freesCallee: boolean): boolean {
+    // The size comes first, since it is known without a look at the callee's body.
+    return this.isWithinLimit(calls, freesCallee) && calls.every((call) => this.allows(call));
+  }
+
+  private isWithinLimit(calls: readonly Call[], freesCallee: boolean): boolean {
+    const copies = freesCallee ? calls.length - 1 : calls.length;
+    let growth = copies * codeSize(calls[0].calledFunction!.op);
+    for (const { op } of calls) growth -= BYTES_SAVED_PER_CALL + BYTES_SAVED_PER_OPERAND * op.operandCount;
+    const knowsArgument = calls.some((call) => call.arguments.some(isKnown));
+    const limit = knowsArgument ? this.limit : this.limit / DIVISOR_WITHOUT_CONSTANTS;
+    // More calls give the clean-up more chances, but they do not all come off.
+    return growth <= limit * Math.sqrt(calls.length);
+  }
+
+  private allows(call: Call): boolean {
+    if (call.hasAttribute('noinline') || whyNotInlinable(call.op) !== undefined) return false;
+    if (frameSize(call.calledFunction!) <= MAX_FRAME_IN_RECURSION) return true;
+    // Inlining makes no new cycle, so the first answer stays safe.
+    this.recursive ??= recursiveGlobals(this.module);
+    return !this.recursive.has(call.op.parent!);
+  }
+}
+
+/** The bytes that a function's allocas take; infinite if that is not known. */
+function frameSize({ op, entry }: LlvmFunction): number {
+  const layout = DataLayout.of(op);
+  let bytes = 0;
+  for (const { allocatedType, count } of entry!.operations.flatMap((each) => Alloca.of(each) ?? [])) {
+    const size = layout.layoutOf(allocatedType)?.size ?? Infinity;
+    bytes += size * Number(integerOf(count) ?? 1);
+  }
+  return bytes;
+}
