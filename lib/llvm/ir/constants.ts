@@ -235,15 +235,17 @@ export class Constants {
     let key = `${type.id} `;
     for (const part of parts) key += typeof part === 'string' ? part : `\0${this.idOf(part)}`;
     let constant = this.interned.get(key);
-    if (constant === undefined) this.interned.set(key, (constant = new LlvmConstant(type, form, parts, integer)));
+    if (constant === undefined) {
+      constant = new LlvmConstant(type, form, parts, integer);
+      this.interned.set(key, constant);
+    }
     return constant;
   }
 
   private idOf(part: Exclude<ConstantPart, string>): number {
     if (part instanceof LlvmConstant || part instanceof MetadataNode) return part.id;
-    let id = this.referenceIds.get(part);
-    if (id === undefined) this.referenceIds.set(part, (id = this.context.nextId()));
-    return id;
+    if (!this.referenceIds.has(part)) this.referenceIds.set(part, this.context.nextId());
+    return this.referenceIds.get(part)!;
   }
 }
 

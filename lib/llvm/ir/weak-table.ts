@@ -6,29 +6,49 @@ interface Entry {
 const FIRST_SWEEP = 1024;
 
 /**
+ * The most entries that go into one `WeakMap`. V8 hashes an object to about two million values, so a map with that many
+ * keys spends its time on collisions.
+ */
+const SHARD_SIZE = 2 ** 14;
+
+/** A weak reference to a token, with the map that leads from the token to its entry. */
+class Link<Value> extends WeakRef<object> {
+  constructor(
+    token: object,
+    readonly shard: WeakMap<object, Value>,
+  ) {
+    super(token);
+  }
+}
+
+/**
  * A table from strings to objects that it does not keep alive.
  *
  * The language keeps the target of a `WeakRef` until the running job ends. If that were the entry, a synchronous loop over
  * many modules would hold them all. So the target is the entry's token, which leads to the entry only through this table.
  */
 export class WeakTable<Value extends Entry> {
-  private readonly tokens = new Map<string, WeakRef<object>>();
-  private readonly values = new WeakMap<object, Value>();
+  private readonly links = new Map<string, Link<Value>>();
+  private shard = new WeakMap<object, Value>();
+  private added = 0;
   private nextSweep = FIRST_SWEEP;
 
   get(key: string): Value | undefined {
-    const token = this.tokens.get(key)?.deref();
-    return token && this.values.get(token);
+    const link = this.links.get(key);
+    const token = link?.deref();
+    return token && link!.shard.get(token);
   }
 
   set(key: string, value: Value): void {
-    if (this.tokens.size >= this.nextSweep) this.sweep();
-    this.tokens.set(key, new WeakRef(value._token));
-    this.values.set(value._token, value);
+    if (this.links.size >= this.nextSweep) this.sweep();
+    this.added++;
+    if (this.added % SHARD_SIZE === 0) this.shard = new WeakMap();
+    this.shard.set(value._token, value);
+    this.links.set(key, new Link(value._token, this.shard));
   }
 
   private sweep(): void {
-    for (const [key, token] of this.tokens) if (token.deref() === undefined) this.tokens.delete(key);
-    this.nextSweep = Math.max(FIRST_SWEEP, 2 * this.tokens.size);
+    for (const [key, link] of this.links) if (link.deref() === undefined) this.links.delete(key);
+    this.nextSweep = Math.max(FIRST_SWEEP, 2 * this.links.size);
   }
 }
