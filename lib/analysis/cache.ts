@@ -19,7 +19,10 @@ export function cachedForShape<T>(region: Region, analysis: Analysis<T>): T {
   if (!(region instanceof Region)) throw new TypeError(`expected a region, such as fn.regions[0], not ${region}`);
   const cache = region.parent.context.store(createCache);
   let results = cache.get(region);
-  if (results === undefined) cache.set(region, (results = new Map()));
+  if (results === undefined) {
+    results = new Map();
+    cache.set(region, results);
+  }
   if (!results.has(analysis)) results.set(analysis, analysis(region));
   return results.get(analysis) as T;
 }

@@ -20,7 +20,8 @@ export class DominatorTree {
     const blocks: Block[] = [];
     const searchParents: number[] = [];
     depthFirst(region, (block, from) => {
-      this.numbers.set(block, blocks.push(block) - 1);
+      this.numbers.set(block, blocks.length);
+      blocks.push(block);
       searchParents.push(from === null ? 0 : this.numbers.get(from)!);
     });
     this.blocks = blocks;

@@ -1,13 +1,23 @@
 import type { Block } from '../ir/block.js';
 import type { Region } from '../ir/region.js';
 import { cachedForShape, dominatorsOf } from './cache.js';
+import type { DominatorTree } from './dominators.js';
 
 /** A natural loop: a header, and the blocks from which it is reached again without leaving what it dominates. */
 export class Loop {
   /** @internal */
   _parent: Loop | null = null;
   /** @internal */
-  readonly _blocks: Block[] = [];
+  readonly _children: Loop[] = [];
+  /** @internal */
+  readonly _ownBlocks: Block[] = [];
+  /** @internal */
+  readonly _exiting: Block[] = [];
+  /** @internal This loop and those inside it have the `_size` numbers from `_number` on. */
+  _number = 0;
+  /** @internal */
+  _size = 1;
+  private allBlocks: readonly Block[] | undefined;
 
   /** @internal */
   constructor(
@@ -15,19 +25,35 @@ export class Loop {
     private readonly nest: LoopNest,
   ) {}
 
+  /** The loop directly around it, or null. */
   get parent(): Loop | null {
     return this._parent;
   }
 
-  /** With those of inner loops, each after its dominators. */
-  get blocks(): readonly Block[] {
-    return this._blocks;
+  /** The loops directly inside it. */
+  get children(): readonly Loop[] {
+    return this._children;
   }
 
+  /** Its blocks that are in no inner loop, each after its dominators. */
+  get ownBlocks(): readonly Block[] {
+    return this._ownBlocks;
+  }
+
+  /** Its blocks, with those of inner loops, that can jump out of it, each after its dominators. */
+  get exitingBlocks(): readonly Block[] {
+    return this._exiting;
+  }
+
+  /** With those of inner loops, each after its dominators. */
+  get blocks(): readonly Block[] {
+    return (this.allBlocks ??= this.nest._blocksOf(this));
+  }
+
+  /** Whether a block is in this loop, or in one inside it. It takes constant time. */
   contains(block: Block | null): boolean {
-    let loop = block && this.nest.loopOf(block);
-    while (loop && loop !== this) loop = loop._parent;
-    return loop === this;
+    const inner = block && this.nest.loopOf(block);
+    return inner !== null && inner._number >= this._number && inner._number < this._number + this._size;
   }
 
   /** The blocks in the loop that jump back to its header. */
@@ -43,7 +69,7 @@ export class Loop {
 
   /** The blocks outside that the loop can jump to. */
   get exits(): Block[] {
-    return [...new Set(this._blocks.flatMap((block) => block.successors))].filter((block) => !this.contains(block));
+    return [...new Set(this._exiting.flatMap((block) => block.successors))].filter((block) => !this.contains(block));
   }
 }
 
@@ -52,32 +78,73 @@ export class LoopNest {
   /** Each before the loops around it. */
   readonly loops: readonly Loop[];
   private readonly innermost = new Map<Block, Loop>();
+  /** The place of each block of a loop in an order that has dominators first. */
+  private readonly ranks = new Map<Block, number>();
 
   /** @internal */
   constructor(region: Region) {
     const tree = dominatorsOf(region);
-    this.loops = tree.blocks.toReversed().flatMap((header) => {
-      const pending = header.predecessors.filter((each) => tree.isReachable(each) && tree.dominates(header, each));
-      if (pending.length === 0) return [];
-      const loop = new Loop(header, this);
-      this.innermost.set(header, loop);
-      for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
-        let inner = this.innermost.get(block);
-        while (inner?._parent) inner = inner._parent;
-        if (inner === loop || !tree.isReachable(block)) continue;
-        if (inner === undefined) this.innermost.set(block, loop);
-        else inner._parent = loop;
-        for (const each of (inner?.header ?? block).predecessors) pending.push(each);
-      }
-      return loop;
-    });
-    for (const block of tree.blocks)
-      for (let loop = this.loopOf(block); loop; loop = loop._parent) loop._blocks.push(block);
+    this.loops = tree.blocks.toReversed().flatMap((header) => this.discover(header, tree) ?? []);
+    this.numberLoops();
+    for (const block of tree.blocks) this.enrol(block);
   }
 
   /** The innermost loop that holds a block, or null. */
   loopOf(block: Block): Loop | null {
     return this.innermost.get(block) ?? null;
+  }
+
+  /** @internal Made on demand, since the lists of all loops together grow with the square of a nest's depth. */
+  _blocksOf(outermost: Loop): Block[] {
+    const loops = [outermost];
+    for (const loop of loops) for (const child of loop._children) loops.push(child);
+    const blocks = loops.flatMap((loop) => loop._ownBlocks);
+    return blocks.sort((left, right) => this.ranks.get(left)! - this.ranks.get(right)!);
+  }
+
+  /** Walks back from the latches of `header`, if it has any, and adopts the loops that were found before on the way. */
+  private discover(header: Block, tree: DominatorTree): Loop | undefined {
+    const pending = header.predecessors.filter((each) => tree.isReachable(each) && tree.dominates(header, each));
+    if (pending.length === 0) return undefined;
+    const loop = new Loop(header, this);
+    this.innermost.set(header, loop);
+    for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
+      let inner = this.innermost.get(block);
+      while (inner?._parent) inner = inner._parent;
+      if (inner === loop || !tree.isReachable(block)) continue;
+      if (inner === undefined) this.innermost.set(block, loop);
+      else {
+        inner._parent = loop;
+        loop._children.push(inner);
+        loop._size += inner._size;
+      }
+      for (const each of (inner?.header ?? block).predecessors) pending.push(each);
+    }
+    return loop;
+  }
+
+  private numberLoops(): void {
+    const numberFrom = (first: number, siblings: readonly Loop[]): void => {
+      let next = first;
+      for (const loop of siblings) {
+        loop._number = next;
+        next += loop._size;
+      }
+    };
+    const outermost = this.loops.filter((loop) => loop.parent === null);
+    numberFrom(0, outermost);
+    for (const loop of this.loops.toReversed()) numberFrom(loop._number + 1, loop._children);
+  }
+
+  /** Lists a block in its innermost loop, and in each loop that it can leave. */
+  private enrol(block: Block): void {
+    const home = this.loopOf(block);
+    if (home === null) return;
+    this.ranks.set(block, this.ranks.size);
+    home._ownBlocks.push(block);
+    const { successors } = block;
+    const canLeave = (loop: Loop): boolean => successors.some((next) => !loop.contains(next));
+    for (let loop: Loop | null = home; loop !== null && canLeave(loop); loop = loop.parent) loop._exiting.push(block);
   }
 }
 

@@ -1,7 +1,10 @@
 import { reversePostOrder } from '../../analysis/block-order.js';
+import { dominatorsOf } from '../../analysis/cache.js';
 import { loopsOf, type Loop } from '../../analysis/loops.js';
+import type { Block } from '../../ir/block.js';
 import { eraseBlocks } from '../../ir/erase.js';
 import type { Operation } from '../../ir/operation.js';
+import type { Region } from '../../ir/region.js';
 import type { IrPass } from '../../transforms/ir-program.js';
 import { endsInBranch, forgetEdge, hasAddressTaken } from '../cfg/edges.js';
 import { Phi } from '../ir/instructions.js';
@@ -14,54 +17,65 @@ export const loopDeletion: IrPass = {
 
   run(unit: Operation) {
     const [region] = unit.regions;
+    const { loops } = loopsOf(region);
+    if (loops.length === 0) return;
     const evolution = new ScalarEvolution(unit);
-    // Inner loops come first, so a loop that still holds one holds one that has to stay.
-    for (const { header } of loopsOf(region).loops) {
-      const loop = loopsOf(region).loopOf(header);
-      if (loop?.header === header && isDead(loop) && hasNoInnerCycle(loop) && evolution.backEdgeCount(loop))
-        erase(loop);
+    const irreducible = blocksClosingOtherCycles(region);
+
+    // All is decided before the first edit, so the function is analysed once. Inner and later loops come first, and what
+    // only they use counts as unused.
+    const doomed = new Set<Block>();
+    const isDoomed = (loop: Loop | null): boolean => loop !== null && doomed.has(loop.header);
+    for (const loop of loops) {
+      const isIdle = (block: Block): boolean => !irreducible.has(block) && doesNothing(block, loop, doomed);
+      const isDead = loop.children.every(isDoomed) && loop.ownBlocks.every(isIdle);
+      if (isDead && canBeBypassed(loop) && evolution.backEdgeCount(loop))
+        for (const block of loop.ownBlocks) doomed.add(block);
     }
+    for (const loop of loops) if (isDoomed(loop) && !isDoomed(loop.parent)) bypass(loop);
+    eraseBlocks(doomed);
   },
 };
 
-function isDead(loop: Loop): boolean {
-  const { exits, preheader, blocks } = loop;
+/** The blocks that close a cycle with two entries. That is no natural loop, and nothing shows that it ends. */
+function blocksClosingOtherCycles(region: Region): Set<Block> {
+  const tree = dominatorsOf(region);
+  const earlier = new Set<Block>();
+  const closing = new Set<Block>();
+  for (const block of reversePostOrder(region)) {
+    if (block.successors.some((next) => earlier.has(next) && !tree.dominates(next, block))) closing.add(block);
+    earlier.add(block);
+  }
+  return closing;
+}
+
+/** Whether nothing that stays would notice if this block of `loop` were gone. */
+function doesNothing(block: Block, loop: Loop, doomed: ReadonlySet<Block>): boolean {
+  const goesToo = (user: Operation): boolean => loop.contains(user.block) || doomed.has(user.block!);
   const isIdle = (op: Operation): boolean => {
     const { pure, removable, debug, terminator } = op.traits;
-    return (
-      Boolean(pure || removable || debug || terminator) &&
-      op.results.every((result) => result.users.every((user) => loop.contains(user.block)))
-    );
+    return Boolean(pure || removable || debug || terminator) && op.results.every(({ users }) => users.every(goesToo));
   };
-  return (
-    preheader !== undefined &&
-    exits.length === 1 &&
-    blocks.every((block) => endsInBranch(block) && !hasAddressTaken(block) && block.operations.every(isIdle)) &&
-    blocks.every((block) => block.predecessors.every((each) => each === preheader || loop.contains(each))) &&
-    Phi.allIn(exits[0]).every(
-      ({ entries }) => new Set(entries.flatMap(({ block, value }) => (loop.contains(block) ? value : []))).size === 1,
-    )
-  );
+  // A block that never runs may still jump into the middle of a loop.
+  const hasSideEntrance = block !== loop.header && block.predecessors.some((each) => !loop.contains(each));
+  return endsInBranch(block) && !hasAddressTaken(block) && !hasSideEntrance && block.operations.every(isIdle);
 }
 
-/** Also a cycle with two entries, which is no natural loop. */
-function hasNoInnerCycle({ header, blocks }: Loop): boolean {
-  const ranks = new Map(reversePostOrder(header.region!).map((block, rank) => [block, rank]));
-  const isInside = new Set(blocks);
-  return blocks.every((block) =>
-    block.successors.every((next) => next === header || !isInside.has(next) || ranks.get(next)! > ranks.get(block)!),
-  );
+/** Whether it has one way in and one place to go, where it makes no difference which of its blocks was the last. */
+function canBeBypassed(loop: Loop): boolean {
+  const { exits, preheader, exitingBlocks: exiting } = loop;
+  if (preheader === undefined || exits.length !== 1) return false;
+  return Phi.allIn(exits[0]).every((phi) => new Set(exiting.map((block) => phi.valueFor(block))).size === 1);
 }
 
-function erase(loop: Loop): void {
-  const {
-    preheader,
-    blocks,
-    exits: [exit],
-  } = loop;
-  const leaving = exit.predecessors.filter((block) => loop.contains(block));
-  for (const phi of Phi.allIn(exit)) phi.addEntry(phi.valueFor(leaving[0])!, preheader!);
+function bypass(loop: Loop): void {
+  const preheader = loop.preheader!;
+  const [exit] = loop.exits;
+  const leaving = loop.exitingBlocks;
+  for (const phi of Phi.allIn(exit)) phi.addEntry(phi.valueFor(leaving[0])!, preheader);
+  // A loop with a count is left only by two-way branches, so each of these blocks has one edge to the exit.
   for (const block of leaving) forgetEdge(block, exit);
-  preheader!.last!.setSuccessor(0, exit);
-  eraseBlocks(blocks);
+  // The jump may become the back edge of an outer loop, which a stray hint on it would then speak for.
+  preheader.last!.setAttribute('!llvm.loop', undefined);
+  preheader.last!.setSuccessor(0, exit);
 }

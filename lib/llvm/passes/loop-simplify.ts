@@ -1,12 +1,19 @@
-import { loopsOf } from '../../analysis/loops.js';
+import { loopsOf, type Loop, type LoopNest } from '../../analysis/loops.js';
+import { sameAttribute } from '../../ir/attributes.js';
 import { Block } from '../../ir/block.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
 import type { IrPass } from '../../transforms/ir-program.js';
 import { builderBefore, firstReal } from '../cfg/edges.js';
 import { Phi } from '../ir/instructions.js';
 import { PADS } from '../ir/opcodes.js';
 import { typeOf } from '../ir/types.js';
+
+const HINTS = '!llvm.loop';
+
+/** Blocks whose edges to one target are to go through one new block. */
+type Sources = ReadonlySet<Block>;
 
 /** Gives each loop a preheader, one back edge, and exits that only it reaches. */
 export const loopSimplify: IrPass = {
@@ -14,50 +21,124 @@ export const loopSimplify: IrPass = {
   description: 'give each loop a preheader, one back edge, and exits of its own',
 
   run({ regions: [region] }: Operation) {
-    for (const loop of loopsOf(region).loops) {
-      if (loop.preheader === undefined) funnel(loop.header, (block) => !loop.contains(block), 'preheader');
-    }
-    for (const loop of loopsOf(region).loops) {
-      const backEdges = loop.header.predecessors.filter((block) => loop.contains(block));
-      const latch = backEdges.length > 1 ? funnel(loop.header, (block) => loop.contains(block), 'backedge') : undefined;
-      // The hints of a loop are read from its back edge.
-      for (const { last } of latch ? backEdges : []) {
-        if (last!.attribute('!llvm.loop')) latch!.last!.setAttribute('!llvm.loop', last!.attribute('!llvm.loop'));
-        last!.setAttribute('!llvm.loop', undefined);
-      }
-    }
-    // Outer loops first, since a new exit block may belong to a loop around the one that it is for.
-    for (const loop of loopsOf(region).loops.toReversed()) {
-      for (const exit of loop.exits)
-        if (!exit.predecessors.every((block) => loop.contains(block)))
-          funnel(exit, (block) => loop.contains(block), 'loopexit');
-    }
+    // Each step needs the blocks of the one before it to be in their loops, so it asks for the loops again.
+    addPreheaders(loopsOf(region));
+    joinBackEdges(loopsOf(region));
+    separateExits(loopsOf(region));
   },
 };
 
-/** Leads the chosen edges into `target` through one new block, if they can be turned. */
-function funnel(target: Block, isChosen: (predecessor: Block) => boolean, suffix: string): Block | undefined {
-  const sources = new Set(target.predecessors.filter(isChosen));
-  if (PADS.has(firstReal(target).name) || [...sources].some((block) => /^(indirectbr|callbr)$/.test(block.last!.name)))
-    return undefined;
-  const middle = new Block(target.context, { name: target.name && `${target.name}.${suffix}` });
-  const builder = builderBefore([...sources][0].last!);
-  middle.insertBefore(target);
-  builder.setInsertionPoint(InsertionPoint.atEnd(middle));
-  for (const phi of Phi.allIn(target)) {
-    const entries = phi.entries.filter(({ block }) => sources.has(block));
-    for (const { block } of entries) phi.removeEntry(phi.indexOf(block));
-    phi.addEntry(
-      entries.every(({ value }) => value === entries[0].value)
-        ? entries[0].value
-        : builder.phi(typeOf(phi.result), entries).result,
-      middle,
-    );
+function addPreheaders(nest: LoopNest): void {
+  for (const loop of nest.loops) {
+    if (loop.preheader !== undefined) continue;
+    const entries = loop.header.predecessors.filter((block) => !loop.contains(block));
+    funnel(nest, loop.header, [new Set(entries)], 'preheader');
   }
-  target.replaceUsesWithIf(
-    middle,
-    ({ user, role }) => role === 'successor' && user.name !== 'phi' && sources.has(user.block!),
-  );
-  builder.br(target);
-  return middle;
+}
+
+function joinBackEdges(nest: LoopNest): void {
+  for (const loop of nest.loops) {
+    const backEdges = loop.header.predecessors.filter((block) => loop.contains(block));
+    if (backEdges.length > 1) funnel(nest, loop.header, [new Set(backEdges)], 'backedge');
+  }
+}
+
+/**
+ * Outer loops come first, since a new exit block may belong to a loop around the one that it is for. The loops of one
+ * depth are taken together, so that an exit which many of them share is edited once.
+ */
+function separateExits(nest: LoopNest): void {
+  let level = nest.loops.filter((loop) => loop.parent === null).reverse();
+  for (; level.length > 0; level = level.flatMap((loop) => loop.children)) {
+    for (const [exit, byLoop] of edgesOutOf(level)) {
+      const groups = [...byLoop.values()];
+      if (!exit.predecessors.every((block) => groups[0].has(block))) funnel(nest, exit, groups, 'loopexit');
+    }
+  }
+}
+
+/** For each exit of these loops, the blocks of each loop that jump to it. */
+function edgesOutOf(loops: readonly Loop[]): Map<Block, Map<Loop, Set<Block>>> {
+  const exits = new Map<Block, Map<Loop, Set<Block>>>();
+  for (const loop of loops) {
+    for (const block of loop.exitingBlocks) {
+      for (const exit of block.successors.filter((next) => !loop.contains(next))) {
+        const byLoop = exits.get(exit) ?? new Map<Loop, Set<Block>>();
+        const sources = byLoop.get(loop) ?? new Set<Block>();
+        sources.add(block);
+        byLoop.set(loop, sources);
+        exits.set(exit, byLoop);
+      }
+    }
+  }
+  return exits;
+}
+
+const canBeTurned = (block: Block): boolean => !/^(indirectbr|callbr)$/.test(block.last!.name);
+
+/** Leads the edges from each group into `target` through a new block of the group's own, if they can be turned. */
+function funnel(nest: LoopNest, target: Block, groups: readonly Sources[], suffix: string): void {
+  if (PADS.has(firstReal(target).name)) return;
+  const middles = new Map<Block, Block>();
+  for (const sources of groups.filter((group) => [...group].every(canBeTurned))) {
+    const middle = new Block(target.context, { name: target.name && `${target.name}.${suffix}` });
+    middle.insertBefore(target);
+    const [first] = sources;
+    const builder = builderBefore(first.last!);
+    builder.setInsertionPoint(InsertionPoint.atEnd(middle));
+    builder.br(target);
+    if (loopClosedBy(nest, first, target)) moveHints(nest, sources, middle.last!);
+    for (const source of sources) middles.set(source, middle);
+  }
+  for (const phi of Phi.allIn(target)) splitPhi(phi, middles);
+  for (const { user, role, index } of target.uses) {
+    const middle = middles.get(user.block!);
+    if (middle && role === 'successor' && user.name !== 'phi') user.setSuccessor(index, middle);
+  }
+}
+
+/** The loop of which the edge from `source` to `target` is a back edge, if it is one. */
+function loopClosedBy(nest: LoopNest, source: Block, target: Block): Loop | undefined {
+  const loop = nest.loopOf(target);
+  return loop?.header === target && loop.contains(source) ? loop : undefined;
+}
+
+/**
+ * Hands the hints of a loop from its old latches to its new back edge. They hold only if all latches agree. Those on a
+ * latch that also closes an inner loop stay with that: a `mustprogress` would let LLVM delete an outer loop that never ends.
+ */
+function moveHints(nest: LoopNest, latches: Sources, backEdge: Operation): void {
+  const header = backEdge.successor(0);
+  const loop = nest.loopOf(header)!;
+  const closesInnerLoop = (latch: Block): boolean =>
+    latch.successors.some((next) => next !== header && loop.contains(next) && loopClosedBy(nest, latch, next));
+  const own = [...latches].filter((latch) => !closesInnerLoop(latch)).map((latch) => latch.last!);
+  const hints = own.map((terminator) => terminator.attribute(HINTS));
+  if (own.length === latches.size && hints.every((each) => sameAttribute(each, hints[0])))
+    backEdge.setAttribute(HINTS, hints[0]);
+  for (const terminator of own) terminator.setAttribute(HINTS, undefined);
+}
+
+/** Gives a phi one entry for each new block, in place of those for the blocks that `middles` leads through it. */
+function splitPhi({ op, entries }: Phi, middles: ReadonlyMap<Block, Block>): void {
+  const moved = new Map<Block, { value: Value; block: Block }[]>();
+  for (const entry of entries) {
+    const middle = middles.get(entry.block);
+    if (middle === undefined) continue;
+    if (!moved.has(middle)) moved.set(middle, []);
+    moved.get(middle)!.push(entry);
+  }
+  const remaining = entries.filter(({ block }) => !middles.has(block));
+  for (const [middle, group] of moved) {
+    const [{ value }] = group;
+    const isUniform = group.every((entry) => entry.value === value);
+    const joined = isUniform ? value : builderBefore(middle.last!).phi(typeOf(op.result), group).result;
+    remaining.push({ value: joined, block: middle });
+  }
+  // To remove an entry from the middle would shift all that follow it, so the list is overwritten and then cut short.
+  remaining.forEach(({ value, block }, index) => {
+    op.setOperand(index, value);
+    op.setSuccessor(index, block);
+  });
+  while (op.operandCount > remaining.length) Phi.of(op)!.removeEntry(op.operandCount - 1);
 }

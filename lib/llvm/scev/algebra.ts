@@ -279,15 +279,18 @@ export class Algebra {
     operands: readonly Expression[],
     leaf?: bigint | Value | Block,
   ): Expression {
-    const leafKey =
-      typeof leaf === 'object' ? (this.leafIds.get(leaf) ?? this.leafIds.set(leaf, this.leafIds.size).get(leaf)) : leaf;
+    const leafKey = typeof leaf === 'object' ? this.idOf(leaf) : leaf;
     const key = `${kind} ${type.id} ${leafKey} ${operands.map((each) => each.id).join()}`;
     let expression = this.uniqued.get(key);
-    if (expression === undefined)
-      this.uniqued.set(
-        key,
-        (expression = new Expression(this.uniqued.size, kind, type, this.widthOf(type)!, operands, leaf)),
-      );
+    if (expression === undefined) {
+      expression = new Expression(this.uniqued.size, kind, type, this.widthOf(type)!, operands, leaf);
+      this.uniqued.set(key, expression);
+    }
     return expression;
+  }
+
+  private idOf(leaf: Value | Block): number {
+    if (!this.leafIds.has(leaf)) this.leafIds.set(leaf, this.leafIds.size);
+    return this.leafIds.get(leaf)!;
   }
 }

@@ -14,8 +14,7 @@ import { simulateExit } from './simulate.js';
 
 export function countBackEdges(evolution: ScalarEvolution, loop: Loop): Expression | undefined {
   const region = loop.header.region!;
-  const exiting = loop.blocks.filter((block) => block.successors.some((next) => !loop.contains(next)));
-  const { latches } = loop;
+  const { latches, exitingBlocks: exiting } = loop;
   const counts: Expression[] = [];
   for (const block of exiting) {
     const branch = ConditionalBranch.of(block.last);
@@ -38,8 +37,10 @@ export function countBackEdges(evolution: ScalarEvolution, loop: Loop): Expressi
 }
 
 function least(evolution: ScalarEvolution, counts: readonly Expression[]): Expression {
-  const width = Math.max(...counts.map((count) => count.width));
-  return evolution.bound('umin', ...counts.map((count) => evolution.extend('zext', count, width)));
+  const width = counts.reduce((widest, count) => Math.max(widest, count.width), 0);
+  return counts
+    .map((count) => evolution.extend('zext', count, width))
+    .reduce((left, right) => evolution.bound('umin', left, right));
 }
 
 /** The loop goes on while `start + step * iteration` compares so with `limit`. */

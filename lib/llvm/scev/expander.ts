@@ -5,14 +5,14 @@ import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { Tracker } from '../../tracker/tracker.js';
 import { eraseDead, isDead } from '../../transforms/dce.js';
-import { isAvailableAt, reuseExisting } from '../../transforms/reuse.js';
+import { isAvailableAt } from '../../transforms/reuse.js';
 import { LlvmBuilder } from '../builder/llvm-builder.js';
 import { firstReal } from '../cfg/edges.js';
-import { PADS, POISON_FLAGS } from '../ir/opcodes.js';
+import { PADS } from '../ir/opcodes.js';
 import { typeOf, type IntegerType } from '../ir/types.js';
 import { simplify } from '../simplify/simplify.js';
 import type { Expression } from './expression.js';
-import { flagsInTheWay } from './reuse.js';
+import { ReusableValues } from './reuse.js';
 import type { ScalarEvolution } from './scalar-evolution.js';
 
 /** An expansion under an open checkpoint. Accept it or abandon it; with `using`, one that is still open is abandoned. */
@@ -46,13 +46,23 @@ export function expand(
   { budget = Infinity }: ExpandOptions = {},
 ): Expansion | undefined {
   if (point.block.parent !== evolution.op) throw new RangeError('the point is not in the function that was analysed');
-  const checkpoint = Tracker.of(evolution.op.context).checkpoint('expand');
-  const made: Operation[] = [];
+  return expandReusing(new ReusableValues(evolution), expression, point, budget);
+}
+
+/** `expand`, for a caller with many expressions: the function is searched for values to reuse only once. */
+export function expandReusing(
+  reusable: ReusableValues,
+  expression: Expression,
+  point: InsertionPoint,
+  budget = Infinity,
+): Expansion | undefined {
+  const checkpoint = Tracker.of(reusable.evolution.op.context).checkpoint('expand');
+  const made = new Set<Operation>();
   try {
-    const value = new Expander(evolution, (op) => made.push(op)).at(point, expression);
+    const value = new Expander(reusable, made).at(point, expression);
     // A later link of a chain may have folded away, and left the earlier ones dead.
-    eraseDead(made, (op) => op !== value.definition && made.includes(op) && isDead(op));
-    const inserted = made.filter((op) => !op.erased);
+    eraseDead(made, (op) => op !== value.definition && made.has(op) && isDead(op));
+    const inserted = [...made].filter((op) => !op.erased);
     if (inserted.length > budget) throw new Impossible();
     return {
       value,
@@ -68,50 +78,36 @@ export function expand(
   }
 }
 
+/** Whether it divides by something that may be zero. */
 export const mayTrap = (expression: Expression): boolean =>
   expression.some(({ kind, operands }) => kind === 'udiv' && !operands[1].constant);
 
 class Expander {
   private readonly builder: LlvmBuilder;
-  /** The values that equal each expression. */
-  private readonly existing = new Map<Expression, Value[]>();
+  private readonly evolution: ScalarEvolution;
 
   constructor(
-    private readonly evolution: ScalarEvolution,
-    onInsert: (op: Operation) => void,
+    private readonly reusable: ReusableValues,
+    /** Receives each instruction that is inserted. */
+    private readonly made: Set<Operation>,
   ) {
-    this.builder = new LlvmBuilder(evolution.op.context, {
-      onInsert,
-      folder: (op, point) => simplify(op) ?? reuseExisting(op, point),
+    this.evolution = reusable.evolution;
+    this.builder = new LlvmBuilder(this.evolution.op.context, {
+      onInsert: (op) => made.add(op),
+      folder: (op) => simplify(op),
     });
-    for (const { results } of evolution.op.walk()) {
-      for (const result of results) if (evolution.widthOf(typeOf(result))) this.offer(evolution.of(result), result);
-    }
   }
 
   /** `isSpeculative` says that the point may run when the point that was asked for does not. */
   at(point: InsertionPoint, expression: Expression, isSpeculative = false): Value {
     const { constants } = this.builder;
     if (expression.kind === 'constant') return constants.integer(expression.type as IntegerType, expression.constant!);
-    const reused = expression.value ?? this.reuse(expression, point);
+    const reused = expression.value ?? this.reusable.take(expression, point);
     if (reused !== undefined) return isAvailableAt(reused, point) ? reused : impossible();
     const value = this.builder.at(this.hoist(point, expression), () => this.build(expression, isSpeculative));
-    this.offer(expression, value);
+    // An older value that it folded to may get back its flags when this expansion is abandoned.
+    if (this.made.has(value.definition!)) this.reusable.add(expression, value);
     return value;
-  }
-
-  private offer(expression: Expression, value: Value): void {
-    (this.existing.get(expression) ?? this.existing.set(expression, []).get(expression)!).push(value);
-  }
-
-  private reuse(expression: Expression, point: InsertionPoint): Value | undefined {
-    for (const value of this.existing.get(expression) ?? []) {
-      const flagged = isAvailableAt(value, point) ? flagsInTheWay(value, expression) : undefined;
-      if (flagged === undefined) continue;
-      for (const op of flagged) for (const flag of POISON_FLAGS) op.setAttribute(flag, undefined);
-      return value;
-    }
-    return undefined;
   }
 
   private hoist(start: InsertionPoint, expression: Expression): InsertionPoint {
@@ -199,7 +195,10 @@ class Expander {
       PADS.has(firstReal(header).name)
     )
       impossible();
-    const start = this.at(InsertionPoint.before(tree.immediateDominator(header)!.last!), operands[0], true);
+    const entrance = tree.immediateDominator(header)!.last!;
+    // A `catchswitch` must be alone in its block.
+    if (PADS.has(entrance.name)) impossible();
+    const start = this.at(InsertionPoint.before(entrance), operands[0], true);
     const phi = builder.at(InsertionPoint.atStart(header), () => builder.phi(type));
     const latches = loop.latches.length === 1 && loop.latches[0].last!.traits.invoke !== true ? loop.latches : [header];
     const end = InsertionPoint.before(latches[0].last!);
