@@ -1,0 +1,137 @@
+// How much longer a job takes on ten times the input. GROWTH=pattern runs only the jobs whose names match.
+import { Context, runPipeline, track, Tracker } from 'rewind-ir';
+import * as llvm from 'rewind-ir/llvm';
+import * as mlir from 'rewind-ir/mlir';
+import { median, report, tiny } from '../support/measure.js';
+import * as shapes from '../support/shapes.js';
+
+const FACTOR = 10;
+const BOUND = 15;
+const TINY_SIZE = 3;
+/** A size is measured this often, unless that takes more than `PATIENCE` milliseconds. */
+const ROUNDS = tiny ? 1 : 5;
+const PATIENCE = 3000;
+
+const LOOPS = 'loop-simplify,indvars,loop-deletion';
+const TIDY = 'fixpoint(instsimplify,early-cse,simplifycfg,dce)';
+
+// A job takes a size, prepares its input, and returns the work to time.
+
+const passes =
+  (pipeline, shape, dialect = llvm) =>
+  (size) => {
+    const program = dialect.asProgram(dialect.parse(shape(size)));
+    return () => {
+      const [failure] = runPipeline(program, pipeline).failures;
+      if (failure) throw new Error(`${failure.pass} failed: ${failure.cause}`);
+    };
+  };
+
+const reading = (shape) => (size) => {
+  const text = shape(size);
+  return () => llvm.parse(text);
+};
+
+const roundTrip =
+  (shape, dialect = llvm) =>
+  (size) => {
+    const text = shape(size);
+    return () => {
+      const module = dialect.parse(text);
+      const [problem] = dialect.verify(module);
+      if (problem) throw new Error(problem.message);
+      dialect.print(module);
+    };
+  };
+
+function revertDrainedSet(size) {
+  const context = new Context();
+  const keys = Array.from({ length: size }, (_, index) => index);
+  const set = track(context, new Set(keys));
+  const checkpoint = Tracker.of(context).checkpoint();
+  for (const key of keys) set.delete(key);
+  return () => checkpoint.revert();
+}
+
+function acceptAroundOpenCheckpoints(size) {
+  const context = new Context();
+  const tracker = Tracker.of(context);
+  const state = track(context, { count: 0 });
+  const outermost = tracker.checkpoint();
+  for (let index = 0; index < size; index++) {
+    tracker.checkpoint();
+    state.count++;
+  }
+  return () => outermost.accept();
+}
+
+const summingNest = (depth) => shapes.loopNest(depth, { sums: true });
+const decidedSwitch = (count) => shapes.hugeSwitch(count, '1');
+
+const JOBS = [
+  ['indvars: loops in a row', 200, passes('indvars', shapes.loopsInARow)],
+  ['loop passes: a nest', 50, passes(LOOPS, shapes.loopNest)],
+  ['inline: calls in one caller', 1500, passes('inline(instsimplify,simplifycfg)', shapes.calls)],
+  ['read: a table of different constants', 300_000, reading(shapes.table)],
+  ['revert: a Set drained from the front', 1000, revertDrainedSet],
+  ['accept: a checkpoint around open ones', 2000, acceptAroundOpenCheckpoints],
+
+  ['loop passes: loops in a row', 200, passes(LOOPS, shapes.loopsInARow)],
+  ['loop passes: a nest that sums', 50, passes(LOOPS, summingNest)],
+  ['loop passes: loops that share an exit', 500, passes(LOOPS, shapes.loopsWithOneExit)],
+  ['loop passes: back edges of one loop', 1000, passes(LOOPS, shapes.backEdges)],
+  ['mem2reg: allocas', 500, passes('mem2reg', shapes.allocas)],
+  ['clean-up: branches in a row', 300, passes(TIDY, shapes.allocas)],
+  ['clean-up: cases of a switch', 1000, passes(TIDY, shapes.hugeSwitch)],
+  ['clean-up: cases of a switch on a constant', 1000, passes(TIDY, decidedSwitch)],
+  ['clean-up: a chain of blocks', 1000, passes(TIDY, shapes.blockChain)],
+  ['clean-up: stores in one block', 1000, passes(TIDY, shapes.stores)],
+  ['globaldce: comdats', 1000, passes('globaldce', shapes.comdats)],
+  ['inline: functions', 500, passes(`inline(${TIDY})`, shapes.comdats)],
+  ['MLIR clean-up: operations', 2000, passes('early-cse,dce', shapes.mlirOperations, mlir)],
+  ['MLIR clean-up: arguments and results', 2000, passes('early-cse,dce', shapes.mlirWide, mlir)],
+  ['read, verify, print: cases of a switch', 2000, roundTrip(shapes.hugeSwitch)],
+  ['read, verify, print: a chain of blocks', 2000, roundTrip(shapes.blockChain)],
+  ['read, verify, print: comdats', 2000, roundTrip(shapes.comdats)],
+  ['read, verify, print: metadata nodes', 2000, roundTrip(shapes.metadata)],
+  ['read, verify, print: MLIR operations', 2000, roundTrip(shapes.mlirOperations, mlir)],
+  ['read, verify, print: MLIR arguments and results', 2000, roundTrip(shapes.mlirWide, mlir)],
+];
+
+/** The median processor time of a job in milliseconds, which other programs disturb less than they do the clock. */
+async function measure(job, size) {
+  const times = [];
+  const deadline = performance.now() + PATIENCE;
+  do {
+    // What a weak reference has seen is only let go once the event loop has turned.
+    await new Promise(setImmediate);
+    const work = job(size);
+    globalThis.gc();
+    const start = process.cpuUsage();
+    work();
+    const { user, system } = process.cpuUsage(start);
+    times.push((user + system) / 1000);
+  } while (times.length < ROUNDS && performance.now() < deadline);
+  return median(times);
+}
+
+const pattern = new RegExp(process.env.GROWTH ?? '');
+const rows = [];
+for (const [name, fullSize, job] of JOBS.filter(([each]) => pattern.test(each))) {
+  const size = tiny ? TINY_SIZE : fullSize;
+  // Cold code would slow the small run alone, and flatter the ratio.
+  await measure(job, size);
+  const small = await measure(job, size);
+  const large = await measure(job, size * FACTOR);
+  const ratio = large / small;
+  const verdict = ratio <= BOUND ? 'yes' : 'NO';
+  rows.push({
+    job: name,
+    size,
+    ms: small,
+    'tenfold, ms': large,
+    ratio,
+    ...(!tiny && { [`within ${BOUND}`]: verdict }),
+  });
+}
+report('Processor time for ten times the input', rows);
