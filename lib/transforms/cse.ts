@@ -1,3 +1,7 @@
+/*
+ * Two operations are equal when both are pure, and have the same name, result types, operands and attributes. A dialect can
+ * let operands be swapped, and let attributes differ.
+ */
 import { dominatorsOf } from '../analysis/cache.js';
 import type { Operation } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';
@@ -5,8 +9,10 @@ import type { IrPass } from './ir-program.js';
 import { sameKind, sameOperands } from './reuse.js';
 import { rewriteAfter, type Pattern } from './rewriter.js';
 
+/** Keys stay small integers, which engines store without boxing. */
 const KEY_MASK = 2 ** 30 - 1;
 
+/** Spreads consecutive numbers over all bits, so that different sums of them rarely meet. */
 function scramble(id: number): number {
   const product = Math.imul(id + 1, 0x9e3779b1);
   return Math.imul(product ^ (product >>> 15), 0x85ebca6b);
@@ -14,15 +20,17 @@ function scramble(id: number): number {
 
 /** What a dialect knows about when two operations compute the same. */
 export interface Equivalence {
-  /** Attributes that may differ. */
+  /** Whether this attribute of `op` may differ. */
   ignores(attribute: string, op: Operation): boolean;
   isCommutative?(op: Operation): boolean;
+  /** Whether two operations may be merged, given what the ignored attributes say. */
+  allows?(op: Operation, other: Operation): boolean;
   /** Called before `kept` takes the place of `other`, to drop what only it promises. */
   merge?(kept: Operation, other: Operation): void;
 }
 
 /** Whether `op` runs before `other` on every path, and `other` could use its results. */
-export function comesFirst(op: Operation, other: Operation): boolean {
+function comesFirst(op: Operation, other: Operation): boolean {
   const { region } = op.block!;
   let place: Operation | null = other;
   while (place !== null && place.block?.region !== region) {
@@ -40,27 +48,39 @@ export function replaceByEqual(op: Operation, kept: Operation, equivalence: Equi
   op.erase();
 }
 
+/** Operations, filed so that equal ones share a bucket. Unequal ones may share one too. */
+class Buckets {
+  private readonly ids = new Map<Value | string, number>();
+  private readonly buckets = new Map<number, Set<Operation>>();
+
+  /** Files `op` under its present operands, and returns its bucket. */
+  enter(op: Operation): Set<Operation> {
+    // Without operands, it is its value that tells one constant from another.
+    let key = this.idOf(op.operandCount > 0 ? op.name : `${op.name} ${String(op.attribute('value'))}`);
+    // The key is a sum, so that it is the same for swapped operands.
+    for (const operand of op.operands) key = (key + scramble(this.idOf(operand))) & KEY_MASK;
+    const bucket = this.buckets.get(key) ?? new Set();
+    this.buckets.set(key, bucket);
+    return bucket.add(op);
+  }
+
+  private idOf(item: Value | string): number {
+    if (!this.ids.has(item)) this.ids.set(item, this.ids.size);
+    return this.ids.get(item)!;
+  }
+}
+
+function areEqual(op: Operation, other: Operation, equivalence: Equivalence): boolean {
+  if (!sameKind(op, other, equivalence.ignores)) return false;
+  const areSwapped =
+    equivalence.isCommutative?.(op) && op.operand(0) === other.operand(1) && op.operand(1) === other.operand(0);
+  return (areSwapped || sameOperands(op, other)) && (equivalence.allows?.(op, other) ?? true);
+}
+
 /** A pattern for one run of the rewriter. It merges a pure operation with an equal one that dominates it, or that it dominates. */
 export function mergeEqual(equivalence: Equivalence, seesEverything: boolean): Pattern {
-  const ids = new Map<Value | string, number>();
-  const buckets = new Map<number, Operation[]>();
+  const buckets = new Buckets();
   const searched = new Set<Value>();
-  const idOf = (value: Value | string): number => ids.get(value) ?? ids.set(value, ids.size).size - 1;
-  const enter = (op: Operation): Operation[] => {
-    let key = op.operandCount > 0 ? idOf(op.name) : idOf(`${op.name} ${String(op.attribute('value'))}`);
-    // A sum is the same for swapped operands. Few that differ share one, and `isEqual` tells those apart.
-    for (let index = 0; index < op.operandCount; index++) key = (key + scramble(idOf(op.operand(index)))) & KEY_MASK;
-    const bucket = buckets.get(key) ?? buckets.set(key, []).get(key)!;
-    if (!bucket.includes(op)) bucket.push(op);
-    return bucket;
-  };
-  const isEqual = (op: Operation, other: Operation): boolean =>
-    (sameOperands(op, other) ||
-      (equivalence.isCommutative?.(op) === true &&
-        op.operand(0) === other.operand(1) &&
-        op.operand(1) === other.operand(0))) &&
-    sameKind(op, other, (name) => equivalence.ignores(name, op));
-
   return (op) => {
     const { pure, terminator } = op.traits;
     if (!pure || terminator || op.regions.length > 0) return;
@@ -70,12 +90,12 @@ export function mergeEqual(equivalence: Equivalence, seesEverything: boolean): P
       : op.operands.findLast((operand) => operand.block?.region === op.block!.region);
     if (anchor !== undefined && !searched.has(anchor)) {
       searched.add(anchor);
-      for (const { user } of anchor.uses) if (user.traits.pure) enter(user);
+      for (const { user } of anchor.uses) if (user.traits.pure) buckets.enter(user);
     }
-    for (const other of enter(op)) {
+    for (const other of buckets.enter(op)) {
       if (other === op || other.block === null) continue;
       const isSecond = comesFirst(other, op);
-      if (!(isSecond || comesFirst(op, other)) || !isEqual(op, other)) continue;
+      if (!(isSecond || comesFirst(op, other)) || !areEqual(op, other, equivalence)) continue;
       if (isSecond) return replaceByEqual(op, other, equivalence);
       replaceByEqual(other, op, equivalence);
     }

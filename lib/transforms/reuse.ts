@@ -5,16 +5,17 @@ import type { Operation } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';
 
 /** Whether two operations have the same name, result types and attributes, apart from those that `ignores` names. */
-export function sameKind(left: Operation, right: Operation, ignores: (attribute: string) => boolean): boolean {
+export function sameKind(
+  left: Operation,
+  right: Operation,
+  ignores: (attribute: string, owner: Operation) => boolean,
+): boolean {
   if (left.name !== right.name || left.regions.length + right.regions.length > 0) return false;
   const [results, others] = [left.results, right.results];
   if (results.length !== others.length || results.some((result, index) => result.type !== others[index].type))
     return false;
-  const covers = ({ _attributes: list }: Operation, other: Operation): boolean =>
-    list.every(
-      (name, at) =>
-        at % 2 === 1 || ignores(name as string) || sameAttribute(list[at + 1], other.attribute(name as string)),
-    );
+  const covers = (op: Operation, other: Operation): boolean =>
+    [...op.attributes].every(([name, value]) => sameAttribute(value, other.attribute(name)) || ignores(name, op));
   return covers(left, right) && covers(right, left);
 }
 

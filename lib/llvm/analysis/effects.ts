@@ -2,11 +2,14 @@
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { Call } from '../ir/call.js';
-import { integerOf } from '../ir/constants.js';
+import { formOf, integerOf } from '../ir/constants.js';
 import { isUnordered } from '../ir/dialect.js';
 import type { MemoryAccess } from '../ir/instructions.js';
 import { DIVISIONS } from '../ir/opcodes.js';
 import { DataLayout } from './data-layout.js';
+
+/** How many `getelementptr`s are followed back from a pointer. */
+const MAX_STEPS = 8;
 
 export function isLifetimeMarker(op: Operation): boolean {
   return op.name === 'call' && Call.of(op)!.calleeName?.startsWith('llvm.lifetime.') === true;
@@ -26,9 +29,14 @@ export function alwaysContinues(op: Operation): boolean {
   return op.name === 'store' && isUnordered(op);
 }
 
+/** Up to LLVM 14, a constant expression can divide, and so trap where it is used. */
+export function mayTrap(value: Value): boolean {
+  return formOf(value) !== undefined && /\b[su](div|rem) /.test(String(value));
+}
+
 /** Whether it can run where it would not have, with poison as the worst that comes of it. */
 export function isSpeculatable(op: Operation): boolean {
-  if (op.name === 'call' || !op.traits.pure) return false;
+  if (op.name === 'call' || !op.traits.pure || op.operands.some(mayTrap)) return false;
   if (!DIVISIONS.has(op.name)) return true;
   const divisor = integerOf(op.operand(1));
   return divisor !== undefined && divisor !== 0n && divisor !== -1n;
@@ -36,11 +44,13 @@ export function isSpeculatable(op: Operation): boolean {
 
 /** A pointer as a constant number of bytes from another. */
 function decompose(pointer: Value, layout: DataLayout): { base: Value; bytes: bigint } {
-  let [base, bytes] = [pointer, 0n];
-  for (let step = 0; step < 8 && base.definition?.attribute('inbounds'); step++) {
+  let base = pointer;
+  let bytes = 0n;
+  for (let step = 0; step < MAX_STEPS && base.definition?.attribute('inbounds'); step++) {
     const offset = layout.offsetOf(base.definition);
     if (offset === undefined || offset.scaled.length > 0) break;
-    [base, bytes] = [base.definition.operand(0), bytes + offset.bytes];
+    base = base.definition.operand(0);
+    bytes += offset.bytes;
   }
   return { base, bytes };
 }
@@ -48,7 +58,7 @@ function decompose(pointer: Value, layout: DataLayout): { base: Value; bytes: bi
 /** The alloca or global variable that a pointer points into, if that is plain to see. */
 export function underlyingObject(pointer: Value): Operation | undefined {
   let op = pointer.definition;
-  for (let step = 0; step < 8 && op?.name === 'getelementptr'; step++) op = op.operand(0).definition;
+  for (let step = 0; step < MAX_STEPS && op?.name === 'getelementptr'; step++) op = op.operand(0).definition;
   return op?.name === 'alloca' || op?.name === 'global' ? op : undefined;
 }
 

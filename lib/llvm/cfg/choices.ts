@@ -2,58 +2,79 @@
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import { isSpeculatable } from '../analysis/effects.js';
+import { isSpeculatable, mayTrap } from '../analysis/effects.js';
 import { integerOf } from '../ir/constants.js';
+import { LlvmFunction } from '../ir/globals.js';
 import { Comparison, ConditionalBranch, Phi, Switch } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
+import { hasLoopHints } from '../promises/loop-hints.js';
+import { promises } from '../promises/promises.js';
 import { bodyOf, builderBefore, forgetEdge, hasAddressTaken } from './edges.js';
 
 const MAX_SPECULATED = 2;
 const MAX_SELECTS = 2;
 
+/** A fuzzer finds its way by the branches that a function takes. */
+function keepsBranches(block: Block): boolean {
+  return LlvmFunction.of(block.parent)!.hasAttribute('optforfuzzing');
+}
+
+/** Whether a block is entered from one place, and goes on to one. */
+function isArm(block: Block): boolean {
+  const passesOn = block.last!.traits.branch === true && block.predecessors.length === 1;
+  return passesOn && block.first!.name !== 'phi' && !hasAddressTaken(block);
+}
+
+/** Where the two sides of a branch meet, if each goes there at once or through an arm. */
+function joinOf({ whenTrue, whenFalse }: ConditionalBranch): Block | undefined {
+  const [afterTrue, afterFalse] = [whenTrue, whenFalse].map((side) => (isArm(side) ? side.last!.successor(0) : side));
+  if (afterTrue === afterFalse || afterTrue === whenFalse) return afterTrue;
+  return afterFalse === whenTrue ? afterFalse : undefined;
+}
+
+const isSelectable = (value: Value): boolean => /^(integer|pointer|float)$/.test(typeOf(value).kind) && !mayTrap(value);
+
 /** Turns an `if` whose arms are cheap and harmless into selects. */
 export function formSelects(block: Block): void {
   const branch = ConditionalBranch.of(block.last);
   if (branch === undefined || branch.whenTrue === branch.whenFalse) return;
-  const isArm = (each: Block): boolean =>
-    each.last!.traits.branch === true &&
-    each.predecessors.length === 1 &&
-    each.first!.name !== 'phi' &&
-    !hasAddressTaken(each);
-  const ends = [branch.whenTrue, branch.whenFalse].map((each) => (isArm(each) ? each.last!.successor(0) : each));
-  const join =
-    ends[0] === ends[1] || ends[0] === branch.whenFalse ? ends[0] : ends[1] === branch.whenTrue ? ends[1] : undefined;
-  if (join === undefined || join === block) return;
+  const join = joinOf(branch);
+  if (join === undefined || join === block || keepsBranches(block)) return;
 
   const sources = [branch.whenTrue, branch.whenFalse].map((each) => (each === join ? block : each));
   const arms = sources.filter((each) => each !== block);
   const bodies = arms.map((arm) => bodyOf(arm, MAX_SPECULATED));
   const hoisted = bodies.flatMap((body) => body ?? []);
-  if (bodies.includes(undefined) || hoisted.length > MAX_SPECULATED || !hoisted.every(isSpeculatable)) return;
+  if (bodies.includes(undefined) || hoisted.length > MAX_SPECULATED) return;
+  if (!hoisted.every((op) => isSpeculatable(op) && promises.allowMove(op))) return;
   const phis = Phi.allIn(join).map((phi) => ({ phi, values: sources.map((source) => phi.valueFor(source)!) }));
   const differing = phis.filter(({ values }) => values[0] !== values[1]);
-  if (
-    differing.length > MAX_SELECTS ||
-    differing.some(({ phi }) => !/^(integer|pointer|float)$/.test(typeOf(phi.result).kind))
-  )
-    return;
+  if (differing.length > MAX_SELECTS || !differing.every(({ values }) => values.every(isSelectable))) return;
 
-  const builder = builderBefore(branch.op);
   for (const op of hoisted) {
+    promises.forMove(op, branch.op);
     op.moveBefore(branch.op);
-    op.setAttribute('!dbg', builder.location);
   }
-  for (const {
-    phi,
-    values: [whenTrue, whenFalse],
-  } of phis) {
-    const value = whenTrue === whenFalse ? whenTrue : builder.select(branch.condition, whenTrue, whenFalse);
+  for (const { phi, values } of phis) {
+    const value = choose(branch, values[0], values[1]);
     for (const source of sources) phi.removeEntry(phi.indexOf(source));
     phi.addEntry(value, block);
   }
-  builder.br(join);
+  // The new jump stands for both edges into the join.
+  const jump = builderBefore(branch.op).br(join);
+  const [first, second] = sources[1] === block ? sources.toReversed() : sources;
+  promises.forReplace(first.last!, jump);
+  promises.forMerge(jump, second.last!);
   branch.op.erase();
   for (const arm of arms) arm.erase();
+}
+
+function choose({ op, condition }: ConditionalBranch, whenTrue: Value, whenFalse: Value): Value {
+  if (whenTrue === whenFalse) return whenTrue;
+  const value = builderBefore(op).select(condition, whenTrue, whenFalse);
+  // The builder folds a select of constants.
+  if (value.block === op.block) promises.forReplace(op, value.definition!);
+  return value;
 }
 
 interface Dispatch {
@@ -73,6 +94,12 @@ function dispatchOf(terminator: Operation): Dispatch | undefined {
   return { condition: test.left, cases: [{ value: test.right, destination }], defaultDestination };
 }
 
+/** Whether a block holds nothing but its terminator, and perhaps a comparison that only that uses. */
+function onlyDispatches(block: Block): boolean {
+  const test = block.last!.operand(0).definition;
+  return bodyOf(block, 1)?.every((op) => op === test && op.name === 'icmp' && op.result.users.length === 1) === true;
+}
+
 /** Joins a chain of tests of one value for constants into a switch. */
 export function formSwitch(block: Block): void {
   const first = dispatchOf(block.last!);
@@ -80,26 +107,20 @@ export function formSwitch(block: Block): void {
   if (first === undefined || next === undefined || next === block || next.first!.name === 'phi') return;
   const second = dispatchOf(next.last!);
   if (second?.condition !== first.condition || next.predecessors.length !== 1 || hasAddressTaken(next)) return;
-  if (
-    !bodyOf(next, 1)?.every(
-      (op) => op === next.last!.operand(0).definition && op.name === 'icmp' && op.result.users.length === 1,
-    )
-  )
-    return;
+  if (!onlyDispatches(next) || keepsBranches(block)) return;
+  // One switch could not say which of its edges a loop's hints are for.
+  if (hasLoopHints(block.last!) || hasLoopHints(next.last!)) return;
   const { defaultDestination } = second;
   const added = second.cases.filter(({ value }) => !first.cases.some((each) => each.value === value));
   const targets = [defaultDestination, ...added.map((each) => each.destination)];
-  if (
-    targets.some((target) =>
-      Phi.allIn(target).some((phi) => (phi.valueFor(block) ?? phi.valueFor(next)) !== phi.valueFor(next)),
-    )
-  )
-    return;
+  const needsTwoValues = (phi: Phi): boolean => phi.indexOf(block) >= 0 && phi.valueFor(block) !== phi.valueFor(next);
+  if (targets.some((target) => Phi.allIn(target).some(needsTwoValues))) return;
 
   for (const target of targets) for (const phi of Phi.allIn(target)) phi.addEntry(phi.valueFor(next)!, block);
   for (const target of next.successors) forgetEdge(next, target);
   const old = block.last!;
-  builderBefore(old).switch(first.condition, defaultDestination, [...first.cases, ...added]);
+  const joined = builderBefore(old).switch(first.condition, defaultDestination, [...first.cases, ...added]);
+  promises.forReplace(old, joined.op);
   old.erase();
   next.erase();
 }

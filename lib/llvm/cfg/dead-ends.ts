@@ -6,11 +6,14 @@ import type { Region } from '../../ir/region.js';
 import { alwaysContinues, isLifetimeMarker } from '../analysis/effects.js';
 import { Call } from '../ir/call.js';
 import { Constants, integerOf } from '../ir/constants.js';
+import { hasModuleFlag, LlvmFunction } from '../ir/globals.js';
 import { ConditionalBranch, Switch } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
+import { promises } from '../promises/promises.js';
 import {
   bodyOf,
   builderBefore,
+  destinationFor,
   eraseWithUses,
   firstReal,
   forgetEdge,
@@ -29,7 +32,9 @@ export function eraseUnreachableBlocks(region: Region): Block[] {
   const reach = (roots: readonly Block[]): void => {
     const pending = roots.slice();
     for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
-      if (live.size < live.add(block).size) for (const next of block.successors) pending.push(next);
+      if (live.has(block)) continue;
+      live.add(block);
+      for (const next of block.successors) pending.push(next);
     }
   };
   reach(blocks.slice(0, 1));
@@ -57,16 +62,14 @@ export function foldBranch(block: Block): void {
   const branch = ConditionalBranch.of(block.last);
   if (branch === undefined) return;
   const { op, condition, whenTrue, whenFalse } = branch;
-  const known = integerOf(condition);
-  if (known !== undefined) replaceTerminator(op, known === 0n ? whenFalse : whenTrue);
+  const known = destinationFor(op, condition);
+  const negation = condition.definition;
+  if (known !== undefined) replaceTerminator(op, known);
   else if (whenTrue === whenFalse || isDeadEnd(whenFalse)) replaceTerminator(op, whenTrue);
   else if (isDeadEnd(whenTrue)) replaceTerminator(op, whenFalse);
-  else if (
-    condition.definition?.name === 'xor' &&
-    integerOf(condition.definition.operand(1)) === -1n &&
-    !op.attribute('!prof')
-  ) {
-    op.setOperand(0, condition.definition.operand(0));
+  else if (negation?.name === 'xor' && integerOf(negation.operand(1)) === -1n) {
+    promises.forInvert(op);
+    op.setOperand(0, negation.operand(0));
     op.setSuccessor(0, whenFalse);
     op.setSuccessor(1, whenTrue);
   }
@@ -76,13 +79,13 @@ export function foldSwitch(block: Block): void {
   const choice = Switch.of(block.last);
   if (choice === undefined) return;
   const { op, condition, cases, defaultDestination } = choice;
-  if (integerOf(condition) !== undefined) {
-    return replaceTerminator(op, cases.find((each) => each.value === condition)?.destination ?? defaultDestination);
-  }
+  const known = destinationFor(op, condition);
+  if (known !== undefined) return replaceTerminator(op, known);
   const targets = new Set(op.successors.filter((each) => !isDeadEnd(each)));
   if (targets.size <= 1) return replaceTerminator(op, [...targets][0] ?? null);
   for (let index = cases.length - 1; index >= 0; index--) {
     if (cases[index].destination !== defaultDestination) continue;
+    // There is one weight for each case.
     op.setAttribute('!prof', undefined);
     choice.removeCase(index);
     forgetEdge(block, defaultDestination);
@@ -113,22 +116,36 @@ function holdsNoToken(first: Operation): boolean {
   return true;
 }
 
+/** The personalities of Windows' structured exceptions. */
+const CATCHES_FAULTS = /\b(_except_handler[34]|__C_specific_handler)\b/;
+
+/** Whether a hardware fault can reach the handlers of a function. `nounwind` says nothing of those. */
+function catchesFaults(fn: LlvmFunction): boolean {
+  return CATCHES_FAULTS.test(String(fn.personality)) || hasModuleFlag(fn.op, 'eh-asynch');
+}
+
+/** How many instructions a handler may have, and still be searched for one that does something. */
+const MAX_HANDLER = 16;
+
+/** Whether a landing pad catches nothing, cleans nothing up, and throws again. */
+function onlyResumes(pad: Operation): boolean {
+  const last = pad.block!.last!;
+  if (pad.operandCount > 0 || last.name !== 'resume' || last.operand(0) !== pad.result) return false;
+  return bodyOf(pad.block!, MAX_HANDLER)?.slice(1).every(isLifetimeMarker) === true;
+}
+
 /** An `invoke` that cannot throw, or whose handler only throws again, is a call. */
 export function foldInvoke(block: Block): void {
   const invoke = Call.of(block.last);
   const handler = invoke?.unwindDestination;
   if (invoke === undefined || handler === undefined) return;
   const pad = firstReal(handler);
-  // Under Windows' structured exceptions, even a `nounwind` function can reach a handler.
-  if (pad.name !== 'landingpad') return;
-  const onlyResumes =
-    pad.operandCount === 0 &&
-    handler.last!.name === 'resume' &&
-    handler.last!.operand(0) === pad.result &&
-    bodyOf(handler, 16)?.slice(1).every(isLifetimeMarker);
-  if (!onlyResumes && !invoke.hasAttribute('nounwind')) return;
-  const [builder, next] = [builderBefore(invoke.op), invoke.normalDestination!];
+  // The funclets that unwind to one place have to agree on it, so an edge to one is left alone.
+  if (pad.name !== 'landingpad' || !(invoke.hasAttribute('nounwind') || onlyResumes(pad))) return;
+  if (catchesFaults(LlvmFunction.of(block.parent)!) || !promises.allowReplace(invoke.op)) return;
+  const jump = builderBefore(invoke.op).br(invoke.normalDestination!);
+  promises.forReplace(invoke.op, jump);
+  jump.moveAfter(invoke.op);
   forgetEdge(block, handler);
   recreateCall(invoke.op, 'call', []);
-  builder.br(next);
 }

@@ -2,11 +2,12 @@
 import type { Block } from '../../ir/block.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
 import { EditError } from '../../stream/edit-error.js';
 import { LlvmBuilder } from '../builder/llvm-builder.js';
-import { Constants } from '../ir/constants.js';
+import { Constants, integerOf } from '../ir/constants.js';
 import { llvm } from '../ir/dialect.js';
-import { Phi } from '../ir/instructions.js';
+import { Phi, Switch } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
 import { promises } from '../promises/promises.js';
 
@@ -31,14 +32,25 @@ export function firstReal(block: Block): Operation {
 /** The operations of a block, without its phis, debug information and terminator; undefined if there are over `limit`. */
 export function bodyOf(block: Block, limit: number): Operation[] | undefined {
   const body: Operation[] = [];
-  for (let op = firstReal(block); op.next !== null; op = op.next)
-    if (!op.traits.debug && body.push(op) > limit) return undefined;
+  for (let op = firstReal(block); op.next !== null; op = op.next) {
+    if (!op.traits.debug) body.push(op);
+    if (body.length > limit) return undefined;
+  }
   return body;
 }
 
 /** Whether the edges out of a block can be turned elsewhere freely. */
 export function endsInBranch(block: Block): boolean {
   return block.last!.name === 'br' || block.last!.name === 'switch';
+}
+
+/** Where a conditional branch or a switch goes for this value of its condition; undefined unless that is a number. */
+export function destinationFor(terminator: Operation, condition: Value | undefined): Block | undefined {
+  const known = integerOf(condition);
+  if (known === undefined) return undefined;
+  const choice = Switch.of(terminator);
+  if (choice === undefined) return terminator.successor(known === 0n ? 1 : 0);
+  return choice.cases.find((each) => each.value === condition)?.destination ?? choice.defaultDestination;
 }
 
 /** Drops the phi entries for one edge. */
@@ -54,7 +66,10 @@ export function renameEdge(from: Block, to: Block, instead: Block): void {
   );
 }
 
-/** Replaces a terminator by a jump to one of its successors or, with null, by `unreachable`, and mends phis. */
+/**
+ * Replaces a terminator by a jump to one of its successors or, with null, by `unreachable`, and mends phis. The new one gets
+ * those of its promises that still hold.
+ */
 export function replaceTerminator(terminator: Operation, target: Block | null): void {
   const { successors, block, context } = terminator;
   const kept = successors.indexOf(target!);
@@ -89,7 +104,9 @@ export function recreateCall(op: Operation, name: 'call' | 'invoke', successors:
   });
   promises.forReplace(op, copy);
   copy.insertBefore(op);
-  copy.results[0]?.setName(op.result.name);
-  copy.results.forEach((result) => op.result.replaceAllUsesWith(result));
+  if (results.length > 0) {
+    copy.result.setName(op.result.name);
+    op.result.replaceAllUsesWith(copy.result);
+  }
   op.erase();
 }

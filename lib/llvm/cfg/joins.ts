@@ -3,12 +3,20 @@ import { dominatorsOf } from '../../analysis/cache.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import { sameOperands } from '../../transforms/reuse.js';
 import { foldConstants } from '../builder/fold.js';
-import { integerOf } from '../ir/constants.js';
+import { Call } from '../ir/call.js';
+import { LlvmFunction } from '../ir/globals.js';
 import { ConditionalBranch, Phi, Switch } from '../ir/instructions.js';
-import { POISON_FLAGS } from '../ir/opcodes.js';
+import { carryLoopHints, hasLoopHints } from '../promises/loop-hints.js';
+import { promises } from '../promises/promises.js';
 import { simplifyPhi } from '../simplify/simplify.js';
-import { bodyOf, endsInBranch, firstReal, hasAddressTaken } from './edges.js';
+import { bodyOf, destinationFor, endsInBranch, firstReal, hasAddressTaken } from './edges.js';
+
+/** How many phis of a block are searched for a twin. */
+const MAX_TWINS = 32;
+
+const isConvergenceHeart = (op: Operation): boolean => Call.of(op)?.calleeName === 'llvm.experimental.convergence.loop';
 
 export function mergeWithPredecessor(block: Block): void {
   const [predecessor, other] = block.predecessors;
@@ -16,22 +24,28 @@ export function mergeWithPredecessor(block: Block): void {
     return;
   // A phi that takes a value of its own block is in a loop that nothing enters.
   if (hasAddressTaken(block) || Phi.allIn(block).some((phi) => phi.op.operand(0).block === block)) return;
+  // The heart of a loop has to be the first convergent operation of its block.
+  if (block.operations.some(isConvergenceHeart)) return;
   block.mergeIntoPredecessor();
+}
+
+function areTwins({ op }: Phi, { op: other }: Phi): boolean {
+  const sameEdges = (): boolean => op.successors.every((block, index) => block === other.successor(index));
+  return sameOperands(op, other) && sameEdges() && promises.allowMerge(op, other);
 }
 
 export function foldPhis(block: Block): void {
   const kept: Phi[] = [];
   for (const phi of Phi.allIn(block)) {
-    const isTwin = ({ op, result }: Phi): boolean =>
-      result.type === phi.result.type &&
-      op.operands.every(
-        (value, index) => value === phi.op.operand(index) && op.successor(index) === phi.op.successor(index),
-      ) &&
-      !POISON_FLAGS.some((flag) => op.attribute(flag));
-    const same = simplifyPhi(phi.op) ?? (kept.length < 32 ? kept.find(isTwin)?.result : undefined);
-    if (same !== undefined) phi.result.replaceAllUsesWith(same);
-    if (phi.op.isUsed) kept.push(phi);
-    else phi.op.erase();
+    const simpler = simplifyPhi(phi.op);
+    if (simpler !== undefined) phi.result.replaceAllUsesWith(simpler);
+    const twin = phi.op.isUsed ? kept.find((each) => areTwins(each, phi)) : undefined;
+    if (twin !== undefined) {
+      promises.forMerge(twin.op, phi.op);
+      phi.result.replaceAllUsesWith(twin.result);
+    }
+    if (!phi.op.isUsed) phi.op.erase();
+    else if (kept.length < MAX_TWINS) kept.push(phi);
   }
 }
 
@@ -51,10 +65,14 @@ function staysLocal(ops: readonly Operation[], block: Block): boolean {
   );
 }
 
-/** Sends the edges from `predecessor` to `block` straight to `target`, unless a phi there would need two values for it. */
+/**
+ * Sends the edges from `predecessor` to `block` straight to `target`, unless a phi there would need two values for it, or a
+ * loop would get the hints of another.
+ */
 function bypass(predecessor: Block, block: Block, target: Block): void {
   const phis = Phi.allIn(target).map((phi) => ({ phi, value: along(phi.valueFor(block)!, block, predecessor) }));
   if (phis.some(({ phi, value }) => value.block === block || (phi.valueFor(predecessor) ?? value) !== value)) return;
+  if (!carryLoopHints(predecessor, block, target)) return;
   const terminator = predecessor.last!;
   terminator.successors.forEach((each, index) => {
     if (each !== block) return;
@@ -64,64 +82,65 @@ function bypass(predecessor: Block, block: Block, target: Block): void {
   });
 }
 
+const isEmpty = (block: Block): boolean => block.last!.traits.branch === true && firstReal(block) === block.last;
+
+const phisOf = (block: Block): Operation[] => Phi.allIn(block).map((phi) => phi.op);
+
+function isLoopHeader(block: Block): boolean {
+  const { predecessors } = block;
+  return predecessors.length > 1 && predecessors.some((each) => dominatorsOf(block.region!).dominates(block, each));
+}
+
 /** Lets predecessors jump past a block that has nothing but phis and a jump. */
 export function skipEmptyBlock(block: Block): void {
-  const jump = block.last!;
-  if (!jump.traits.branch || firstReal(block) !== jump || block.previous === null || hasAddressTaken(block)) return;
-  const target = jump.successor(0);
-  // Two empty blocks in a ring are an endless loop, which has to stay.
-  if (target === block || (target.last!.traits.branch && firstReal(target) === target.last && leadsBack(target, block)))
-    return;
-  if (
-    !staysLocal(
-      Phi.allIn(block).map((phi) => phi.op),
-      block,
-    )
-  )
-    return;
+  if (!isEmpty(block) || hasAddressTaken(block)) return;
+  const target = block.last!.successor(0);
+  if (runsIntoEmptyLoop(block) || !staysLocal(phisOf(block), block) || keepsLoopsApart(block, target)) return;
   for (const predecessor of new Set(block.predecessors)) {
     if (endsInBranch(predecessor) || (predecessor.last!.name === 'invoke' && target.first!.name !== 'phi'))
       bypass(predecessor, block, target);
   }
 }
 
-function leadsBack(start: Block, goal: Block): boolean {
+/** Empty blocks in a ring are an endless loop, which has to stay. */
+function runsIntoEmptyLoop(start: Block): boolean {
   const seen = new Set<Block>();
-  for (
-    let block = start;
-    block.last!.traits.branch && firstReal(block) === block.last;
-    block = block.last.successor(0)
-  ) {
-    if (block === goal || seen.size === seen.add(block).size) return true;
+  for (let block = start; isEmpty(block); block = block.last!.successor(0)) {
+    if (seen.has(block)) return true;
+    seen.add(block);
   }
   return false;
+}
+
+/** Without an empty header, its loop and the one inside become one. That matters to hints, and to threads that converge. */
+function keepsLoopsApart(block: Block, target: Block): boolean {
+  const matters =
+    LlvmFunction.of(block.parent)!.hasAttribute('convergent') ||
+    [...block.predecessors, ...target.predecessors].some((each) => hasLoopHints(each.last!));
+  return matters && isLoopHeader(block) && isLoopHeader(target);
 }
 
 /** Where a block only decides by a phi, sends each predecessor that brings a constant straight to the outcome. */
 export function threadConstants(block: Block): void {
   const terminator = block.last!;
   const condition = (ConditionalBranch.of(terminator) ?? Switch.of(terminator))?.condition;
-  const body = condition?.block === block && block.first!.name === 'phi' ? bodyOf(block, 1) : undefined;
-  if (body === undefined || (body.length === 1 && (body[0] !== condition!.definition || body[0].name !== 'icmp')))
-    return;
-  if (!staysLocal([...Phi.allIn(block).map((phi) => phi.op), ...body], block) || hasAddressTaken(block)) return;
+  if (condition?.block !== block || block.first!.name !== 'phi') return;
+  const body = bodyOf(block, 1);
+  if (!body?.every((op) => op === condition.definition && op.name === 'icmp')) return;
+  if (!staysLocal([...phisOf(block), ...body], block) || hasAddressTaken(block)) return;
 
   const outcomes = [...new Set(block.predecessors)].filter(endsInBranch).flatMap((predecessor) => {
-    const mapped =
-      body.length === 0
-        ? undefined
-        : body[0].clone(new Map(body[0].operands.map((each) => [each, along(each, block, predecessor)])));
-    const value = mapped ? foldConstants(mapped) : along(condition!, block, predecessor);
-    if (integerOf(value) === undefined) return [];
-    const choice = Switch.of(terminator);
-    const target = choice
-      ? (choice.cases.find((each) => each.value === value)?.destination ?? choice.defaultDestination)
-      : terminator.successor(integerOf(value) === 0n ? 1 : 0);
-    return { predecessor, target };
+    const target = destinationFor(terminator, conditionFrom(predecessor, condition.definition!));
+    return target === undefined ? [] : { predecessor, target };
   });
-  if (outcomes.length === 0) return;
   // Jumping past a loop's header would give the loop a second entry.
-  const tree = dominatorsOf(block.region!);
-  if (block.predecessors.some((each) => tree.dominates(block, each))) return;
+  if (outcomes.length === 0 || isLoopHeader(block)) return;
   for (const { predecessor, target } of outcomes) bypass(predecessor, block, target);
+}
+
+/** What a phi, or a comparison of phis, gives when control came from `predecessor`. */
+function conditionFrom(predecessor: Block, op: Operation): Value | undefined {
+  const incoming = (value: Value): Value => along(value, op.block!, predecessor);
+  if (op.name === 'phi') return incoming(op.result);
+  return foldConstants(op.clone(new Map(op.operands.map((each) => [each, incoming(each)]))));
 }

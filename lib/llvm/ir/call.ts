@@ -25,9 +25,12 @@ export class Call {
     return op && CALLS.has(op.name) ? new Call(op) : undefined;
   }
 
-  /** @internal */
+  /** @internal Whether `op` is in a coroutine that has not been split, and so may resume on another thread. */
   static mayChangeThread(op: Operation): boolean {
-    return LlvmFunction.of(op.parent)?.hasAttribute('presplitcoroutine') === true;
+    // LLVM 14 marks a coroutine with a string attribute.
+    return functionAttributesOf(op.parent ?? op).some((each) =>
+      /^(presplitcoroutine|"coroutine\.presplit")/.test(each),
+    );
   }
 
   /** Throws if the callee returns void. */
@@ -64,10 +67,11 @@ export class Call {
 
   get bundles(): { readonly tag: string; readonly operands: Value[] }[] {
     let start = this.argumentCount;
-    return this.bundleShapes.map(([tag, count]) => ({
-      tag,
-      operands: this.op.operands.slice(start, (start += count)),
-    }));
+    return this.bundleShapes.map(([tag, count]) => {
+      const operands = this.op.operands.slice(start, start + count);
+      start += count;
+      return { tag, operands };
+    });
   }
 
   /** The signature that it is called with, which need not be the callee's. */
@@ -116,7 +120,18 @@ export class Call {
     if (formOf(callee) === 'asm' && String(callee).includes(' sideeffect ')) return 'write';
     const own = memoryEffectOf(op);
     const declared = callee.definition?.name === 'function' ? memoryEffectOf(callee.definition) : 'write';
-    return own === 'none' || declared === 'write' ? own : declared;
+    const effect = own === 'none' || declared === 'write' ? own : declared;
+    // Those attributes speak of the callee. To pass an argument in memory is the call's own doing.
+    if (effect === 'write' || this.passesAny(['inalloca', 'preallocated', 'swifterror'])) return 'write';
+    return this.passesAny(['byval']) ? 'read' : effect;
+  }
+
+  private passesAny(attributes: readonly string[]): boolean {
+    return this.arguments.some(
+      (argument, index) =>
+        typeOf(argument).kind === 'pointer' &&
+        attributes.some((name) => this.argumentAttribute(index, name) !== undefined),
+    );
   }
 
   private get bundleShapes(): readonly BundleShape[] {

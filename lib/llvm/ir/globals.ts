@@ -42,8 +42,13 @@ export function isInterposable(global: Operation): boolean {
     global.attribute('preemption') === 'dso_local' ||
     (global.attribute('visibility') ?? 'default') !== 'default';
   if (isLocal) return false;
-  const flags = [moduleOf(global)?.attribute('!llvm.module.flags') ?? []].flat();
-  return flags.some((flag) => /!"SemanticInterposition", i\d+ [^0]/.test(String(flag)));
+  return hasModuleFlag(global, 'SemanticInterposition');
+}
+
+/** Whether the module that holds `op` sets this flag to a number other than zero. */
+export function hasModuleFlag(op: Operation, name: string): boolean {
+  const flags = [moduleOf(op)?.attribute('!llvm.module.flags') ?? []].flat();
+  return flags.some((flag) => /!"([^"]*)", ?i\d+ [^0]/.exec(String(flag))?.[1] === name);
 }
 
 /** The comdat that a global is in. An alias is in that of what it points to. */

@@ -1,5 +1,4 @@
 import { dominatorsOf } from '../../analysis/cache.js';
-import { sameAttribute } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
 import { mergeEqual, replaceByEqual, type Equivalence } from '../../transforms/cse.js';
 import type { IrPass } from '../../transforms/ir-program.js';
@@ -7,23 +6,19 @@ import { rewriteAfter } from '../../transforms/rewriter.js';
 import { isLifetimeMarker, mayOverlap, mayWriteMemory, underlyingObject } from '../analysis/effects.js';
 import { Constants } from '../ir/constants.js';
 import { ConditionalBranch, MemoryAccess } from '../ir/instructions.js';
-import { COMMUTATIVE, POISON_FLAGS } from '../ir/opcodes.js';
+import { COMMUTATIVE } from '../ir/opcodes.js';
+import { holdsClaims } from '../promises/claims.js';
+import { promises } from '../promises/promises.js';
 
 /** How many instructions back a load or a store looks. */
 const REACH = 100;
 
-const isPromise = (name: string): boolean => name[0] === '!' || (POISON_FLAGS as readonly string[]).includes(name);
-
 const EQUIVALENCE: Equivalence = {
-  ignores: isPromise,
+  ignores: (name, op) => holdsClaims(op, name),
   isCommutative: (op) =>
     COMMUTATIVE.has(op.name) || (op.name === 'icmp' && /^(eq|ne)$/.test(op.attribute('predicate') as string)),
-  merge(kept, other) {
-    for (const [name, value] of kept.attributes) {
-      if (name !== '!dbg' && isPromise(name) && !sameAttribute(value, other.attribute(name)))
-        kept.setAttribute(name, undefined);
-    }
-  },
+  allows: promises.allowMerge,
+  merge: promises.forMerge,
 };
 
 /** The instruction that always runs just before `op`, if there is one. */
@@ -36,7 +31,8 @@ function before(op: Operation): Operation | null {
 /** An earlier load or store of the same place and type, with nothing since that may have written there. */
 function earlierAccess(access: MemoryAccess): MemoryAccess | undefined {
   const { pointer, type } = access;
-  for (let op = before(access.op), left = REACH; op !== null && op !== access.op && left > 0; op = before(op)) {
+  let left = REACH;
+  for (let op = before(access.op); op !== null && op !== access.op && left > 0; op = before(op)) {
     if (!op.traits.debug) left--;
     const other = MemoryAccess.of(op);
     if (other?.isSimple) {
@@ -53,15 +49,31 @@ function earlierAccess(access: MemoryAccess): MemoryAccess | undefined {
 
 function reuseMemory(op: Operation): void {
   const access = MemoryAccess.of(op);
-  const earlier = access?.isSimple ? earlierAccess(access) : undefined;
-  if (access === undefined || earlier === undefined || earlier.value.definition === op) return;
-  if (!access.isStore)
-    return earlier.isStore ? op.replaceWith(earlier.value) : replaceByEqual(op, earlier.op, EQUIVALENCE);
-  if (earlier.value === access.value) return op.erase();
-  if (!earlier.isStore || earlier.op.block !== op.block || !earlier.op.isBefore(op)) return;
-  for (let between = earlier.op.next!; between !== op; between = between.next!)
-    if (!between.traits.pure && !between.traits.debug) return;
-  earlier.op.erase();
+  if (!access?.isSimple) return;
+  const earlier = earlierAccess(access);
+  // In unreachable code, a store can come before the load whose result it stores.
+  if (earlier === undefined || earlier.value.definition === op) return;
+  if (access.isStore) reuseStore(access, earlier);
+  else if (earlier.isStore) op.replaceWith(earlier.value);
+  else if (promises.allowMerge(earlier.op, op)) replaceByEqual(op, earlier.op, EQUIVALENCE);
+}
+
+function reuseStore({ op, value }: MemoryAccess, earlier: MemoryAccess): void {
+  if (earlier.value !== value) {
+    if (earlier.isStore && followsUnseen(op, earlier.op)) earlier.op.erase();
+  } else if (earlier.isStore) {
+    if (promises.allowMerge(earlier.op, op)) replaceByEqual(op, earlier.op, EQUIVALENCE);
+  } else if (earlier.op.attribute('!tbaa') === op.attribute('!tbaa')) {
+    // With another tag, putting back what was loaded would change the type that the memory has.
+    op.erase();
+  }
+}
+
+/** Whether `op` follows `earlier` in its block, with nothing between them that could read memory or leave. */
+function followsUnseen(op: Operation, earlier: Operation): boolean {
+  let between = op.previous;
+  while (between?.traits.pure || between?.traits.debug) between = between.previous;
+  return between === earlier;
 }
 
 /** Beyond a branch, its condition is known. */

@@ -11,15 +11,19 @@ export const globaldce: IrPass = {
 
   run(module) {
     const members = membersOf(module);
-    const comdats = new Map<unknown, Operation[]>();
+    const comdats = new Map<string | undefined, Operation[]>();
     for (const op of members) {
       const comdat = comdatOf(op);
-      if (comdat !== undefined) (comdats.get(comdat) ?? comdats.set(comdat, []).get(comdat)!).push(op);
+      if (comdat === undefined) continue;
+      if (!comdats.has(comdat)) comdats.set(comdat, []);
+      comdats.get(comdat)!.push(op);
     }
     const live = new Set(members.filter((op) => !isDiscardable(op) && !isDeclaration(op)));
-    // The linker keeps or drops a comdat whole.
-    for (const op of live)
-      for (const other of [...globalsUsedBy(op), ...(comdats.get(comdatOf(op)) ?? [])]) live.add(other);
+    for (const op of live) {
+      for (const used of globalsUsedBy(op)) live.add(used);
+      // The linker keeps or drops a comdat whole.
+      for (const mate of comdats.get(comdatOf(op)) ?? []) live.add(mate);
+    }
     eraseOperations(members.filter((op) => !live.has(op)));
   },
 };

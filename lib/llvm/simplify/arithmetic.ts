@@ -6,7 +6,7 @@ import { typeOf } from '../ir/types.js';
 import { rangeOf } from './comparison.js';
 
 /** The operands of `value`, if it is the result of an `opcode`. */
-export function operandsOf(value: Value, opcode: string): Value[] {
+function operandsOf(value: Value, opcode: string): Value[] {
   return value.definition?.name === opcode ? value.definition.operands : [];
 }
 
@@ -33,11 +33,9 @@ function withOperands({ name, context }: Operation, x: Value, y: Value): Value |
     case 'add':
       return constant === 0n ? x : operandsOf(x, 'sub')[1] === y ? operandsOf(x, 'sub')[0] : undefined;
     case 'sub':
-      return constant === 0n
-        ? x
-        : x === y
-          ? zero()
-          : (otherOperand(x, 'add', y) ?? (operandsOf(y, 'sub')[0] === x ? operandsOf(y, 'sub')[1] : undefined));
+      if (constant === 0n) return x;
+      if (x === y) return zero();
+      return operandsOf(y, 'sub')[0] === x ? operandsOf(y, 'sub')[1] : otherOperand(x, 'add', y);
     case 'mul':
       return constant === 0n ? y : constant === 1n ? x : undefined;
     case 'udiv':
@@ -66,7 +64,9 @@ export function simplifyCast(op: Operation): Value | undefined {
   if (source.type === type) return source;
   const isNull = formOf(source) === 'null' || integerOf(source) === 0n;
   const staysInSpaceZero = [type, typeOf(source)].every((each) => each.kind !== 'pointer' || each.addressSpace === 0);
-  if (isNull && staysInSpaceZero && /^(bitcast|ptrtoint|inttoptr)$/.test(op.name) && type.kind !== 'target')
+  // Types such as `x86_mmx` have no zero.
+  const hasZero = /^(integer|float|pointer|vector)$/.test(type.kind);
+  if (isNull && staysInSpaceZero && hasZero && /^(bitcast|ptrtoint|inttoptr)$/.test(op.name))
     return Constants.of(op.context).zero(type);
   const inner = source.definition;
   const undoes =

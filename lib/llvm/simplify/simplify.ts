@@ -2,6 +2,7 @@ import { dominatorsOf } from '../../analysis/cache.js';
 import { sameAttribute } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import { mayTrap } from '../analysis/effects.js';
 import { foldConstants } from '../builder/fold.js';
 import { Call } from '../ir/call.js';
 import { Constants, formOf, integerOf, isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
@@ -14,17 +15,21 @@ import { simplifyBinary, simplifyCast } from './arithmetic.js';
 import { simplifyComparison } from './comparison.js';
 import { foldFloat } from './floats.js';
 
+/** How many `insertvalue`s are searched for the member that is extracted. */
+const MAX_INSERTS = 64;
+
 /** An existing value or a constant that can stand for the instruction. It changes nothing, so it can be a folder too. */
 export function simplify(op: Operation): Value | undefined {
   if (op.resultCount === 0) return undefined;
-  const simpler =
-    op.name === 'phi' ? simplifyPhi(op) : op.operandCount === 0 ? undefined : (foldConstants(op) ?? byOpcode(op));
+  const simpler = foldConstants(op) ?? byOpcode(op);
   // In unreachable code, an instruction can be its own operand.
   return simpler === op.result ? undefined : simpler;
 }
 
 function byOpcode(op: Operation): Value | undefined {
   switch (op.name) {
+    case 'phi':
+      return simplifyPhi(op);
     case 'icmp':
       return simplifyComparison(op);
     case 'select':
@@ -57,7 +62,8 @@ export function isWellDefined(value: Value): boolean {
     return (
       findAttribute((value as Value & Pick<Operation, 'attribute'>).attribute('attributes'), 'noundef') !== undefined
     );
-  return isGlobal(value) || /^(freeze|alloca)$/.test(value.definition!.name);
+  // An alias is not among these, since it stands for an expression, which may be poison.
+  return /^(freeze|alloca|global|function)$/.test(value.definition!.name);
 }
 
 export function simplifyPhi(op: Operation): Value | undefined {
@@ -66,13 +72,18 @@ export function simplifyPhi(op: Operation): Value | undefined {
   for (let index = 0; index < op.operandCount; index++) {
     const value = op.operand(index);
     const form = formOf(value);
-    if (form === 'undef' || form === 'poison') gap = formOf(gap) === 'undef' ? gap : value;
-    else if (value !== op.result && (common ??= value) !== value) return undefined;
+    if (form === 'undef') gap = value;
+    else if (form === 'poison') gap ??= value;
+    else if (value !== op.result) {
+      if (common !== undefined && common !== value) return undefined;
+      common = value;
+    }
   }
   if (common === undefined) return gap ?? Constants.of(op.context).poison(typeOf(op.result));
   if (gap === undefined) return common;
   // Poison may become anything, but undef may not become poison.
   if (formOf(gap) === 'undef' && !isWellDefined(common)) return undefined;
+  if (mayTrap(common)) return undefined;
   if (common.definition === null || isGlobal(common)) return common;
   return common.block !== op.block && dominatorsOf(op.block!.region!).isAvailableAt(common, op) ? common : undefined;
 }
@@ -90,7 +101,8 @@ function simplifySelect({ op, condition, whenTrue, whenFalse }: Select): Value |
 function simplifyAddress({ op, pointer, indices, sourceType }: GetElementPtr): Value | undefined {
   const type = typeOf(op.result);
   if (pointer.type === type && indices.every((index) => integerOf(index) === 0n)) return pointer;
-  const isFixed = GlobalVariable.of(pointer.definition) ? !pointer.definition!.attribute('threadLocal') : false;
+  const variable = GlobalVariable.of(pointer.definition);
+  const isFixed = variable !== undefined && !variable.op.attribute('threadLocal');
   if (!isFixed || !indices.every((index) => integerOf(index) !== undefined) || /vscale|target\(/.test(sourceType.text))
     return undefined;
   const parts = [pointer, ...indices].flatMap((operand): ConstantPart[] => [', ', operand]);
@@ -115,10 +127,9 @@ function foldLoad({ pointer, type, isSimple }: MemoryAccess): Value | undefined 
 function simplifyExtract(op: Operation): Value | undefined {
   const indices = op.attribute('indices') as readonly number[];
   let aggregate = op.operand(0);
-  for (let step = 0; step < 64 && aggregate.definition?.name === 'insertvalue'; step++) {
+  for (let step = 0; step < MAX_INSERTS && aggregate.definition?.name === 'insertvalue'; step++) {
     const inserted = aggregate.definition.attribute('indices') as readonly number[];
-    if (sameAttribute(inserted, indices))
-      return aggregate.definition.operand(1).type === op.result.type ? aggregate.definition.operand(1) : undefined;
+    if (sameAttribute(inserted, indices)) return aggregate.definition.operand(1);
     if (inserted[0] === indices[0]) return undefined;
     aggregate = aggregate.definition.operand(0);
   }
