@@ -31,6 +31,8 @@ interface PluginModule {
 /** A plugin's default export is a pass or a list of them. It may also export a table of MLIR `operations`. */
 export async function loadPlugins(paths: readonly string[] = []): Promise<Plugins> {
   const modules: PluginModule[] = [];
+  // A plugin may write to standard output itself, and a reader that has gone must not cost the result.
+  if (paths.length > 0) process.stdout.on('error', () => {});
   for (const path of paths) modules.push(await loadPlugin(path));
   const passes = modules.flatMap((each) => each.default ?? []);
   const tables = modules.flatMap((each) => (each.operations ? [each.operations] : []));
