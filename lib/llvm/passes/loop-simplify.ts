@@ -43,25 +43,19 @@ function joinBackEdges(nest: LoopNest): void {
   }
 }
 
-/**
- * Outer loops come first, since a new exit block may belong to a loop around the one that it is for. The loops of one
- * depth are taken together, so that an exit which many of them share is edited once.
- */
+/** An exit that only the own blocks of one loop reach is also one of its own for each loop further out that it leaves. */
 function separateExits(nest: LoopNest): void {
-  let level = nest.loops.filter((loop) => loop.parent === null).reverse();
-  for (; level.length > 0; level = level.flatMap((loop) => loop.children)) {
-    for (const [exit, byLoop] of edgesOutOf(level)) {
-      const groups = [...byLoop.values()];
-      if (!exit.predecessors.every((block) => groups[0].has(block))) funnel(nest, exit, groups, 'loopexit');
-    }
+  for (const [exit, byLoop] of exitEdges(nest)) {
+    const groups = [...byLoop.values()];
+    if (!exit.predecessors.every((block) => groups[0].has(block))) funnel(nest, exit, groups, 'loopexit');
   }
 }
 
-/** For each exit of these loops, the blocks of each loop that jump to it. */
-function edgesOutOf(loops: readonly Loop[]): Map<Block, Map<Loop, Set<Block>>> {
+/** For each exit of a loop, the blocks that leave a loop for it, by their innermost loops. */
+function exitEdges(nest: LoopNest): Map<Block, Map<Loop, Set<Block>>> {
   const exits = new Map<Block, Map<Loop, Set<Block>>>();
-  for (const loop of loops) {
-    for (const block of loop.exitingBlocks) {
+  for (const loop of nest.loops.toReversed()) {
+    for (const block of loop.ownBlocks) {
       for (const exit of block.successors.filter((next) => !loop.contains(next))) {
         const byLoop = exits.get(exit) ?? new Map<Loop, Set<Block>>();
         const sources = byLoop.get(loop) ?? new Set<Block>();
