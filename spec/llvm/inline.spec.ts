@@ -61,6 +61,80 @@ describe('inline', () => {
     expect(['g', 'f'].map((next) => callsIn(run(callee + calling(next))))).to.eql([0, 1]);
   });
 
+  it('sees recursion through other functions and globals, and allows a frame of 1,024 bytes', () => {
+    const callsLeft = (slot, target) =>
+      callsIn(
+        run(`define internal i32 @callee(i32 %n) { %p = alloca ${slot}  store volatile i32 %n, ptr %p  ret i32 %n }
+          @table = global ptr @${target}
+          define void @above() { call void @f() noinline  ret void }
+          define void @leaf() { ret void }
+          define void @f() { call i32 @callee(i32 1)  %t = load ptr, ptr @table  call void %t()  ret void }`),
+      );
+    const large = 'i32, i32 257';
+    expect([callsLeft(large, 'above'), callsLeft(large, 'leaf'), callsLeft('[256 x i32]', 'above')]).to.eql([1, 0, 0]);
+  });
+
+  it('leaves a noinline call, a call in an optnone function, and a callee that is passed on', () => {
+    const callee = heavy('callee', 'internal', 1);
+    expect(callsIn(run(callee + caller('f', '1').replace('(i32 1)', '(i32 1) noinline')))).to.equal(1);
+    expect(callsIn(run(callee + caller('f', '1').replace(') {', ') noinline optnone {')))).to.equal(1);
+    expect(run(`${callee}${caller('f', '1')}@p = global ptr @callee`)).to.include('define internal i32 @callee');
+  });
+
+  const reasonsFor = (text, pipeline) => {
+    const reasons = [];
+    const settled = ({ pass, reason }) => pass === 'inline' && reasons.push(reason);
+    const ir = load(text);
+    const { changed } = runPipeline(asProgram(ir.module), pipeline, { observers: [{ settled }] });
+    return { reasons, changed, text: ir.text(), problems: ir.problems() };
+  };
+
+  it('tries a call only within the limit, which is a tenth without a constant argument', () => {
+    // The callee has 44 bytes, and the call is taken to save 14.
+    const attempts = (argument, limit) =>
+      reasonsFor(heavy('callee') + caller('f', argument), `inline<limit=${limit}>(dce)`).reasons.length;
+    expect([attempts('1', 30), attempts('1', 29), attempts('%r0', 300), attempts('%r0', 299)]).to.eql([1, 0, 1, 0]);
+  });
+
+  it('takes callees before their callers, and says whether it kept anything', () => {
+    const top = 'define i32 @top(i32 %n) { %r = call i32 @f(i32 %n)  ret i32 %r }\n';
+    const { reasons, changed } = reasonsFor(
+      top + caller('f', '1') + heavy('callee', 'internal'),
+      'inline(instsimplify)',
+    );
+    expect([reasons.map((each) => each.split(':')[0]), changed]).to.eql([['a call of @callee', 'a call of @f'], true]);
+    expect(reasonsFor(heavy('callee') + caller('f', '1'), 'inline(dce)').changed).to.equal(false);
+  });
+
+  describe('in a caller with over 500 calls', () => {
+    /** The calls of `@idle` are never inlined, and only crowd the caller. */
+    const crowded = (callee, args, count = 501) =>
+      reasonsFor(
+        `${callee}define void @idle() noinline { ret void }\n` +
+          caller('f', ...args).replace('{', `{ ${'call void @idle()\n'.repeat(count - args.length)}`),
+        'inline(instsimplify,simplifycfg)',
+      );
+
+    it('judges each call apart, and makes one attempt for those that gain', () => {
+      const args = ['%r0', '1', '2', '3', '4'];
+      const { reasons, text, problems } = crowded(heavy('callee'), args);
+      expect(reasons.map((each) => /apart|^4 calls/.exec(each)?.[0])).to.eql([...args.map(() => 'apart'), '4 calls']);
+      expect([callsIn(text), text.match(/^define/gm).length, problems]).to.eql([1, 3, []]);
+      expect(crowded(heavy('callee'), args, 500).reasons.join()).not.to.include('apart');
+    });
+
+    it('takes all the calls of a function if erasing it pays for them', () => {
+      const callsLeft = (head, count) =>
+        callsIn(
+          crowded(
+            heavy('callee', head, 4),
+            Array.from({ length: count }, (_, at) => `%r${at}`),
+          ).text,
+        );
+      expect([callsLeft('internal', 2), callsLeft('', 2), callsLeft('internal', 9)]).to.eql([0, 2, 9]);
+    });
+  });
+
   it('declines a site before a call that must stay in the entry block', () => {
     const { op } = load(`${heavy('callee')}declare void @llvm.localescape(...)
       define void @f() { %p = alloca i8  %r = call i32 @callee(i32 1)  call void (...) @llvm.localescape(ptr %p)  ret void }`);

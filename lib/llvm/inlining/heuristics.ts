@@ -47,6 +47,17 @@ export function callsOf({ address }: LlvmFunction): Call[] {
   return address.users.flatMap((user) => Call.of(user) ?? []).filter((call) => call.callee === address);
 }
 
+/**
+ * The order in which to inline many calls of one caller: the middle one, and then each half in the same way. From the
+ * front, each split would move the rest of the block. From the back, the uses of a value that is passed along would pile
+ * up, and be replaced again at each call.
+ */
+export function middleFirst(calls: readonly Call[]): readonly Call[] {
+  if (calls.length <= 1) return calls;
+  const middle = Math.floor(calls.length / 2);
+  return [calls[middle], ...middleFirst(calls.slice(0, middle)), ...middleFirst(calls.slice(middle + 1))];
+}
+
 /** The heuristics for one run over a module. What needs a scan of the module is worked out once. */
 export class Heuristics {
   private readonly crowded = new Set<Operation>();

@@ -5,7 +5,7 @@ import type { Run } from '../../pipeline/run.js';
 import { toStage } from '../../pipeline/stage.js';
 import type { Work } from '../../pipeline/work.js';
 import { bottomUp } from '../inlining/call-graph.js';
-import { callsIn, callsOf, DEFAULT_LIMIT, Heuristics } from '../inlining/heuristics.js';
+import { callsIn, callsOf, DEFAULT_LIMIT, Heuristics, middleFirst } from '../inlining/heuristics.js';
 import { inlineCall } from '../inlining/inline-call.js';
 import { addStandIn } from '../inlining/stand-in.js';
 import type { Call } from '../ir/call.js';
@@ -166,9 +166,9 @@ class Inliner {
     }
   }
 
-  /** Inlines the calls, and then cleans up the whole caller. The last goes first, so that a split moves little. */
+  /** Inlines the calls, and then cleans up the whole caller. */
   private *inlineAtOnce(calls: readonly Call[], caller: Operation): Work<void> {
-    for (const { op } of calls.toReversed())
+    for (const { op } of middleFirst(calls))
       yield* this.run.guarded('inline-call', caller, () => inlineCall(op), false);
     yield* this.cleanUp.execute(caller, this.run);
   }
