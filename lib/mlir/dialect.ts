@@ -73,5 +73,6 @@ const createTypes = (): Map<string, Type> => new Map();
 /** The interned type that is written `text`, such as `tensor<4xf32>`. Types are compared as text. */
 export function mlirType(context: Context, text: string): Type {
   const types = context.store(createTypes);
-  return types.get(text) ?? types.set(text, new Type(context, text)).get(text)!;
+  if (!types.has(text)) types.set(text, new Type(context, text));
+  return types.get(text)!;
 }

@@ -14,7 +14,8 @@ import { Scopes, type Reference } from './scopes.js';
 const VALUE_NAME = /%(?:\d+|[-a-zA-Z$._][-\w$.]*)/y;
 const BLOCK_NAME = /\^(?:\d+|[-a-zA-Z$._][-\w$.]*)/y;
 const BARE_NAME = /[a-zA-Z_][\w$.]*/y;
-const COUNT = /\d{1,9}/y;
+const ALIAS_NAME = /[#!](?:[-a-zA-Z_$][-\w$]*|\d+)/y;
+const COUNT = /0x[\da-fA-F]{1,7}|\d{1,9}/y;
 
 /**
  * Reads MLIR's generic form, and returns its `builtin.module`. As in `mlir-opt`, other top-level operations are put
@@ -30,6 +31,8 @@ class Reader {
   private readonly scopes: Scopes;
   /** What stood for block arguments that were used before their block. */
   private readonly standIns: (readonly [Value, Argument])[] = [];
+  /** For each alias of a function type, where that type is written out. */
+  private readonly signatures = new Map<string, number>();
 
   constructor(
     private readonly context: Context,
@@ -74,11 +77,16 @@ class Reader {
   private alias(defined: Set<string>): string {
     const { scanner } = this;
     const { at } = scanner;
-    const name = scanner.match(/[#!](?:[a-zA-Z_][-\w$]*|\d+)/y) ?? scanner.unexpected('the name of an alias');
+    const name = scanner.match(ALIAS_NAME) ?? scanner.unexpected('the name of an alias');
     if (defined.has(name)) scanner.fail(`${name} is defined twice`, at);
     defined.add(name);
     scanner.expect('=');
-    return `${name} = ${name[0] === '!' ? scanner.type() : scanner.attribute()}`;
+    if (name[0] === '#') return `${name} = ${scanner.attribute()}`;
+    const start = scanner.nextOffset();
+    const type = scanner.type();
+    const signature = type[0] === '(' ? start : this.signatures.get(type);
+    if (signature !== undefined) this.signatures.set(name, signature);
+    return `${name} = ${type}`;
   }
 
   private resources(): string {
@@ -94,7 +102,7 @@ class Reader {
 
   private operation(block: Block): void {
     const { scanner, scopes } = this;
-    const start = (scanner.peek(), scanner.at);
+    const start = scanner.nextOffset();
     const groups = scanner.peek() === '%' ? scanner.list('=', () => this.resultGroup()) : [];
     const name = this.operationName();
     scanner.expect('(');
@@ -106,10 +114,7 @@ class Reader {
     if (scanner.take('{')) this.dictionary(attributes);
 
     scanner.expect(':');
-    scanner.expect('(');
-    const operandTypes = scanner.list(')', () => this.type());
-    scanner.expect('->');
-    const resultTypes = scanner.take('(') ? scanner.list(')', () => this.type()) : [this.type()];
+    const { operandTypes, resultTypes } = this.signature();
     const location = scanner.location();
     if (location !== undefined) attributes.set(LOCATION, location);
     if (operandTypes.length !== references.length)
@@ -132,6 +137,24 @@ class Reader {
     this.onOperation?.(op, (reason) => scanner.error(reason, start));
   }
 
+  /** A function type, or an alias of one. */
+  private signature(): { operandTypes: Type[]; resultTypes: Type[] } {
+    const { scanner } = this;
+    if (scanner.peek() === '!') {
+      const { at } = scanner;
+      const alias = scanner.type();
+      const end = scanner.at;
+      scanner.at = this.signatures.get(alias) ?? scanner.fail(`${alias} is not an alias of a function type`, at);
+      const signature = this.signature();
+      scanner.at = end;
+      return signature;
+    }
+    scanner.expect('(');
+    const operandTypes = scanner.list(')', () => this.type());
+    scanner.expect('->');
+    return { operandTypes, resultTypes: scanner.take('(') ? scanner.list(')', () => this.type()) : [this.type()] };
+  }
+
   private operationName(): string {
     const { scanner } = this;
     if (scanner.peek() === '"') return scanner.string().slice(1, -1);
@@ -142,12 +165,12 @@ class Reader {
   }
 
   private valueName(): Reference {
-    const offset = (this.scanner.peek(), this.scanner.at);
+    const offset = this.scanner.nextOffset();
     return { key: this.scanner.match(VALUE_NAME) ?? this.scanner.unexpected('a value'), offset };
   }
 
   private blockName(): [name: string, offset: number] {
-    const offset = (this.scanner.peek(), this.scanner.at);
+    const offset = this.scanner.nextOffset();
     return [this.scanner.match(BLOCK_NAME) ?? this.scanner.unexpected('a block'), offset];
   }
 
@@ -189,7 +212,7 @@ class Reader {
     const { scanner } = this;
     const seen = new Set<string>();
     scanner.list('}', () => {
-      const offset = (scanner.peek(), scanner.at);
+      const offset = scanner.nextOffset();
       const written =
         scanner.peek() === '"'
           ? scanner.string()

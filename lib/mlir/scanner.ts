@@ -4,7 +4,9 @@ import { TextReader } from '../source/text-reader.js';
 
 const SPACE = /(?:\s+|\/\/[^\n]*)/y;
 const WORD = /[#!@]?(?:- *|\+)?[\w$.]+(?:(?<=[\d.][eE])[-+]\d+)?|@(?=")/y;
-const ALIAS_OR_DIALECT = /[#!](?:[a-zA-Z_][-\w$.]*|\d+)/y;
+const ALIAS_OR_DIALECT = /[#!](?:[-a-zA-Z_$.][-\w$.]*|\d+)/y;
+/** In an affine set, this opens no bracket. */
+const AT_MOST = /<\s*=/y;
 const CLOSERS: Readonly<Record<string, string | undefined>> = { '(': ')', '[': ']', '{': '}', '<': '>' };
 
 /** Reads MLIR's text. Types and attributes are found by their brackets, and kept as text. */
@@ -14,6 +16,12 @@ export class Scanner extends TextReader<string> {
   readonly aliasUses = new Map<string, number>();
 
   protected get offset(): number {
+    return this.at;
+  }
+
+  /** Where the next thing starts that is not space or a comment. */
+  nextOffset(): number {
+    this.peek();
     return this.at;
   }
 
@@ -92,9 +100,9 @@ export class Scanner extends TextReader<string> {
       const symbol = !isRaw && (character === '#' || character === '!') ? this.symbol() : undefined;
       if (symbol !== undefined) result += symbol;
       else if (character === '"') result += this.string();
-      else if (!isRaw && (character <= ' ' || character === '/') && (this.peek(), this.at > at)) result += ' ';
-      else if (text.startsWith('->', at) || (!isRaw && text.startsWith('<=', at)))
-        result += text.slice(at, (this.at += 2));
+      else if (!isRaw && (character <= ' ' || character === '/') && this.nextOffset() > at) result += ' ';
+      else if (!isRaw && character === '<' && this.matchHere(AT_MOST)) result += this.at === at + 2 ? '<=' : '< =';
+      else if (text.startsWith('->', at) && this.take('->')) result += '->';
       else {
         if (CLOSERS[character] !== undefined) this.checkNesting(open.push(at));
         else if (character === closer) open.pop();

@@ -52,6 +52,9 @@ function repeatedSymbols(block: Block): Operation[] {
   const seen = new Set<string>();
   return block.operations.filter((op) => {
     const name = symbolNameOf(op);
-    return name !== undefined && seen.size === seen.add(name).size;
+    if (name === undefined) return false;
+    const isRepeated = seen.has(name);
+    seen.add(name);
+    return isRepeated;
   });
 }

@@ -38,7 +38,7 @@ function eraseOrStandIn(group: readonly Operation[]): void {
 function dropUnusedAliases(module: Operation): void {
   const text = print(module);
   const mentions = new Map<string, number>();
-  for (const name of text.match(/[#!]\w[-\w$]*/g) ?? []) mentions.set(name, (mentions.get(name) ?? 0) + 1);
+  for (const name of text.match(/[#!][-\w$]+/g) ?? []) mentions.set(name, (mentions.get(name) ?? 0) + 1);
   const isUsed = (line: string): boolean =>
     line.startsWith('{') ? text.includes('dense_resource<') : mentions.get(line.split(' ')[0]) !== 1;
   for (const name of [PREAMBLE, TRAILER])

@@ -51,6 +51,17 @@ describe('LLVM IR text', () => {
       'target datalayout = "P1"\ndeclare void @f()',
       'declare void @f() addrspace(1)',
     ],
+    'a named address space': [
+      'target datalayout = "p2(far):32:32-A5"\n@a = addrspace("far") global ptr addrspace("A") null',
+      '@a = addrspace(2) global ptr addrspace(5) null',
+    ],
+    'a length next to its x': ['@a = external global [3x <10x i8>]', '[3 x <10 x i8>]'],
+    'counts in hexadecimal': ['@a = external global [u0x10 x i8], align u0x8', '[16 x i8], align 8'],
+    'a type next to its value': [
+      '@a = global { i8, i1, double } { i8-1, i1true, double-1.0 }',
+      '{ i8 -1, i1 true, double -1.0 }',
+    ],
+    "a function's alignment in parentheses": ['declare void @f() align(8)', '@f() align 8'],
     'a summary': ['^0 = module: (path: "a.o", hash: (0, 0))\n^1 = flags: 8', '(0, 0))\n^1 = flags: 8'],
     'text that is not ASCII': [
       '@"é" = global [2 x i8] c"é"\n!0 = !{!"é"}',
@@ -94,6 +105,7 @@ describe('LLVM IR text', () => {
     ['@a = global [2 x i8] c"abc"', 'this string has type [3 x i8]'],
     ['@a = global [2 x i8] [i8 1]', 'has 2 members, not 1'],
     ['@a = global float 1', "'1' cannot have type float"],
+    ['@a = addrspace("far") global i8 0', 'the data layout names no address space "far"'],
     ['@a = global i0 0', 'the width of an integer'],
     ['@a = global i8 0, comdat', 'comdat $a is never defined'],
     ['@a = global ptr blockaddress(@a, %b)', '@a is not a function with a body'],

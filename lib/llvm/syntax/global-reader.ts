@@ -196,10 +196,12 @@ export class GlobalReader {
     const roles: string[] = [];
     const operands: Value[] = [];
     for (;;) {
-      attributes.push(...(readers.attributes.functionAttributes(false) ?? []));
+      for (const attribute of readers.attributes.functionAttributes(false) ?? []) attributes.push(attribute);
       const role = lexer.takeOneOf(FUNCTION_OPERANDS);
-      if (role !== undefined) operands[roles.push(role) - 1] = readers.values.typedValue();
-      else if (lexer.takeWord('gc')) this.set('gc', lexer.expectString());
+      if (role !== undefined) {
+        roles.push(role);
+        operands.push(readers.values.typedValue());
+      } else if (lexer.takeWord('gc')) this.set('gc', lexer.expectString());
       else if (!this.placement(name)) break;
     }
     if (attributes.length > 0) this.set('functionAttributes', Object.freeze(attributes));

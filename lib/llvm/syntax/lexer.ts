@@ -44,6 +44,9 @@ const PUNCTUATION = Array.from({ length: 128 }, (_, code) =>
   ),
 );
 const FLOAT = /[-+]?\d+\.\d*(?:[eE][-+]?\d+)?|0x[KLMHR]?[\da-fA-F]+/y;
+/** The word that a run of name characters starts with. As in LLVM, `i8-1` and `i1true` are each two tokens. */
+const WORD = /^(?:i\d+|\w+|.+)/;
+const HEXADECIMAL = /^u0x[\da-fA-F]+$/;
 const WORD_CACHE_SIZE = 4096;
 
 const isDigit = (code: number): boolean => code >= 48 && code <= 57;
@@ -115,8 +118,14 @@ export class Lexer extends TextReader<Token> {
     return this.take('string') ? unescape(this.text.slice(start + 1, end - 1)) : this.unexpected('a string');
   }
 
+  /** The current token as `Number` and `BigInt` take it, if it is an integer in decimal or unsigned hexadecimal. */
+  get digits(): string | undefined {
+    if (this.token === 'integer') return this.source;
+    return HEXADECIMAL.test(this.word) ? this.word.slice(1) : undefined;
+  }
+
   expectCount(): number {
-    const count = this.token === 'integer' ? Number(this.source) : -1;
+    const count = Number(this.digits);
     if (!Number.isSafeInteger(count) || count < 0) this.unexpected('a whole number');
     this.advance();
     return count;
@@ -222,6 +231,7 @@ export class Lexer extends TextReader<Token> {
     this.end = end;
     if (first === 46 && this.source === '...') return '...';
     this.word = this.internWord(start, end, hash % WORD_CACHE_SIZE);
+    this.end = start + this.word.length;
     return 'word';
   }
 
@@ -230,8 +240,11 @@ export class Lexer extends TextReader<Token> {
     const cached = this.words[slot];
     let same = cached.length === end - start;
     for (let at = 0; same && at < cached.length; at++) same = cached.charCodeAt(at) === text.charCodeAt(start + at);
+    if (same) return cached;
+    const [word] = WORD.exec(text.slice(start, end))!;
     // As a property key, the string becomes the engine's one copy, which compares by address.
-    return same ? cached : (this.words[slot] = Object.keys({ [text.slice(start, end)]: 0 })[0]);
+    this.words[slot] = Object.keys({ [word]: 0 })[0];
+    return this.words[slot];
   }
 
   private scanNumber(start: number): Token {
@@ -239,7 +252,8 @@ export class Lexer extends TextReader<Token> {
     let end = start + 1;
     while (end < text.length && isDigit(text.charCodeAt(end))) end++;
     const after = end < text.length ? text.charCodeAt(end) : 0;
-    if (after === 46 || after === 120) {
+    // Only a lone zero starts a hexadecimal number: `3x` is a length and its `x`.
+    if (after === 46 || (after === 120 && text.startsWith('0x', start))) {
       FLOAT.lastIndex = start;
       if (!FLOAT.test(text)) this.fail('this is not a number');
       this.end = FLOAT.lastIndex;

@@ -9,6 +9,7 @@ import { createModule } from '../ir/module.js';
 import { typeOf } from '../ir/types.js';
 import { GlobalReader } from './global-reader.js';
 import { COMDAT_KINDS } from './keywords.js';
+import { LayoutString } from './layout-string.js';
 import { Lexer } from './lexer.js';
 import { Readers } from './readers.js';
 import { spellName } from './strings.js';
@@ -127,7 +128,8 @@ class ModuleReader {
   }
 
   private list(name: string): AttributeValue[] {
-    return this.lists.get(name) ?? this.lists.set(name, []).get(name)!;
+    if (!this.lists.has(name)) this.lists.set(name, []);
+    return this.lists.get(name)!;
   }
 
   private target(): void {
@@ -137,7 +139,7 @@ class ModuleReader {
     if (word !== 'triple' && word !== 'datalayout') lexer.unexpected("'triple' or 'datalayout'");
     this.skipToValue();
     const text = lexer.expectString();
-    if (word === 'datalayout') this.readers.types.dataLayout = text;
+    if (word === 'datalayout') this.readers.types.layout = new LayoutString(text);
     this.module.setAttribute(word === 'triple' ? 'triple' : 'dataLayout', text);
   }
 

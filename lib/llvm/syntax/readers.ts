@@ -60,7 +60,9 @@ export class Readers {
   /** What follows `align`. */
   alignment(): number {
     const { start } = this.lexer;
+    const hasParentheses = this.lexer.take('(');
     const align = this.lexer.expectCount();
+    if (hasParentheses) this.lexer.expect(')');
     return Number.isInteger(Math.log2(align)) ? align : this.lexer.fail('an alignment must be a power of two', start);
   }
 

@@ -1,7 +1,8 @@
 import type { Operation } from '../../ir/operation.js';
-import { ParseError } from '../../source/parse-error.js';
+import { clip, ParseError } from '../../source/parse-error.js';
 import { EditError } from '../../stream/edit-error.js';
 import { Types, type LlvmType, type PointerType, type StructType } from '../ir/types.js';
+import { LayoutString } from './layout-string.js';
 import { Lexer } from './lexer.js';
 import { unescape } from './strings.js';
 
@@ -24,7 +25,7 @@ export class TypeReader {
   readonly structs: StructType[] = [];
   /** Old-style names for types that are not structs. Attributes that are kept as text may use them. */
   readonly aliases: string[] = [];
-  dataLayout = '';
+  layout = new LayoutString('');
   private readonly named = new Map<string | number, LlvmType>();
   private readonly undefinedAt = new Map<LlvmType, number>();
   private readonly byWord = new Map<string, LlvmType | null>();
@@ -48,16 +49,17 @@ export class TypeReader {
 
   /** The address space that the data layout gives to functions (`P`), allocas (`A`) or globals (`G`). */
   layoutSpace(letter: string): number {
-    return addressSpaceIn(this.dataLayout, letter);
+    return this.layout.spaces.get(letter)!;
   }
 
-  /** An optional `addrspace(N)`. */
+  /** An optional `addrspace(N)`, or `addrspace("name")` with a name from the data layout. */
   addressSpace(): number | undefined {
     const { lexer } = this;
     if (!lexer.takeWord('addrspace')) return undefined;
     lexer.expect('(');
-    if (lexer.at('string') && !/^"[AGP]"$/.test(lexer.source)) lexer.unexpected('an address space');
-    const space = lexer.at('string') ? this.layoutSpace(lexer.expectString()) : lexer.expectCount();
+    const { start, source } = lexer;
+    const space = lexer.at('string') ? this.layout.spaces.get(lexer.expectString()) : lexer.expectCount();
+    if (space === undefined) return lexer.fail(`the data layout names no address space ${clip(source, 40)}`, start);
     lexer.expect(')');
     return space;
   }
@@ -153,7 +155,7 @@ export class TypeReader {
     }
     const scalable = !isArray && lexer.takeWord('vscale');
     if (scalable) lexer.expectWord('x');
-    const length = lexer.at('integer') ? BigInt(lexer.source) : lexer.unexpected('a length');
+    const length = BigInt(lexer.digits ?? lexer.unexpected('a length'));
     lexer.advance();
     lexer.expectWord('x');
     const element = this.valueType();
@@ -217,6 +219,7 @@ export class TypeReader {
   }
 }
 
+/** The address space that a data layout gives to functions (`P`), allocas (`A`) or globals (`G`). */
 export function addressSpaceIn(dataLayout: string, letter: string): number {
   return dataLayout.includes(letter) ? Number(new RegExp(`(?:^|-)${letter}(\\d+)`).exec(dataLayout)?.[1] ?? 0) : 0;
 }
@@ -225,6 +228,7 @@ export function addressSpaceIn(dataLayout: string, letter: string): number {
 export function parseType(module: Operation, text: string): LlvmType | undefined {
   const lexer = new Lexer(text, '');
   const reader = new TypeReader(lexer, Types.of(module.context), 'opaque');
+  reader.layout = new LayoutString(String(module.attribute('dataLayout') ?? ''));
   for (const struct of (module.attribute('types') ?? []) as readonly StructType[]) reader.adopt(struct);
   try {
     lexer.advance();
