@@ -1,13 +1,27 @@
+import type { Block } from '../ir/block.js';
 import type { CloneMap } from '../ir/clone.js';
 import { Operation } from '../ir/operation.js';
-import type { Constant } from '../ir/value.js';
+import type { Constant, Value } from '../ir/value.js';
+import { Call } from './ir/call.js';
 import { llvm } from './ir/dialect.js';
-import { GlobalVariable, isDiscardable, isInterposable, LlvmFunction } from './ir/globals.js';
+import { findGlobal, GlobalVariable, isDiscardable, isInterposable, LlvmFunction } from './ir/globals.js';
+import type { MetadataNode } from './ir/metadata.js';
 import { createModule } from './ir/module.js';
 import type { LlvmType, StructType } from './ir/types.js';
 import { print } from './syntax/print.js';
+import { spellName, unescape } from './syntax/strings.js';
 
-const KEPT_BY_MODULE = ['sourceFilename', 'dataLayout', 'triple', 'typeAliases', 'comdats', '!llvm.module.flags'];
+const KEPT_BY_MODULE = [
+  'sourceFilename',
+  'dataLayout',
+  'triple',
+  'assembly',
+  'typeAliases',
+  'comdats',
+  '!llvm.module.flags',
+];
+/** Intrinsics that look into the globals which they are given. */
+const NEEDS_DEFINITIONS = /^llvm\.(localrecover|eh\.recoverfp|coro\.id|icall\.branch\.funnel)/;
 const KEPT_BY_DECLARATION = [
   'callingConvention',
   'returnAttributes',
@@ -19,8 +33,8 @@ const KEPT_BY_DECLARATION = [
 ];
 
 /**
- * The text of a module that holds these functions, and declares what they refer to. It takes time in proportion to the
- * functions, not to their module, and changes nothing.
+ * The text of a module that holds these functions, and declares what they refer to, or defines it where LLVM demands
+ * that. It takes time in proportion to the functions, not to their module, and changes nothing.
  */
 export function extract(functions: readonly Operation[]): string {
   const module = functions[0]?.parent;
@@ -30,7 +44,7 @@ export function extract(functions: readonly Operation[]): string {
   // The copy uses nothing of the original, so nobody can tell that it was made.
   return module.context.silently(() => {
     const copy = createModule(module.context);
-    const { chosen, referenced } = findParts(functions);
+    const { chosen, referenced } = findParts(functions, module);
     const map: CloneMap = new Map([...chosen, ...referenced].map((op) => [op.result, declarationOf(op).result]));
     const body = copy.regions[0].first!;
     for (const standIn of map.values()) if (standIn.kind !== 'block') standIn.definition!.insertAtEnd(body);
@@ -41,28 +55,74 @@ export function extract(functions: readonly Operation[]): string {
       if (isDiscardable(clone)) clone.setAttribute('linkage', undefined);
       if (standIn.kind !== 'block') standIn.definition!.replaceWith(clone);
     }
-    const hasDebugInfo = [...chosen].some((op) => op.attribute('!dbg'));
+    const hasDebugInfo = [...copy.walk()].some((op) => op.attribute('!dbg'));
     for (const name of [...KEPT_BY_MODULE, ...(hasDebugInfo ? ['!llvm.dbg.cu'] : [])])
       copy.setAttribute(name, module.attribute(name));
+    copyTargetMetadata(module, copy);
     copy.setAttribute('types', typesUsedBy(print(copy), module));
     return print(copy);
   });
 }
 
-/** A function whose block has its address taken cannot be only declared, so it comes along, first. */
-function findParts(functions: readonly Operation[]): { chosen: Operation[]; referenced: Operation[] } {
-  const chosen = new Set(functions);
+/** A back end may need named metadata of its own, such as `!hipe.literals`. The entries about globals stay behind. */
+function copyTargetMetadata(module: Operation, copy: Operation): void {
+  for (const [name, nodes] of module.attributes) {
+    if (!name.startsWith('!') || name.startsWith('!llvm.')) continue;
+    const kept = ([nodes].flat() as MetadataNode[]).filter(isSelfContained);
+    if (kept.length > 0) copy.setAttribute(name, kept);
+  }
+}
+
+/** Whether a node leads to no global and to no debug information. */
+function isSelfContained(root: MetadataNode): boolean {
+  const nodes = new Set([root]);
+  for (const node of nodes) {
+    if (node.kind !== '' || node._parts.some((part) => typeof part === 'number')) return false;
+    for (const child of node.children) nodes.add(child);
+  }
+  return true;
+}
+
+/** The globals to define, with those that only come along first, and the globals to declare. */
+function findParts(
+  functions: readonly Operation[],
+  module: Operation,
+): { chosen: Operation[]; referenced: Operation[] } {
+  const wanted = new Set(functions);
+  const chosen = new Set([...wanted, ...globalsNamedIn(String(module.attribute('assembly') ?? ''), module)]);
   const referenced = new Set<Operation>();
-  for (const each of chosen) {
-    for (const operand of [each, ...each.walk()].flatMap((op) => op.operands)) {
-      for (const node of operand.kind === 'constant' ? (operand as Constant).references : [operand]) {
+  // The loop also reaches what it adds.
+  for (const global of chosen) {
+    // In COFF, a comdat cannot do without the global that it is named after.
+    const key = global.attribute('comdat') && findGlobal(module, String(global.attribute('comdat')));
+    if (key) chosen.add(key);
+    for (const op of [global, ...global.walk()]) {
+      const found = needsDefinitions(op) ? chosen : referenced;
+      for (const node of op.operands.flatMap(referencesOf)) {
+        // A function whose block has its address taken cannot be only declared.
         if (node.kind === 'block') chosen.add(node.parent!);
-        else if (node.block?._symbols) referenced.add(node.definition!);
+        else if (node.block?.parent === module) found.add(node.definition!);
       }
     }
   }
-  const extra = [...chosen].slice(functions.length);
-  return { chosen: [...extra, ...new Set(functions)], referenced: [...referenced].filter((op) => !chosen.has(op)) };
+  return {
+    chosen: [...[...chosen].filter((op) => !wanted.has(op)), ...wanted],
+    referenced: [...referenced].filter((op) => !chosen.has(op)),
+  };
+}
+
+function referencesOf(value: Value): readonly (Value | Block)[] {
+  return value.kind === 'constant' ? (value as Constant).references : [value];
+}
+
+function needsDefinitions(op: Operation): boolean {
+  return op.name === 'alias' || op.name === 'ifunc' || NEEDS_DEFINITIONS.test(Call.of(op)?.calleeName ?? '');
+}
+
+/** A directive such as `.symver` needs its symbol defined. Some targets put an underscore in front of each name. */
+function globalsNamedIn(assembly: string, module: Operation): Operation[] {
+  const words = assembly.match(/[\w$.]+/g) ?? [];
+  return words.flatMap((word) => findGlobal(module, word) ?? findGlobal(module, word.replace(/^_/, '')) ?? []);
 }
 
 function declarationOf(op: Operation): Operation {
@@ -95,11 +155,16 @@ function declarationOf(op: Operation): Operation {
   return declaration;
 }
 
+/** Text that is kept as it was written may have quotes that a name does not need, or lack some that we print. */
+function usualSpelling(name: string): string {
+  return /^%\d+$/.test(name) ? name : `%${spellName(unescape(name.slice(1).replaceAll('"', '')))}`;
+}
+
 /** The module's named structs that `text` needs. Attributes name types in text, so text is what is searched. */
 export function typesUsedBy(text: string, module: Operation): StructType[] {
   const types = (module.attribute('types') ?? []) as readonly StructType[];
   const byName = new Map(types.map((type) => [type.text, type]));
-  const namesIn = (each: string): string[] => each.match(/%(?:"[^"]*"|[-\w$.]+)/g) ?? [];
+  const namesIn = (each: string): string[] => (each.match(/%(?:"[^"]*"|[-\w$.]+)/g) ?? []).map(usualSpelling);
   const used = new Set(namesIn(text.replace(/^%\S.* = type [<{o].*$/gm, '')));
   for (const name of used) for (const inner of namesIn(byName.get(name)?.fields?.join() ?? '')) used.add(inner);
   return types.filter((type) => used.has(type.text));

@@ -1,35 +1,51 @@
-import { Block } from '../ir/block.js';
-import { Operation } from '../ir/operation.js';
-import { mlir, PREAMBLE, symbolNameOf, TRAILER } from './dialect.js';
-import { print } from './print.js';
+import type { Operation } from '../ir/operation.js';
+import { blocksOf } from '../ir/walk.js';
+import { symbolNameOf } from './dialect.js';
+import { printWithout } from './print.js';
 
 /** The symbols that attributes in `op`, or in what it holds, refer to. */
 export function symbolsUsedBy(op: Operation): string[] {
-  const texts = [op, ...op.walk()].flatMap((each) => [...each.attributes.values()].map(String));
-  return [...texts.join(' ').matchAll(/@(?:"([^"]*)"|([-\w$.]+))/g)].map(([, quoted, bare]) => quoted ?? bare);
+  return [op, ...op.walk()].flatMap(symbolsInAttributes);
 }
 
-/** The text of a module that holds these functions, and the symbols beside them that they refer to. It changes nothing. */
+function symbolsInAttributes(op: Operation): string[] {
+  const text = [...op.attributes.values()].join(' ');
+  return [...text.matchAll(/@(?:"([^"]*)"|([-\w$.]+))/g)].map(([, quoted, bare]) => quoted ?? bare);
+}
+
+/**
+ * The text of a module that holds these functions, the operations around them, and the symbols that all of those refer
+ * to. It changes nothing.
+ */
 export function extract(functions: readonly Operation[]): string {
   const block = functions[0]?.block;
   if (!block || functions.some((op) => op.block !== block))
     throw new TypeError('extract() takes one or more functions of one module');
-  const symbols = new Map(block.operations.map((op) => [symbolNameOf(op), op]));
-  const chosen = new Set(functions);
-  for (const op of chosen) for (const name of symbolsUsedBy(op)) if (symbols.has(name)) chosen.add(symbols.get(name)!);
-  let root = functions[0];
-  while (root.parent !== null) root = root.parent;
+  const enclosing = new Set<Operation>();
+  for (let op = block.parent; op !== null; op = op.parent) enclosing.add(op);
+  const neighbours = [...enclosing]
+    .flatMap(blocksOf)
+    .flatMap((each) => each.operations)
+    .filter((op) => !enclosing.has(op));
 
-  const { context } = block;
-  return context.silently(() => {
-    const attributes = { [PREAMBLE]: root.attribute(PREAMBLE), [TRAILER]: root.attribute(TRAILER) };
-    const copy = Operation.create(context, mlir, 'builtin.module', { regions: 1, attributes });
-    const body = new Block(context);
-    body.insertAtEnd(copy.regions[0]);
-    for (const op of block.operations) if (chosen.has(op)) op.clone().insertAtEnd(body);
-    const text = print(copy);
-    // What is not isolated may use values from outside, whose use lists must not keep the copy.
-    copy.erase();
-    return text;
-  });
+  const symbols = new Map<string | undefined, Operation[]>();
+  for (const op of neighbours) {
+    const name = symbolNameOf(op);
+    if (!symbols.has(name)) symbols.set(name, []);
+    symbols.get(name)!.push(op);
+  }
+  const kept = new Set([...functions, ...neighbours.filter((op) => !isOptional(op))]);
+  const keepSymbols = (names: readonly string[]): void => {
+    for (const op of names.flatMap((name) => symbols.get(name) ?? [])) kept.add(op);
+  };
+  keepSymbols([...enclosing].flatMap(symbolsInAttributes));
+  // The loop also reaches what it adds.
+  for (const op of kept) keepSymbols(symbolsUsedBy(op));
+  const root = [...enclosing].at(-1) ?? functions[0];
+  return printWithout(root, new Set(neighbours.filter((op) => !kept.has(op))));
+}
+
+/** Only a `builtin.module` is known to ask nothing of its contents. Any other operation may need, say, a terminator. */
+function isOptional(op: Operation): boolean {
+  return !op.isUsed && (symbolNameOf(op) !== undefined || op.parent!.name === 'builtin.module');
 }

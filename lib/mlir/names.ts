@@ -6,13 +6,17 @@ import type { PrintOptions } from '../printer/annotator.js';
 import { uniqueNames } from '../printer/unique-names.js';
 
 /** Names every value and block in `root`. Unnamed ones are numbered in the order that `mlir-opt` uses for the generic form. */
-export function nameAll(root: Operation, numberOf: PrintOptions['numberOf']): Map<Value | Block, string> {
+export function nameAll(
+  root: Operation,
+  numberOf: PrintOptions['numberOf'],
+  operationsOf: (block: Block) => Operation[],
+): Map<Value | Block, string> {
   const names = new Map<Value | Block, string>();
   /** The names of the regions around the one being named. */
   const inReach = new Set<string>();
   let [valueCount, argumentCount] = [0, 0];
 
-  const nameValues = (blocks: readonly Block[], operations: (block: Block) => Operation[]): readonly string[] => {
+  const nameValues = (blocks: readonly Block[]): readonly string[] => {
     const hinted: Value[] = [];
     const add = (value: Value, isEntryArgument = false): void => {
       if (value.name !== undefined) hinted.push(value);
@@ -26,7 +30,7 @@ export function nameAll(root: Operation, numberOf: PrintOptions['numberOf']): Ma
     if (blocks.length === 0) addResults(root);
     for (const block of blocks) {
       for (const argument of block.arguments) add(argument, block.previous === null);
-      operations(block).forEach(addResults);
+      operationsOf(block).forEach(addResults);
     }
     const unique = uniqueNames(
       hinted.map((value) => legal(value.name!, /^(\d|arg\d+$)/)),
@@ -49,15 +53,15 @@ export function nameAll(root: Operation, numberOf: PrintOptions['numberOf']): Ma
       '_',
     );
     blocks.forEach((block, index) => names.set(block, `^${labels[index]}`));
-    const taken = nameValues(blocks, (block) => block.operations);
+    const taken = nameValues(blocks);
     blocks
-      .flatMap((block) => block.operations.flatMap((op) => op.regions))
+      .flatMap((block) => operationsOf(block).flatMap((op) => op.regions))
       .reverse()
       .forEach(nameRegion);
     for (const name of taken) inReach.delete(name);
   };
 
-  nameValues([], () => []);
+  nameValues([]);
   root.regions.toReversed().forEach(nameRegion);
   return names;
 }

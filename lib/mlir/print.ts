@@ -17,6 +17,11 @@ export function print(op: Operation, options: PrintOptions = {}): string {
   return new Printer(op, options).print();
 }
 
+/** The generic form of a module, but for some operations whose results nothing uses. */
+export function printWithout(module: Operation, omitted: ReadonlySet<Operation>): string {
+  return new Printer(module, {}, (block) => block.operations.filter((op) => !omitted.has(op))).print();
+}
+
 class Printer implements Spelling {
   private readonly page: Page;
   private readonly names: Map<Value | Block, string>;
@@ -25,11 +30,12 @@ class Printer implements Spelling {
   constructor(
     private readonly root: Operation,
     options: PrintOptions,
+    private readonly operationsOf = (block: Block): Operation[] => block.operations,
   ) {
     this.page = new Page('//', this, options);
     let scope = functionAround(root) ?? root;
     while (!scope.traits.isolated && scope.parent !== null) scope = scope.parent;
-    this.names = nameAll(scope, options.numberOf);
+    this.names = nameAll(scope, options.numberOf, operationsOf);
   }
 
   print(): string {
@@ -72,11 +78,12 @@ class Printer implements Spelling {
   private block(block: Block, indent: string): void {
     const { page } = this;
     const textOf = (each: Argument): string => `${this.nameOf(each)}: ${each.type}${location(each)}`;
+    const operations = this.operationsOf(block);
     page.startBlock(block, indent);
     if (
       block.previous !== null ||
       block.arguments.length > 0 ||
-      block.first === null ||
+      operations.length === 0 ||
       block.isUsed ||
       block.name !== undefined
     ) {
@@ -88,7 +95,7 @@ class Printer implements Spelling {
       }
       page.write(':\n');
     }
-    for (let op = block.first; op !== null; op = op.next) this.operation(op, `${indent}  `);
+    for (const op of operations) this.operation(op, `${indent}  `);
     page.endBlock(block, `${indent}  `);
   }
 
