@@ -1,4 +1,4 @@
-/* Each keeps to LLVM's own rules where our verifier does not know them, so that a test sees IR that LLVM accepts. */
+/* Each keeps to `llvm-constraints.ts`, so that a test sees IR that LLVM accepts. */
 import type { Block } from '../ir/block.js';
 import { eraseBlocks, eraseOperations } from '../ir/erase.js';
 import type { Operation } from '../ir/operation.js';
@@ -14,32 +14,48 @@ import {
 import { foldPhis, mergeWithPredecessor } from '../llvm/cfg/joins.js';
 import { typesUsedBy } from '../llvm/extract.js';
 import { Call } from '../llvm/ir/call.js';
-import { Constants, isGlobal } from '../llvm/ir/constants.js';
-import { GlobalVariable, LlvmFunction, membersOf, moduleOf } from '../llvm/ir/globals.js';
-import { PADS, POISON_FLAGS } from '../llvm/ir/opcodes.js';
+import { Constants } from '../llvm/ir/constants.js';
+import { GlobalVariable, LlvmFunction, membersOf } from '../llvm/ir/globals.js';
+import { PADS } from '../llvm/ir/opcodes.js';
 import { typeOf } from '../llvm/ir/types.js';
 import { print } from '../llvm/syntax/print.js';
+import { EditError } from '../stream/edit-error.js';
+import {
+  hasFixedParameters,
+  hasLostStatepoint,
+  hasOptionalAttributes,
+  isAttachment,
+  isErasable,
+  isFixedOperand,
+  isOptional,
+  isReplaceable,
+  isSpecial,
+  mayGainParameters,
+  mayLoseParameters,
+  mustStayDefined,
+  returnsTailCall,
+  startsConvergence,
+} from './llvm-constraints.js';
 import { dropAttributes, eachOf, reduction, type Reduction } from './reduction.js';
 
 const definitions = (module: Operation): LlvmFunction[] =>
   LlvmFunction.allIn(module).filter((each) => each.entry !== null);
 const blocks = (module: Operation): Block[] => definitions(module).flatMap((each) => each.blocks);
 const instructions = (module: Operation): Operation[] => blocks(module).flatMap((block) => block.operations);
-const isSpecial = (op: Operation): boolean => op.results[0]?.name?.startsWith('llvm.') === true;
-const callsIntrinsic = (op: Operation): boolean => Call.of(op)?.calleeName?.startsWith('llvm.') === true;
-const isReplaceable = (value: Value): boolean => !/^(token|metadata|target)$/.test(typeOf(value).kind);
-const isAttachment = (name: string): boolean => name[0] === '!';
 
 function standInFor(value: Value): Value {
   const constants = Constants.of(value.context);
   // A lifetime marker takes an alloca or poison, and nothing else.
-  return value.definition?.name === 'alloca' || !isReplaceable(value)
-    ? constants.poison(typeOf(value))
-    : constants.zero(typeOf(value));
+  return value.definition?.name === 'alloca' ? constants.poison(typeOf(value)) : constants.zero(typeOf(value));
 }
 
 function dropUses(op: Operation): void {
   if (op.isUsed) op.result.replaceAllUsesWith(standInFor(op.result));
+}
+
+/** Ends an attempt, which is then taken back untested. */
+function giveUp(reason: string): never {
+  throw new EditError('invalid-argument', reason);
 }
 
 function removeAttributes(op: Operation, test: (name: string) => boolean): void {
@@ -62,6 +78,9 @@ function makeDeclaration(op: Operation): void {
 
 function removeBlocks(group: readonly Block[]): void {
   const doomed = new Set(group);
+  const neighbours = new Set(
+    group.flatMap((block) => [block, ...block.predecessors]).flatMap((each) => each.successors),
+  );
   for (const predecessor of new Set(group.flatMap((block) => block.predecessors))) {
     if (doomed.has(predecessor)) continue;
     const terminator = predecessor.last!;
@@ -71,19 +90,27 @@ function removeBlocks(group: readonly Block[]): void {
       const builder = builderBefore(terminator);
       for (const each of terminator.successors) if (each !== target) forgetEdge(predecessor, each);
       recreateCall(terminator, 'call', []);
-      void (target ? builder.br(target) : builder.unreachable());
+      if (target) builder.br(target);
+      else builder.unreachable();
     }
   }
   for (const block of group) for (const next of block.successors) if (!doomed.has(next)) forgetEdge(block, next);
-  for (const block of group) block.operations.forEach(dropUses);
+  for (const op of group.flatMap((block) => block.operations)) {
+    if (!op.isUsed || op.result.users.every((user) => doomed.has(user.block!))) continue;
+    if (!isReplaceable(op.result)) giveUp('a value that nothing can stand in for is still used');
+    dropUses(op);
+  }
   eraseBlocks(group);
+  if ([...neighbours].some((block) => !block.erased && hasLostStatepoint(block)))
+    giveUp('a landing pad has lost its statepoint');
 }
 
 /** Joins a block to the code before it: to its predecessor or, if nothing reaches it, to the entry. */
 function straighten(block: Block): void {
   foldPhis(block);
   const entry = block.region!.first!;
-  if (!block.isUsed && entry.successors.length === 0 && !PADS.has(firstReal(block).name)) {
+  const mayGoOn = entry.successors.length === 0 && !returnsTailCall(entry.last!);
+  if (!block.isUsed && mayGoOn && !PADS.has(firstReal(block).name)) {
     const end = entry.last!;
     builderBefore(end).br(block);
     end.erase();
@@ -98,32 +125,6 @@ function stripDebugInfo({ op: root }: LlvmFunction): void {
   }
 }
 
-/** With typed pointers, a signature is part of the function's type, which its users know. */
-const mayChangeSignature = ({ op }: LlvmFunction): boolean => !op.isUsed || !moduleOf(op)!.attribute('typedPointers');
-
-function isOptional(name: string, op: Operation): boolean {
-  if (op.name === 'module') {
-    const hasDebugInfo = (): boolean => membersOf(op).some((each) => each.attribute('!dbg'));
-    if (name === '!llvm.dbg.cu' || name === '!llvm.module.flags') return !hasDebugInfo();
-    return isAttachment(name) || /^(sourceFilename|dataLayout|triple|assembly|summary)$/.test(name);
-  }
-  if (name === '!dbg') return op.name === 'global';
-  if (name === 'parameterAttributes')
-    return (
-      !/elementtype|immarg|swifterror|inalloca|preallocated/.test(String(op.attribute(name))) &&
-      op.attribute('tail') !== 'musttail'
-    );
-  if (name === 'align') return op.attribute('ordering') === undefined;
-  if (name === 'linkage') return !isSpecial(op);
-  return (
-    isAttachment(name) ||
-    (POISON_FLAGS as readonly string[]).includes(name) ||
-    /^(functionAttributes|returnAttributes|preemption|visibility|unnamedAddress|section|comdat|tail|volatile)$/.test(
-      name,
-    )
-  );
-}
-
 /** What frees the most comes first, since each later test then has less to print and to read. */
 export const LLVM_REDUCTIONS: readonly Reduction[] = [
   reduction(
@@ -132,10 +133,18 @@ export const LLVM_REDUCTIONS: readonly Reduction[] = [
     // Without its table, the printer writes only what is referred to.
     (names, module) => names.forEach((name) => module.setAttribute(name, undefined)),
   ),
-  reduction('function bodies', (module) => definitions(module).map((each) => each.op), eachOf(makeDeclaration)),
+  reduction(
+    'function bodies',
+    (module) =>
+      definitions(module)
+        .map((each) => each.op)
+        .filter((op) => !mustStayDefined(op)),
+    eachOf(makeDeclaration),
+  ),
   reduction(
     'initializers',
-    (module) => membersOf(module).filter((op) => GlobalVariable.of(op)?.initializer && !isSpecial(op)),
+    (module) =>
+      membersOf(module).filter((op) => GlobalVariable.of(op)?.initializer && !isSpecial(op) && !mustStayDefined(op)),
     eachOf(makeDeclaration),
   ),
   reduction('unused globals', (module) => membersOf(module).filter((op) => !op.isUsed), eraseOperations),
@@ -148,10 +157,7 @@ export const LLVM_REDUCTIONS: readonly Reduction[] = [
   ),
   reduction(
     'instructions',
-    (module) =>
-      instructions(module).filter(
-        (op) => !op.traits.terminator && !PADS.has(op.name) && op.results.every(isReplaceable),
-      ),
+    (module) => instructions(module).filter(isErasable),
     eachOf((op) => {
       dropUses(op);
       op.erase();
@@ -165,15 +171,17 @@ export const LLVM_REDUCTIONS: readonly Reduction[] = [
         .filter((op) => op.name === 'switch' || (op.name === 'br' && op.operandCount > 0)),
     eachOf((op) => replaceTerminator(op, op.successor(0))),
   ),
-  reduction('jumps', (module) => blocks(module).filter((block) => block.previous !== null), eachOf(straighten)),
+  reduction(
+    'jumps',
+    (module) => blocks(module).filter((block) => block.previous !== null && !startsConvergence(block)),
+    eachOf(straighten),
+  ),
   reduction(
     'operands',
     (module) =>
       instructions(module).flatMap((op) =>
         op.operands.flatMap((value, index) => {
-          const isCallee = Call.of(op)?.callee === value;
-          const isFixed =
-            value.kind === 'constant' || (isGlobal(value) && callsIntrinsic(op)) || !isReplaceable(value) || isCallee;
+          const isFixed = value.kind === 'constant' || Call.of(op)?.callee === value || isFixedOperand(op, index);
           return isFixed ? [] : [[op, index] as const];
         }),
       ),
@@ -182,25 +190,21 @@ export const LLVM_REDUCTIONS: readonly Reduction[] = [
   reduction(
     'instructions into arguments',
     (module) =>
-      instructions(module).filter(
-        (op) =>
-          op.isUsed &&
-          !op.traits.terminator &&
-          !PADS.has(op.name) &&
-          op.name !== 'alloca' &&
-          isReplaceable(op.result) &&
-          mayChangeSignature(LlvmFunction.of(op.parent)!),
-      ),
+      definitions(module)
+        .filter(mayGainParameters)
+        .flatMap((each) => each.blocks)
+        .flatMap((block) => block.operations)
+        .filter((op) => op.isUsed && op.name !== 'alloca' && isErasable(op)),
     eachOf((op) => op.replaceWith(op.block!.region!.first!.addArgument(op.result.type))),
   ),
   reduction(
     'arguments',
     (module) =>
       definitions(module)
-        .filter(mayChangeSignature)
+        .filter(mayLoseParameters)
         .flatMap((each) => each.parameters.filter(isReplaceable)),
     eachOf((argument) => {
-      argument.replaceAllUsesWith(standInFor(argument));
+      if (argument.isUsed) argument.replaceAllUsesWith(standInFor(argument));
       argument.erase();
     }),
   ),
@@ -208,7 +212,9 @@ export const LLVM_REDUCTIONS: readonly Reduction[] = [
   reduction(
     'attributes of arguments',
     (module) =>
-      definitions(module).flatMap((each) => each.parameters.filter((parameter) => parameter.attribute('attributes'))),
+      definitions(module)
+        .filter((each) => !hasFixedParameters(each))
+        .flatMap((each) => each.parameters.filter(hasOptionalAttributes)),
     eachOf((argument) => argument.setAttribute('attributes', undefined)),
   ),
   reduction(
