@@ -15,6 +15,7 @@ const LAYERS = [
   ['llvm', 'mlir'],
   ['fuzz', 'reduce'],
   ['report'],
+  ['tools'],
   ['cli'],
 ];
 
@@ -29,12 +30,13 @@ const layerRules = LAYERS.flatMap((row, level) =>
         message: 'Import only from lower layers.',
       },
     ];
-    if (folder !== 'cli') patterns.push({ regex: '^node:', message: 'Only cli/ may need Node.js.' });
+    const mayUseNode = folder === 'cli' || folder === 'tools';
+    if (!mayUseNode) patterns.push({ regex: '^node:', message: 'Only tools/ and cli/ may need Node.js.' });
     return {
       files: [`lib/${folder}/**`],
       rules: {
         'no-restricted-imports': ['error', { patterns }],
-        'no-restricted-globals': ['error', ...(folder === 'cli' ? [] : ['process', 'Buffer'])],
+        'no-restricted-globals': ['error', ...(mayUseNode ? [] : ['process', 'Buffer'])],
       },
     };
   }),

@@ -61,6 +61,6 @@ export async function bisect(
 /** The states in a step that lie between passes. Where several attempts end together, the innermost made the change. */
 function statesIn(step: Step): (Step | Position)[] {
   const positions = step.positions.filter((position) => !position.metadata?.withinPass);
-  const innermost = positions.filter((position, index) => position._end !== positions[index - 1]?._end);
-  return innermost.at(-1)?._end === step._changes.length ? innermost : [...innermost, step];
+  const innermost = positions.filter((position, index) => position.offset !== positions[index - 1]?.offset);
+  return innermost.at(-1)?.offset === step.changeCount ? innermost : [...innermost, step];
 }

@@ -83,10 +83,13 @@ function eraseTogether(subject: Operation | Block, operations: readonly Operatio
 
 function definedBy(operations: readonly Operation[], blocks: readonly Block[]): (Value | Block)[] {
   const defined: (Value | Block)[] = [];
-  const addBlock = (block: Block): number => defined.push(block, ...block._arguments);
+  const addBlock = (block: Block): void => {
+    defined.push(block);
+    for (const argument of block._arguments) defined.push(argument);
+  };
   blocks.forEach(addBlock);
   for (const op of operations) {
-    defined.push(...op.results);
+    for (const result of op.results) defined.push(result);
     if (op.regions.length > 0) blocksOf(op).forEach(addBlock);
   }
   return defined;

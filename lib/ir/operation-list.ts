@@ -5,7 +5,9 @@ import type { Operation } from './operation.js';
 /** Room for ten insertions at one spot before the block has to be numbered again. */
 const ORDER_GAP = 1024;
 
+/** It makes its one call before it changes a link, so a throw leaves the operation detached. */
 export function linkOperation(op: Operation, block: Block, next: Operation | null): void {
+  if (block._symbols !== null && op._result?._name !== undefined) block._symbols.set(op._result._name, op);
   const previous = next === null ? block._last : next._previous;
   op._block = block;
   op._previous = previous;
@@ -17,30 +19,35 @@ export function linkOperation(op: Operation, block: Block, next: Operation | nul
 
   if (block._numbered) {
     const low = previous?._order ?? 0;
-    op._order = next === null ? low + ORDER_GAP : Math.floor((low + next._order) / 2);
+    op._order = next === null ? low + ORDER_GAP : low + ((next._order - low) >>> 1);
     block._numbered = op._order > low;
   }
-  if (block._symbols !== null && op._result?._name !== undefined) block._symbols.set(op._result._name, op);
 }
 
+/** It makes its calls before it changes a link, and leaves a detached operation alone. */
 export function unlinkOperation(op: Operation): void {
-  const block = op._block!;
-  const { _previous: previous, _next: next } = op;
+  const { _block: block, _previous: previous, _next: next } = op;
+  if (block === null) return;
   // A rehearsal puts everything back, so insertion points stay where they are.
-  if (op._point !== null && !op.context.silent) op._point._slide();
+  if (op._point !== null && op.context.isObserved) op._point._slide();
+  if (block._symbols !== null && op._result?._name !== undefined) block._symbols.delete(op._result._name);
   if (previous === null) block._first = next;
   else previous._next = next;
   if (next === null) block._last = previous;
   else next._previous = previous;
-  op._block = op._previous = op._next = null;
-  if (block._symbols !== null && op._result?._name !== undefined) block._symbols.delete(op._result._name);
+  op._block = null;
+  op._previous = null;
+  op._next = null;
 }
 
 export function comesBefore(op: Operation, other: Operation): boolean {
   const block = op._block!;
   if (!block._numbered) {
     let order = 0;
-    for (let each = block._first; each !== null; each = each._next) each._order = order += ORDER_GAP;
+    for (let each = block._first; each !== null; each = each._next) {
+      order += ORDER_GAP;
+      each._order = order;
+    }
     block._numbered = true;
   }
   return op._order < other._order;

@@ -5,8 +5,12 @@
 import type { Operation } from './operation.js';
 import { NO_USES, renumber, type Use, type UseRole } from './use.js';
 
+const INLINE_SLOTS = 2;
+
 export function operandUse(op: Operation, index: number): Use {
-  return index === 0 ? op._use0! : index === 1 ? op._use1! : op._laterUses[index - 2];
+  if (index === 0) return op._use0!;
+  if (index === 1) return op._use1!;
+  return op._laterUses[index - INLINE_SLOTS];
 }
 
 export function slotCount(op: Operation, role: UseRole): number {
@@ -25,26 +29,60 @@ export function isInSlot(use: Use): boolean {
 
 /** The operands, and then the successors. */
 export function allSlots(op: Operation): Use[] {
-  return (op._use0 === null ? [] : op._use1 === null ? [op._use0] : [op._use0, op._use1]).concat(
-    op._laterUses,
-    op._successors,
-  );
+  return firstSlots(op).concat(op._laterUses, op._successors);
 }
 
-/** Puts `use` into its user's list at `index`, or takes it out from there. */
-export function spliceSlot(use: Use, index: number, inserts: boolean): void {
+/** Puts `use` into its user's list at `index`, unless it is there already. */
+export function insertSlot(use: Use, index: number): void {
   const { user: op, role } = use;
-  const splice = (list: Use[], at: number): Use[] => {
-    const own = list === NO_USES ? [] : list;
-    if (inserts) own.splice(at, 0, use);
-    else own.splice(at, 1);
-    return own;
-  };
-  if (role === 'successor') op._successors = splice(op._successors, index);
-  else {
-    if (index >= 2) op._laterUses = splice(op._laterUses, index - 2);
-    else [op._use0 = null, op._use1 = null, ...op._laterUses] = splice(allSlots(op).slice(0, op._operandCount), index);
-    op._operandCount += inserts ? 1 : -1;
+  if (slotAt(op, role, index) !== use) {
+    if (role === 'successor') op._successors = withUse(op._successors, index, use);
+    else if (index < INLINE_SLOTS) setOperandSlots(op, operandSlots(op).toSpliced(index, 0, use));
+    else {
+      op._laterUses = withUse(op._laterUses, index - INLINE_SLOTS, use);
+      op._operandCount++;
+    }
   }
-  for (let at = index; at < slotCount(op, role); at++) renumber(slotAt(op, role, at)!, at);
+  renumberFrom(op, role, index);
+}
+
+/** Takes `use` out of its user's list at `index`, if it is still there. */
+export function removeSlot(use: Use, index: number): void {
+  const { user: op, role } = use;
+  if (slotAt(op, role, index) === use) {
+    if (role === 'successor') op._successors.splice(index, 1);
+    else if (index < INLINE_SLOTS) setOperandSlots(op, operandSlots(op).toSpliced(index, 1));
+    else {
+      op._laterUses.splice(index - INLINE_SLOTS, 1);
+      op._operandCount--;
+    }
+  }
+  renumberFrom(op, role, index);
+}
+
+function firstSlots({ _use0: first, _use1: second }: Operation): Use[] {
+  if (first === null) return [];
+  return second === null ? [first] : [first, second];
+}
+
+function operandSlots(op: Operation): Use[] {
+  return firstSlots(op).concat(op._laterUses);
+}
+
+function setOperandSlots(op: Operation, uses: readonly Use[]): void {
+  op._laterUses = uses.slice(INLINE_SLOTS);
+  op._use0 = uses[0] ?? null;
+  op._use1 = uses[1] ?? null;
+  op._operandCount = uses.length;
+}
+
+/** The empty list is shared by all operations, so it is replaced. Any other is changed in place. */
+function withUse(list: Use[], index: number, use: Use): Use[] {
+  if (list === NO_USES) return [use];
+  list.splice(index, 0, use);
+  return list;
+}
+
+function renumberFrom(op: Operation, role: UseRole, first: number): void {
+  for (let index = first; index < slotCount(op, role); index++) renumber(slotAt(op, role, index)!, index);
 }

@@ -92,6 +92,11 @@ export function lastPlace(use: Use, value: Value | Block): UsePlace {
   return inner === NO_USES ? NOWHERE : new InnerPlaces(inner, NO_USES);
 }
 
+/*
+ * A record that was cut short is applied again. So each of the following leaves alone what has been done already, and
+ * the two that change links make no call.
+ */
+
 /** @internal Links the use at `place`; null is the end of the list. */
 export function link(use: Use, place: UsePlace): void {
   const inner = use._inner;
@@ -101,40 +106,38 @@ export function link(use: Use, place: UsePlace): void {
   }
 }
 
-/** @internal Returns the place that the use had. */
-export function unlink(use: Use): UsePlace {
-  const place = placeOf(use);
+/** @internal */
+export function unlink(use: Use): void {
   const inner = use._inner;
-  if (inner === null) unlinkOne(use);
-  else for (let index = 0; index < inner.length; index++) unlinkOne(inner[index]);
-  return place;
+  if (inner === null) return unlinkOne(use);
+  for (let index = 0; index < inner.length; index++) unlinkOne(inner[index]);
 }
 
-/** @internal Turns a use to another value. */
-export function rebind(use: Use, value: Value | Block, place: UsePlace, linked: boolean): void {
-  if (use._inner === null && place === null && linked) return relinkLast(use, value);
-  if (linked) unlink(use);
-  use._value = value;
-  use._inner = place instanceof InnerPlaces ? place.uses : null;
-  if (use._inner !== null && use._inner !== NO_USES) renumber(use, use._index);
-  if (linked) link(use, place);
+/** @internal Turns a use to another value. It is in that value's list afterwards if `isLinked`. */
+export function rebind(use: Use, value: Value | Block, place: UsePlace, isLinked: boolean): void {
+  if (use._value !== value) {
+    const inner = place !== null && place instanceof InnerPlaces ? place.uses : null;
+    if (isLinked) unlink(use);
+    use._value = value;
+    use._inner = inner;
+  }
+  if (use._inner !== null) renumber(use, use._index);
+  if (isLinked) link(use, place);
 }
 
 /** @internal */
 export function renumber(use: Use, index: number): void {
   use._index = index;
-  if (use._inner !== null) for (const each of use._inner) each._index = index;
-}
-
-function relinkLast(use: Use, value: Value | Block): void {
-  unlinkOne(use);
-  use._value = value;
-  linkBefore(use, null);
+  const inner = use._inner;
+  if (inner === null) return;
+  for (let at = 0; at < inner.length; at++) inner[at]._index = index;
 }
 
 function linkBefore(use: Use, next: Use | null): void {
   const value = use._value;
   const previous = next === null ? value._lastUse : next._previous;
+  const isLinked = use._next !== null || previous === use;
+  if (isLinked) return;
   use._previous = previous;
   use._next = next;
   if (previous === null) value._firstUse = use;
@@ -144,10 +147,13 @@ function linkBefore(use: Use, next: Use | null): void {
 }
 
 function unlinkOne(use: Use): void {
-  const { _previous: previous, _next: next } = use;
-  if (previous === null) use._value._firstUse = next;
+  const { _value: value, _previous: previous, _next: next } = use;
+  const isLinked = previous !== null || value._firstUse === use;
+  if (!isLinked) return;
+  if (previous === null) value._firstUse = next;
   else previous._next = next;
-  if (next === null) use._value._lastUse = previous;
+  if (next === null) value._lastUse = previous;
   else next._previous = previous;
-  use._previous = use._next = null;
+  use._previous = null;
+  use._next = null;
 }

@@ -23,5 +23,6 @@ export function operationsIn(blocks: readonly Block[]): Operation[] {
 }
 
 export function* walk(root: Operation): IterableIterator<Operation> {
+  root.context.resume();
   for (const op of operationsIn(blocksOf(root))) if (root.contains(op)) yield op;
 }

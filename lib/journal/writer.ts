@@ -1,9 +1,11 @@
 import type { Subscription } from 'rxjs';
 import { isIrChange, type IrChange } from '../ir/changes/events.js';
 import type { Operation } from '../ir/operation.js';
+import type { Change } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
+import type { Checkpoint } from '../tracker/checkpoint.js';
 import { TrackerError } from '../tracker/errors.js';
-import { playBackward } from '../tracker/playback.js';
+import { lookBack } from '../tracker/playback.js';
 import type { StepMetadata } from '../tracker/step.js';
 import { Tracker, type TrackerEvent } from '../tracker/tracker.js';
 import { Encoder } from './encoder.js';
@@ -23,8 +25,8 @@ export class JournalWriter implements Disposable {
   private readonly context: Context;
   private readonly encoder: Encoder;
   private readonly subscription: Subscription;
-  /** Changes that no checkpoint holds. */
-  private loose: IrChange[] = [];
+  /** The changes that are in place and not yet written, those under open checkpoints last. */
+  private pending: Change[] = [];
   private stepCount = 0;
   private failure: { error: unknown } | undefined;
 
@@ -35,13 +37,12 @@ export class JournalWriter implements Disposable {
     private readonly write: (line: string) => void,
   ) {
     const { objects, fingerprint } = surveyInput(module, codec);
-    const tracker = Tracker.of((this.context = module.context));
+    this.context = module.context;
+    const tracker = Tracker.of(this.context);
     this.assertSettled('start');
     this.encoder = new Encoder(codec, objects);
     write(seal({ format: FORMAT, version: VERSION, dialect: codec.dialect.name, fingerprint }));
-    this.subscription = this.context.changes$.subscribe((change) => {
-      if (tracker.depth === 0 && isIrChange(change)) this.loose.push(change);
-    });
+    this.subscription = this.context.watch((change) => this.follow(change));
     this.subscription.add(tracker.events$.subscribe((event) => this.hear(event)));
   }
 
@@ -50,11 +51,12 @@ export class JournalWriter implements Disposable {
     if (this.subscription.closed) return;
     this.assertSettled('close');
     this.subscription.unsubscribe();
-    this.writeLoose();
+    this.writePending();
     if (this.failure) throw this.failure.error;
     this.write(seal({ end: this.stepCount }));
   }
 
+  /** The same as `close`, for `using`. */
   [Symbol.dispose](): void {
     this.close();
   }
@@ -64,50 +66,62 @@ export class JournalWriter implements Disposable {
       throw new TrackerError('checkpoint-open', `cannot ${action} a journal while a checkpoint is open`);
   }
 
+  private follow(change: Change): void {
+    if (!this.context.isObserved) return;
+    if (change.origin === 'revert') this.pending.pop();
+    else this.pending.push(change);
+  }
+
+  /** Events only say where steps end. So one that is missed, when the stack runs out, loses no change. */
   private hear(event: TrackerEvent): void {
-    if ('step' in event || (event.kind === 'checkpoint' && event.checkpoint.depth === 0)) this.writeLoose();
-    else if (event.kind === 'accept' && event.checkpoint.depth === 0) {
-      const { label, metadata, changes } = event.checkpoint;
-      this.writeSteps([{ label, metadata, changes: changes.filter(isIrChange) }]);
-    }
+    if ('step' in event) this.writePending();
+    else if (event.checkpoint.depth === 0) this.writePending(event.kind === 'accept' ? event.checkpoint : undefined);
   }
 
-  private writeLoose(): void {
-    const steps: { label: string | undefined; changes: IrChange[] }[] = [];
-    for (const change of this.loose) {
-      const label = change.origin === 'edit' ? undefined : change.origin;
-      if (steps.length === 0 || steps.at(-1)!.label !== label) steps.push({ label, changes: [] });
-      steps.at(-1)!.changes.push(change);
-    }
-    this.loose = [];
-    this.writeSteps(steps);
-  }
-
-  private writeSteps(steps: readonly PendingStep[]): void {
-    const changes = steps.flatMap((step) => step.changes);
-    if (changes.length === 0 || this.failure) return;
-    // A new node has to be written as it was made, so the steps are rewound unobserved, and encoded on the way forward.
-    let applied = 0;
-    this.context.silently(() => playBackward(this.context, changes, 'revert'));
+  /** The latest changes are those of `accepted`, if it is given. */
+  private writePending(accepted?: Checkpoint): void {
+    const changes = this.pending;
+    this.pending = [];
+    if (this.failure) return;
     try {
-      const lines = this.context.silently(() =>
-        steps.map(({ label, metadata, changes: own }) => {
-          for (const change of own) {
-            this.encoder.add(change);
-            changes[applied++].apply();
-          }
-          return seal({
-            step: ++this.stepCount,
-            label,
-            metadata: metadata as Json | undefined,
-            changes: this.encoder.take(),
-          });
-        }),
-      );
-      for (const line of lines) this.write(line);
+      const own = changes.splice(changes.length - (accepted?.changeCount ?? 0));
+      const last = { label: accepted?.label, metadata: accepted?.metadata, changes: own.filter(isIrChange) };
+      const steps = [...looseSteps(changes.filter(isIrChange)), last].filter((step) => step.changes.length > 0);
+      for (const line of this.encode(steps)) this.write(line);
     } catch (error) {
-      this.context.silently(() => changes.slice(applied).forEach((change) => change.apply()));
       this.failure = { error };
     }
   }
+
+  /** A new node has to be written as it was made, so each change is encoded in the state just before it. */
+  private encode(steps: readonly PendingStep[]): string[] {
+    if (steps.length === 0) return [];
+    const all = steps.flatMap((step) => step.changes);
+    return lookBack(this.context, all, (stepForward) =>
+      steps.map(({ label, metadata, changes }) => {
+        for (const change of changes) {
+          this.encoder.add(change);
+          stepForward();
+        }
+        this.stepCount++;
+        return seal({
+          step: this.stepCount,
+          label,
+          metadata: metadata as Json | undefined,
+          changes: this.encoder.take(),
+        });
+      }),
+    );
+  }
+}
+
+/** Changes that no checkpoint holds make a step for each run of edits, of undos or of redos. */
+function looseSteps(changes: readonly IrChange[]): PendingStep[] {
+  const steps: { label: string | undefined; changes: IrChange[] }[] = [];
+  for (const change of changes) {
+    const label = change.origin === 'edit' ? undefined : change.origin;
+    if (steps.length === 0 || steps.at(-1)!.label !== label) steps.push({ label, changes: [] });
+    steps.at(-1)!.changes.push(change);
+  }
+  return steps;
 }

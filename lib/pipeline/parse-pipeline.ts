@@ -11,6 +11,13 @@ export function parsePipeline<Root, Unit>(text: string, entries: readonly Entry<
   return new PipelineReader(text, [...builtInCombinators<Root, Unit>(), ...entries]).read();
 }
 
+/** The pass with other options. It is still the pass itself that runs, so that an instance of a class keeps its state. */
+function withOptions<Root, Unit>(pass: Pass<Root, Unit>, options: PassOptions | undefined): Pass<Root, Unit> {
+  const { name, description, scope } = pass;
+  const isTrusted = 'isTrusted' in pass && pass.isTrusted;
+  return { name, description, scope, isTrusted, options, run: pass.run.bind(pass) } as Pass<Root, Unit>;
+}
+
 class PipelineReader<Root, Unit> {
   private readonly entries: ReadonlyMap<string, Entry<Root, Unit>>;
   private at = 0;
@@ -45,7 +52,7 @@ class PipelineReader<Root, Unit> {
     const opens = this.take('(');
     if (!('combine' in entry)) {
       if (opens) this.fail(`${name} is a pass, and takes no pipeline`, this.at - 1);
-      return options === entry.options ? entry : Object.assign(Object.create(entry) as typeof entry, { options });
+      return options === entry.options ? entry : withOptions(entry, options);
     }
     if (!opens) this.fail(`${name} needs a pipeline, as in ${name}(dce)`);
     const pipelines = [this.sequence(depth + 1)];

@@ -65,16 +65,20 @@ export class Run<Root, Unit> {
   }
 
   *complete(work: Work<boolean>): Work<PipelineResult> {
-    // Throwing from a hook is what stops a pass that would edit for ever.
-    const guard = this.program.context.watch((change) => {
-      if (change.origin === 'edit' && --this.allowance < 0) throw new OverBudget();
-    });
+    // Refusing its edits is what stops a pass that would edit for ever. A pipeline around this one keeps its own count.
+    const { context } = this.program;
+    const outerGuard = context.editGuard;
+    context.editGuard = () => {
+      outerGuard?.();
+      if (this.allowance < 0) throw new OverBudget();
+      this.allowance--;
+    };
     try {
       const changed = yield* work;
       const skipped = [...this.skipped].map(([unit, reason]) => ({ unit: this.nameOf(unit)!, reason }));
       return { changed, failures: this.failures, skipped, statistics: this.tally.statistics };
     } finally {
-      guard.unsubscribe();
+      context.editGuard = outerGuard;
     }
   }
 
@@ -128,7 +132,7 @@ export class Run<Root, Unit> {
       if (costBefore !== undefined) attempt.cost = [costBefore, isMeasurable ? yield* this.cost(subject) : costBefore];
       attempt.milliseconds = performance.now() - startTime;
       for (const observer of observers) observer.decided?.(attempt, checkpoint.changes);
-      if (keep && reason !== undefined) checkpoint._metadata = { pass, unit, withinPass, reason };
+      if (keep && reason !== undefined) checkpoint.explain(reason);
       if (keep) checkpoint.accept();
     } finally {
       this.current = attempt.parent;

@@ -106,10 +106,8 @@ function originalMembers(changes: readonly IrChange[]): Map<Block | Region, (Ope
 
 /** For each change, the pass or else the label of the innermost checkpoint that has one. */
 function passOfEachChange(source: Checkpoint | Step): (string | undefined)[] {
-  const base = '_start' in source ? source._start : 0;
   const passes = source.changes.map(() => source.metadata?.pass ?? source.label);
-  for (const { label, metadata, _start: start, _end: end } of source._positions?.toReversed() ?? []) {
-    passes.fill(metadata?.pass ?? label, Math.max(start - base, 0), end - base);
-  }
+  for (const { label, metadata, start, end } of source.spans.toReversed())
+    passes.fill(metadata?.pass ?? label, start, end);
   return passes;
 }

@@ -7,7 +7,7 @@ import * as llvm from '../llvm/syntax/print.js';
 import * as mlir from '../mlir/print.js';
 import type { Change } from '../stream/change.js';
 import { textDiff } from '../stream/text-diff.js';
-import { playBackward } from '../tracker/playback.js';
+import { lookBack } from '../tracker/playback.js';
 
 /** Shows what changes did to a module. An unnamed value keeps one number throughout, so a diff has no renumbering in it. */
 export class Differ {
@@ -21,14 +21,9 @@ export class Differ {
     const changes = all.filter(isIrChange);
     const touched = this.touchedBy(changes);
     const before = new Map<Operation, string>();
-    this.module.context.silently(() => {
-      playBackward(this.module.context, changes, 'revert');
-      try {
-        for (const op of this.touchedBy(changes)) touched.add(op);
-        for (const op of touched) before.set(op, this.print(op));
-      } finally {
-        for (const change of changes) change.apply();
-      }
+    lookBack(this.module.context, changes, () => {
+      for (const op of this.touchedBy(changes)) touched.add(op);
+      for (const op of touched) before.set(op, this.print(op));
     });
     const diffs = [...touched].map((op) => {
       const [old, now] = [before.get(op)!, this.print(op)];

@@ -13,11 +13,17 @@ export interface ChangeOf<Kind extends string, Target extends string> {
   readonly kind: Kind;
   /** What it happens to, such as `operation`, `operand` or `array`. */
   readonly target: Target;
+  /** Whether it is a new edit, or the tracker's doing. */
   readonly origin: Origin;
   /** @internal */
   readonly context: Context;
-  /** @internal Writes the state. It checks nothing, and must not fail. */
+  /**
+   * @internal Writes the state, and checks nothing. The stack can run out in the middle of it, so a second call must go
+   * on from wherever the first one stopped.
+   */
   apply(): void;
+  /** @internal Set if `apply` writes all or nothing, so that a throw from it simply refuses the edit. */
+  readonly isAtomic?: boolean;
   /** @internal The change that takes this one back. */
   inverse(origin: Origin): Change;
   /** @internal The same edit for the present state, or null if what it touches has changed. */
@@ -36,4 +42,10 @@ export type Change = ChangeKinds[keyof ChangeKinds];
 /** @internal How a record class passes for the public union, whose members it tells apart only at run time. */
 export function asChange(record: ChangeOf<string, string>): Change {
   return record as Change;
+}
+
+/** @internal The record that redoes `change`, in the very state that it was first made in: the undoing of its undoing. */
+export function redoOf(change: Change): Change {
+  const undo = change.inverse('undo');
+  return undo.inverse('redo');
 }

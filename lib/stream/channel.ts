@@ -1,5 +1,6 @@
 // The package's index would load all of its 250 modules, which takes longer than reading most files.
 import { Observable } from 'rxjs/internal/Observable';
+import type { HeldError } from './held-error.js';
 
 interface Listener<Event> {
   readonly closed: boolean;
@@ -8,7 +9,7 @@ interface Listener<Event> {
 
 /** Delivers events synchronously, in order of subscription, to RxJS subscribers and plain hooks alike. */
 export class Channel<Event> {
-  /** Replaced and never mutated, so that a delivery in progress does not see who joins. */
+  /** The list is replaced and never mutated, so that a delivery in progress does not see who joins. */
   private listeners: readonly Listener<Event>[] = [];
 
   readonly observable = new Observable<Event>((subscriber) => this.add(subscriber));
@@ -18,35 +19,35 @@ export class Channel<Event> {
   }
 
   /** Like `observable`, but the hook is called directly, so that its errors reach `send` and not RxJS. */
-  hook(next: (event: Event) => void, goesFirst = false): Observable<never> {
+  hook(next: (event: Event) => void): Observable<never> {
     return new Observable<never>((subscriber) =>
-      this.add(
-        {
-          get closed() {
-            return subscriber.closed;
-          },
-          next,
+      this.add({
+        get closed() {
+          return subscriber.closed;
         },
-        goesFirst,
-      ),
+        next,
+      }),
     );
   }
 
-  /** Every listener gets the event, whatever the others throw. */
-  send(event: Event, errors: { hold(error: unknown): void }): void {
+  /** Every listener gets the event, whatever the others throw. The first error goes to `held`. */
+  send(event: Event, held: HeldError): void {
     const { listeners } = this;
     for (let index = 0; index < listeners.length; index++) {
       const listener = listeners[index];
       try {
         if (!listener.closed) listener.next(event);
       } catch (error) {
-        errors.hold(error);
+        // The error may be that the stack has run out, so there may be no room to call `held.keep`.
+        if (held.isSet) continue;
+        held.isSet = true;
+        held.error = error;
       }
     }
   }
 
-  private add(listener: Listener<Event>, goesFirst = false): () => void {
-    this.listeners = goesFirst ? [listener, ...this.listeners] : [...this.listeners, listener];
+  private add(listener: Listener<Event>): () => void {
+    this.listeners = [...this.listeners, listener];
     return () => {
       this.listeners = this.listeners.filter((other) => other !== listener);
     };

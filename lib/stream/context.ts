@@ -3,7 +3,10 @@ import type { Observable, Subscription } from 'rxjs';
 import type { Change } from './change.js';
 import { Channel } from './channel.js';
 import { EditError } from './edit-error.js';
+import { HeldError } from './held-error.js';
 import { markLeaf } from './leaf.js';
+import { Rehearsal } from './rehearsal.js';
+import { Writer, type Watcher } from './writer.js';
 
 /**
  * Owns a body of tracked state and the stream of its changes. Two contexts never meet.
@@ -16,18 +19,20 @@ export class Context {
     markLeaf(this);
   }
 
+  /** @internal */
+  readonly _writer = new Writer();
+  /** @internal The tracker's part of `resume`. It says whether it had anything to finish. */
+  _resumeTracker: (() => boolean) | null = null;
+  /** @internal Called before each new edit, which it may refuse by throwing. A pipeline's budget works this way. */
+  editGuard: (() => void) | null = null;
   private readonly before = new Channel<Change>();
-  private readonly after = new Channel<Change>();
   private readonly stores = new Map<unknown, unknown>();
-  private locked = false;
-  private openEdits = 0;
-  private held: { error: unknown } | null = null;
+  private openBatches = 0;
+  private isSilent = false;
   private lastId = 0;
-  /** @internal Set while changes are applied that nobody may observe. */
-  silent = false;
 
   /** Each change, just after it is made. Subscribers may read the state, and may not edit it. */
-  readonly changes$: Observable<Change> = this.after.observable;
+  readonly changes$: Observable<Change> = this._writer.subscribers.observable;
 
   /** Each change, just before it is made. It costs nothing while nobody listens. */
   readonly before$: Observable<Change> = this.before.observable;
@@ -42,94 +47,177 @@ export class Context {
     options: { readonly before?: boolean } = {},
   ): Subscription {
     if (typeof hook !== 'function') throw new TypeError('on() needs a kind of change and a function');
-    return (options.before ? this.before : this.after)
-      .hook((change) => {
-        if (change.kind === kind) hook(change as Extract<Change, { kind: Kind }>);
-      })
-      .subscribe();
-  }
-
-  /** @internal Hears of every change ahead of all subscribers, so that none of them can read a stale cache. */
-  watch(hook: (change: Change) => void): Subscription {
-    return this.after.hook(hook, true).subscribe();
+    const channel = options.before ? this.before : this._writer.subscribers;
+    const hear = (change: Change): void => {
+      if (change.kind === kind) hook(change as Extract<Change, { kind: Kind }>);
+    };
+    return channel.hook(hear).subscribe();
   }
 
   /** Untracked storage, such as an interning table. `create` is the key, and runs once for each context. */
   store<T>(create: (context: Context) => T): T {
     let value = this.stores.get(create) as T | undefined;
-    if (value === undefined) this.stores.set(create, (value = create(this)));
+    if (value === undefined) {
+      value = create(this);
+      this.stores.set(create, value);
+    }
     return value;
   }
 
   /** Runs several edits as one, so that a hook's error is thrown only after the last. It rolls nothing back. */
   batch<T>(edits: () => T): T {
     this.assertEditable();
-    this.openEdits++;
+    const isOutermost = this.openBatches === 0;
+    if (isOutermost) this._writer.held.clear();
     let result: T;
+    this.openBatches++;
     try {
       result = edits();
-    } catch (error) {
-      if (--this.openEdits === 0) this.held = null;
-      throw error;
+    } finally {
+      this.openBatches--;
     }
-    this.openEdits--;
-    this.release();
+    if (isOutermost) this._writer.held.release();
     return result;
   }
 
   /** @internal The one way that state changes. */
-  commit(change: Change): void {
-    this.assertEditable();
-    if (this.silent) return change.apply();
+  commit(record: Change): void {
+    const writer = this._writer;
+    const change = writer.isLocked || writer.isInterrupted ? this.admit(record) : record;
+    if (this.isSilent) return change.apply();
+    if (this.editGuard !== null && change.origin === 'edit') this.editGuard();
+    // An error that is held now belongs to an earlier edit, which has thrown another in its place.
+    const isOutermost = this.openBatches === 0;
+    if (isOutermost) writer.held.clear();
     if (this.before.isHeard) this.deliver(this.before, change);
-    change.apply();
-    this.deliver(this.after, change);
-    this.release();
+    writer.write(change);
+    if (isOutermost) writer.held.release();
   }
 
-  /** @internal */
+  /**
+   * @internal For caches and logs. The watcher hears of every change ahead of all subscribers, so none of them can read a
+   * stale answer, and it misses none, even when the stack runs out. It hears of rehearsals too.
+   */
+  watch(watcher: Watcher): Subscription {
+    this.resume();
+    return this._writer.watch(watcher);
+  }
+
+  /** @internal Whether the changes being made are real: they neither build new state nor belong to a rehearsal. */
+  get isObserved(): boolean {
+    return !this.isSilent && this._writer.rehearsal === null;
+  }
+
+  /** @internal Sends an event to listeners, who may only read. */
   deliver<Event>(channel: Channel<Event>, event: Event): void {
-    this.locked = true;
-    channel.send(event, this);
-    this.locked = false;
+    const writer = this._writer;
+    writer.isLocked = true;
+    try {
+      channel.send(event, writer.held);
+    } finally {
+      writer.isLocked = false;
+    }
   }
 
   /** @internal Keeps the first error until the outermost edit has finished. */
   hold(error: unknown): void {
-    this.held ??= { error };
+    this._writer.held.keep(error);
+  }
+
+  /**
+   * @internal Lets a record put off work that many records share, such as restoring the order of a Map. The task runs
+   * when the revert, undo, redo or rehearsal has made its last change, and again if it is cut short.
+   */
+  defer(task: () => void): void {
+    this._writer.defer(task);
   }
 
   /** @internal */
   assertEditable(): void {
-    if (this.locked) {
+    if (this._writer.isLocked) {
       throw new EditError(
         'during-delivery',
         'cannot edit or move the tracker from a listener or a predicate: note what to do, and do it afterwards',
       );
     }
+    this.resume();
   }
 
   /** @internal Runs a user's callback in the middle of an edit, where it may only read. */
   reading<T>(callback: () => T): T {
-    const { locked } = this;
-    this.locked = true;
+    const writer = this._writer;
+    const { isLocked } = writer;
+    writer.isLocked = true;
     try {
       return callback();
     } finally {
-      this.locked = locked;
+      writer.isLocked = isLocked;
     }
   }
 
-  /** @internal For building state that nobody has seen yet, and for rehearsals that end where they began. */
+  /** @internal For building state that nobody has seen yet. No listener hears of it, and a listener may do it. */
   silently<T>(work: () => T): T {
-    const { silent, locked } = this;
-    this.silent = true;
-    this.locked = false;
+    this.resume();
+    const { isSilent, _writer: writer } = this;
+    const { isLocked } = writer;
+    this.isSilent = true;
+    writer.isLocked = false;
+    this.openBatches++;
     try {
       return work();
     } finally {
-      this.silent = silent;
-      this.locked = locked;
+      this.openBatches--;
+      writer.isLocked = isLocked;
+      this.isSilent = isSilent;
+    }
+  }
+
+  /** @internal Runs `work`, which may change state through the rehearsal alone, and then takes all of that back. */
+  rehearse<T>(work: (rehearsal: Rehearsal) => T): T {
+    this.resume();
+    const writer = this._writer;
+    const { isInterrupted, held: outerHeld } = writer;
+    const held = new HeldError();
+    const rehearsal = new Rehearsal(writer.rehearsal, (change) => writer.write(change));
+    let result: T;
+    writer.rehearsal = rehearsal;
+    writer.held = held;
+    try {
+      result = this.reading(() => work(rehearsal));
+    } finally {
+      // Taking it back can be cut short too, so that is noted as owed until it is done.
+      rehearsal.isOver = true;
+      writer.isInterrupted = true;
+      writer.held = outerHeld;
+      writer.finish();
+      writer.isInterrupted = isInterrupted;
+    }
+    held.release();
+    return result;
+  }
+
+  /**
+   * @internal Finishes the change, revert, undo or redo that a throw has cut short, and says whether there was one. Edits
+   * and the tracker call it first, and so does whatever reads a whole module.
+   */
+  resume(): boolean {
+    const writer = this._writer;
+    if (!writer.isInterrupted || writer.isLocked || this.isSilent) return false;
+    // Whoever made that edit has had an error already, so what hooks throw now goes to nobody.
+    const { held } = writer;
+    writer.held = new HeldError();
+    writer.isInterrupted = false;
+    this.openBatches++;
+    try {
+      const hadWrites = writer.finish();
+      const hadMoves = this._resumeTracker?.() ?? false;
+      return hadWrites || hadMoves;
+    } catch (error) {
+      writer.isInterrupted = true;
+      throw error;
+    } finally {
+      this.openBatches--;
+      writer.held = held;
     }
   }
 
@@ -138,11 +226,19 @@ export class Context {
     return ++this.lastId;
   }
 
-  private release(): void {
-    if (this.held === null || this.openEdits > 0) return;
-    const { error } = this.held;
-    this.held = null;
-    throw error;
+  /** The rare start of `commit`. It refuses a listener's edit, finishes what was cut short, and gives the record to make. */
+  private admit(change: Change): Change {
+    if (this._writer.isLocked) this.assertEditable();
+    if (change.origin !== 'edit') {
+      // The tracker is moving, so it has nothing to resume.
+      this._writer.finish();
+      return change;
+    }
+    if (!this.resume()) return change;
+    // The record was built from a state that has only now been settled.
+    const rebuilt = change.again();
+    if (rebuilt !== null) return rebuilt;
+    throw new EditError('conflict', 'cannot make the edit: it touches what an interrupted edit has since changed');
   }
 }
 

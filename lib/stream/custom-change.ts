@@ -1,15 +1,18 @@
 import { asChange, type Change, type ChangeOf, type Origin } from './change.js';
 import type { Context } from './context.js';
+import { isStackOverflow } from './held-error.js';
 
 /** The event for a change of your own. Add it to `ChangeKinds` by declaration merging to see it in `Change`. */
 export interface CustomChange<Kind extends string, Target extends string, Data> extends ChangeOf<Kind, Target> {
+  /** What `apply` is given. For a revert or an undo, that is the inverse data. */
   readonly data: Data;
 }
 
 /** A kind of change for state that no proxy sees, such as a Wasm heap. Treat `data` as immutable. */
 export interface ChangeDefinition<Data> {
-  /** The inverse of an `insert` is a `remove`, and the other way round. Any other kind is its own inverse's. */
+  /** Taking back an `insert` emits a `remove`, and the other way round. Any other kind is the same in both directions. */
   readonly kind: string;
+  /** What the change happens to, such as `heap`. */
   readonly target: string;
   /** Writes the state. If it throws, it must have written nothing. */
   apply(data: Data): void;
@@ -30,13 +33,25 @@ export function defineChange<Data>(definition: ChangeDefinition<Data>): (context
   ) {
     throw new TypeError('a change needs a kind, a target, and the functions apply and inverse');
   }
-  // Asked at once, so that a mistake in it refuses the edit and cannot break a revert.
-  return (context, data) =>
-    context.commit(asChange(new CustomRecord('edit', kind, data, definition.inverse(data), definition, context)));
+  return (context, data) => {
+    // The inverse is worked out at once, so that a mistake in it refuses the edit and cannot break a revert.
+    const inverseData = definition.inverse(data);
+    context.commit(asChange(new CustomRecord('edit', kind, data, inverseData, definition, context)));
+  };
 }
+
+const OPPOSITE_KINDS = new Map([
+  ['insert', 'remove'],
+  ['remove', 'insert'],
+]);
 
 /** @internal */
 export class CustomRecord<Data> {
+  static {
+    // The writer reads this where it can make no call, so it is no getter.
+    Object.defineProperty(this.prototype, 'isAtomic', { value: true });
+  }
+
   constructor(
     readonly origin: Origin,
     readonly kind: string,
@@ -52,20 +67,22 @@ export class CustomRecord<Data> {
 
   apply(): void {
     try {
-      this.context.reading(() => this.definition.apply(this.data));
+      this.definition.apply(this.data);
     } catch (error) {
-      // An edit can be refused. A revert has to go on, and reports the error when it is done.
-      if (this.origin === 'edit') throw error;
+      // An edit can be refused, and a full stack can be waited out. Otherwise a revert goes on, and reports the error.
+      if (this.origin === 'edit' || isStackOverflow(error)) throw error;
       this.context.hold(error);
     }
   }
 
   inverse(origin: Origin): Change {
-    const kind = this.kind === 'insert' ? 'remove' : this.kind === 'remove' ? 'insert' : this.kind;
+    const kind = OPPOSITE_KINDS.get(this.kind) ?? this.kind;
     return asChange(new CustomRecord(origin, kind, this.inverseData, this.data, this.definition, this.context));
   }
 
   again(): Change | null {
-    return (this.definition.fits?.(this.data) ?? true) ? this.inverse('edit').inverse('edit') : null;
+    const fits = this.definition.fits?.(this.data) ?? true;
+    if (!fits) return null;
+    return asChange(new CustomRecord('edit', this.kind, this.data, this.inverseData, this.definition, this.context));
   }
 }

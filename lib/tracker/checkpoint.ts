@@ -1,7 +1,15 @@
 import type { Change } from '../stream/change.js';
 import { markLeaf } from '../stream/leaf.js';
-import type { Position, StepMetadata } from './step.js';
+import type { Position, Span, StepMetadata } from './step.js';
 import type { Tracker } from './tracker.js';
+
+/** @internal The edits under some checkpoints, and the ends of the labelled ones among those that were accepted. */
+export interface Log {
+  readonly changes: Change[];
+  readonly positions: Position[];
+  /** How many changes came before the first of these, under the checkpoints around them. */
+  readonly base: number;
+}
 
 /**
  * A point to come back to. Checkpoints nest like SQL savepoints: an accepted one can still be reverted by the one around
@@ -16,41 +24,55 @@ export class Checkpoint implements Disposable {
   _state: 'open' | 'accepted' | 'reverted' = 'open';
   /** @internal Whether it was settled by one around it. */
   _isOvertaken = false;
-  /** @internal Its changes, once it is settled. */
-  _changes: readonly Change[] | null = null;
+  /** @internal Set if its transaction failed, and had no room on the stack to revert it. */
+  _isAbandoned = false;
+  /** @internal Where its changes end in the log, once it is settled. */
+  _end = 0;
   /** @internal What `checkReverts` gave when it was opened. */
   _snapshot: string | undefined = undefined;
-  /** @internal The accepted, labelled checkpoints inside it, in the order that they ended. */
-  _positions: Position[] | null = null;
 
   /** @internal */
   constructor(
     private readonly tracker: Tracker,
-    /** @internal Where its changes start in the tracker's log. */
+    /**
+     * @internal Where its changes are. Settling copies nothing, so an inner checkpoint asks the one around it. The
+     * outermost has the log itself, and a reverted one has the part that was cut off.
+     */
+    public _holder: Log | Checkpoint,
+    /** @internal Where its changes start in the log. */
     readonly _start: number,
+    /** @internal How many positions the log held when it was opened. */
+    readonly _firstPosition: number,
     /** How many checkpoints are around it. */
     readonly depth: number,
+    /** What history and annotations call it. */
     readonly label: string | undefined,
-    /** @internal A pipeline adds its reason once it knows it. */
-    public _metadata: StepMetadata | undefined,
+    private ownMetadata: StepMetadata | undefined,
   ) {}
 
+  /** What it says about itself, such as the pass that opened it. */
   get metadata(): StepMetadata | undefined {
-    return this._metadata;
+    return this.ownMetadata;
   }
 
+  /** It is open until it, or one around it, is accepted or reverted. */
   get state(): 'open' | 'accepted' | 'reverted' {
+    this.tracker.context.resume();
     return this._state;
   }
 
   /** The edits made under it, oldest first, without those of reverted inner checkpoints. They outlive a revert. */
   get changes(): Change[] {
-    return this._changes?.slice() ?? this.tracker._log.slice(this._start);
+    const count = this.changeCount;
+    const log = logOf(this, this.tracker._stack.log);
+    const start = this._start - log.base;
+    return log.changes.slice(start, start + count);
   }
 
   /** The length of `changes`, in constant time. */
   get changeCount(): number {
-    return this._changes?.length ?? this.tracker._log.length - this._start;
+    const end = this.state === 'open' ? this.tracker._stack.log.changes.length : this._end;
+    return end - this._start;
   }
 
   /** Keeps its changes. If it is outermost and changed something, they become one undo step. */
@@ -63,7 +85,28 @@ export class Checkpoint implements Disposable {
     this.tracker._revert(this);
   }
 
+  /** Reverts it, if it is still open. */
   [Symbol.dispose](): void {
-    if (this._state === 'open') this.revert();
+    if (this.state === 'open') this.revert();
   }
+
+  /** @internal One for each accepted, labelled checkpoint inside it, in the order that they ended. */
+  get spans(): Span[] {
+    const end = this._start + this.changeCount;
+    const later = logOf(this, this.tracker._stack.log).positions.slice(this._firstPosition);
+    const inside = later.filter((position) => position._start >= this._start && position._end <= end);
+    return inside.map((position) => position._spanFrom(this._start));
+  }
+
+  /** @internal A pipeline learns why it keeps a checkpoint only after it has opened it. */
+  explain(reason: string): void {
+    this.ownMetadata = { ...this.ownMetadata, reason };
+  }
+}
+
+/** The log that holds a checkpoint's changes. It does not recurse, since checkpoints can nest very deep. */
+function logOf(checkpoint: Checkpoint, live: Log): Log {
+  let holder: Log | Checkpoint = checkpoint;
+  while (holder instanceof Checkpoint) holder = holder._state === 'open' ? live : holder._holder;
+  return holder;
 }

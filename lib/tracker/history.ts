@@ -1,127 +1,242 @@
-import type { Change } from '../stream/change.js';
+/*
+ * The tree of steps, and where in it the present is.
+ *
+ * The stack can run out at any call. So each method makes its calls first, and then changes the tree by plain
+ * assignments: a throw leaves the tree as it was, or wholly changed.
+ */
+import { redoOf, type Change } from '../stream/change.js';
+import type { Context } from '../stream/context.js';
 import { TrackerError } from './errors.js';
 import { Position, Step, type StepMetadata } from './step.js';
 
-/** Moves the state through `step._changes`, from one offset to another, in either direction. */
-export type Travel = (step: Step, from: number, to: number) => void;
+/** Part of a way through history: all or some of one step's changes, taken back or made again. */
+export interface Move {
+  readonly kind: 'undo' | 'redo';
+  readonly step: Step;
+}
 
-/** The tree of steps, and where in it the present is. It decides the route; the tracker makes the changes. */
-export class StepTree {
+export class History {
   root = new Step(0, null, [], []);
   current = this.root;
-  /** How many of the current step's changes are applied: all, except at a position inside it. */
-  private offset = 0;
   /** Every step but the root, oldest first. */
   readonly steps = new Set<Step>();
+  /** How many of the current step's changes are applied: all, except at a position inside it. */
+  private offset = 0;
+  /** Whether the current step still gathers the edits that are made outside any checkpoint. */
+  private isGathering = false;
+  /** Whether a user may hold the current step, as a name for the present state. */
+  private isCurrentHeld = false;
   private lastId = 0;
 
-  constructor(readonly limit: number) {}
+  constructor(
+    private readonly context: Context,
+    readonly limit: number,
+  ) {}
 
   get undoTarget(): Step | null {
     return this.current._parent;
   }
 
   get redoTarget(): Step | null {
-    return this.offset < this.current._changes.length ? this.current : this.current._redo;
+    return this.isInsideStep ? this.current : this.current._redo;
   }
 
-  add(changes: readonly Change[], positions: readonly Position[], label?: string, metadata?: StepMetadata): void {
+  private get isInsideStep(): boolean {
+    return this.offset < this.current._changes.length;
+  }
+
+  /** Makes a step of changes that are in place, and takes over both lists. Call `trim` afterwards. */
+  add(changes: Change[], positions: Position[], label?: string, metadata?: StepMetadata): void {
     if (this.limit === 0) return;
-    if (this.offset < this.current._changes.length) this.splitCurrent();
-    const step = new Step(++this.lastId, this.current, changes, positions, label, metadata);
+    if (this.isInsideStep) this.splitCurrent();
+    const step = new Step(this.lastId + 1, this.current, changes, positions, label, metadata);
+    this.lastId = step.id;
+    for (const position of positions) position._step = step;
+    this.steps.add(step);
     this.current._children.push(step);
     this.current._redo = step;
-    this.steps.add(step);
     this.current = step;
     this.offset = changes.length;
-    while (this.steps.size > this.limit) this.dropOldest();
+    this.isCurrentHeld = false;
   }
 
-  /** Undoes to the common ancestor, and redoes from there. */
-  goTo(target: Step | Position, travel: Travel): void {
-    const goal = target instanceof Position ? target._step : target;
-    if (goal !== this.root && !this.steps.has(goal)) {
-      throw new TrackerError('unknown-step', 'that step is not in this history: it was dropped, or never belonged');
+  /** Adds an edit that no checkpoint holds to the step that gathers those. */
+  gather(change: Change): void {
+    if (this.limit === 0) return;
+    if (!this.isGathering) {
+      this.add([], []);
+      this.isGathering = true;
     }
+    this.trim();
+    if (this.isCurrentHeld) this.leaveBookmark();
+    this.current._changes.push(change);
+    this.offset++;
+  }
+
+  /** The next loose edit starts a new step. */
+  stopGathering(): void {
+    if (!this.isGathering) return;
+    for (const bookmark of this.current._positions) bookmark._step = this.current;
+    this.isGathering = false;
+  }
+
+  /** Notes that the current step is being handed to a user, for whom it must go on meaning the present state. */
+  handOutCurrent(): void {
+    this.isCurrentHeld = true;
+  }
+
+  /** Follows one change of an undo or a redo, so that the offset always agrees with the state. */
+  follow(origin: 'undo' | 'redo'): void {
+    this.offset += origin === 'undo' ? -1 : 1;
+  }
+
+  /** Throws unless history can still go to the target. */
+  assertReachable(target: Step | Position): void {
+    const place = placeOf(target);
+    // The root has forgotten its changes, so no position inside it can be reached.
+    const isKnown =
+      place instanceof Position ? this.steps.has(place._step) : place === this.root || this.steps.has(place);
+    if (isKnown) return;
+    const what = target instanceof Position ? 'position' : 'step';
+    throw new TrackerError('unknown-step', `that ${what} is not in this history: it was dropped, or never belonged`);
+  }
+
+  /** Undoes to the common ancestor, redoes from there, and lists the way in `moves`. Call it again if it is cut short. */
+  goTo(target: Step | Position, moves: Move[]): void {
+    const place = placeOf(target);
+    const goal = place instanceof Position ? place._step : place;
     const descent: Step[] = [];
     let ancestor = goal;
-    for (; !ancestor._applied; ancestor = ancestor._parent!) descent.push(ancestor);
+    while (!ancestor._isApplied) {
+      descent.push(ancestor);
+      ancestor = ancestor._parent!;
+    }
 
     while (this.current !== ancestor) {
-      this.seek(0, travel);
-      this.current._applied = false;
+      this.seek(0, moves);
+      this.current._isApplied = false;
       this.current = this.current._parent!;
       this.offset = this.current._changes.length;
     }
     for (const step of descent.reverse()) {
-      this.seek(this.current._changes.length, travel);
+      this.seek(this.current._changes.length, moves);
       this.current._redo = step;
-      step._applied = true;
+      step._isApplied = true;
       this.current = step;
       this.offset = 0;
     }
-    this.seek(target instanceof Position ? target._end : goal._changes.length, travel);
+    this.seek(place instanceof Position ? place.offset : goal._changes.length, moves);
+  }
+
+  /** The changes that history holds between its root and the present, latest first. */
+  *latestFirst(): Generator<Change> {
+    for (let step: Step | null = this.current; step !== null; step = step._parent) {
+      const count = step === this.current ? this.offset : step._changes.length;
+      for (let index = count - 1; index >= 0; index--) yield step._changes[index];
+    }
+  }
+
+  /** Drops steps until the limit holds. Abandoned branches of the root go first, tip by tip; then the root moves up. */
+  trim(): void {
+    while (this.steps.size > this.limit) {
+      const abandoned = this.root._children.find((child) => !child._isApplied);
+      if (abandoned === undefined) this.advanceRoot();
+      else this.dropTipOf(abandoned);
+    }
   }
 
   /** Makes the present the root, and drops all else. */
   clear(): void {
-    if (this.offset < this.current._changes.length) this.splitCurrent();
-    for (const step of [this.root, ...this.steps]) release(step);
+    if (this.isInsideStep) this.splitCurrent();
+    const dropped = [this.root, ...this.steps].filter((step) => step !== this.current);
+    release(this.current);
     this.steps.clear();
     this.root = this.current;
     this.offset = 0;
+    dropped.forEach(release);
   }
 
-  private seek(offset: number, travel: Travel): void {
-    const from = this.offset;
-    this.offset = offset;
-    if (from !== offset) travel(this.current, from, offset);
+  /** Moves to another offset in the current step. Each commit comes back to `follow`, which is what ends the loops. */
+  private seek(offset: number, moves: Move[]): void {
+    if (offset === this.offset) return;
+    const { context, current: step } = this;
+    // A move that was cut short is listed already.
+    if (moves.at(-1)?.step !== step) moves.push({ kind: offset < this.offset ? 'undo' : 'redo', step });
+    while (this.offset > offset) context.commit(step._changes[this.offset - 1].inverse('undo'));
+    while (this.offset < offset) context.commit(redoOf(step._changes[this.offset]));
+  }
+
+  /** The current step is about to grow. The object that a user holds keeps its state, and a new one takes its place. */
+  private leaveBookmark(): void {
+    const held = this.current;
+    const parent = held._parent!;
+    const bookmark = new Position('', undefined, 0, this.offset, true);
+    const heir = new Step(held.id, parent, held._changes, held._positions);
+    // Earlier bookmarks stay with the steps that they were made for, which share these lists, until gathering stops.
+    bookmark._step = heir;
+    heir._positions.push(bookmark);
+    this.steps.delete(held);
+    this.steps.add(heir);
+    parent._children[parent._children.length - 1] = heir;
+    parent._redo = heir;
+    held._bookmark = bookmark;
+    this.current = heir;
+    this.isCurrentHeld = false;
   }
 
   /** A branch is about to start inside the current step, so its first part becomes a step of its own. */
   private splitCurrent(): void {
     const { current: tail, offset } = this;
     const parent = tail._parent!;
-    const passed = tail._positions.filter((position) => position._end <= offset);
-    const head = new Step(++this.lastId, parent, tail._changes.slice(0, offset), passed, tail.label, tail.metadata);
-    parent._children[parent._children.indexOf(tail)] = parent._redo = head;
+    const passed = tail._positions.filter((position) => position.offset <= offset);
+    const head = new Step(this.lastId + 1, parent, tail._changes.slice(0, offset), passed, tail.label, tail.metadata);
+    this.lastId = head.id;
+    head._start = tail._start;
     head._children.push(tail);
+    for (const position of passed) position._step = head;
+    parent._children[parent._children.indexOf(tail)] = head;
+    parent._redo = head;
     tail._parent = head;
-    tail._applied = false;
+    tail._isApplied = false;
+    tail._start += offset;
     tail._changes = tail._changes.slice(offset);
     tail._positions = tail._positions.slice(passed.length);
-    for (const position of tail._positions) {
-      position._start -= offset;
-      position._end -= offset;
-    }
     this.steps.add(head);
     this.current = head;
   }
 
-  /** Abandoned branches of the root go first, tip by tip; then the root itself moves up. */
-  private dropOldest(): void {
-    const { root } = this;
-    let step = root._children.find((child) => !child._applied);
-    if (step === undefined) {
-      const [heir] = root._children;
-      release(root);
-      heir._parent = null;
-      heir._changes = heir._positions = [];
-      this.steps.delete((this.root = heir));
-      return;
-    }
-    while (step._children.length > 0) step = step._children[0];
-    const parent = step._parent!;
-    parent._children = parent._children.filter((child) => child !== step);
-    if (parent._redo === step) parent._redo = parent._children.at(-1) ?? null;
-    release(step);
-    this.steps.delete(step);
+  /** The root's only child becomes the root. */
+  private advanceRoot(): void {
+    const [heir] = this.root._children;
+    release(this.root);
+    heir._parent = null;
+    heir._changes = [];
+    heir._positions = [];
+    this.steps.delete(heir);
+    this.root = heir;
   }
+
+  private dropTipOf(branch: Step): void {
+    let tip = branch;
+    while (tip._children.length > 0) tip = tip._children[0];
+    const parent = tip._parent!;
+    const siblings = parent._children.filter((child) => child !== tip);
+    release(tip);
+    parent._children = siblings;
+    if (parent._redo === tip) parent._redo = siblings.at(-1) ?? null;
+    this.steps.delete(tip);
+  }
+}
+
+function placeOf(target: Step | Position): Step | Position {
+  return target instanceof Step ? (target._bookmark ?? target) : target;
 }
 
 /** A handle to a dropped step must not keep the rest of history alive. */
 function release(step: Step): void {
-  step._parent = step._redo = null;
+  step._parent = null;
+  step._redo = null;
   step._children = [];
-  step._changes = step._positions = [];
+  step._changes = [];
+  step._positions = [];
 }

@@ -7,9 +7,18 @@ export interface StepMetadata {
   readonly pass?: string;
   /** The function, or other unit, that it ran on. */
   readonly unit?: string;
+  /** Why the changes were kept. */
   readonly reason?: string;
   /** @internal Set on a pass's own speculation, at whose end the IR need not be valid. */
   readonly withinPass?: boolean;
+}
+
+/** @internal Which of the changes of a step or checkpoint were made under a labelled checkpoint inside it. */
+export interface Span {
+  readonly label: string;
+  readonly metadata: StepMetadata | undefined;
+  readonly start: number;
+  readonly end: number;
 }
 
 /** The end of an accepted, labelled checkpoint inside a step. */
@@ -23,21 +32,38 @@ export class Position {
 
   /** @internal */
   constructor(
+    /** The checkpoint's label. */
     readonly label: string,
+    /** The checkpoint's metadata. */
     readonly metadata: StepMetadata | undefined,
-    /** @internal Where its own changes start in the step; negative if a branch has split them. */
-    public _start: number,
-    /** @internal */
-    public _end: number,
+    /** @internal Where its changes started in the log. */
+    readonly _start: number,
+    /** @internal Where they ended. */
+    readonly _end: number,
+    /** @internal Whether it only serves as the `_bookmark` of a step, and is not listed. */
+    readonly _isHidden = false,
   ) {}
 
+  /** The step that it lies in. */
   get step(): Step {
     return this._step;
   }
 
-  /** The changes that were made under the checkpoint. */
+  /** The changes that were made under the checkpoint, as far as they lie in its step. */
   get changes(): Change[] {
-    return this._step._changes.slice(Math.max(this._start, 0), this._end);
+    const { start, end } = this._spanFrom(this._step._start);
+    return this._step._changes.slice(start, end);
+  }
+
+  /** @internal How many of its step's changes come before it. */
+  get offset(): number {
+    return this._end - this._step._start;
+  }
+
+  /** @internal Its changes, counted from a place in the log. */
+  _spanFrom(base: number): Span {
+    const { label, metadata } = this;
+    return { label, metadata, start: Math.max(this._start - base, 0), end: this._end - base };
   }
 }
 
@@ -52,7 +78,11 @@ export class Step {
   /** @internal The child that `redo` goes to: the one visited last. */
   _redo: Step | null = null;
   /** @internal Whether it lies between the root and the present. */
-  _applied = true;
+  _isApplied = true;
+  /** @internal Where its changes started in the log. That is 0, unless a branch has split off its first part. */
+  _start = 0;
+  /** @internal Set if it was handed out while it gathered loose edits, and more came: the state that it still stands for. */
+  _bookmark: Position | null = null;
 
   /** @internal */
   constructor(
@@ -61,14 +91,14 @@ export class Step {
     /** @internal */
     public _parent: Step | null,
     /** @internal */
-    public _changes: readonly Change[],
+    public _changes: Change[],
     /** @internal */
-    public _positions: readonly Position[],
+    public _positions: Position[],
+    /** The label of the checkpoint that made it. */
     readonly label?: string,
+    /** The metadata of the checkpoint that made it. */
     readonly metadata?: StepMetadata,
-  ) {
-    for (const position of _positions) position._step = this;
-  }
+  ) {}
 
   /** Null for the root, and for a step that history has dropped. */
   get parent(): Step | null {
@@ -80,12 +110,23 @@ export class Step {
     return this._children.slice();
   }
 
+  /** The changes that lead here from its parent, oldest first. */
   get changes(): Change[] {
-    return this._changes.slice();
+    return this._bookmark?.changes ?? this._changes.slice();
   }
 
   /** The places inside it that `goTo` can visit, in order. */
   get positions(): Position[] {
-    return this._positions.slice();
+    return this._positions.filter((position) => !position._isHidden);
+  }
+
+  /** @internal The length of `changes`, in constant time. */
+  get changeCount(): number {
+    return this._bookmark?.offset ?? this._changes.length;
+  }
+
+  /** @internal One for each of its positions. */
+  get spans(): Span[] {
+    return this.positions.map((position) => position._spanFrom(this._start));
   }
 }

@@ -3,20 +3,25 @@
  *
  * A checkpoint is an index into that log. Reverting it commits the inverse of each later entry, last first, and cuts
  * the log there. Accepting the outermost one moves the log into a step of history, where undo and redo play it
- * backward and forward in the same way.
+ * backward and forward in the same way. An edit outside any checkpoint goes straight into a step.
+ *
+ * The tracker keeps its place by the same events: each change of a revert, undo or redo moves it by one. So the log
+ * agrees with the state wherever a throw cuts in, and the rest of the way is gone when the context is next used.
  */
 import type { Observable, Subscription } from 'rxjs';
 import type { Change } from '../stream/change.js';
 import { Channel } from '../stream/channel.js';
 import { assertContext, type Context } from '../stream/context.js';
+import { EditError } from '../stream/edit-error.js';
 import { textDiff } from '../stream/text-diff.js';
 import { markLeaf } from '../stream/leaf.js';
 import { Checkpoint } from './checkpoint.js';
+import { CheckpointStack } from './checkpoint-stack.js';
 import { RevertMismatchError, TrackerError } from './errors.js';
-import { StepTree } from './history.js';
-import { playAgain, playBackward, playForward } from './playback.js';
+import { History, type Move } from './history.js';
+import { lookBack, playAgain } from './playback.js';
 import { Position, Step, type StepMetadata } from './step.js';
-import { AsyncTransactions, runTransaction, type TransactOptions } from './transaction.js';
+import { AsyncTransactions, refusePromise, runTransaction, type TransactOptions } from './transaction.js';
 
 /** Options of a `Tracker`. */
 export interface TrackerOptions {
@@ -31,6 +36,14 @@ export type TrackerEvent =
   | { readonly kind: 'checkpoint' | 'accept' | 'revert'; readonly checkpoint: Checkpoint }
   | { readonly kind: 'undo' | 'redo'; readonly step: Step };
 
+/** An undo, a redo or a jump that is under way. */
+interface Journey {
+  readonly target: Step | Position;
+  readonly moves: Move[];
+}
+
+const DEFAULT_HISTORY_LIMIT = 100;
+
 const liveTracker = (): { tracker?: Tracker } => ({});
 
 /** Checkpoints, reverts, undoes and redoes the changes of one context. */
@@ -39,10 +52,10 @@ export class Tracker implements Disposable {
     markLeaf(this);
   }
 
-  /** @internal The edits under the open checkpoints or, with none open, those since the last step. */
-  _log: Change[] = [];
-  private readonly open: Checkpoint[] = [];
-  private readonly tree: StepTree;
+  /** @internal */
+  readonly _stack: CheckpointStack;
+  private readonly history: History;
+  private journey: Journey | null = null;
   private readonly events = new Channel<TrackerEvent>();
   private readonly asyncTransactions = new AsyncTransactions();
   private readonly subscription: Subscription;
@@ -53,8 +66,9 @@ export class Tracker implements Disposable {
 
   /** A context has one live tracker, so a second is refused. Tools use `Tracker.of`. */
   constructor(
+    /** The context whose changes it tracks. */
     readonly context: Context,
-    { historyLimit = 100, checkReverts }: TrackerOptions = {},
+    { historyLimit = DEFAULT_HISTORY_LIMIT, checkReverts }: TrackerOptions = {},
   ) {
     assertContext(context, 'a tracker');
     if (!(historyLimit >= 0 && (Number.isInteger(historyLimit) || historyLimit === Infinity))) {
@@ -66,12 +80,12 @@ export class Tracker implements Disposable {
     context.assertEditable();
     const live = context.store(liveTracker);
     if (live.tracker) throw new TrackerError('second-tracker', 'this context has a tracker: use Tracker.of(context)');
-    live.tracker = this;
-    this.tree = new StepTree(historyLimit);
+    this.history = new History(context, historyLimit);
+    this._stack = new CheckpointStack(context, this.history, (kind, checkpoint) => this.announce(kind, checkpoint));
     this.snapshot = checkReverts;
-    this.subscription = context.changes$.subscribe((change) => {
-      if (change.origin === 'edit' && (this.open.length > 0 || historyLimit > 0)) this._log.push(change);
-    });
+    this.subscription = context.watch((change) => this.hear(change));
+    context._resumeTracker = () => this.resume();
+    live.tracker = this;
   }
 
   /** The context's live tracker, made with `options` if there is none. */
@@ -80,31 +94,42 @@ export class Tracker implements Disposable {
     return context.store(liveTracker).tracker ?? new Tracker(context, options);
   }
 
+  /** How many steps history holds at most. */
   get historyLimit(): number {
-    return this.tree.limit;
+    return this.history.limit;
   }
 
   /** How many checkpoints are open. */
   get depth(): number {
-    return this.open.length;
+    this.context.resume();
+    return this._stack.open.length;
   }
 
   /** Opens a checkpoint, in constant time. It may stay open across an `await`. */
   checkpoint(label?: string, metadata?: StepMetadata): Checkpoint {
     this.assertUsable();
     const snapshot = this.snapshot?.();
-    this.closeLooseEdits();
-    const checkpoint = new Checkpoint(this, this._log.length, this.open.length, label, metadata);
+    this.history.stopGathering();
+    const { log, open } = this._stack;
+    const holder = open.at(-1) ?? log;
+    const { changes, positions } = log;
+    const checkpoint = new Checkpoint(this, holder, changes.length, positions.length, open.length, label, metadata);
     checkpoint._snapshot = snapshot;
-    this.open.push(checkpoint);
-    this.announce('checkpoint', checkpoint);
+    open.push(checkpoint);
+    try {
+      this.announce('checkpoint', checkpoint);
+    } catch (error) {
+      // The caller will never hold it, so it must not stay open.
+      open.pop();
+      throw error;
+    }
     return checkpoint;
   }
 
   /** Runs `body` under a checkpoint, and returns its result. Reverts if it throws, or if `keepIf` says no. */
   transact<Result>(body: (checkpoint: Checkpoint) => Result, options: TransactOptions<Result> = {}): Result {
     assertTransactOptions(options);
-    return runTransaction(this.checkpoint(options.label, options.metadata), body, options);
+    return runTransaction(this, body, options);
   }
 
   /** `transact` for a body or predicate that awaits. Calls may nest; calls that overlap otherwise are refused. */
@@ -126,22 +151,40 @@ export class Tracker implements Disposable {
     this.context.batch(() => playAgain(this.context, changes));
   }
 
-  get canUndo(): boolean {
-    return this.open.length === 0 && (this._log.length > 0 || this.tree.undoTarget !== null);
+  /**
+   * Runs `read` in the state before `changes`, comes back to the present whatever it throws, and returns its result. The
+   * changes must be the latest that are in place, such as those of an open checkpoint or of the current step. `read` may
+   * not edit or wait, and each call of `stepForward` puts one more change in place. No subscriber hears of any of this.
+   */
+  lookBack<Result>(changes: readonly Change[], read: (stepForward: () => void) => Result): Result {
+    if (!Array.isArray(changes) || typeof read !== 'function') {
+      throw new TypeError('lookBack() takes a list of changes, such as checkpoint.changes, and a function');
+    }
+    this.context.resume();
+    if (!this.areLatest(changes)) {
+      throw new EditError('conflict', 'cannot look back: these are not the latest changes that the tracker holds');
+    }
+    return refusePromise(lookBack(this.context, changes, read), 'lookBack() cannot wait for a promise');
   }
 
+  /** Whether `undo` would take something back. */
+  get canUndo(): boolean {
+    return this.depth === 0 && this.history.undoTarget !== null;
+  }
+
+  /** Whether `redo` would make something again. */
   get canRedo(): boolean {
-    return this.open.length === 0 && this._log.length === 0 && this.tree.redoTarget !== null;
+    return this.depth === 0 && this.history.redoTarget !== null;
   }
 
   /** Takes back the latest step, and says whether there was one. */
   undo(): boolean {
-    return this.travel('undo', () => this.tree.undoTarget);
+    return this.travel('undo', () => this.history.undoTarget);
   }
 
   /** Makes the step that was last undone here again, and says whether there was one. */
   redo(): boolean {
-    return this.travel('redo', () => this.tree.redoTarget);
+    return this.travel('redo', () => this.history.redoTarget);
   }
 
   /** Goes to the state after any step, or to a position inside one, in time proportional to the way there. */
@@ -151,23 +194,25 @@ export class Tracker implements Disposable {
     this.travel('go to a step', () => target);
   }
 
-  /** The step that the state is at or in. Reading it makes a step of the edits that no checkpoint holds. */
+  /** The step that the state is at or in. Going to it later comes back to this state, even if more loose edits follow. */
   get currentStep(): Step {
-    this.closeLooseEdits();
-    return this.tree.current;
+    this.context.resume();
+    this.history.handOutCurrent();
+    return this.history.current;
   }
 
   /** Every step on every branch: first the root, which is the oldest state in reach, then the rest as they were made. */
   get steps(): Step[] {
-    this.closeLooseEdits();
-    return [this.tree.root, ...this.tree.steps];
+    this.context.resume();
+    this.history.handOutCurrent();
+    return [this.history.root, ...this.history.steps];
   }
 
   /** Forgets every step. The state stays as it is. */
   clearHistory(): void {
     this.assertNoCheckpoint('clear history');
-    this.closeLooseEdits();
-    this.tree.clear();
+    this.history.stopGathering();
+    this.history.clear();
   }
 
   /** Reverts open checkpoints, forgets history and unsubscribes. The context can then have another tracker. */
@@ -175,14 +220,16 @@ export class Tracker implements Disposable {
     if (this.subscription.closed) return;
     this.context.assertEditable();
     try {
-      this.open[0]?.revert();
+      this._stack.open[0]?.revert();
     } finally {
       this.clearHistory();
       this.subscription.unsubscribe();
+      this.context._resumeTracker = null;
       this.context.store(liveTracker).tracker = undefined;
     }
   }
 
+  /** The same as `dispose`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }
@@ -190,40 +237,29 @@ export class Tracker implements Disposable {
   /** @internal */
   _accept(checkpoint: Checkpoint): void {
     this.assertOpen(checkpoint);
-    while (checkpoint._state === 'open') {
-      const innermost = this.open.pop()!;
-      const { label, metadata, _start: start, _positions: positions } = innermost;
-      const end = this._log.length;
-      innermost._state = 'accepted';
-      innermost._isOvertaken = innermost !== checkpoint;
-      innermost._changes = innermost.depth === 0 ? this.cutLog(0) : this._log.slice(start);
-      if (end > start && innermost.depth === 0) {
-        this.tree.add(innermost._changes, positions ?? [], label, metadata);
-      } else if (end > start) {
-        const outer = (this.open.at(-1)!._positions ??= []);
-        for (const position of positions ?? []) outer.push(position);
-        if (label !== undefined) outer.push(new Position(label, metadata, start, end));
-      }
-      this.announce('accept', innermost);
-    }
+    this._stack.accept(checkpoint);
   }
 
   /** @internal */
   _revert(checkpoint: Checkpoint): void {
+    // Trying again after a revert was cut short is no mistake.
+    if (this._stack.reverting === checkpoint) return this.context.assertEditable();
     this.assertOpen(checkpoint);
-    this.context.batch(() => {
-      const changes = this.cutLog(checkpoint._start);
-      for (let depth = checkpoint.depth; depth < this.open.length; depth++) {
-        const each = this.open[depth];
-        each._state = 'reverted';
-        each._isOvertaken = each !== checkpoint;
-        each._changes = each === checkpoint ? changes : changes.slice(each._start - checkpoint._start);
-        each._positions = null;
-      }
-      playBackward(this.context, changes, 'revert');
-      while (this.open.length > checkpoint.depth) this.announce('revert', this.open.pop()!);
+    this.seeThrough(() => {
+      this._stack.startRevert(checkpoint);
+      this._stack.finishRevert();
       if (checkpoint._snapshot !== undefined) this.checkRevert(checkpoint.label, checkpoint._snapshot);
     });
+  }
+
+  private hear(change: Change): void {
+    if (!this.context.isObserved) return;
+    const { origin } = change;
+    const stack = this._stack;
+    if (origin === 'revert') stack.followRevert();
+    else if (origin !== 'edit') this.history.follow(origin);
+    else if (stack.open.length > 0) stack.log.changes.push(change);
+    else this.history.gather(change);
   }
 
   private checkRevert(label: string | undefined, expected: string): void {
@@ -233,32 +269,59 @@ export class Tracker implements Disposable {
 
   private travel(action: string, findTarget: () => Step | Position | null): boolean {
     this.assertNoCheckpoint(action);
-    this.closeLooseEdits();
+    this.history.stopGathering();
     const target = findTarget();
     if (target === null) return false;
-    const { context } = this;
-    context.batch(() => {
-      const events: TrackerEvent[] = [];
-      this.tree.goTo(target, (step, from, to) => {
-        if (to < from) playBackward(context, step._changes, 'undo', to, from);
-        else playForward(context, step._changes, from, to);
-        events.push({ kind: to < from ? 'undo' : 'redo', step });
-      });
-      for (const event of events) context.deliver(this.events, event);
+    this.history.assertReachable(target);
+    this.seeThrough(() => {
+      this.journey = { target, moves: [] };
+      this.finishJourney(this.journey);
     });
     return true;
   }
 
-  private closeLooseEdits(): void {
-    if (this.open.length === 0 && this._log.length > 0) this.tree.add(this.cutLog(0), []);
+  private finishJourney({ target, moves }: Journey): void {
+    this.history.goTo(target, moves);
+    this.context._writer.runDeferred();
+    this.journey = null;
+    for (const move of moves) this.context.deliver(this.events, move);
   }
 
-  /** Removes the end of the log, and returns it. */
-  private cutLog(start: number): Change[] {
-    const log = this._log;
-    if (start > 0) return log.splice(start);
-    this._log = [];
-    return log;
+  /** Runs a revert or a journey. If a throw cuts it short, it is finished at once or, with no room for that, later. */
+  private seeThrough(work: () => void): void {
+    try {
+      this.context.batch(work);
+    } catch (error) {
+      this.context._writer.isInterrupted = true;
+      this.context.resume();
+      throw error;
+    }
+  }
+
+  /** Finishes the revert or journey that was cut short, and reverts what has been abandoned. Says whether there was any. */
+  private resume(): boolean {
+    const stack = this._stack;
+    const wasMoving = this.journey !== null || stack.reverting !== null;
+    if (this.journey !== null) this.finishJourney(this.journey);
+    if (stack.reverting !== null) stack.finishRevert();
+    const abandoned = stack.open.find((checkpoint) => checkpoint._isAbandoned);
+    if (abandoned === undefined) return wasMoving;
+    stack.startRevert(abandoned);
+    stack.finishRevert();
+    return true;
+  }
+
+  /** Whether the present state is the one just after these changes. */
+  private areLatest(changes: readonly Change[]): boolean {
+    if (this._stack.reverting !== null || !this.context.isObserved) return false;
+    let count = changes.length;
+    for (const source of [this._stack, this.history]) {
+      for (const held of source.latestFirst()) {
+        if (count === 0 || held !== changes[count - 1]) return count === 0;
+        count--;
+      }
+    }
+    return count === 0;
   }
 
   private announce(kind: 'checkpoint' | 'accept' | 'revert', checkpoint: Checkpoint): void {
@@ -278,7 +341,7 @@ export class Tracker implements Disposable {
 
   private assertNoCheckpoint(action: string): void {
     this.assertUsable();
-    if (this.open.length > 0) {
+    if (this._stack.open.length > 0) {
       throw new TrackerError(
         'checkpoint-open',
         `cannot ${action} while a checkpoint is open: accept or revert it first`,

@@ -1,29 +1,43 @@
 import type { Checkpoint } from './checkpoint.js';
 import { RevertMismatchError, TrackerError } from './errors.js';
 import type { StepMetadata } from './step.js';
+import type { Tracker } from './tracker.js';
 
 /** How `transact` and `transactAsync` name a transaction, and decide whether to keep it. */
 export interface TransactOptions<Result, Verdict = boolean> {
+  /** The label of its checkpoint. */
   readonly label?: string;
+  /** The metadata of its checkpoint. */
   readonly metadata?: StepMetadata;
   /** Asked after the body, with its edits in place. The transaction is reverted unless it says yes. */
   readonly keepIf?: (result: Result, checkpoint: Checkpoint) => Verdict;
 }
 
 export function runTransaction<Result>(
-  checkpoint: Checkpoint,
+  tracker: Tracker,
   body: (checkpoint: Checkpoint) => Result,
-  { keepIf }: TransactOptions<Result>,
+  { label, metadata, keepIf }: TransactOptions<Result>,
 ): Result {
+  const checkpoint = tracker.checkpoint(label, metadata);
   try {
-    const result = refusePromise(body(checkpoint), 'body');
-    settle(checkpoint, keepIf === undefined || refusePromise(keepIf(result, checkpoint), 'predicate'));
+    const result = refusePromise(body(checkpoint), 'the body of transact() returned a promise: use transactAsync()');
+    const keep = keepIf === undefined || keepIf(result, checkpoint);
+    settle(checkpoint, refusePromise(keep, 'the predicate of transact() returned a promise: use transactAsync()'));
     return result;
   } catch (error) {
-    return abandon(checkpoint, error);
+    try {
+      return abandon(checkpoint, error);
+    } finally {
+      // If it is still open, there was no room on the stack to revert it. Whoever next uses the context does that.
+      if (checkpoint._state === 'open') {
+        checkpoint._isAbandoned = true;
+        tracker.context._writer.isInterrupted = true;
+      }
+    }
   }
 }
 
+/** An asynchronous transaction that has not ended. */
 interface Running {
   checkpoint: Checkpoint;
   open(): Checkpoint;
@@ -47,7 +61,9 @@ export class AsyncTransactions {
     const checkpoint = open();
     const own: Running = { checkpoint, open };
     this.running.push(own);
-    queueMicrotask(() => (this.justSuspended = false));
+    queueMicrotask(() => {
+      this.justSuspended = false;
+    });
     try {
       const pending = body(checkpoint);
       this.justSuspended = true;
@@ -68,7 +84,10 @@ export class AsyncTransactions {
     }
   }
 
-  /** Those that started later were reverted with it. Their bodies run on, so each gets a checkpoint for what is to come. */
+  /**
+   * If a transaction ends out of turn, those that started later have been reverted with it. Their bodies cannot be stopped,
+   * so each gets a new checkpoint, with which its further edits are reverted too.
+   */
   private end(own: Running): void {
     const index = this.running.indexOf(own);
     this.running.splice(index, 1);
@@ -84,6 +103,7 @@ function settle(checkpoint: Checkpoint, keep: boolean): void {
   else checkpoint.revert();
 }
 
+/** Reverts the checkpoint, and throws `cause`. */
 function abandon(checkpoint: Checkpoint, cause: unknown): never {
   try {
     settle(checkpoint, false);
@@ -94,10 +114,9 @@ function abandon(checkpoint: Checkpoint, cause: unknown): never {
   throw cause;
 }
 
-function refusePromise<T>(value: T, source: string): T {
-  if (typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === 'function') {
-    throw new TrackerError('promise', `the ${source} of transact() returned a promise: use transactAsync()`);
-  }
+export function refusePromise<T>(value: T, message: string): T {
+  const isPromise = typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === 'function';
+  if (isPromise) throw new TrackerError('promise', message);
   return value;
 }
 

@@ -44,10 +44,16 @@ export class RelocateArgument {
   }
 
   apply(): void {
-    const { node, from, to } = this;
-    if (from !== null) from.parent._arguments = Object.freeze(from.parent._arguments.toSpliced(from.index, 1));
-    if (to !== null) to.parent._arguments = Object.freeze(to.parent._arguments.toSpliced(to.index, 0, node));
-    node._block = to?.parent ?? null;
+    const { node, to } = this;
+    const block = node._block;
+    if (block !== null) {
+      block._arguments = Object.freeze(block._arguments.filter((each) => each !== node));
+      node._block = null;
+    }
+    if (to !== null) {
+      to.parent._arguments = Object.freeze(to.parent._arguments.toSpliced(to.index, 0, node));
+      node._block = to.parent;
+    }
     if (this.erased) writeErased(node, to === null);
   }
 

@@ -25,6 +25,30 @@ function placeOf(block: Block): BlockPlace | null {
   return block._region === null ? null : { parent: block._region, next: block._next };
 }
 
+/** It leaves a detached block alone. */
+function unlinkBlock(block: Block): void {
+  const { _region: region, _previous: previous, _next: next } = block;
+  if (region === null) return;
+  if (previous === null) region._first = next;
+  else previous._next = next;
+  if (next === null) region._last = previous;
+  else next._previous = previous;
+  block._region = null;
+  block._previous = null;
+  block._next = null;
+}
+
+function linkBlock(block: Block, { parent: region, next }: BlockPlace): void {
+  const previous = next === null ? region._last : next._previous;
+  block._region = region;
+  block._previous = previous;
+  block._next = next;
+  if (previous === null) region._first = block;
+  else previous._next = block;
+  if (next === null) region._last = block;
+  else next._previous = block;
+}
+
 export class RelocateBlock {
   constructor(
     readonly origin: Origin,
@@ -45,23 +69,9 @@ export class RelocateBlock {
   }
 
   apply(): void {
-    const { node, from, to } = this;
-    if (from !== null) {
-      const { _previous: previous, _next: next } = node;
-      if (previous === null) from.parent._first = next;
-      else previous._next = next;
-      if (next === null) from.parent._last = previous;
-      else next._previous = previous;
-    }
-    node._region = to?.parent ?? null;
-    node._next = to?.next ?? null;
-    node._previous = to === null ? null : to.next === null ? to.parent._last : to.next._previous;
-    if (to !== null) {
-      if (node._previous === null) to.parent._first = node;
-      else node._previous._next = node;
-      if (to.next === null) to.parent._last = node;
-      else to.next._previous = node;
-    }
+    const { node, to } = this;
+    unlinkBlock(node);
+    if (to !== null) linkBlock(node, to);
     if (this.erased) writeErased(node, to === null);
   }
 

@@ -5,7 +5,7 @@ import type { Block } from '../block.js';
 import { checkAlive, checkIndex, checkPartner, checkReplacement, findErased } from '../checks.js';
 import type { Operation } from '../operation.js';
 import { createUse, lastPlace, link, placeOf, rebind, unlink, type Use, type UsePlace } from '../use.js';
-import { isInSlot, slotAt, slotCount, spliceSlot } from '../use-slots.js';
+import { insertSlot, isInSlot, removeSlot, slotAt, slotCount } from '../use-slots.js';
 import type { Value } from '../value.js';
 
 type List = 'operand' | 'successor';
@@ -111,7 +111,8 @@ export class SpliceUse {
 
   apply(): void {
     const { use, from } = this;
-    spliceSlot(use, this.index, from === null);
+    if (from === null) insertSlot(use, this.index);
+    else removeSlot(use, this.index);
     if (use.user._block === null) return;
     if (from === null) link(use, this.place);
     else unlink(use);

@@ -5,7 +5,7 @@ import type { Block } from '../block.js';
 import { checkAttached, checkDetached, clashingName, describe, refuse } from '../checks.js';
 import { linkOperation, unlinkOperation } from '../operation-list.js';
 import type { Operation } from '../operation.js';
-import { link, unlink, type Use, type UsePlace } from '../use.js';
+import { link, placeOf, unlink, type Use, type UsePlace } from '../use.js';
 import { allSlots } from '../use-slots.js';
 import type { Value } from '../value.js';
 import { isCleanlyErased, writeErased } from './erasure.js';
@@ -91,7 +91,7 @@ export class InsertOperation {
 
   apply(): void {
     const { node, firstPlace } = this;
-    linkOperation(node, this.block, this.next);
+    if (node._block === null) linkOperation(node, this.block, this.next);
     if (this.erased) writeErased(node, false);
     if (firstPlace === undefined) {
       if (node._use0 !== null) link(node._use0, null);
@@ -125,9 +125,9 @@ export class InsertOperation {
 }
 
 export class RemoveOperation {
-  // Noted by `apply`, because unlinking one use can change the place of the next.
+  // Unlinking one use can change the place of the next, so `apply` notes each place, once, just before its use leaves it.
   private firstPlace: UsePlace | UsePlace[] | undefined = undefined;
-  private secondPlace: UsePlace = null;
+  private secondPlace: UsePlace | undefined = undefined;
 
   constructor(
     readonly origin: Origin,
@@ -155,12 +155,8 @@ export class RemoveOperation {
 
   apply(): void {
     const { node } = this;
-    if (hasFewUses(node)) {
-      if (node._use0 !== null) this.firstPlace = unlink(node._use0);
-      if (node._use1 !== null) this.secondPlace = unlink(node._use1);
-    } else {
-      this.firstPlace = allSlots(node).map(unlink);
-    }
+    if (hasFewUses(node)) this.unlinkFew();
+    else this.unlinkMany();
     unlinkOperation(node);
     if (this.erased) writeErased(node, true);
   }
@@ -173,7 +169,7 @@ export class RemoveOperation {
       this.next,
       this.erased,
       this.firstPlace,
-      this.secondPlace,
+      this.secondPlace ?? null,
     );
   }
 
@@ -184,6 +180,26 @@ export class RemoveOperation {
 
   settles(): boolean {
     return isCleanlyErased(this.node);
+  }
+
+  private unlinkFew(): void {
+    const { _use0: first, _use1: second } = this.node;
+    if (first === null) return;
+    if (this.firstPlace === undefined) this.firstPlace = placeOf(first);
+    unlink(first);
+    if (second === null) return;
+    if (this.secondPlace === undefined) this.secondPlace = placeOf(second);
+    unlink(second);
+  }
+
+  private unlinkMany(): void {
+    this.firstPlace ??= [];
+    const places = this.firstPlace as UsePlace[];
+    const uses = allSlots(this.node);
+    for (let index = 0; index < uses.length; index++) {
+      if (places.length === index) places.push(placeOf(uses[index]));
+      unlink(uses[index]);
+    }
   }
 }
 

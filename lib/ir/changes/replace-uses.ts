@@ -58,7 +58,8 @@ export class ReplaceUses {
     }
     const place = lastPlace(uses[0], to);
     for (let index = 0; index < uses.length; index++) {
-      if (gaps !== null) gaps.places[index] = placeOf(uses[index]);
+      // Each place is noted once, just before its use leaves it.
+      if (gaps?.places.length === index) gaps.places.push(placeOf(uses[index]));
       rebind(uses[index], to, place, true);
     }
   }

@@ -1,0 +1,103 @@
+/*
+ * The open checkpoints, and the log of the edits under them. A checkpoint is an index into that log.
+ *
+ * The stack can run out at any call. Opening and accepting make their calls first, and then take effect by plain
+ * assignments. A revert is long, so it counts what it has left to do, and `finishRevert` can go on from there.
+ */
+import type { Change } from '../stream/change.js';
+import type { Context } from '../stream/context.js';
+import type { Checkpoint, Log } from './checkpoint.js';
+import type { History } from './history.js';
+import { Position } from './step.js';
+
+/** Tells the tracker's listeners that a checkpoint has been settled. */
+type Announce = (kind: 'accept' | 'revert', checkpoint: Checkpoint) => void;
+
+const NO_POSITIONS: Position[] = [];
+
+export class CheckpointStack {
+  log = emptyLog();
+  /** Outermost first. */
+  readonly open: Checkpoint[] = [];
+  /** The checkpoint that is being reverted. */
+  reverting: Checkpoint | null = null;
+  /** How many of its changes are still in place. */
+  private remaining = 0;
+
+  constructor(
+    private readonly context: Context,
+    private readonly history: History,
+    private readonly announce: Announce,
+  ) {}
+
+  /** Follows one change of a revert, so that the count always agrees with the state. */
+  followRevert(): void {
+    this.remaining--;
+  }
+
+  /** Accepts the checkpoint, after those inside it. */
+  accept(checkpoint: Checkpoint): void {
+    while (checkpoint._state === 'open') {
+      const innermost = this.open[this.open.length - 1];
+      const end = this.log.changes.length;
+      this.record(innermost, end);
+      innermost._end = end;
+      innermost._state = 'accepted';
+      innermost._isOvertaken = innermost !== checkpoint;
+      this.open.pop();
+      if (innermost.depth === 0) this.history.trim();
+      this.announce('accept', innermost);
+    }
+  }
+
+  /** Cuts the checkpoint's changes off the log, and marks it and those inside it as reverted. Call `finishRevert` next. */
+  startRevert(checkpoint: Checkpoint): void {
+    const { changes, positions } = this.log;
+    const end = changes.length;
+    if (checkpoint.depth === 0) this.log = emptyLog();
+    const cut = checkpoint.depth === 0 ? changes : changes.splice(checkpoint._start);
+    if (positions.length > checkpoint._firstPosition) positions.length = checkpoint._firstPosition;
+    checkpoint._holder = { changes: cut, positions: NO_POSITIONS, base: checkpoint._start };
+    for (let depth = checkpoint.depth; depth < this.open.length; depth++) {
+      const each = this.open[depth];
+      each._end = end;
+      each._state = 'reverted';
+      each._isOvertaken = each !== checkpoint;
+    }
+    this.reverting = checkpoint;
+    this.remaining = cut.length;
+  }
+
+  /** Commits the inverse of each change, last first. Each commit comes back to `followRevert`, which ends the loop. */
+  finishRevert(): void {
+    const { context } = this;
+    const checkpoint = this.reverting!;
+    const { changes } = checkpoint._holder as Log;
+    while (this.remaining > 0) context.commit(changes[this.remaining - 1].inverse('revert'));
+    context._writer.runDeferred();
+    while (this.open.length > checkpoint.depth) this.announce('revert', this.open.pop()!);
+    this.reverting = null;
+  }
+
+  /** The changes under the open checkpoints, latest first. */
+  *latestFirst(): Generator<Change> {
+    const { changes } = this.log;
+    for (let index = changes.length - 1; index >= 0; index--) yield changes[index];
+  }
+
+  /** An outermost checkpoint becomes a step, which takes the log with it. A labelled inner one leaves a position. */
+  private record({ depth, label, metadata, _start: start }: Checkpoint, end: number): void {
+    const { changes, positions } = this.log;
+    if (depth === 0) {
+      const next = emptyLog();
+      if (end > start) this.history.add(changes, positions, label, metadata);
+      this.log = next;
+    } else if (end > start && label !== undefined) {
+      positions.push(new Position(label, metadata, start, end));
+    }
+  }
+}
+
+function emptyLog(): Log {
+  return { changes: [], positions: [], base: 0 };
+}
