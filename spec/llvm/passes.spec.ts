@@ -1,19 +1,10 @@
 import { expect } from 'chai';
 import { readFileSync } from 'node:fs';
 import { extract, findGlobal } from '../../lib/llvm/index.js';
+import { bodyIn, inFunction } from '../support/bodies.js';
 import { load } from '../support/ir.js';
 import { FULL, LOOPS, optimise } from '../support/pipelines.js';
 import { canonical, compile, fixture, interpret, itWith, projectPath, SHAPES } from '../support/tools.js';
-
-const PRELUDE = `declare void @effect()
-declare i32 @pure(i32) nounwind willreturn memory(none)
-declare i32 @wave(i32) nounwind willreturn memory(none) convergent
-declare void @exit() noreturn
-@g = global i32 0
-`;
-const inFunction = (body) =>
-  `${PRELUDE}define i32 @f(i32 %a, i32 %b, i1 %c, ptr %p, ptr %q) personality ptr @effect {\nentry:\n${body.replaceAll('; ', '\n')}\n}`;
-const bodyOf = (text) => text.split('entry:\n')[1].split('\n}')[0].trim().replace(/\n\s*/g, '; ');
 
 /** For each pass: a title, a body, and the body afterwards. Without that, the body must stay. */
 const CASES = {
@@ -109,7 +100,7 @@ const CASES = {
 describe('the passes for LLVM IR', () => {
   for (const [pass, cases] of Object.entries(CASES)) {
     for (const [title, before, after = before] of cases)
-      it(`${pass} ${title}`, () => expect(bodyOf(optimise(inFunction(before), pass))).to.equal(after));
+      it(`${pass} ${title}`, () => expect(bodyIn(optimise(inFunction(before), pass))).to.equal(after));
   }
 
   it('globaldce keeps an alias with the comdat that it points into', () => {
