@@ -70,6 +70,23 @@ export class DominatorTree {
   }
 
   /**
+   * @internal For each of `blocks` that one of `gates` dominates, the nearest such gate. Unreachable blocks are left out.
+   * The time depends on how many blocks are given, and not on the depth of the tree.
+   */
+  nearestDominators(gates: ReadonlySet<Block>, blocks: readonly Block[]): Map<Block, Block> {
+    const placeOf = (block: Block): number => this.start[this.numbers.get(block)!];
+    const reachable = [...new Set([...gates, ...blocks])].filter((block) => this.isReachable(block));
+    const nearest = new Map<Block, Block>();
+    const open: Block[] = [];
+    for (const block of reachable.sort((left, right) => placeOf(left) - placeOf(right))) {
+      while (open.length > 0 && !this.dominates(open.at(-1)!, block)) open.pop();
+      if (gates.has(block)) open.push(block);
+      if (open.length > 0) nearest.set(block, open.at(-1)!);
+    }
+    return nearest;
+  }
+
+  /**
    * Whether `value` is defined on every path to `op`, an operation of this region. A value from outside the region is;
    * the result of an `invoke` is only beyond the edge to its first successor.
    */

@@ -61,7 +61,7 @@ function promote(slots: readonly Alloca[], tree: DominatorTree): void {
   const phis = new Map<Operation, Variable>();
   for (const variable of variables.values()) {
     const { allocatedType, op } = variable.slot;
-    for (const block of blocksNeedingPhi(op.result, frontiers)) {
+    for (const block of blocksNeedingPhi(op.result, tree, frontiers)) {
       const phi = Operation.create(context, llvm, 'phi', { resultTypes: [allocatedType] });
       phi.result.setName(op.result.name);
       InsertionPoint.atStart(block).insert(phi);
@@ -98,15 +98,22 @@ function dominanceFrontiers(tree: DominatorTree): Map<Block, Block[]> {
   for (const block of tree.blocks) {
     const dominator = tree.immediateDominator(block);
     for (let runner of block.predecessors.filter((each) => tree.isReachable(each))) {
-      for (; runner !== dominator && frontiers.get(runner)!.at(-1) !== block; runner = tree.immediateDominator(runner)!)
+      // The walk up from another predecessor may have come this way already.
+      while (runner !== dominator && frontiers.get(runner)!.at(-1) !== block) {
         frontiers.get(runner)!.push(block);
+        runner = tree.immediateDominator(runner)!;
+      }
     }
   }
   return frontiers;
 }
 
 /** The iterated dominance frontier of the stores, where the variable is live. */
-function blocksNeedingPhi(address: Value, frontiers: ReadonlyMap<Block, readonly Block[]>): Set<Block> {
+function blocksNeedingPhi(
+  address: Value,
+  tree: DominatorTree,
+  frontiers: ReadonlyMap<Block, readonly Block[]>,
+): Block[] {
   const firstAccess = new Map<Block, Operation>();
   const storing = new Set<Block>();
   for (const op of address.users) {
@@ -122,11 +129,20 @@ function blocksNeedingPhi(address: Value, frontiers: ReadonlyMap<Block, readonly
       defining.add(join);
     }
   }
-  if (candidates.size === 0) return candidates;
+  if (candidates.size === 0) return [];
+
+  // What a block starts with comes from the ends of its predecessors if it has a phi, and otherwise from its dominator.
+  const sourcesOf = (block: Block): Block[] =>
+    candidates.has(block) ? block.predecessors : [tree.immediateDominator(block) ?? []].flat();
   const live = new Set([...firstAccess].flatMap(([block, op]) => (op.name === 'load' ? block : [])));
-  for (const block of live)
-    for (const predecessor of block.predecessors) if (!storing.has(predecessor)) live.add(predecessor);
-  return new Set([...candidates].filter((block) => live.has(block)));
+  const definitions = tree.nearestDominators(defining, [...live, ...candidates].flatMap(sourcesOf));
+  for (const block of live) {
+    for (const source of sourcesOf(block)) {
+      const definition = definitions.get(source);
+      if (definition !== undefined && !storing.has(definition)) live.add(definition);
+    }
+  }
+  return [...candidates].filter((block) => live.has(block));
 }
 
 /** Walks down the dominator tree with each variable's current value. */
