@@ -9,8 +9,8 @@ const FACTOR = 10;
 const BOUND = 15;
 const TINY_SIZE = 3;
 /** A size is measured this often, unless that takes more than `PATIENCE` milliseconds. */
-const ROUNDS = tiny ? 1 : 5;
-const PATIENCE = 3000;
+const ROUNDS = tiny ? 1 : 15;
+const PATIENCE = 2000;
 
 const LOOPS = 'loop-simplify,indvars,loop-deletion';
 const TIDY = 'fixpoint(instsimplify,early-cse,simplifycfg,dce)';
@@ -101,12 +101,12 @@ const JOBS = [
 /** The median processor time of a job in milliseconds, which other programs disturb less than they do the clock. */
 async function measure(job, size) {
   const times = [];
+  globalThis.gc();
   const deadline = performance.now() + PATIENCE;
   do {
     // What a weak reference has seen is only let go once the event loop has turned.
     await new Promise(setImmediate);
     const work = job(size);
-    globalThis.gc();
     const start = process.cpuUsage();
     work();
     const { user, system } = process.cpuUsage(start);
@@ -119,10 +119,10 @@ const pattern = new RegExp(process.env.GROWTH ?? '');
 const rows = [];
 for (const [name, fullSize, job] of JOBS.filter(([each]) => pattern.test(each))) {
   const size = tiny ? TINY_SIZE : fullSize;
-  // Cold code would slow the small run alone, and flatter the ratio.
+  // Cold code would slow the small run alone and flatter the ratio, so that comes last.
   await measure(job, size);
-  const small = await measure(job, size);
   const large = await measure(job, size * FACTOR);
+  const small = await measure(job, size);
   const ratio = large / small;
   const verdict = ratio <= BOUND ? 'yes' : 'NO';
   rows.push({
