@@ -99,8 +99,15 @@ function attributesOf(parameter: Argument): string {
   return String(parameter.attribute('attributes') ?? '');
 }
 
+/** Whether a block can be joined to the code before it. That makes poison of a phi which has no entries. */
+export function isJoinable(block: Block): boolean {
+  const needsEntry = (op: Operation): boolean =>
+    op.name === 'phi' && op.operandCount === 0 && !isReplaceable(op.result);
+  return block.previous !== null && !startsConvergence(block) && !block.operations.some(needsEntry);
+}
+
 /** Whether a block has a token that must come before any other convergent call of its block. */
-export function startsConvergence(block: Block): boolean {
+function startsConvergence(block: Block): boolean {
   return block.operations.some((op) => /^llvm\.experimental\.convergence\.(entry|loop)/.test(calleeNameOf(op)));
 }
 

@@ -27,6 +27,7 @@ import {
   isAttachment,
   isErasable,
   isFixedOperand,
+  isJoinable,
   isOptional,
   isReplaceable,
   isSpecial,
@@ -34,7 +35,6 @@ import {
   mayLoseParameters,
   mustStayDefined,
   returnsTailCall,
-  startsConvergence,
 } from './llvm-constraints.js';
 import { dropAttributes, eachOf, reduction, type Reduction } from './reduction.js';
 
@@ -171,11 +171,7 @@ export const LLVM_REDUCTIONS: readonly Reduction[] = [
         .filter((op) => op.name === 'switch' || (op.name === 'br' && op.operandCount > 0)),
     eachOf((op) => replaceTerminator(op, op.successor(0))),
   ),
-  reduction(
-    'jumps',
-    (module) => blocks(module).filter((block) => block.previous !== null && !startsConvergence(block)),
-    eachOf(straighten),
-  ),
+  reduction('jumps', (module) => blocks(module).filter(isJoinable), eachOf(straighten)),
   reduction(
     'operands',
     (module) =>

@@ -71,6 +71,13 @@ const RULES = {
        b: call void @llvm.x86.tilestored64.internal(i16 8, i16 8, ptr %p, i64 8, x86_amx %t)  ret void }`,
     /call void/,
   ],
+  'a phi of a target type': [
+    `define void @f(ptr %p) { br label %a
+       a: %t = call x86_amx @llvm.x86.tilezero.internal(i16 8, i16 8)  br label %b
+       b: %u = phi x86_amx [ %t, %a ]
+       call void @llvm.x86.tilestored64.internal(i16 8, i16 8, ptr %p, i64 8, x86_amx %u)  ret void }`,
+    /call void/,
+  ],
   'the slot of a root': [
     'define void @f() gc "shadow-stack" { %s = alloca ptr  call void @llvm.gcroot(ptr %s, ptr null)  ret void }',
     /call/,
