@@ -112,7 +112,10 @@ describe('whyNotInlinable', () => {
 
   const underPersonality = (name) => ({ caller: `personality ptr @${name}`, rest: `declare i32 @${name}(...)` });
   const FAULTS = ['_except_handler3', '_except_handler4', '__C_specific_handler'].map(underPersonality);
-  declines('hardware faults', ...FAULTS.map((each) => ({ ...each, call: 'invoke' })));
+  declines('hardware faults', ...FAULTS.map((each) => ({ ...each, call: 'invoke' })), {
+    ...INVOKE,
+    rest: '!llvm.module.flags = !{!0}  !0 = !{i32 2, !"eh-asynch", i32 1}',
+  });
   allows('a plain call where faults are caught', FAULTS[0]);
 
   const THROWING = 'experimental.gc.statepoint.p0 experimental.patchpoint.void wasm.throw wasm.rethrow'
