@@ -74,7 +74,7 @@ export function mustStayDefined(global: Operation): boolean {
 export function hasFixedParameters(fn: LlvmFunction): boolean {
   return (
     fn.op.attribute('callingConvention') === 'x86_intrcc' ||
-    functionAttributesOf(fn.op).some((attribute) => /^alloc(size|kind)/.test(attribute)) ||
+    functionAttributesOf(fn.op).some((attribute) => attribute.startsWith('allocsize')) ||
     fn.blocks.some((block) => returnsTailCall(block.last!) && block.operations.some(isMustTail))
   );
 }
@@ -123,8 +123,6 @@ export function isOptional(name: string, op: Operation): boolean {
   switch (name) {
     case '!dbg':
       return op.name === 'global';
-    case '!callsite':
-      return op.attribute('!memprof') === undefined;
     case 'parameterAttributes':
       return (
         !NEEDED_PARAMETER_ATTRIBUTES.test(String(op.attribute(name))) &&

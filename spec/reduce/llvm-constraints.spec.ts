@@ -100,7 +100,6 @@ const RULES = {
   ],
   'the resolver of an ifunc': ['@i = ifunc void (), ptr @f  define ptr @f() { ret ptr null }', /ifunc/],
   'the parameter that allocsize names': ['define ptr @f(i32 %n) allocsize(0) { ret ptr null }', /define.*allocsize/],
-  'the parameter that allockind needs': ['declare void @f(ptr allocptr) allockind("free")', /allockind/],
   'the frame of an interrupt handler': ['define x86_intrcc void @f(ptr byval(i8) %p) { ret void }', /define.*\(ptr/],
   'an inalloca parameter last': [
     'define void @f(ptr inalloca(i8) %p) { %v = load i8, ptr %p  store i8 %v, ptr %p  ret void }',
@@ -112,10 +111,6 @@ const RULES = {
   ],
   'the unnamed address of a jump table': ['declare void @f() unnamed_addr jumptable', /jumptable/],
   'the linkage of an imported definition': ['@a = available_externally dllimport global i8 7', /dllimport.*7/],
-  'the call site of a memory profile': [
-    `define void @f() { call void @f(), !memprof !{!{!0, !"cold"}}, !callsite !0  ret void }  !0 = !{i64 1}`,
-    /memprof/,
-  ],
   'the layout that gives an address its width': [
     'target datalayout = "p:32:32"  define void @f(ptr %p) { ptrtoaddr ptr %p to i32  ret void }',
     /ptrtoaddr/,
