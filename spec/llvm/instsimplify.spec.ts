@@ -198,6 +198,13 @@ describe('instsimplify', () => {
       attributes,
     });
 
+  keeps('folds no floats under strictfp', '%r = fdiv double 1.0, 3.0; store double %r, ptr %p; ret i32 0', {
+    attributes: 'strictfp',
+  });
+  keeps('trusts no constant under semantic interposition', '%r = load i32, ptr @fixed; ret i32 %r', {
+    globals: `${globals}\n!llvm.module.flags = !{!4}\n!4 = !{i32 1, !"SemanticInterposition", i32 1}`,
+  });
+
   it('trusts an argument that is noundef', () => {
     const text = 'define i8 @f(i8 noundef %a) { %r = freeze i8 %a  ret i8 %r }';
     expect(optimise(text, 'instsimplify')).to.include('ret i8 %a');
@@ -233,5 +240,11 @@ describe('instsimplify', () => {
 
   const SLOT = '%s = alloca i32; call void @llvm.lifetime.end.p0(ptr %s)';
   turns('drops a slot that is only marked', `${SLOT}; ret i32 0`, 'ret i32 0');
+  turns(
+    'drops a slot that is only marked through a cast',
+    '%s = alloca i32; %t = bitcast ptr %s to ptr; call void @llvm.lifetime.end.p0(ptr %t); ret i32 0',
+    'ret i32 0',
+  );
+  keeps('keeps the marks of an argument', 'call void @llvm.lifetime.end.p0(ptr %p); ret i32 0');
   keeps('keeps the marks of one that is used', `${SLOT}; store ptr %s, ptr %p; ret i32 0`);
 });

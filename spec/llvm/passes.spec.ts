@@ -109,6 +109,28 @@ describe('the passes for LLVM IR', () => {
     expect(optimise(text, 'globaldce')).to.include('@a = ');
   });
 
+  it('globaldce erases an unused definition only if its linkage lets it go', () => {
+    const linkages = 'private internal available_externally linkonce linkonce_odr weak weak_odr common'.split(' ');
+    const text = linkages.map((linkage) => `@${linkage} = ${linkage} global i8 0`).join('\n');
+    const after = optimise(`${text}\n@plain = global i8 0\n@declared = external global i8`, 'globaldce');
+    expect(after.match(/^@\w+/gm)).to.eql(['@weak', '@weak_odr', '@common', '@plain']);
+  });
+
+  it('globaldce keeps what a block address, an ifunc, a personality or metadata names, and both of a comdat', () => {
+    const text = `$c = comdat any
+      @first = linkonce_odr global i8 0, comdat($c)
+      @second = weak_odr global i8 0, comdat($c)
+      @address = global ptr blockaddress(@labelled, %label)
+      @chosen = ifunc void (), ptr @resolver
+      define internal void @labelled() { br label %label  label: ret void }
+      define internal ptr @resolver() personality ptr @personality { ret ptr null }
+      define internal void @kernel() { ret void }
+      declare void @personality()
+      !kernels = !{!0}
+      !0 = !{ptr @kernel}`;
+    expect(optimise(text, 'globaldce')).to.equal(load(text).text());
+  });
+
   it('end on an instruction that is its own operand, in a dead block whose address is taken', () => {
     const text = `@address = global ptr blockaddress(@f, %dead)
       define void @f() { entry: ret void

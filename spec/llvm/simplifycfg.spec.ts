@@ -101,6 +101,13 @@ describe('simplifycfg', () => {
       '%z = add i32 %a, 1; %y = add i32 %z, 1; %x = add i32 %y, 1',
     ])
       keeps(`does not hoist '${arm}'`, triangle(arm));
+    const STRICT = { attributes: 'strictfp' };
+    keeps(
+      'hoists no floats under strictfp',
+      triangle('%x = sitofp i32 %a to float', { type: 'float', other: '1.0' }),
+      STRICT,
+    );
+    turns('hoists integers under strictfp', triangle(ADD), flat(ADD), STRICT);
     keeps('selects no constant that may trap', triangle(ADD, { other: TRAPS }));
     keeps(
       'selects no aggregate',

@@ -4,6 +4,7 @@ import type { Value } from '../../ir/value.js';
 import { Call } from '../ir/call.js';
 import { formOf, integerOf } from '../ir/constants.js';
 import { isUnordered } from '../ir/dialect.js';
+import { LlvmFunction } from '../ir/globals.js';
 import type { MemoryAccess } from '../ir/instructions.js';
 import { DIVISIONS } from '../ir/opcodes.js';
 import { DataLayout } from './data-layout.js';
@@ -34,9 +35,15 @@ export function mayTrap(value: Value): boolean {
   return formOf(value) !== undefined && /\b[su](div|rem) /.test(String(value));
 }
 
+/** Whether it is floating-point arithmetic in a function that may change the rounding mode, or read the status flags. */
+export function isStrictFloat(op: Operation): boolean {
+  const isFloat = /^(f(add|sub|mul|div|rem|cmp|p\w+)|[su]itofp)$/.test(op.name);
+  return isFloat && LlvmFunction.of(op.parent)?.hasAttribute('strictfp') === true;
+}
+
 /** Whether it can run where it would not have, with poison as the worst that comes of it. */
 export function isSpeculatable(op: Operation): boolean {
-  if (op.name === 'call' || !op.traits.pure || op.operands.some(mayTrap)) return false;
+  if (op.name === 'call' || !op.traits.pure || op.operands.some(mayTrap) || isStrictFloat(op)) return false;
   if (!DIVISIONS.has(op.name)) return true;
   const divisor = integerOf(op.operand(1));
   return divisor !== undefined && divisor !== 0n && divisor !== -1n;

@@ -8,10 +8,13 @@ import { typeOf } from '../ir/types.js';
 
 type Range = readonly [least: bigint, most: bigint];
 
+/** The bounds of wider integers would be costly to compute. */
+const MAX_WIDTH = 1024;
+
 /** Signed bounds of a scalar integer, from the instruction that defines it. */
 export function rangeOf(value: Value): Range | undefined {
   const type = typeOf(value);
-  if (type.kind !== 'integer' || type.width > 1024) return undefined;
+  if (type.kind !== 'integer' || type.width > MAX_WIDTH) return undefined;
   const signed = (width: number): Range => [-(1n << BigInt(width - 1)), (1n << BigInt(width - 1)) - 1n];
   const op = value.definition;
   const source = op?.operands[0] && typeOf(op.operand(0));
@@ -26,10 +29,12 @@ export function rangeOf(value: Value): Range | undefined {
 }
 
 export function simplifyComparison(op: Operation): Value | undefined {
-  let { left, right } = Comparison.of(op)!;
-  let predicate: string = Comparison.of(op)!.predicate;
-  if (typeOf(left).kind === 'vector') return undefined;
-  if (left.kind === 'constant') [left, right, predicate] = [right, left, swapPredicate(predicate)];
+  const comparison = Comparison.of(op)!;
+  if (typeOf(comparison.left).kind === 'vector') return undefined;
+  // A constant goes on the right.
+  const swaps = comparison.left.kind === 'constant';
+  const [left, right] = swaps ? op.operands.toReversed() : op.operands;
+  const predicate = swaps ? swapPredicate(comparison.predicate) : comparison.predicate;
   const answer = (holds: boolean | undefined): Value | undefined =>
     holds === undefined ? undefined : Constants.of(op.context).boolean(holds);
   const isEquality = predicate === 'eq' || predicate === 'ne';
@@ -48,9 +53,9 @@ export function simplifyComparison(op: Operation): Value | undefined {
   );
   if (probes.every((each) => holdsFor(each) === holdsFor(range[0]))) return answer(holdsFor(range[0]));
 
-  const flag =
-    width === 1 ? left : /^[sz]ext$/.test(left.definition?.name ?? '') ? left.definition!.operand(0) : undefined;
-  return flag?.type === op.result.type && !holdsFor(0n) ? flag : undefined;
+  // What is left of a test of a flag, widened or not, is the flag or its negation.
+  const flag = /^[sz]ext$/.test(left.definition?.name ?? '') ? left.definition!.operand(0) : left;
+  return flag.type === op.result.type && !holdsFor(0n) ? flag : undefined;
 }
 
 function isNeverNull(pointer: Value, user: Operation): boolean {

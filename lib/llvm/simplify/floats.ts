@@ -1,5 +1,6 @@
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import { isStrictFloat } from '../analysis/effects.js';
 import { Constants, integerOf, LlvmConstant } from '../ir/constants.js';
 import { typeOf, type IntegerType } from '../ir/types.js';
 
@@ -14,26 +15,33 @@ const numberOf = (value: Value): number => LlvmConstant.of(value)?.float ?? NaN;
 
 /** Folds `float` and `double` arithmetic. A double has enough digits that rounding a float's result twice is exact. */
 export function foldFloat(op: Operation): Value | undefined {
-  const { name, operands, result } = op;
-  if (!isNative(result) || operands.some((each) => each.kind !== 'constant')) return undefined;
-  let number = NaN;
-  if (name === 'sitofp' || name === 'uitofp') {
-    const signed = integerOf(operands[0]);
-    if (signed !== undefined)
-      number = Number(name === 'sitofp' ? signed : BigInt.asUintN((operands[0].type as IntegerType).width, signed));
-    if (!Number.isSafeInteger(number)) return undefined;
-  } else {
-    const [a, b = 0] = operands.map(numberOf);
-    const results: Record<string, number | undefined> = {
-      fadd: a + b,
-      fsub: a - b,
-      fmul: a * b,
-      fdiv: a / b,
-      fneg: -a,
-      fpext: a,
-      fptrunc: a,
-    };
-    if (isPortable(a) && isPortable(b)) number = results[name] ?? NaN;
-  }
-  return isPortable(number) ? Constants.of(op.context).float(typeOf(result), number) : undefined;
+  if (!isNative(op.result) || isStrictFloat(op)) return undefined;
+  const number = op.name === 'sitofp' || op.name === 'uitofp' ? convert(op) : compute(op);
+  return isPortable(number) ? Constants.of(op.context).float(typeOf(op.result), number) : undefined;
+}
+
+/** NaN unless the operand is a constant that a double holds exactly. */
+function convert(op: Operation): number {
+  const signed = integerOf(op.operand(0));
+  if (signed === undefined) return NaN;
+  const { width } = typeOf(op.operand(0)) as IntegerType;
+  const number = Number(op.name === 'sitofp' ? signed : BigInt.asUintN(width, signed));
+  return Number.isSafeInteger(number) ? number : NaN;
+}
+
+/** NaN unless it is arithmetic on portable constants. */
+function compute(op: Operation): number {
+  const numbers = op.operands.map(numberOf);
+  if (!numbers.every(isPortable)) return NaN;
+  const [a, b] = numbers;
+  const results: Record<string, number | undefined> = {
+    fadd: a + b,
+    fsub: a - b,
+    fmul: a * b,
+    fdiv: a / b,
+    fneg: -a,
+    fpext: a,
+    fptrunc: a,
+  };
+  return results[op.name] ?? NaN;
 }
