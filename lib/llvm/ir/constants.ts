@@ -38,7 +38,7 @@ export class LlvmConstant extends Constant {
   /** @internal */
   readonly id: number;
   /** @internal */
-  readonly _token = {};
+  _token: object | undefined = undefined;
 
   /** @internal */
   constructor(
@@ -237,7 +237,7 @@ export class Constants {
     let constant = this.interned.get(key);
     if (constant === undefined) {
       constant = new LlvmConstant(type, form, parts, integer);
-      this.interned.set(key, constant);
+      this.interned.set(key, constant, form === 'integer' || form === 'float');
     }
     return constant;
   }
