@@ -98,14 +98,17 @@ const JOBS = [
   ['read, verify, print: MLIR arguments and results', 2000, roundTrip(shapes.mlirWide, mlir)],
 ];
 
+/** What a weak reference has seen is only let go once the event loop has turned. */
+const nextTurn = () => new Promise(setImmediate);
+
 /** The median processor time of a job in milliseconds, which other programs disturb less than they do the clock. */
 async function measure(job, size) {
   const times = [];
+  await nextTurn();
   globalThis.gc();
   const deadline = performance.now() + PATIENCE;
   do {
-    // What a weak reference has seen is only let go once the event loop has turned.
-    await new Promise(setImmediate);
+    await nextTurn();
     const work = job(size);
     const start = process.cpuUsage();
     work();

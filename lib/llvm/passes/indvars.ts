@@ -60,22 +60,30 @@ const isUsedAfter = (value: Value, loop: Loop): boolean => value.users.some((use
 /** For outer and earlier loops first, so that the others can reuse what is computed for those. */
 function findReplacements(evolution: ScalarEvolution): Replacement[] {
   const { loops } = loopsOf(evolution.op.regions[0]);
-  const escaping = new Map<Loop, Value[]>();
-  for (const loop of loops) {
-    const own = loop.ownBlocks.flatMap((block) => block.operations.flatMap((op) => op.results));
-    const inner = loop.children.flatMap((child) => escaping.get(child)!);
-    const values = [...own, ...inner].filter((value) => evolution.widthOf(typeOf(value)) && isUsedAfter(value, loop));
-    escaping.set(loop, values);
-  }
+  const escaping = escapingValues(loops);
   return loops.toReversed().flatMap((loop) => {
     const { preheader, header } = loop;
     if (preheader === undefined || evolution.backEdgeCount(loop) === undefined) return [];
     return escaping.get(loop)!.flatMap((value) => {
+      if (evolution.widthOf(typeOf(value)) === undefined) return [];
       const last = evolution.seenFrom(value, preheader);
       if (!evolution.isInvariant(last, header) || mayTrap(last)) return [];
       return { value, loop, last, harmless: harmlessInputs(evolution, loop, value) };
     });
   });
+}
+
+/** The values of each loop, with those of its inner loops, that are used outside it. */
+function escapingValues(loops: readonly Loop[]): Map<Loop, Value[]> {
+  const escaping = new Map(loops.map((loop) => [loop, [] as Value[]]));
+  for (const home of loops) {
+    for (const value of home.ownBlocks.flatMap((block) => block.operations.flatMap((op) => op.results))) {
+      let loop: Loop | null = home;
+      for (const { block } of value.users)
+        for (; loop !== null && !loop.contains(block); loop = loop.parent) escaping.get(loop)!.push(value);
+    }
+  }
+  return escaping;
 }
 
 /**
