@@ -63,10 +63,7 @@ export type { Guard, VisitCallback, VisitorRegistry, VisitResult } from './visit
 export { Visitor, type VisitOrder } from './visitor/visitor.js';
 
 export { defineChange, type ChangeDefinition, type CustomChange } from './stream/custom-change.js';
-export { dump } from './tracked/dump.js';
-export type { ArrayChange, EntryChange, EntryChanges, TrackedChange } from './tracked/events.js';
-export { untrack } from './tracked/raw.js';
-export { track, type TrackOptions } from './tracked/track.js';
+export * from './tracked/index.js';
 
 export { JournalError, type JournalCodec } from './journal/format.js';
 export { replayJournal, type ReplayResult } from './journal/replay.js';

@@ -1,7 +1,9 @@
 import { asChange, type Change, type Origin } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
+import { catchUp } from './backlog.js';
 import { isSame, type Membrane } from './raw.js';
+import { queueSplice, writeSplice, type Splice } from './splices.js';
 
 const NONE: readonly unknown[] = [];
 
@@ -42,7 +44,9 @@ function sameItems(left: readonly unknown[], right: readonly unknown[]): boolean
   return true;
 }
 
-class SpliceArray {
+class SpliceArray implements Splice {
+  hasShifted = false;
+
   constructor(
     readonly origin: Origin,
     private readonly membrane: Membrane,
@@ -74,23 +78,17 @@ class SpliceArray {
     return this.after.map((each) => this.membrane.wrap(each));
   }
 
+  get count(): number {
+    return this.before.length;
+  }
+  get items(): readonly unknown[] {
+    return this.after;
+  }
+
   apply(): void {
-    const { raw, index, before, after } = this;
-    const growth = after.length - before.length;
-    if (growth !== 0 && raw.constructor === Array && after.length <= 1) {
-      // The engine's own splice is much the fastest way to shift.
-      if (growth < 0) raw.splice(index, before.length);
-      else raw.splice(index, 0, after[0]);
-    } else if (growth !== 0) {
-      const { length } = raw;
-      if (growth > 0) raw.length += growth;
-      Array.prototype.copyWithin.call(raw, index + after.length, index + before.length, length);
-      raw.length = length + growth;
-    }
-    for (let at = 0; at < after.length; at++) {
-      if (at in after) raw[index + at] = after[at];
-      else delete raw[index + at];
-    }
+    if (this.origin !== 'edit') return queueSplice(this.context, this.raw, this);
+    catchUp(this.raw);
+    writeSplice(this.raw, this);
   }
 
   inverse(origin: Origin): Change {
@@ -111,6 +109,7 @@ class SpliceArray {
 
   again(): Change | null {
     const { raw, index, before, after, length } = this;
+    catchUp(raw);
     const now = slice(raw, index, before.length);
     // An index means something else once the array has grown or shrunk.
     if (raw.length !== length || !sameItems(now, before)) return null;

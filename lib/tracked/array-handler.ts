@@ -1,5 +1,6 @@
 import { slice, spliceArray } from './array-change.js';
-import { ABSENT } from './entries.js';
+import { catchUp } from './backlog.js';
+import { ABSENT, isIndex } from './entries.js';
 import { ObjectHandler } from './object-handler.js';
 import { isSame, RAW, untrack, type Membrane } from './raw.js';
 
@@ -10,6 +11,7 @@ export class ArrayHandler extends ObjectHandler<unknown[]> {
   private readonly methods = arrayMethods(this.membrane);
 
   override get(raw: unknown[], key: PropertyKey, receiver: unknown): unknown {
+    catchUp(raw);
     if (key === RAW) return this.reveal(raw, receiver);
     if (key === 'length') return raw.length;
     const value: unknown = raw.constructor === Array ? raw[key as number] : Reflect.get(raw, key, receiver);
@@ -17,7 +19,18 @@ export class ArrayHandler extends ObjectHandler<unknown[]> {
     return typeof value === 'object' && key !== '__proto__' ? this.membrane.wrap(value) : value;
   }
 
+  has(raw: unknown[], key: PropertyKey): boolean {
+    catchUp(raw);
+    return key in raw;
+  }
+
+  getOwnPropertyDescriptor(raw: unknown[], key: PropertyKey): PropertyDescriptor | undefined {
+    catchUp(raw);
+    return Object.getOwnPropertyDescriptor(raw, key);
+  }
+
   protected override assign(raw: unknown[], key: PropertyKey, value: unknown): void {
+    catchUp(raw);
     const { membrane } = this;
     const { length } = raw;
     if (key === 'length') {
@@ -30,8 +43,8 @@ export class ArrayHandler extends ObjectHandler<unknown[]> {
         new Array(Math.max(wanted - length, 0)),
       );
     }
-    const index = typeof key === 'string' ? Number(key) >>> 0 : 0;
-    if (String(index) !== key) return super.assign(raw, key, value);
+    if (!isIndex(key)) return super.assign(raw, key, value);
+    const index = Number(key);
     const items = new Array<unknown>(Math.max(index - length, 0) + 1);
     if (value !== ABSENT) items[items.length - 1] = membrane.unwrap(value);
     spliceArray(membrane, raw, Math.min(index, length), index < length ? 1 : 0, items);
@@ -136,6 +149,7 @@ class Items implements IterableIterator<unknown> {
   }
 
   next(): IteratorResult<unknown> {
+    catchUp(this.raw);
     const done = this.index >= this.raw.length;
     return { done, value: done ? undefined : this.membrane.wrap(this.raw[this.index++]) };
   }

@@ -1,38 +1,35 @@
-/*
- * The entries of Maps and Sets. A revert puts an entry back in the middle by adding all later ones again, which a loop
- * that is under way would then meet a second time. So each entry has a rank that a revert restores, and a loop passes
- * over the ranks that it has seen. Until a collection first loses an entry, an entry's rank is its index.
- */
+import type { Context } from '../stream/context.js';
+import { catchUp } from './backlog.js';
 import { ABSENT, type Entries } from './entries.js';
+import { Rankings, type Place } from './ranking.js';
 
 export type Collection = Map<unknown, unknown> | Set<unknown>;
 
-interface Ranking {
-  readonly ranks: Map<unknown, number>;
-  /** No entry that is there has a higher rank. */
-  ceiling: number;
-  next: number;
-}
-
-const rankings = new WeakMap<Collection, Ranking>();
-
-/** It calls the built-in methods, since a subclass may have changed what its own do. */
-export class CollectionEntries implements Entries<Collection, number> {
+/** The entries of Maps or of Sets. It calls the built-in methods, since a subclass may have changed what its own do. */
+export class CollectionEntries implements Entries<Collection> {
   readonly builtIn: Collection;
+  readonly rankings: Rankings<Collection> = new Rankings(this);
+  private readonly add: (this: Collection, key: unknown, value: unknown) => unknown;
 
   constructor(readonly target: 'map' | 'set') {
     this.builtIn = target === 'map' ? Map.prototype : Set.prototype;
+    this.add = target === 'map' ? Map.prototype.set : Set.prototype.add;
   }
 
-  /** The keys, as a loop would meet them if nothing reverted had happened. */
+  /**
+   * The keys, as a loop would meet them if nothing reverted had happened. A revert adds entries again to restore their
+   * order, so the loop passes over the ranks that it has seen. Until there is a ranking, an entry's rank is its index.
+   */
   *keys(raw: Collection): Generator<unknown> {
     let seen = -1;
+    catchUp(raw);
     for (const key of this.builtIn.keys.call(raw)) {
-      const ranking = rankings.get(raw);
-      const rank = ranking === undefined ? seen + 1 : ranking.ranks.get(key);
+      const ranking = this.rankings.find(raw);
+      const rank = ranking === undefined ? seen + 1 : ranking.rankOf(key);
       if (rank !== undefined && rank <= seen) continue;
       seen = rank ?? seen;
       yield key;
+      catchUp(raw);
     }
   }
 
@@ -41,45 +38,33 @@ export class CollectionEntries implements Entries<Collection, number> {
     return this.target === 'map' ? Map.prototype.get.call(raw, key) : key;
   }
 
-  placeOf(raw: Collection, key: unknown): number {
-    if (!this.builtIn.has.call(raw, key)) return rankings.get(raw)?.next ?? Reflect.get(this.builtIn, 'size', raw);
-    const { ranks, next } = this.rankingOf(raw);
-    return ranks.get(key) ?? next;
-  }
-
-  insert(raw: Collection, key: unknown, value: unknown, rank: number): void {
-    const ranking = rankings.get(raw);
-    if (ranking === undefined) return this.set(raw, key, value);
-    const keys = rank < ranking.ceiling ? [...this.builtIn.keys.call(raw)] : [];
-    const later = keys.filter((each) => (ranking.ranks.get(each) ?? Infinity) > rank);
+  insert(raw: Collection, key: unknown, value: unknown, place: Place, context: Context): void {
     this.set(raw, key, value);
-    for (const each of later) {
-      const kept = this.read(raw, each);
-      this.builtIn.delete.call(raw, each);
-      this.set(raw, each, kept);
-    }
-    ranking.ranks.set(key, rank);
-    ranking.next = Math.max(ranking.next, rank + 1);
-    if (later.length === 0) ranking.ceiling = rank;
+    this.rankings.find(raw)?.enter(context, key, place);
   }
 
   set(raw: Collection, key: unknown, value: unknown): void {
-    if (this.target === 'map') Map.prototype.set.call(raw, key, value);
-    else Set.prototype.add.call(raw, key);
+    this.add.call(raw, key, value);
   }
 
-  remove(raw: Collection, key: unknown): void {
-    const ranking = this.rankingOf(raw);
-    if (ranking.ranks.get(key) === ranking.ceiling) ranking.ceiling--;
-    ranking.ranks.delete(key);
+  remove(raw: Collection, key: unknown, place: Place): void {
+    if (!this.builtIn.has.call(raw, key)) return;
+    this.rankings.including(raw, key).leave(key, place);
     this.builtIn.delete.call(raw, key);
   }
 
-  private rankingOf(raw: Collection): Ranking {
-    if (!rankings.has(raw)) {
-      const ranks = new Map(Array.from(this.builtIn.keys.call(raw), (key, index) => [key, index]));
-      rankings.set(raw, { ranks, ceiling: ranks.size - 1, next: ranks.size });
-    }
-    return rankings.get(raw)!;
+  orderedKeys(raw: Collection): unknown[] {
+    return Array.from(this.builtIn.keys.call(raw));
+  }
+
+  moveToEnd(raw: Collection, key: unknown): void {
+    const value = this.read(raw, key);
+    // The first write changes nothing. It shows that the stack has room for the second, without which the entry is lost.
+    this.add.call(raw, key, value);
+    this.builtIn.delete.call(raw, key);
+    this.add.call(raw, key, value);
   }
 }
+
+export const MAP_ENTRIES = new CollectionEntries('map');
+export const SET_ENTRIES = new CollectionEntries('set');

@@ -1,4 +1,4 @@
-import { CollectionEntries, type Collection } from './collection-entries.js';
+import type { Collection, CollectionEntries } from './collection-entries.js';
 import { ABSENT } from './entries.js';
 import { writeEntry } from './entry-change.js';
 import { ObjectHandler } from './object-handler.js';
@@ -14,9 +14,9 @@ const SET_ALGEBRA = 'union intersection difference symmetricDifference isSubsetO
 export class CollectionHandler extends ObjectHandler<Collection> {
   private readonly methods: Map<unknown, Method>;
 
-  constructor(membrane: Membrane, kind: 'map' | 'set') {
+  constructor(membrane: Membrane, entries: CollectionEntries) {
     super(membrane);
-    this.methods = collectionMethods(membrane, kind);
+    this.methods = collectionMethods(membrane, entries);
   }
 
   override get(raw: Collection, key: PropertyKey, receiver: unknown): unknown {
@@ -26,8 +26,7 @@ export class CollectionHandler extends ObjectHandler<Collection> {
   }
 }
 
-function collectionMethods(membrane: Membrane, kind: 'map' | 'set'): Map<unknown, Method> {
-  const entries = new CollectionEntries(kind);
+function collectionMethods(membrane: Membrane, entries: CollectionEntries): Map<unknown, Method> {
   const prototype = entries.builtIn as unknown as Record<string, Method | undefined>;
   /** A collection that was filled before it was tracked may have a proxy as a key. */
   const storedKey = (raw: Collection, key: unknown): unknown => {

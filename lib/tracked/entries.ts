@@ -1,42 +1,74 @@
+import type { Context } from '../stream/context.js';
+import { Rankings, type Ordering, type Place } from './ranking.js';
+
 /** Stands for no value, and for no key. */
 export const ABSENT = Symbol('absent');
 
-/** Objects, Maps and Sets are all entries in order of insertion. This is how one kind is read and written. */
-export interface Entries<Container, Place = unknown> {
+/**
+ * Objects, Maps and Sets are all entries in order of insertion. This is how one kind is read and written. Each write may
+ * be repeated, whether or not it was cut short.
+ */
+export interface Entries<Container extends object> extends Ordering<Container> {
   readonly target: 'object' | 'map' | 'set';
+  readonly rankings: Rankings<Container>;
   read(container: Container, key: unknown): unknown;
-  /** Where an entry stands or, if there is none, where a new one would. */
-  placeOf(container: Container, key: unknown): Place;
-  insert(container: Container, key: unknown, value: unknown, place: Place): void;
+  insert(container: Container, key: unknown, value: unknown, place: Place, context: Context): void;
   set(container: Container, key: unknown, value: unknown): void;
-  remove(container: Container, key: unknown): void;
+  remove(container: Container, key: unknown, place: Place): void;
 }
 
 export type Properties = Record<PropertyKey, unknown>;
 
-/** A property's place is the key after it. */
-export const PROPERTIES: Entries<Properties, PropertyKey | undefined> = {
-  target: 'object',
-  read: (object, key: PropertyKey) => (Object.hasOwn(object, key) ? object[key] : ABSENT),
+const MAX_ARRAY_LENGTH = 2 ** 32 - 1;
 
-  placeOf(object, key: string | symbol) {
-    if (!Object.hasOwn(object, key)) return undefined;
-    const keys = Reflect.ownKeys(object);
-    return keys[keys.indexOf(key) + 1];
-  },
+/** Whether the key is an array index. Any object lists those first, by number, whenever they were added. */
+export function isIndex(key: unknown): boolean {
+  if (typeof key !== 'string') return false;
+  const index = Number(key) >>> 0;
+  return String(index) === key && index < MAX_ARRAY_LENGTH;
+}
 
-  insert(object, key: PropertyKey, value, next: string | symbol | undefined) {
-    const keys = next === undefined ? [] : Reflect.ownKeys(object);
+class PropertyEntries implements Entries<Properties> {
+  readonly target = 'object';
+  readonly rankings: Rankings<Properties> = new Rankings(this);
+
+  read(object: Properties, key: PropertyKey): unknown {
+    return Object.hasOwn(object, key) ? object[key] : ABSENT;
+  }
+
+  insert(object: Properties, key: PropertyKey, value: unknown, place: Place, context: Context): void {
+    // An assignment would run a setter that the object inherits.
     if (key in object)
       Object.defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
     else object[key] = value;
-    // The only way to put an entry in the middle is to add all later ones again.
-    for (const later of keys.slice(keys.indexOf(next!))) {
-      const descriptor = Object.getOwnPropertyDescriptor(object, later)!;
-      if (Reflect.deleteProperty(object, later)) Object.defineProperty(object, later, descriptor);
-    }
-  },
+    const ranking = this.rankings.find(object);
+    if (ranking !== undefined && !isIndex(key)) ranking.enter(context, key, place);
+  }
 
-  set: (object, key: PropertyKey, value) => void (object[key] = value),
-  remove: (object, key: PropertyKey) => void delete object[key],
-};
+  set(object: Properties, key: PropertyKey, value: unknown): void {
+    object[key] = value;
+  }
+
+  remove(object: Properties, key: PropertyKey, place: Place): void {
+    if (!Object.hasOwn(object, key)) return;
+    const needsNoRank = place.isLast || isIndex(key);
+    const ranking = needsNoRank ? this.rankings.find(object) : this.rankings.including(object, key);
+    ranking?.leave(key, place);
+    delete object[key];
+  }
+
+  orderedKeys(object: Properties): unknown[] {
+    return Reflect.ownKeys(object).filter((key) => !isIndex(key));
+  }
+
+  moveToEnd(object: Properties, key: PropertyKey): void {
+    const descriptor = Object.getOwnPropertyDescriptor(object, key)!;
+    if (!descriptor.configurable || !Object.isExtensible(object)) return;
+    // The first write changes nothing. It shows that the stack has room for the second, without which the entry is lost.
+    Object.defineProperty(object, key, descriptor);
+    delete object[key];
+    Object.defineProperty(object, key, descriptor);
+  }
+}
+
+export const PROPERTIES: Entries<Properties> = new PropertyEntries();

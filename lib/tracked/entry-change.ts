@@ -1,10 +1,11 @@
 import { asChange, type Change, type Origin } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
 import { ABSENT, type Entries } from './entries.js';
+import type { Place } from './ranking.js';
 import { isSame, type Membrane } from './raw.js';
 
 /** Sets, inserts or, with `ABSENT`, removes an entry. */
-export function writeEntry<Container>(
+export function writeEntry<Container extends object>(
   membrane: Membrane,
   entries: Entries<Container>,
   raw: Container,
@@ -15,7 +16,7 @@ export function writeEntry<Container>(
   if (!isSame(from, value)) membrane.context.commit(WriteEntry.edit(membrane, entries, raw, key, from, value));
 }
 
-class WriteEntry<Container> {
+class WriteEntry<Container extends object> {
   constructor(
     readonly origin: Origin,
     private readonly membrane: Membrane,
@@ -25,10 +26,10 @@ class WriteEntry<Container> {
     private readonly before: unknown,
     private readonly after: unknown,
     /** Where an inserted or removed entry stands. */
-    private readonly place: unknown,
+    private readonly place: Place | null,
   ) {}
 
-  static edit<Container>(
+  static edit<Container extends object>(
     membrane: Membrane,
     entries: Entries<Container>,
     raw: Container,
@@ -36,7 +37,7 @@ class WriteEntry<Container> {
     from: unknown,
     to: unknown,
   ): Change {
-    const place = from === ABSENT || to === ABSENT ? entries.placeOf(raw, key) : undefined;
+    const place = from === ABSENT || to === ABSENT ? { rank: undefined, isLast: from === ABSENT } : null;
     return asChange(new WriteEntry('edit', membrane, entries, raw, key, from, to, place));
   }
 
@@ -63,10 +64,10 @@ class WriteEntry<Container> {
   }
 
   apply(): void {
-    const { entries, raw, rawKey, after } = this;
-    if (this.before === ABSENT) entries.insert(raw, rawKey, after, this.place);
-    else if (after === ABSENT) entries.remove(raw, rawKey);
-    else entries.set(raw, rawKey, after);
+    const { entries, raw, rawKey, after, place } = this;
+    if (place === null) entries.set(raw, rawKey, after);
+    else if (after === ABSENT) entries.remove(raw, rawKey, place);
+    else entries.insert(raw, rawKey, after, place, this.context);
   }
 
   inverse(origin: Origin): Change {

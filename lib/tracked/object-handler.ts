@@ -1,4 +1,5 @@
 import { EditError } from '../stream/edit-error.js';
+import { catchUp } from './backlog.js';
 import { ABSENT, PROPERTIES, type Properties } from './entries.js';
 import { writeEntry } from './entry-change.js';
 import { RAW, type Membrane } from './raw.js';
@@ -47,6 +48,11 @@ export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
     if (!isOrdinary(current) || !Object.isExtensible(raw)) irreversible(`deleting the property '${String(key)}'`);
     this.assign(raw, key, ABSENT);
     return true;
+  }
+
+  ownKeys(raw: Raw): (string | symbol)[] {
+    catchUp(raw);
+    return Reflect.ownKeys(raw);
   }
 
   preventExtensions(): boolean {

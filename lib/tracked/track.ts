@@ -2,6 +2,7 @@ import { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
 import { isMarkedLeaf } from '../stream/leaf.js';
 import { ArrayHandler } from './array-handler.js';
+import { MAP_ENTRIES, SET_ENTRIES } from './collection-entries.js';
 import { CollectionHandler } from './collection-handler.js';
 import { isOrdinary, ObjectHandler, PlainHandler, RecordHandler } from './object-handler.js';
 import { untrack, type Membrane } from './raw.js';
@@ -39,8 +40,8 @@ class Proxies implements Membrane {
   private readonly record = ownTraps(new RecordHandler(this));
   private readonly careful = ownTraps(new ObjectHandler(this));
   private readonly array = ownTraps(new ArrayHandler(this));
-  private readonly map = ownTraps(new CollectionHandler(this, 'map'));
-  private readonly set = ownTraps(new CollectionHandler(this, 'set'));
+  private readonly map = ownTraps(new CollectionHandler(this, MAP_ENTRIES));
+  private readonly set = ownTraps(new CollectionHandler(this, SET_ENTRIES));
 
   constructor(readonly context: Context) {}
 

@@ -1,0 +1,4 @@
+export { dump } from './dump.js';
+export type { ArrayChange, EntryChange, EntryChanges, TrackedChange } from './events.js';
+export { untrack } from './raw.js';
+export { track, type TrackOptions } from './track.js';
