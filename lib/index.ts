@@ -50,6 +50,10 @@ export type { Combinator, Pass, PassOptions, PassTools, Pipeline, RootPass, Stag
 export type { Cost, Program, Verify } from './pipeline/program.js';
 export { runPipeline, runPipelineAsync } from './pipeline/run-pipeline.js';
 export type { PipelineOptions } from './pipeline/run.js';
+export { defineStage, type StageDefinition } from './pipeline/define-stage.js';
+export type { ExecuteOptions, OpenAttempt, StageTools, Verdict } from './pipeline/stage-tools.js';
+export { toStage } from './pipeline/stage.js';
+export type { Work } from './pipeline/work.js';
 
 export { dce, eraseDead, isDead } from './transforms/dce.js';
 export type { IrPass, IrProgram, ProgramOptions } from './transforms/ir-program.js';

@@ -1,18 +1,29 @@
-/* Over passes on units, each combinator decides unit by unit; with a pass on the root inside, it decides once. */
+/*
+ * The combinators that work on any program. They use nothing that a user's own cannot. Over passes on units, each decides
+ * unit by unit; with a pass on the root inside, it decides once.
+ */
 import type { Change } from '../stream/change.js';
+import { defineStage } from './define-stage.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage } from './pass.js';
-import { KEEP, type Run, type Verdict } from './run.js';
-import { onRoot, toStage } from './stage.js';
-import type { Work } from './work.js';
+import type { Verdict } from './stage-tools.js';
+import { toStage } from './stage.js';
 
 const DEFAULT_ROUNDS = 16;
 
 /** `try(P)`: keeps what the pipeline did only if the cost fell. */
 export function ifCheaper<Root, Unit>(pipeline: Pipeline<Root, Unit>): Stage<Root, Unit> {
   const inner = toStage(pipeline);
-  return wrap('try', inner.scope, function* (subject, run) {
-    const before = yield* run.cost(subject);
-    return (yield* inner.execute(subject, run)) ? byCost(before, yield* run.cost(subject)) : KEEP;
+  return defineStage({
+    name: 'try',
+    pipelines: [inner],
+    comparesCosts: true,
+    *run(subject, tools) {
+      yield* tools.attempt('try', subject, function* () {
+        const before = yield* tools.cost(subject);
+        const changed = yield* tools.execute(inner, subject);
+        return changed ? keepIfCheaper(before, yield* tools.cost(subject)) : { keep: true };
+      });
+    },
   });
 }
 
@@ -20,20 +31,26 @@ export function ifCheaper<Root, Unit>(pipeline: Pipeline<Root, Unit>): Stage<Roo
 export function best<Root, Unit>(...pipelines: Pipeline<Root, Unit>[]): Stage<Root, Unit> {
   if (pipelines.length === 0) throw new PipelineError('best() needs at least one pipeline');
   const stages = pipelines.map(toStage);
-  const scope = stages.every((stage) => stage.scope === 'unit') ? 'unit' : 'root';
-  return wrap('best', scope, function* (subject, run) {
-    let winner: { name: string; cost: number; changes: readonly Change[] } | undefined;
-    for (const stage of scope === 'root' ? stages.map(onRoot) : stages) {
-      yield* run.attempt('candidate', subject, function* (checkpoint) {
-        yield* stage.execute(subject, run);
-        const cost = yield* run.cost(subject);
-        if (winner === undefined || cost < winner.cost)
-          winner = { name: stage.name, cost, changes: checkpoint.changes };
-        return { keep: false, reason: `${stage.name} costs ${cost}` };
+  return defineStage({
+    name: 'best',
+    pipelines: stages,
+    comparesCosts: true,
+    *run(subject, tools) {
+      yield* tools.attempt('best', subject, function* () {
+        const candidates: { name: string; cost: number; changes: readonly Change[] }[] = [];
+        for (const stage of stages) {
+          yield* tools.attempt('candidate', subject, function* (attempt) {
+            yield* tools.execute(stage, subject);
+            const cost = yield* tools.cost(subject);
+            candidates.push({ name: stage.name, cost, changes: attempt.changes });
+            return { keep: false, reason: `${stage.name} costs ${cost}` };
+          });
+        }
+        const winner = candidates.reduce((cheapest, each) => (each.cost < cheapest.cost ? each : cheapest));
+        tools.apply(winner.changes);
+        return { keep: true, reason: `${winner.name} is the cheapest, at ${winner.cost}` };
       });
-    }
-    run.tracker.apply(winner!.changes);
-    return { keep: true, reason: `${winner!.name} is the cheapest, at ${winner!.cost}` };
+    },
   });
 }
 
@@ -45,35 +62,50 @@ export function fixpoint<Root, Unit>(
   if (!Number.isInteger(max) || max < 1)
     throw new PipelineError(`the max of fixpoint must be a whole number from 1 up, not ${max}`);
   const inner = toStage(pipeline);
-  return wrap('fixpoint', inner.scope, function* (subject, run) {
-    for (let round = 0; round < max; round++) if (!(yield* inner.execute(subject, run))) return KEEP;
-    return { keep: true, reason: `still changing after ${max} rounds` };
+  return defineStage({
+    name: 'fixpoint',
+    pipelines: [inner],
+    *run(subject, tools) {
+      yield* tools.attempt('fixpoint', subject, function* () {
+        for (let round = 0; round < max; round++) {
+          const changed = yield* tools.execute(inner, subject);
+          if (!changed) return { keep: true };
+        }
+        return { keep: true, reason: `still changing after ${max} rounds` };
+      });
+    },
+    // Each round meets the units as the one before has left them, so the rounds are run ahead.
+    prefetch: (units, tools) =>
+      tools.preview(function* () {
+        let changing = units;
+        for (let round = 0; round < max && changing.length > 0; round++) {
+          yield* tools.prefetch(inner, changing);
+          const changed: Unit[] = [];
+          for (const unit of changing) if (yield* tools.execute(inner, unit)) changed.push(unit);
+          changing = changed;
+        }
+      }),
   });
 }
 
 /** `revert(P)`: runs the pipeline, so that observers and statistics see what it does, and takes it back. */
 export function revert<Root, Unit>(pipeline: Pipeline<Root, Unit>): Stage<Root, Unit> {
   const inner = toStage(pipeline);
-  return wrap('revert', inner.scope, function* (subject, run) {
-    yield* inner.execute(subject, run);
-    return { keep: false, reason: 'as asked' };
+  return defineStage({
+    name: 'revert',
+    pipelines: [inner],
+    *run(subject, tools) {
+      yield* tools.attempt('revert', subject, function* () {
+        yield* tools.execute(inner, subject);
+        return { keep: false, reason: 'as asked' };
+      });
+    },
   });
 }
 
-/** @internal */
-export function byCost(before: number, after: number): Verdict {
-  return {
-    keep: after < before,
-    reason: `the cost ${after < before ? 'fell' : 'did not fall'}: ${before} to ${after}`,
-  };
-}
-
-function wrap<Root, Unit>(
-  name: string,
-  scope: 'unit' | 'root',
-  decide: (subject: Root | Unit, run: Run<Root, Unit>) => Work<Verdict>,
-): Stage<Root, Unit> {
-  return { name, scope, execute: (subject, run) => run.attempt(name, subject, () => decide(subject, run)) };
+function keepIfCheaper(before: number, after: number): Verdict {
+  const keep = after < before;
+  return { keep, reason: `the cost ${keep ? 'fell' : 'did not fall'}: ${before} to ${after}` };
 }
 
 /** The combinators that every pipeline text can name. */

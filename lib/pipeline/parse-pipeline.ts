@@ -14,8 +14,10 @@ export function parsePipeline<Root, Unit>(text: string, entries: readonly Entry<
 /** The pass with other options. It is still the pass itself that runs, so that an instance of a class keeps its state. */
 function withOptions<Root, Unit>(pass: Pass<Root, Unit>, options: PassOptions | undefined): Pass<Root, Unit> {
   const { name, description, scope } = pass;
-  const isTrusted = 'isTrusted' in pass && pass.isTrusted;
-  return { name, description, scope, isTrusted, options, run: pass.run.bind(pass) } as Pass<Root, Unit>;
+  const run = pass.run.bind(pass);
+  if (pass.scope === 'root') return { name, description, scope, options, run } as Pass<Root, Unit>;
+  const prefetch = pass.prefetch?.bind(pass);
+  return { name, description, options, isTrusted: pass.isTrusted, prefetch, run } as Pass<Root, Unit>;
 }
 
 class PipelineReader<Root, Unit> {
@@ -54,16 +56,38 @@ class PipelineReader<Root, Unit> {
       if (opens) this.fail(`${name} is a pass, and takes no pipeline`, this.at - 1);
       return options === entry.options ? entry : withOptions(entry, options);
     }
-    if (!opens) this.fail(`${name} needs a pipeline, as in ${name}(dce)`);
-    const pipelines = [this.sequence(depth + 1)];
-    while (entry.takesAlternatives && this.take('|')) pipelines.push(this.sequence(depth + 1));
-    if (!this.take(')')) this.fail(entry.takesAlternatives ? "expected ',', '|' or ')'" : "expected ',' or ')'");
+    if (!opens)
+      this.fail(entry.takesText ? `expected '(' after ${name}` : `${name} needs a pipeline, as in ${name}(dce)`);
+    const text = entry.takesText ? this.foreignText() : undefined;
+    const pipelines = entry.takesText ? [] : this.alternatives(entry, depth + 1);
     try {
-      return entry.combine(pipelines, options ?? {});
+      return entry.combine(pipelines, options ?? {}, text);
     } catch (error) {
       if (error instanceof PipelineError) this.fail(error.message, start);
       throw error;
     }
+  }
+
+  /** Reads up to and past the closing bracket. */
+  private alternatives({ takesAlternatives }: Combinator<Root, Unit>, depth: number): Pipeline<Root, Unit>[] {
+    const pipelines = [this.sequence(depth)];
+    while (takesAlternatives && this.take('|')) pipelines.push(this.sequence(depth));
+    if (!this.take(')')) this.fail(takesAlternatives ? "expected ',', '|' or ')'" : "expected ',' or ')'");
+    return pipelines;
+  }
+
+  /** Another tool's text, up to and past the closing bracket. Brackets inside quotes do not count. */
+  private foreignText(): string {
+    const start = this.at;
+    let depth = 1;
+    for (const { 0: token, index } of this.text.slice(start).matchAll(/"(?:[^"\\]|\\.)*"|'[^']*'|[()]/g)) {
+      if (token === '(') depth++;
+      if (token === ')') depth--;
+      if (depth > 0) continue;
+      this.at = start + index + 1;
+      return this.text.slice(start, start + index).trim();
+    }
+    return this.fail("this '(' is never closed", start - 1);
   }
 
   private options({ name, options: defaults }: Entry<Root, Unit>): PassOptions | undefined {
@@ -74,14 +98,20 @@ class PipelineReader<Root, Unit> {
       const key = this.word('the name of an option');
       if (!Object.hasOwn(options, key)) this.unknown(`option of ${name}`, key, Object.keys(options), start);
       const text = this.take('=') ? this.word('a value') : 'true';
-      const kind = typeof options[key];
-      const isValid =
-        kind === 'number' ? Number.isFinite(Number(text)) : kind === 'string' || text === 'true' || text === 'false';
-      if (!isValid) this.fail(`${key} must be ${kind === 'number' ? 'a number' : 'true or false'}`, start);
-      options[key] = kind === 'number' ? Number(text) : kind === 'string' ? text : text === 'true';
+      options[key] = this.valueLike(options[key], text, key, start);
     } while (this.take(';') || this.take(','));
     if (!this.take('>')) this.fail("expected ';' or '>'");
     return options;
+  }
+
+  /** An option's value has the type of its default. */
+  private valueLike(fallback: PassOptions[string], text: string, key: string, at: number): PassOptions[string] {
+    if (typeof fallback === 'string') return text;
+    if (typeof fallback === 'number') {
+      return Number.isFinite(Number(text)) ? Number(text) : this.fail(`${key} must be a number`, at);
+    }
+    if (text !== 'true' && text !== 'false') this.fail(`${key} must be true or false`, at);
+    return text === 'true';
   }
 
   private unknown(what: string, name: string, known: readonly string[], at: number): never {

@@ -8,7 +8,9 @@ export type PassOptions = Readonly<Record<string, string | number | boolean>>;
 
 /** What a running pass is handed. */
 export interface PassTools<Root, Options = PassOptions> {
+  /** The program's context. */
   readonly context: Context;
+  /** The whole program, such as the module. */
   readonly root: Root;
   /** The pass's defaults, and what the pipeline says instead. */
   readonly options: Options;
@@ -22,6 +24,7 @@ export interface PassTools<Root, Options = PassOptions> {
 }
 
 interface Named<Options = PassOptions> {
+  /** What pipeline text and reports call it. */
   readonly name: string;
   /** One line, for `--list-passes`. */
   readonly description?: string;
@@ -31,27 +34,48 @@ interface Named<Options = PassOptions> {
 
 /** A pass that runs on each unit, such as each function. It just edits: the pipeline sees what changed. */
 export interface UnitPass<Root, Unit, Options = PassOptions> extends Named<Options> {
+  /** A pass runs on units unless it says otherwise. */
   readonly scope?: 'unit';
-  /** @internal In a clean-up that will most likely be reverted, verifying it can wait until that is kept. */
+  /**
+   * Lets a pass that is known to keep the IR valid save time. When it cleans up after one edit, which is most often
+   * reverted, its changes are verified only once that edit is kept.
+   */
   readonly isTrusted?: boolean;
+  /**
+   * For a pass that is cheaper on many units at once, such as one that starts a process. It is called with the units in
+   * the state that `run` will meet them in, so that it can work out their results together. It must not edit. It is
+   * only a hint: `run` can still be given a unit in a state that this has not seen.
+   */
+  prefetch?(units: readonly Unit[], tools: Omit<PassTools<Root, Options>, 'recent' | 'speculate'>): unknown;
+  /** Edits one unit. What it returns is ignored, unless that is a promise. */
   run(unit: Unit, tools: PassTools<Root, Options>): unknown;
 }
 
 /** A pass that runs once, on the whole program. */
 export interface RootPass<Root, Options = PassOptions> extends Named<Options> {
+  /** This is what tells it from a pass on units. */
   readonly scope: 'root';
+  /** Edits the program. What it returns is ignored, unless that is a promise. */
   run(root: Root, tools: PassTools<Root, Options>): unknown;
 }
 
 /** A pass is a plain object. Its `run` may return a promise under `runPipelineAsync`. */
 export type Pass<Root, Unit, Options = PassOptions> = UnitPass<Root, Unit, Options> | RootPass<Root, Options>;
 
-/** Pipelines that a combinator has joined into one. */
+/** Pipelines that a combinator has joined into one. `defineStage` makes one. */
 export interface Stage<Root, Unit> {
+  /** What reports call it. */
   readonly name: string;
+  /** Whether it runs on each unit, or once on the whole program. */
   readonly scope: 'unit' | 'root';
-  /** @internal Says whether it changed anything. */
-  execute(subject: Unit | Root, run: Run<Root, Unit>): Work<boolean>;
+  /** @internal Whether it holds a pass that has `prefetch`. */
+  readonly hasPrefetch: boolean;
+  /** @internal Whether it asks what units cost. */
+  readonly comparesCosts: boolean;
+  /** @internal */
+  execute(subject: Unit | Root, run: Run<Root, Unit>): Work<void>;
+  /** @internal Gets the passes and the cost inside it ready for these units. It leaves no change. */
+  prefetch(units: readonly Unit[], run: Run<Root, Unit>): Work<void>;
 }
 
 /** A pass, the result of a combinator, or a list of those to run in turn. */
@@ -61,10 +85,14 @@ export type Pipeline<Root, Unit> = Pass<Root, Unit> | Stage<Root, Unit> | readon
 export interface Combinator<Root, Unit> extends Named {
   /** Whether it takes several pipelines, with `|` between them. */
   readonly takesAlternatives?: boolean;
-  combine(pipelines: readonly Pipeline<Root, Unit>[], options: PassOptions): Pipeline<Root, Unit>;
+  /** Whether its brackets hold text for another tool, as in `llvm(gvn)`. That may have brackets of its own, in pairs. */
+  readonly takesText?: boolean;
+  /** Makes the pipeline that the name stands for. It gets `text`, and no pipelines, if it takes text. */
+  combine(pipelines: readonly Pipeline<Root, Unit>[], options: PassOptions, text?: string): Pipeline<Root, Unit>;
 }
 
 /** A pipeline that cannot run as it is written. For one in text, the message shows the place with a caret. */
 export class PipelineError extends Error {
+  /** Always `PipelineError`. */
   override readonly name = 'PipelineError';
 }

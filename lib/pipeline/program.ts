@@ -13,7 +13,9 @@ export type Verify<Subject> = (
 
 /** What a pipeline needs to know about some tracked IR. Each dialect has an `asProgram`; for your own IR, write one. */
 export interface Program<Root, Unit> {
+  /** The context that holds its changes. */
   readonly context: Context;
+  /** The whole of it, such as the module. */
   readonly root: Root;
   /** The functions, or whatever else passes take one at a time. */
   units(): Iterable<Unit>;
@@ -25,11 +27,22 @@ export interface Program<Root, Unit> {
   whySkipped?(unit: Unit): string | undefined;
   /** A unit's text, for the diffs of failed properties. */
   print?(unit: Unit): string;
+  /**
+   * Is called around each run of a pass, and returns what `body` does, which may be a promise. A program whose passes
+   * work on raw objects turns their writes into changes here.
+   */
+  edit?<Result>(subject: Root | Unit, body: () => Result): Result;
+  /** Checks a unit after a pass has changed it. */
   readonly verify?: Verify<Unit>;
   /** For a pass on the root. By default, each unit is verified. */
   readonly verifyRoot?: Verify<Root>;
   /** What `try` and `best` decide by. */
   readonly cost?: Cost<Unit>;
+  /**
+   * The `cost` of many units, in their order, for a cost that is cheaper in bulk. A pipeline then runs its passes ahead
+   * to ask for each state that it will need, so this and `cost` should remember their answers.
+   */
+  costs?(units: readonly Unit[]): readonly number[] | PromiseLike<readonly number[]>;
   /** For a pass on the root. By default, the sum over the units. */
   readonly rootCost?: Cost<Root>;
   /** What a pipeline in text can name. */

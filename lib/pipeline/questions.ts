@@ -1,22 +1,35 @@
 /* What a run asks of a program. An answer about the root is put together from its units, unless the program has its own. */
 import type { Change } from '../stream/change.js';
 import { PipelineError } from './pass.js';
-import type { Cost, Program } from './program.js';
+import type { Program, Verify } from './program.js';
 import { awaited, type Work } from './work.js';
 
 export function* costOf<Root, Unit>(program: Program<Root, Unit>, subject: Root | Unit): Work<number> {
-  const { root, cost, rootCost } = program;
-  const ask = function* <Subject>(measure: Cost<Subject> | undefined, each: Subject): Work<number> {
-    if (measure === undefined) throw new PipelineError('this pipeline decides by cost, and the program has no cost');
-    const answer = yield* awaited(measure.call(program, each));
-    if (typeof answer === 'number' && !Number.isNaN(answer)) return answer;
-    throw new PipelineError(`a cost must be a number, not ${answer}`);
-  };
-  if (subject !== root) return yield* ask(cost, subject as Unit);
-  if (rootCost !== undefined) return yield* ask(rootCost, root);
-  let sum = 0;
-  for (const unit of program.units()) sum += yield* ask(cost, unit);
-  return sum;
+  if (subject !== program.root) return yield* costOfUnit(program, subject as Unit);
+  if (program.rootCost !== undefined) return checkCost(yield* awaited(program.rootCost(program.root)));
+  const costs = yield* costsOf(program, [...program.units()]);
+  return costs.reduce((sum, cost) => sum + cost, 0);
+}
+
+export function* costsOf<Root, Unit>(program: Program<Root, Unit>, units: readonly Unit[]): Work<number[]> {
+  if (program.costs !== undefined) {
+    const costs = yield* awaited(program.costs(units));
+    if (costs?.length !== units.length) throw new PipelineError('costs() must give one number for each unit');
+    return costs.map(checkCost);
+  }
+  const costs: number[] = [];
+  for (const unit of units) costs.push(yield* costOfUnit(program, unit));
+  return costs;
+}
+
+function* costOfUnit<Root, Unit>(program: Program<Root, Unit>, unit: Unit): Work<number> {
+  if (program.cost === undefined) throw new PipelineError('this pipeline decides by cost, and the program has no cost');
+  return checkCost(yield* awaited(program.cost(unit)));
+}
+
+function checkCost(answer: unknown): number {
+  if (typeof answer === 'number' && !Number.isNaN(answer)) return answer;
+  throw new PipelineError(`a cost must be a number, not ${answer}`);
 }
 
 export function problemsOf<Root, Unit>(
@@ -24,11 +37,9 @@ export function problemsOf<Root, Unit>(
   subject: Root | Unit,
   changes: readonly Change[],
 ): string[] {
-  const inUnit = (unit: Unit): readonly (string | { readonly message: string })[] =>
-    program.verify?.(unit, changes) ?? [];
-  const problems =
-    subject === program.root
-      ? (program.verifyRoot?.(program.root, changes) ?? [...program.units()].flatMap(inUnit))
-      : inUnit(subject as Unit);
+  const inUnit = (unit: Unit): ReturnType<Verify<Unit>> => program.verify?.(unit, changes) ?? [];
+  const inRoot = (): ReturnType<Verify<Root>> =>
+    program.verifyRoot?.(program.root, changes) ?? [...program.units()].flatMap(inUnit);
+  const problems = subject === program.root ? inRoot() : inUnit(subject as Unit);
   return problems.map((problem) => (typeof problem === 'string' ? problem : problem.message));
 }

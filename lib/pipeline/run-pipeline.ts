@@ -3,7 +3,7 @@ import { parsePipeline } from './parse-pipeline.js';
 import type { Pipeline } from './pass.js';
 import type { Program } from './program.js';
 import { Run, type PipelineOptions } from './run.js';
-import { onRoot, toStage } from './stage.js';
+import { toStage } from './stage.js';
 import { finishLater, finishNow, type Work } from './work.js';
 
 /**
@@ -34,9 +34,7 @@ function start<Root, Unit>(
 ): Work<PipelineResult> {
   if (typeof program?.units !== 'function')
     throw new TypeError('a pipeline runs on a program, such as asProgram(module)');
-  const stage = onRoot(
-    toStage(typeof pipeline === 'string' ? parsePipeline(pipeline, program.passes ?? []) : pipeline),
-  );
-  const run = new Run(program, options);
-  return run.complete(stage.execute(program.root, run));
+  const parsed = typeof pipeline === 'string' ? parsePipeline(pipeline, program.passes ?? []) : pipeline;
+  const stage = toStage(parsed);
+  return new Run(program, options).complete(stage);
 }

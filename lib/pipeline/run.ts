@@ -1,17 +1,15 @@
+import type { Change } from '../stream/change.js';
 import type { Checkpoint } from '../tracker/checkpoint.js';
 import { Tracker } from '../tracker/tracker.js';
-import {
-  Tally,
-  type Attempt,
-  type Mutable,
-  type PassFailure,
-  type PipelineObserver,
-  type PipelineResult,
-} from './attempt.js';
-import { PipelineError } from './pass.js';
+import type { Attempt, Mutable, PassFailure, PipelineObserver, PipelineResult } from './attempt.js';
+import { Budget } from './budget.js';
+import { PipelineError, type Pass, type PassTools, type Pipeline, type Stage } from './pass.js';
 import type { Program } from './program.js';
-import { costOf, problemsOf } from './questions.js';
-import { awaited, type Work } from './work.js';
+import { costOf, costsOf, problemsOf } from './questions.js';
+import type { ExecuteOptions, OpenAttempt, StageTools, Verdict } from './stage-tools.js';
+import { executeOnRoot, toStage } from './stage.js';
+import { Tally } from './tally.js';
+import { awaited, checkWork, finishNow, type Work } from './work.js';
 
 /** Options of `runPipeline`. */
 export interface PipelineOptions<Subject> {
@@ -19,19 +17,9 @@ export interface PipelineOptions<Subject> {
   readonly changeBudget?: number;
   /** Measures the cost around every attempt, for statistics and observers. */
   readonly measureCost?: boolean;
+  /** They hear of each attempt as it starts, is decided and is settled. */
   readonly observers?: readonly PipelineObserver<Subject>[];
 }
-
-/** @internal Whether to keep an attempt, and why. */
-export interface Verdict {
-  readonly keep: boolean;
-  readonly reason?: string;
-}
-
-/** @internal */
-export const KEEP: Verdict = { keep: true };
-
-class OverBudget extends Error {}
 
 /** @internal Anything can be thrown, even what has no text. */
 export function showThrown(error: unknown): string {
@@ -42,145 +30,302 @@ export function showThrown(error: unknown): string {
   }
 }
 
-/** @internal One run of a pipeline. */
-export class Run<Root, Unit> {
-  readonly tracker: Tracker;
-  /** The edit that the running passes clean up after, if they do. */
-  focus: Checkpoint | undefined;
+const KEEP: Verdict = { keep: true };
+
+/** An attempt that has not been settled. */
+interface Frame<Subject> {
+  readonly attempt: Mutable<Attempt<Subject>>;
+  readonly checkpoint: Checkpoint;
+  /** How many of its changes were verified by the attempts inside it. */
+  verifiedCount: number;
+}
+
+/** How one kind of attempt differs from another. */
+interface Manner {
+  readonly spelling: string;
+  /** Whether its changes are verified before they are kept. If not, that is left to an attempt around it. */
+  readonly verifies: boolean;
+  /** Set for a pass's own speculation. In the middle of a pass the IR need not be valid, so it is not measured. */
+  readonly withinPass?: true;
+}
+
+/** @internal One run of a pipeline. It is what stages are handed as their tools. */
+export class Run<Root, Unit> implements StageTools<Root, Unit> {
+  private readonly tracker: Tracker;
+  private readonly budget: Budget;
   private readonly failures: PassFailure[] = [];
   private readonly skipped = new Map<Unit, string>();
   private readonly tally = new Tally();
-  private readonly changeBudget: number;
-  private current: Mutable<Attempt<Root | Unit>> | undefined;
-  /** How many more changes the running pass may make. */
-  private allowance = Infinity;
+  private frame: Frame<Root | Unit> | undefined;
+  /** The edit that the running passes clean up after, if they do. */
+  private focus: Checkpoint | undefined;
+  /** Set while a stage runs on each unit. A program's one unit may be its root, which must then be taken as a unit. */
+  isAmongUnits = false;
+  private isPreview = false;
+  /** Rises with each attempt that is kept, and falls back when one around it is reverted. */
+  private keptCount = 0;
 
   constructor(
     readonly program: Program<Root, Unit>,
     private readonly options: PipelineOptions<Root | Unit>,
   ) {
-    this.changeBudget = options.changeBudget ?? 5_000_000;
-    if (!(this.changeBudget >= 0)) throw new RangeError(`changeBudget must be 0 or more, not ${this.changeBudget}`);
+    this.budget = new Budget(options.changeBudget);
     this.tracker = Tracker.of(program.context);
   }
 
-  *complete(work: Work<boolean>): Work<PipelineResult> {
-    // Refusing its edits is what stops a pass that would edit for ever. A pipeline around this one keeps its own count.
-    const { context } = this.program;
-    const outerGuard = context.editGuard;
-    context.editGuard = () => {
-      outerGuard?.();
-      if (this.allowance < 0) throw new OverBudget();
-      this.allowance--;
-    };
+  get measuresCost(): boolean {
+    return this.options.measureCost === true;
+  }
+
+  *complete(stage: Stage<Root, Unit>): Work<PipelineResult> {
+    const stopCounting = this.budget.count(this.program.context);
     try {
-      const changed = yield* work;
+      const changed = yield* this.execute(stage, this.program.root);
       const skipped = [...this.skipped].map(([unit, reason]) => ({ unit: this.nameOf(unit)!, reason }));
       return { changed, failures: this.failures, skipped, statistics: this.tally.statistics };
     } finally {
-      context.editGuard = outerGuard;
+      stopCounting();
     }
   }
 
-  /** Whether passes may touch the unit. If not, the result says so. */
-  admits(unit: Unit): boolean {
-    const reason = this.program.whySkipped?.(unit);
-    if (reason !== undefined) this.skipped.set(unit, reason);
-    return reason === undefined;
+  attempt(name: string, subject: Root | Unit, body: (attempt: OpenAttempt) => Work<Verdict>): Work<boolean> {
+    const manner = { spelling: name, verifies: this.focus === undefined };
+    return this.runAttempt(name, subject, manner, ({ checkpoint }) =>
+      checkWork(body(checkpoint), `the body of ${name}`),
+    );
+  }
+
+  *execute(pipeline: Pipeline<Root, Unit>, subject: Root | Unit, options?: ExecuteOptions): Work<boolean> {
+    const stage = toStage(pipeline);
+    const isRoot = subject === this.program.root;
+    if (stage.scope === 'root' && !isRoot) throw new PipelineError(`${stage.name} runs on the root, not on a unit`);
+    const { keptCount } = this;
+    const work =
+      isRoot && (stage.scope === 'root' || !this.isAmongUnits)
+        ? executeOnRoot(stage, this)
+        : stage.execute(subject, this);
+    yield* options?.focus ? this.inFocus(work) : work;
+    return this.keptCount > keptCount;
   }
 
   cost(subject: Root | Unit): Work<number> {
     return costOf(this.program, subject);
   }
 
-  /** Runs `body` under a checkpoint, keeps or reverts that as the verdict says, and says whether a change was kept. */
-  *attempt(
+  costs(units: readonly Unit[]): Work<number[]> {
+    return costsOf(this.program, units);
+  }
+
+  apply(changes: readonly Change[]): void {
+    this.tracker.apply(changes);
+  }
+
+  admits(unit: Unit): boolean {
+    const reason = this.program.whySkipped?.(unit);
+    if (reason !== undefined && !this.isPreview) this.skipped.set(unit, reason);
+    return reason === undefined;
+  }
+
+  wait<T>(value: T | PromiseLike<T>): Work<T> {
+    return awaited(value);
+  }
+
+  *preview<T>(body: () => Work<T>): Work<T> {
+    const { isPreview, frame, keptCount } = this;
+    const checkpoint = this.tracker.checkpoint();
+    this.isPreview = true;
+    this.frame = undefined;
+    try {
+      return yield* checkWork(body(), 'the body of a preview');
+    } finally {
+      this.isPreview = isPreview;
+      this.frame = frame;
+      this.keptCount = keptCount;
+      checkpoint[Symbol.dispose]();
+    }
+  }
+
+  *prefetch(pipeline: Pipeline<Root, Unit>, units: readonly Unit[]): Work<void> {
+    const stage = toStage(pipeline);
+    if (stage.scope === 'root' || !this.gainsFromPrefetch(stage)) return;
+    const live = units.filter((unit) => this.isLive(unit));
+    yield* stage.prefetch(live, this);
+  }
+
+  gainsFromPrefetch(stage: Stage<Root, Unit>): boolean {
+    return stage.hasPrefetch || (this.program.costs !== undefined && (stage.comparesCosts || this.measuresCost));
+  }
+
+  isLive(unit: Unit): boolean {
+    return this.program.isLive?.(unit) !== false;
+  }
+
+  /** An attempt that fails, and is rolled back, if the pass throws, breaks the IR or exceeds the budget. */
+  *runPass(pass: Pass<Root, Unit>, spelling: string, subject: Root | Unit): Work<void> {
+    if (pass.scope !== 'root' && !this.isLive(subject as Unit)) return;
+    const isTrusted = pass.scope !== 'root' && pass.isTrusted === true;
+    const manner = { spelling, verifies: !(isTrusted && this.focus !== undefined) };
+    yield* this.runAttempt(pass.name, subject, manner, (frame) => this.callPass(pass, frame));
+  }
+
+  private *callPass(pass: Pass<Root, Unit>, frame: Frame<Root | Unit>): Work<Verdict> {
+    const { program, budget } = this;
+    const { subject } = frame.attempt;
+    const call = (): unknown => pass.run(subject as Root & Unit, this.toolsFor(pass, subject));
+    let thrown: { error: unknown } | undefined;
+    budget.start();
+    try {
+      yield* awaited(program.edit ? program.edit(subject, call) : call());
+    } catch (error) {
+      thrown = { error };
+    }
+    const wasExceeded = budget.stop();
+    if (thrown?.error instanceof PipelineError) throw thrown.error;
+    if (wasExceeded) return this.fail(frame, 'over-budget', `it made more than ${budget.limit} changes`);
+    if (thrown) return this.fail(frame, 'threw', showThrown(thrown.error), thrown.error);
+    return KEEP;
+  }
+
+  private toolsFor(pass: Pass<Root, Unit>, subject: Root | Unit): PassTools<Root> {
+    const { focus } = this;
+    return {
+      context: this.program.context,
+      root: this.program.root,
+      options: pass.options ?? {},
+      get recent() {
+        return focus?.changes;
+      },
+      speculate: (name, body) => this.speculate(name, subject, body),
+    };
+  }
+
+  private speculate(name: string, subject: Root | Unit, body: () => boolean): boolean {
+    let keep = false;
+    const decide = function* (): Work<Verdict> {
+      keep = yield* awaited(body());
+      if (typeof keep === 'boolean') return { keep };
+      throw new TypeError(`the body of speculate() must return true or false, not ${keep}`);
+    };
+    const work = this.runAttempt(name, subject, { spelling: name, verifies: false, withinPass: true }, decide);
+    finishNow(work, 'speculate() cannot wait: use transactAsync()');
+    return keep;
+  }
+
+  private *inFocus(work: Work<void>): Work<void> {
+    // With no attempt around it, nothing would verify the trusted passes later.
+    if (this.frame === undefined) throw new PipelineError('a pipeline can run with focus only inside an attempt');
+    const outer = this.focus;
+    const focus = this.tracker.checkpoint();
+    this.focus = focus;
+    try {
+      yield* work;
+      focus.accept();
+    } finally {
+      this.focus = outer;
+      focus[Symbol.dispose]();
+    }
+  }
+
+  /** The life of every attempt: it starts, its body gives a verdict, and it is kept or reverted. */
+  private *runAttempt(
     pass: string,
     subject: Root | Unit,
-    body: (checkpoint: Checkpoint) => Work<Verdict>,
-    { withinPass, spelling = pass }: { readonly withinPass?: true; readonly spelling?: string } = {},
+    manner: Manner,
+    body: (frame: Frame<Root | Unit>) => Work<Verdict>,
   ): Work<boolean> {
-    const { observers = [] } = this.options;
+    const { frame: outer, keptCount, isPreview } = this;
+    const { spelling, withinPass } = manner;
+    const observers = isPreview ? [] : (this.options.observers ?? []);
+    const costBefore = this.measuresCost && !isPreview && !withinPass ? yield* this.cost(subject) : undefined;
     const unit = this.nameOf(subject);
-    // In the middle of a pass the IR need not be valid, so it is not measured.
-    const costBefore = !withinPass && this.options.measureCost ? yield* this.cost(subject) : undefined;
-    const attempt: Mutable<Attempt<Root | Unit>> = {
-      pass,
-      spelling,
-      subject,
-      unit,
-      parent: this.current,
-      outcome: 'running',
-      reason: undefined,
-      error: undefined,
-      changeCount: 0,
-      cost: undefined,
-      milliseconds: 0,
-    };
-    const mark = this.tally.start(attempt);
+    const attempt = startAttempt(pass, spelling, subject, unit, outer?.attempt);
+    const mark = isPreview ? undefined : this.tally.start(attempt);
     for (const observer of observers) observer.started?.(attempt);
     const startTime = performance.now();
     const checkpoint = this.tracker.checkpoint(pass, { pass, unit, withinPass });
-    this.current = attempt;
+    const frame = { attempt, checkpoint, verifiedCount: 0 };
+    this.frame = frame;
     try {
-      const { keep, reason } = yield* body(checkpoint);
-      attempt.changeCount = checkpoint.changeCount;
-      attempt.reason = reason;
-      if (attempt.outcome === 'running')
-        attempt.outcome = attempt.changeCount === 0 ? 'unchanged' : keep ? 'kept' : 'reverted';
-      const isMeasurable = attempt.outcome === 'kept' || attempt.outcome === 'reverted';
-      if (costBefore !== undefined) attempt.cost = [costBefore, isMeasurable ? yield* this.cost(subject) : costBefore];
+      const { keep, reason, cost } = this.decide(frame, manner, yield* body(frame));
+      if (costBefore !== undefined) {
+        const isMeasurable = attempt.outcome === 'kept' || attempt.outcome === 'reverted';
+        attempt.cost = isMeasurable ? (cost ?? [costBefore, yield* this.cost(subject)]) : [costBefore, costBefore];
+      }
       attempt.milliseconds = performance.now() - startTime;
       for (const observer of observers) observer.decided?.(attempt, checkpoint.changes);
       if (keep && reason !== undefined) checkpoint.explain(reason);
       if (keep) checkpoint.accept();
     } finally {
-      this.current = attempt.parent;
+      this.frame = outer;
       checkpoint[Symbol.dispose]();
     }
-    this.tally.end(attempt, mark);
+    const isKept = attempt.outcome === 'kept';
+    this.keptCount = keptCount + Number(isKept);
+    if (isKept && outer !== undefined) outer.verifiedCount += frame.verifiedCount;
+    if (mark !== undefined) this.tally.end(attempt, mark);
     for (const observer of observers) observer.settled?.(attempt);
-    return attempt.outcome === 'kept';
+    return isKept;
   }
 
-  /** An attempt that fails, and is rolled back, if `edit` throws, breaks the IR or exceeds the budget. */
-  guarded(pass: string, subject: Root | Unit, edit: () => unknown, verifies = true, spelling = pass): Work<boolean> {
-    return this.attempt(pass, subject, (checkpoint) => this.guard(checkpoint, subject, edit, verifies), { spelling });
-  }
-
-  private *guard(checkpoint: Checkpoint, subject: Root | Unit, edit: () => unknown, verifies: boolean): Work<Verdict> {
-    let thrown: { error: unknown } | undefined;
-    this.allowance = this.changeBudget;
-    try {
-      yield* awaited(edit());
-    } catch (error) {
-      thrown = { error };
+  /** Writes the outcome into the attempt, and returns the verdict that stands: invalid IR is not kept. */
+  private decide(frame: Frame<Root | Unit>, manner: Manner, proposed: Verdict): Verdict {
+    const { attempt, checkpoint } = frame;
+    if (typeof proposed?.keep !== 'boolean') {
+      throw new PipelineError(`the body of ${attempt.pass} must return a verdict, such as { keep: true }`);
     }
-    const isOverBudget = this.allowance < 0;
-    this.allowance = Infinity;
-    if (thrown?.error instanceof PipelineError) throw thrown.error;
-    if (isOverBudget) return this.fail(checkpoint, 'over-budget', `it made more than ${this.changeBudget} changes`);
-    if (thrown) return this.fail(checkpoint, 'threw', showThrown(thrown.error), thrown.error);
-    return verifies ? this.verified(checkpoint, subject, KEEP) : KEEP;
+    attempt.changeCount = checkpoint.changeCount;
+    const needsVerifying = proposed.keep && manner.verifies && frame.verifiedCount < attempt.changeCount;
+    const verdict = (needsVerifying ? this.verify(frame) : undefined) ?? proposed;
+    attempt.reason = verdict.reason;
+    if (attempt.outcome === 'failed') return verdict;
+    if (attempt.changeCount === 0) attempt.outcome = 'unchanged';
+    else attempt.outcome = verdict.keep ? 'kept' : 'reverted';
+    return verdict;
   }
 
-  /** The verdict for the running attempt, unless its changes have broken the IR. */
-  verified(checkpoint: Checkpoint, subject: Root | Unit, verdict: Verdict): Verdict {
-    const [problem, ...more] = checkpoint.changeCount > 0 ? problemsOf(this.program, subject, checkpoint.changes) : [];
-    if (problem === undefined) return verdict;
-    const rest = more.length > 0 ? ` (and ${more.length} more)` : '';
-    return this.fail(checkpoint, 'invalid', `it left invalid IR: ${problem}${rest}`);
+  /** Fails the attempt if its changes have broken the IR. */
+  private verify(frame: Frame<Root | Unit>): Verdict | undefined {
+    const { attempt, checkpoint } = frame;
+    const problems = problemsOf(this.program, attempt.subject, checkpoint.changes);
+    frame.verifiedCount = attempt.changeCount;
+    if (problems.length === 0) return undefined;
+    const rest = problems.length > 1 ? ` (and ${problems.length - 1} more)` : '';
+    return this.fail(frame, 'invalid', `it left invalid IR: ${problems[0]}${rest}`);
   }
 
-  private fail(checkpoint: Checkpoint, kind: PassFailure['kind'], cause: string, error?: unknown): Verdict {
-    const attempt = this.current!;
+  private fail(frame: Frame<Root | Unit>, kind: PassFailure['kind'], cause: string, error?: unknown): Verdict {
+    const { attempt, checkpoint } = frame;
     attempt.outcome = 'failed';
     attempt.error = error;
-    this.failures.push({ pass: attempt.pass, unit: attempt.unit, kind, cause, error, changes: checkpoint.changes });
+    if (!this.isPreview) {
+      this.failures.push({ pass: attempt.pass, unit: attempt.unit, kind, cause, error, changes: checkpoint.changes });
+    }
     return { keep: false, reason: cause };
   }
 
   private nameOf(subject: Root | Unit): string | undefined {
     return subject === this.program.root ? undefined : (this.program.nameOf?.(subject as Unit) ?? 'a unit');
   }
+}
+
+function startAttempt<Subject>(
+  pass: string,
+  spelling: string,
+  subject: Subject,
+  unit: string | undefined,
+  parent: Attempt<Subject> | undefined,
+): Mutable<Attempt<Subject>> {
+  return {
+    pass,
+    spelling,
+    subject,
+    unit,
+    parent,
+    outcome: 'running',
+    reason: undefined,
+    error: undefined,
+    changeCount: 0,
+    cost: undefined,
+    milliseconds: 0,
+  };
 }

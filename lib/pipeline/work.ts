@@ -1,32 +1,52 @@
 import { PipelineError } from './pass.js';
 
-/** @internal A generator that yields only to wait for a promise, so that the same code can run with or without waiting. */
+/**
+ * Work that may have to wait, and ends with a `T`. It is a generator, so that the same code runs with and without
+ * promises: write `function*`, and `yield*` wherever you would `await`.
+ */
 export type Work<T> = Generator<PromiseLike<unknown>, T, unknown>;
 
-/** @internal */
+/** @internal Waits for the value if it is a promise. */
 export function* awaited<T>(value: T | PromiseLike<T>): Work<T> {
   const isPromise = typeof (value as Partial<PromiseLike<T>> | undefined)?.then === 'function';
-  return (isPromise ? yield value as PromiseLike<T> : value) as T;
+  if (!isPromise) return value as T;
+  return (yield value as PromiseLike<T>) as T;
 }
 
-/** @internal */
+/** @internal A plain function in place of a generator is an easy mistake, which would otherwise be ignored or obscure. */
+export function checkWork<T>(work: Work<T>, source: string): Work<T> {
+  if (typeof (work as Partial<Work<T>> | undefined)?.[Symbol.iterator] === 'function') return work;
+  throw new PipelineError(`${source} must be a generator: write function*, and yield* in place of await`);
+}
+
+/** @internal Runs work to its end. Wherever it would wait, an error is thrown into it. */
 export function finishNow<T>(work: Work<T>, whyNoWait: string): T {
   let step = work.next();
-  while (!step.done) {
-    // Nobody will wait for the promise, so its failure must not bring the process down later.
-    step.value.then(undefined, () => {});
-    step = work.throw(new PipelineError(whyNoWait));
-  }
+  while (!step.done) step = work.throw(refusal(step.value, whyNoWait));
   return step.value;
 }
 
-/** @internal */
+/** @internal Runs work to its end, and waits wherever it asks to. */
 export async function finishLater<T>(work: Work<T>): Promise<T> {
   let step = work.next();
-  while (!step.done)
+  while (!step.done) {
+    if (typeof step.value?.then !== 'function') {
+      step = work.throw(new PipelineError(PLAIN_YIELD));
+      continue;
+    }
     step = await step.value.then(
       (value) => work.next(value),
       (error: unknown) => work.throw(error),
     );
+  }
   return step.value;
+}
+
+const PLAIN_YIELD = 'a stage has yield where it needs yield*';
+
+function refusal(yielded: PromiseLike<unknown>, whyNoWait: string): PipelineError {
+  if (typeof yielded?.then !== 'function') return new PipelineError(PLAIN_YIELD);
+  // Nobody will wait for the promise, so its failure must not bring the process down later.
+  yielded.then(undefined, () => {});
+  return new PipelineError(whyNoWait);
 }

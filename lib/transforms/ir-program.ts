@@ -9,7 +9,7 @@ import type { Cost, Program } from '../pipeline/program.js';
 export type IrPass<Options = PassOptions> = Pass<Operation, Operation, Options>;
 
 /** A module, ready for `runPipeline`. */
-export type IrProgram = Required<Program<Operation, Operation>>;
+export type IrProgram = Program<Operation, Operation> & Required<Omit<Program<Operation, Operation>, 'edit' | 'costs'>>;
 
 /** Options of a dialect's `asProgram`. */
 export interface ProgramOptions {

@@ -1,7 +1,7 @@
 import type { Operation } from '../../ir/operation.js';
-import { byCost } from '../../pipeline/combinators.js';
-import { PipelineError, type Combinator, type Pipeline, type Stage } from '../../pipeline/pass.js';
-import type { Run } from '../../pipeline/run.js';
+import { defineStage } from '../../pipeline/define-stage.js';
+import { PipelineError, type Combinator, type Pipeline, type Stage, type UnitPass } from '../../pipeline/pass.js';
+import type { StageTools } from '../../pipeline/stage-tools.js';
 import { toStage } from '../../pipeline/stage.js';
 import type { Work } from '../../pipeline/work.js';
 import { bottomUp } from '../inlining/call-graph.js';
@@ -31,11 +31,13 @@ export function inline(
 ): Stage<Operation, Operation> {
   const inner = toStage(cleanUp);
   if (inner.scope !== 'unit') throw new PipelineError('inline cleans up with passes on functions, not on the module');
-  return {
+  return defineStage({
     name: 'inline',
+    // The clean-up runs on one caller at a time, in states that nothing can foresee, so it is not listed for prefetching.
+    pipelines: [],
     scope: 'root',
-    execute: (module, run) => new Inliner(run, inner, new Heuristics(module, limit)).tryAll(module),
-  };
+    run: (module, tools) => new Inliner(tools, inner, new Heuristics(module, limit)).tryAll(module),
+  });
 }
 
 export const inlineCombinator: Combinator<Operation, Operation> = {
@@ -47,27 +49,24 @@ export const inlineCombinator: Combinator<Operation, Operation> = {
 
 /** The attempts of one run over a module. */
 class Inliner {
-  private changed = false;
-
   constructor(
-    private readonly run: Run<Operation, Operation>,
+    private readonly tools: StageTools<Operation, Operation>,
     private readonly cleanUp: Stage<Operation, Operation>,
     private readonly heuristics: Heuristics,
   ) {}
 
-  *tryAll(module: Operation): Work<boolean> {
+  *tryAll(module: Operation): Work<void> {
     for (const each of bottomUp(module)) {
       if (each.op.erased) continue;
-      if (this.heuristics.isCrowded(each.op) && this.run.admits(each.op)) yield* this.tryCallsIn(each.op);
+      if (this.heuristics.isCrowded(each.op) && this.tools.admits(each.op)) yield* this.tryCallsIn(each.op);
       yield* this.tryCallsOf(each);
     }
-    return this.changed;
   }
 
   /** Tries each call of a function in its place, and then all that are left together. */
   private *tryCallsOf(callee: LlvmFunction): Work<void> {
-    const { heuristics, run } = this;
-    const isOpen = ({ op }: Call): boolean => !heuristics.isCrowded(op.parent!) && run.admits(op.parent!);
+    const { heuristics, tools } = this;
+    const isOpen = ({ op }: Call): boolean => !heuristics.isCrowded(op.parent!) && tools.admits(op.parent!);
     const calls = callsOf(callee).filter(isOpen);
     for (const call of calls) {
       if (call.op.erased) continue;
@@ -93,7 +92,7 @@ class Inliner {
 
   /** Of the calls of one function, those that gain alone; or all, if erasing the function pays for the others. */
   private *thoseThatGain(calls: readonly Call[]): Work<readonly Call[]> {
-    const { heuristics, run } = this;
+    const { heuristics, tools } = this;
     const callee = calls[0].calledFunction!;
     const mayTakeAll = heuristics.frees(callee, calls) && heuristics.isWorthTrying(calls, true);
     const gaining: Call[] = [];
@@ -104,20 +103,20 @@ class Inliner {
       if (gain > 0) gaining.push(call);
       else losses -= gain;
     }
-    return mayTakeAll && losses < (yield* run.cost(callee.op)) ? calls : gaining;
+    return mayTakeAll && losses < (yield* tools.cost(callee.op)) ? calls : gaining;
   }
 
   /** By how much inlining lowers the cost of a function that makes only this call. It leaves no change. */
   private *gainApart(call: Call): Work<number> {
-    const { run } = this;
+    const { tools } = this;
     const inlineInTurn = this.inlineInTurn.bind(this);
     let gain = 0;
-    yield* run.attempt('inline', call.op.parent!, function* () {
+    yield* tools.attempt('inline', call.op.parent!, function* () {
       const copy = addStandIn(call);
       const standIn = copy.op.parent!;
-      const before = yield* run.cost(standIn);
+      const before = yield* tools.cost(standIn);
       yield* inlineInTurn([copy]);
-      gain = before - (yield* run.cost(standIn));
+      gain = before - (yield* tools.cost(standIn));
       return { keep: false, reason: `a call of ${nameOf(call.calledFunction!)}, apart from its caller, gains ${gain}` };
     });
     return gain;
@@ -125,53 +124,46 @@ class Inliner {
 
   /** Runs `edit`, which inlines the calls, and erases the callees that it frees. That is kept if the cost fell. */
   private *attempt(what: string, calls: readonly Call[], edit: Work<void>): Work<void> {
-    const { run, heuristics } = this;
+    const { tools, heuristics } = this;
     const callers = new Set(calls.map((call) => call.op.parent!));
     const callees = calls.map((call) => call.calledFunction!);
     const involved = new Set([...callers, ...callees.map((callee) => callee.op)]);
     const total = function* (): Work<number> {
       let sum = 0;
-      for (const each of involved) if (!each.erased) sum += yield* run.cost(each);
+      for (const each of involved) if (!each.erased) sum += yield* tools.cost(each);
       return sum;
     };
-    const subject = callers.size === 1 ? calls[0].op.parent! : run.program.root;
-    const isKept = yield* run.attempt('inline', subject, function* (checkpoint) {
+    const subject = callers.size === 1 ? calls[0].op.parent! : tools.program.root;
+    yield* tools.attempt('inline', subject, function* () {
       const before = yield* total();
       yield* edit;
       for (const callee of callees)
         if (!callee.op.erased && !callee.address.isUsed && heuristics.isDisposable(callee)) callee.op.erase();
-      const { keep, reason } = byCost(before, yield* total());
-      const verdict = { keep, reason: `${what}: ${reason}` };
-      return keep ? run.verified(checkpoint, subject, verdict) : verdict;
+      const after = yield* total();
+      const keep = after < before;
+      const reason = `${what}: the cost ${keep ? 'fell' : 'did not fall'}: ${before} to ${after}`;
+      return { keep, reason, cost: [before, after] };
     });
-    if (isKept) this.changed = true;
   }
 
   /** Inlines each call, and cleans up what that changed. */
   private *inlineInTurn(calls: readonly Call[]): Work<void> {
-    const { run } = this;
     for (const { op } of calls) {
       const caller = op.parent;
-      if (caller === null) continue;
-      const outerFocus = run.focus;
-      const focus = run.tracker.checkpoint();
-      run.focus = focus;
-      try {
-        if (yield* run.guarded('inline-call', caller, () => inlineCall(op), false))
-          yield* this.cleanUp.execute(caller, run);
-        focus.accept();
-      } finally {
-        run.focus = outerFocus;
-      }
+      if (caller !== null) yield* this.tools.execute([inlining(op), this.cleanUp], caller, { focus: true });
     }
   }
 
   /** Inlines the calls, and then cleans up the whole caller. */
   private *inlineAtOnce(calls: readonly Call[], caller: Operation): Work<void> {
-    for (const { op } of middleFirst(calls))
-      yield* this.run.guarded('inline-call', caller, () => inlineCall(op), false);
-    yield* this.cleanUp.execute(caller, this.run);
+    for (const { op } of middleFirst(calls)) yield* this.tools.execute(inlining(op), caller, { focus: true });
+    yield* this.tools.execute(this.cleanUp, caller);
   }
+}
+
+/** A pass that inlines one call. */
+function inlining(call: Operation): UnitPass<Operation, Operation> {
+  return { name: 'inline-call', isTrusted: true, run: () => inlineCall(call) };
 }
 
 function nameOf(callee: LlvmFunction): string {
