@@ -12,10 +12,12 @@ const LAYERS = [
   ['source'],
   ['analysis', 'builder', 'printer', 'journal'],
   ['visitor', 'transforms'],
-  ['llvm', 'mlir'],
+  ['language'],
+  ['llvm', 'mlir', 'diff'],
   ['fuzz', 'reduce'],
   ['report'],
   ['tools'],
+  ['catalog'],
   ['cli'],
 ];
 
