@@ -10,6 +10,7 @@ const LOAD = 'load i32, ptr %p';
 
 describe('early-cse', () => {
   describe('on pure instructions', () => {
+    turns('swaps the operands of a sum', both('add i32 %a, %b', 'add i32 %b, %a'), one('add i32 %a, %b'));
     keeps('swaps no operands of a subtraction', both('sub i32 %a, %b', 'sub i32 %b, %a'));
     const compare = (x, y) =>
       `%x = icmp ${x} i32 %a, %b; %y = icmp ${y} i32 %b, %a; store i1 %x, ptr %p; store i1 %y, ptr %q; ret i32 0`;
@@ -120,6 +121,12 @@ describe('early-cse', () => {
     keeps(
       'keeps one that another path sees',
       'store i32 1, ptr %p; br i1 %c, label %t, label %e; t:; store i32 2, ptr %p; ret i32 0; e:; ret i32 1',
+    );
+    const RECORD = '#dbg_value(i32 %a, !0, !DIExpression(), !1)';
+    turns(
+      'drops one across a debug record',
+      `store i32 1, ptr %p; ${RECORD}; store i32 2, ptr %p; ret i32 0`,
+      `${RECORD}; store i32 2, ptr %p; ret i32 0`,
     );
     keeps('keeps a volatile one', 'store i32 1, ptr %p; store volatile i32 1, ptr %p; store i32 1, ptr %p; ret i32 0');
     keeps('keeps a load before one', `%x = ${LOAD}; store i32 2, ptr %p; ret i32 %x`);

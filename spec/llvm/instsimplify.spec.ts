@@ -95,6 +95,10 @@ i1 | and i32 %a, 7; icmp ult i32 %x, 8 | true
 i1 | and i32 %a, 7; icmp ult i32 %x, 7
 i1 | and i32 %a, -2; icmp slt i32 %x, 0
 i1 | urem i32 %a, -2; icmp slt i32 %x, 0
+i1 | shl i32 %a, 1; icmp slt i32 %x, 0
+i1 | icmp ult i32 %a, %b
+i1 | zext i32 %a to i1025; icmp slt i1025 %x, 0
+<1 x ptr> | getelementptr i8, ptr %p, <1 x i32> zeroinitializer
 i1 | lshr i32 %a, %b; icmp slt i32 %x, 0
 i1 | trunc i32 %a to i8; zext i8 %x to i32; icmp ugt i32 %y, 255 | false
 i1 | trunc i32 %a to i8; zext i8 %x to i32; icmp ugt i32 %y, 254

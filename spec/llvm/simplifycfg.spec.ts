@@ -1,5 +1,6 @@
 import { expect } from 'chai';
-import { eraseUnreachableBlocks, replaceTerminator } from '../../lib/llvm/index.js';
+import { runPipeline } from '../../lib/index.js';
+import { asProgram, eraseUnreachableBlocks, replaceTerminator } from '../../lib/llvm/index.js';
 import { bodyIn, casesFor, inFunction } from '../support/bodies.js';
 import { load } from '../support/ir.js';
 
@@ -95,6 +96,7 @@ describe('simplifycfg', () => {
     for (const arm of [
       '%x = sdiv i32 %a, -1',
       '%x = urem i32 %a, 0',
+      '%x = udiv i32 %a, %b',
       '%x = load i32, ptr %q',
       '%x = call i32 @pure(i32 %a)',
       `%x = add i32 %a, ${TRAPS}`,
@@ -114,6 +116,12 @@ describe('simplifycfg', () => {
       triangle('%x = insertvalue { i32 } poison, i32 %a, 0', { type: '{ i32 }', other: 'zeroinitializer' }),
     );
     keeps('keeps an arm whose address is taken', triangle(ADD), addressOf('t'));
+    it('hoists nothing that has a flag which is not known', () => {
+      const { module, op } = load(inFunction(triangle(ADD)));
+      op('x').setAttribute('odd', true);
+      runPipeline(asProgram(module), 'simplifycfg');
+      expect(op('x').block.name).to.equal('t');
+    });
     keeps('keeps the branch for a fuzzer', triangle(ADD), FUZZED);
     turns(
       'takes an arm on the false side',
@@ -230,6 +238,20 @@ describe('simplifycfg', () => {
       `br i1 %c, label %j, label %e; e:; ${EFFECT}; br label %j; j:; %r = phi i32 [ 2, %e ], [ 1, %entry ]; ret i32 %r`,
     );
     keeps('skips none whose address is taken', detour('br i1 %c, label %t, label %e'), addressOf('t'));
+    turns(
+      'turns the edge of a switch',
+      detour('switch i32 %a, label %e [; i32 1, label %t; ]'),
+      `switch i32 %a, label %e [; i32 1, label %j; ]; e:; ${EFFECT}; br label %j; j:; %r = phi i32 [ 2, %e ], [ 1, %entry ]; ret i32 %r`,
+    );
+    const invoked = (next, rest) =>
+      `%x = invoke i1 @more(); to label %${next} unwind label %u; u:; %e = landingpad i8; cleanup; br label %j; ${rest}`;
+    turns('turns the edge of an invoke', invoked('t', 't:; br label %j; j:; ret i32 0'), invoked('j', 'j:; ret i32 0'));
+    keeps('turns none into a phi', invoked('t', 't:; br label %j; j:; %r = phi i32 [ 1, %t ], [ 2, %u ]; ret i32 %r'));
+    turns(
+      'drops a phi of one value',
+      join('%x = phi float [ 1.0, %entry ], [ 1.0, %t ]', '%x, %x'),
+      `br i1 %c, label %t, label %j; t:; ${EFFECT}; br label %j; j:; %r = fadd float 1.0, 1.0; ret i32 0`,
+    );
     keeps('turns no edge of a callbr', detour('callbr void asm "", "!i"(); to label %e [label %t]'));
     keeps(
       'skips none that a phi needs',
@@ -245,6 +267,7 @@ describe('simplifycfg', () => {
     turns('threads a comparison', decided(TEST), threaded(TEST));
     turns('threads a switch', decided(SWITCH), threaded(SWITCH));
     keeps('threads nothing past an effect', decided(`${EFFECT}; ${SWITCH}`));
+    keeps('threads nothing past another comparison', decided(`%n = icmp eq i32 %k, 0; ${SWITCH}`));
     keeps('threads no phi that is used later', decided(TEST, 't:; ret i32 %k; e:; ret i32 2'));
     keeps('threads nothing where threads converge', decided(TEST), CONVERGENT);
     keeps('threads no block whose address is taken', decided(TEST), addressOf('j'));
@@ -286,6 +309,7 @@ describe('simplifycfg', () => {
       `${EFFECT}; ret i32 0`,
     );
     keeps('keeps one that cleans up', cleanup(`${EFFECT}; resume i8 %e`));
+    keeps('searches no long one', cleanup(`${'call void @llvm.lifetime.end.p0(ptr %p); '.repeat(16)}resume i8 %e`));
     keeps('keeps one that throws something else', cleanup('resume i8 0'));
     keeps('keeps one that catches', invoke('void @effect()', '%e = landingpad i8; catch ptr null; resume i8 %e'));
     keeps('keeps a funclet', invoke(SAFE, '%e = cleanuppad within none []; cleanupret from %e unwind to caller'));

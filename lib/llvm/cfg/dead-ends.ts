@@ -102,7 +102,7 @@ export function trimUnreachable(block: Block): void {
   for (let op = block.first!; op !== last; op = op.next!) {
     const neverReturns =
       op.name === 'call' && Call.of(op)!.hasAttribute('noreturn') && op.attribute('tail') !== 'musttail';
-    if (!neverReturns || op.next!.name === 'unreachable' || !holdsNoToken(op)) continue;
+    if (!neverReturns || !holdsNoToken(op)) continue;
     while (last.previous !== op) eraseWithUses(last.previous!);
     if (last.name !== 'unreachable') replaceTerminator(last, null);
     return;
@@ -137,8 +137,8 @@ function onlyResumes(pad: Operation): boolean {
 /** An `invoke` that cannot throw, or whose handler only throws again, is a call. */
 export function foldInvoke(block: Block): void {
   const invoke = Call.of(block.last);
-  const handler = invoke?.unwindDestination;
-  if (invoke === undefined || handler === undefined) return;
+  if (invoke?.unwindDestination === undefined) return;
+  const handler = invoke.unwindDestination;
   const pad = firstReal(handler);
   // The funclets that unwind to one place have to agree on it, so an edge to one is left alone.
   if (pad.name !== 'landingpad' || !(invoke.hasAttribute('nounwind') || onlyResumes(pad))) return;

@@ -53,10 +53,9 @@ export function claimsOf(op: Operation): Claim[] {
   return [...op.attributes].flatMap(([holder, value]) => claimsIn(op, holder, value) ?? []);
 }
 
-/** Whether an attribute of `op` holds promises, and so is the table's to judge. */
+/** Whether an attribute that `op` has holds promises, and so is the table's to judge. */
 export function holdsClaims(op: Operation, name: string): boolean {
-  const value = op.attribute(name);
-  return value !== undefined && claimsIn(op, name, value) !== undefined;
+  return claimsIn(op, name, op.attribute(name)!) !== undefined;
 }
 
 export function isAmong(claim: Claim, claims: readonly Claim[]): boolean {
