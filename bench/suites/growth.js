@@ -2,14 +2,14 @@
 import { Context, runPipeline, track, Tracker } from 'rewind-ir';
 import * as llvm from 'rewind-ir/llvm';
 import * as mlir from 'rewind-ir/mlir';
-import { median, report, tiny } from '../support/measure.js';
+import { report, tiny } from '../support/measure.js';
 import * as shapes from '../support/shapes.js';
 
 const FACTOR = 10;
 const BOUND = 15;
 const TINY_SIZE = 3;
 /** A size is measured this often, unless that takes more than `PATIENCE` milliseconds. */
-const ROUNDS = tiny ? 1 : 15;
+const ROUNDS = tiny ? 1 : 30;
 const PATIENCE = 2000;
 
 const LOOPS = 'loop-simplify,indvars,loop-deletion';
@@ -101,11 +101,13 @@ const JOBS = [
 /** What a weak reference has seen is only let go once the event loop has turned. */
 const nextTurn = () => new Promise(setImmediate);
 
-/** The median processor time of a job in milliseconds, which other programs disturb less than they do the clock. */
+/**
+ * The mean processor time of a job in milliseconds, which other programs disturb less than they do the clock. A median
+ * would leave out the garbage collections of small runs, but not those of large ones. No collection is forced, since that
+ * throws away optimised code and so undoes the warm-up.
+ */
 async function measure(job, size) {
   const times = [];
-  await nextTurn();
-  globalThis.gc();
   const deadline = performance.now() + PATIENCE;
   do {
     await nextTurn();
@@ -115,7 +117,7 @@ async function measure(job, size) {
     const { user, system } = process.cpuUsage(start);
     times.push((user + system) / 1000);
   } while (times.length < ROUNDS && performance.now() < deadline);
-  return median(times);
+  return times.reduce((sum, time) => sum + time) / times.length;
 }
 
 const pattern = new RegExp(process.env.GROWTH ?? '');
