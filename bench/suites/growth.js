@@ -78,7 +78,7 @@ const JOBS = [
 
   ['loop passes: loops in a row', 200, passes(LOOPS, shapes.loopsInARow)],
   ['loop passes: a nest that sums', 50, passes(LOOPS, summingNest)],
-  ['loop passes: loops that share an exit', 500, passes(LOOPS, shapes.loopsWithOneExit)],
+  ['loop passes: loops that share an exit', 2000, passes(LOOPS, shapes.loopsWithOneExit)],
   ['loop passes: back edges of one loop', 1000, passes(LOOPS, shapes.backEdges)],
   ['mem2reg: allocas', 500, passes('mem2reg', shapes.allocas)],
   ['clean-up: branches in a row', 300, passes(TIDY, shapes.allocas)],
