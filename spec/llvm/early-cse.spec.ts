@@ -161,6 +161,10 @@ describe('early-cse', () => {
       `br i1 %c, label %t, label %e; t:; %x = select i1 ${first}, i32 1, i32 2; ret i32 %x; e:; br i1 ${second}, label %n, label %n; n:; ret i32 0`;
     turns('knows each side of a branch', sides('%c', '%c'), sides('true', 'false'));
     keeps(
+      'tells only branches and selects',
+      'br i1 %c, label %t, label %e; t:; store i1 %c, ptr %p; ret i32 0; e:; ret i32 1',
+    );
+    keeps(
       'knows nothing where both sides meet',
       'br i1 %c, label %t, label %j; t:; br label %j; j:; %x = select i1 %c, i32 1, i32 2; ret i32 %x',
     );

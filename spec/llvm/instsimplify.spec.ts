@@ -222,6 +222,7 @@ describe('instsimplify', () => {
       ['%a', '%a', '%a'],
       ['%a', 'poison', '%a'],
       ['undef', '1', '1'],
+      ['poison', 'ptrtoint (ptr @g to i32)', 'ptrtoint (ptr @g to i32)'],
       ['undef', 'poison', 'undef'],
       ['poison', 'undef', 'undef'],
     ])

@@ -137,6 +137,11 @@ describe('simplifycfg', () => {
       diamond(ADD, PHI),
       `${ADD}; %y = add i32 %b, 1; %0 = select i1 %c, i32 %x, i32 %y; ret i32 %0`,
     );
+    turns(
+      'makes none for a value that both arms bring',
+      diamond(ADD, '%r = phi i32 [ %x, %t ], [ %y, %e ]; %s = phi i32 [ %a, %t ], [ %a, %e ]; store i32 %s, ptr %p'),
+      `${ADD}; %y = add i32 %b, 1; %0 = select i1 %c, i32 %x, i32 %y; store i32 %a, ptr %p; ret i32 %0`,
+    );
     keeps('hoists no more than two from both arms', diamond('%z = add i32 %a, 1; %x = add i32 %z, 1', PHI));
     const more =
       '%s = phi i32 [ 1, %t ], [ 2, %e ]; %u = phi i32 [ 3, %t ], [ 4, %e ]; store i32 %s, ptr %p; store i32 %u, ptr %q';
@@ -283,6 +288,11 @@ describe('simplifycfg', () => {
       `${EFFECT}; store i32 1, ptr %p; %x = load i32, ptr %p; call void @llvm.lifetime.end.p0(ptr %p); unreachable`,
       `${EFFECT}; unreachable`,
     );
+    turns(
+      'drops a phi before one with its block',
+      `br i1 %c, label %t, label %j; t:; ${EFFECT}; br label %j; j:; %r = phi i32 [ 1, %entry ], [ 2, %t ]; store i32 %r, ptr %p; unreachable`,
+      `${EFFECT}; unreachable`,
+    );
     keeps('keeps a volatile store before one', 'store volatile i32 1, ptr %p; unreachable');
     turns(
       'drops a call after one that never returns',
@@ -336,6 +346,13 @@ describe('edits to control flow', () => {
     const { block, op, expectRefused } = load();
     expectRefused('invalid-argument', 'can go to nowhere', () => replaceTerminator(op('x'), null));
     expectRefused('invalid-argument', 'is not a terminator', () => replaceTerminator(block('one').last, block('two')));
+  });
+
+  it('replaceTerminator keeps the phi entries of one edge to its target, and no others', () => {
+    const { block, op, problems } = load();
+    replaceTerminator(block('entry').last, block('exit'));
+    expect(op('r').successors.map((each) => each.name)).to.eql(['entry', 'one', 'next', 'loop']);
+    expect([op('i').operandCount, problems()]).to.eql([1, []]);
   });
 
   it('eraseUnreachableBlocks returns those that an address keeps, and gives them poison', () => {
