@@ -1,5 +1,6 @@
 export type { Change, ChangeKinds, ChangeOf, Origin } from './stream/change.js';
 export { Context } from './stream/context.js';
+export { isChange, type ChangePattern } from './stream/guards.js';
 export { EditError, type EditErrorCode } from './stream/edit-error.js';
 
 export type { Checkpoint } from './tracker/checkpoint.js';
@@ -21,6 +22,7 @@ export type {
   ReplaceChange,
   SlotChange,
 } from './ir/changes/events.js';
+export { isIrChange } from './ir/changes/events.js';
 export { cloneBlocks, type CloneMap } from './ir/clone.js';
 export type { Dialect, Traits } from './ir/dialect.js';
 export { eraseBlocks, eraseOperations } from './ir/erase.js';

@@ -31,7 +31,8 @@ describe('the manual', () => {
     it(`${page} has examples that work, and links that lead somewhere`, () => {
       mkdirSync(folder.path('node_modules'));
       symlinkSync(projectPath(''), folder.path('node_modules/rewind-ir'));
-      symlinkSync(projectPath('node_modules/fast-check'), folder.path('node_modules/fast-check'));
+      for (const name of ['fast-check', 'rxjs'])
+        symlinkSync(projectPath(`node_modules/${name}`), folder.path(`node_modules/${name}`));
       copyFileSync(SHAPES, folder.path('shapes.ll'));
       for (const [, language, code] of text.matchAll(/^```(js|ts|sh)\n([^]*?)^```/gm)) runExample(language, code);
       const links = [...text.matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, link]) => link);

@@ -22,7 +22,7 @@ export const instructionCount = additiveCost((op) => Number(isInstruction(op)));
 
 /** @internal */
 export function isInstruction(op: Operation): boolean {
-  return op.block?._symbols === null && !op.traits.debug && !op.traits.isolated;
+  return op.block?.holdsGlobals === false && !op.traits.debug && !op.traits.isolated;
 }
 
 /** Past this, the operations waiting to be weighed are weighed at once, so that dead ones do not pile up. */

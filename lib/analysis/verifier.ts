@@ -3,7 +3,6 @@ import { describe } from '../ir/checks.js';
 import type { Operation } from '../ir/operation.js';
 import type { Region } from '../ir/region.js';
 import type { Use } from '../ir/use.js';
-import { operandUse } from '../ir/use-slots.js';
 import type { Value } from '../ir/value.js';
 import { DominatorTree } from './dominators.js';
 
@@ -36,6 +35,7 @@ export class Verifier {
 
   /** Checks an operation and all in it. */
   checkAll(root: Operation): this {
+    root.context.resume();
     this.checkOperation(root);
     this.checkRegions(root.regions);
     return this;
@@ -77,38 +77,33 @@ export class Verifier {
   }
 
   checkOperation(op: Operation): void {
-    if (op._result !== null) this.checkUseList(op, op._result);
-    else if (op._results !== null) for (const result of op._results) this.checkUseList(op, result);
+    const { soleResult } = op;
+    if (soleResult !== null) this.checkUseList(op, soleResult);
+    else if (op.resultCount > 0) for (const result of op.results) this.checkUseList(op, result);
     this.rules.checkOperation(op, this.report);
     if (op.block === null) return;
-    const successors = op._successors;
-    for (let index = 0; index < op._operandCount; index++) {
-      const use = operandUse(op, index);
-      if (use._inner === null) this.checkUse(use, index);
-      else if (use._inner.length > 0) for (const inner of use._inner) this.checkUse(inner, index);
+    for (let index = 0; index < op.operandCount; index++) {
+      const use = op.operandUse(index);
+      if (use.inner === null) this.checkUse(use, index);
+      else if (use.inner.length > 0) for (const inner of use.inner) this.checkUse(inner, index);
     }
-    for (let index = 0; index < successors.length; index++) this.checkUse(successors[index], index);
+    for (let index = 0; index < op.successorCount; index++) this.checkUse(op.successorUse(index)!, index);
   }
 
   private checkUseList(owner: Operation | Block, value: Value | Block): void {
-    let previous: Use | null = null;
-    for (let use = value._firstUse; use !== null; previous = use, use = use._next) {
-      if (use._value !== value || use._previous !== previous || use.user.block === null)
-        return this.report(owner, 'a use list is broken');
-    }
-    if (value._lastUse !== previous) this.report(owner, 'a use list is broken');
+    if (!value.hasSoundUseList) this.report(owner, 'a use list is broken');
   }
 
   private checkUse(use: Use, index: number): void {
-    const { user, _value: value } = use;
-    const isListed = (use._previous === null ? value._firstUse : use._previous._next) === use && use.index === index;
+    const { user, value } = use;
+    const isListed = use.isListed && use.index === index;
     const cause = isListed ? this.whyUnavailable(use) : 'does not list this use';
     if (cause === undefined) return;
     this.report(user, `${use.role === 'successor' ? 'successor' : 'operand'} ${index}, ${describe(value)}, ${cause}`);
   }
 
   private whyUnavailable(use: Use): string | undefined {
-    const { user, _value: value, role } = use;
+    const { user, value, role } = use;
     if (value.erased) return 'has been erased';
     const home = value.kind === 'block' ? value : value.block;
     const region = home?.region;
@@ -117,23 +112,23 @@ export class Verifier {
     if (value.kind === 'block') return region === user.block!.region ? undefined : 'is in another region';
 
     // A function that is not in a module yet may still use its globals.
-    if (home._symbols !== null && user.parent?.block === null) return undefined;
+    if (home.holdsGlobals && user.parent?.block === null) return undefined;
     // The operation that stands for the user in the value's region.
     let place: Operation | null = user;
     let barrier: Operation | undefined;
     while (place !== null && place.block?.region !== region) {
       place = place.parent;
-      if (home._symbols === null && place?.traits.isolated) barrier ??= place;
+      if (!home.holdsGlobals && place?.traits.isolated) barrier ??= place;
     }
     if (place === null) return 'is defined in a region that does not hold the use';
     if (barrier) return `is defined outside ${describe(barrier)}, which is isolated`;
-    if (role === 'debug' || home._symbols !== null) return undefined;
+    if (role === 'debug' || home.holdsGlobals) return undefined;
     return this.dominates(value, use, place, region) ? undefined : 'does not dominate this use';
   }
 
   private dominates(value: Value, use: Use, place: Operation, region: Region): boolean {
     const { definition } = value;
-    const isPhi = place._successors.length > 0 && place.traits.phi;
+    const isPhi = place.successorCount > 0 && place.traits.phi;
     if (!isPhi && value.block === place.block) {
       if (definition === null || definition.isBefore(place) || region.parent.traits.graph) return true;
     }
@@ -145,9 +140,9 @@ export class Verifier {
     }
     if (!isPhi) return tree.isAvailableAt(value, place);
     // A phi uses each operand at the end of the block that it comes from.
-    const end = (place._successors[use.index]?._value as Block | undefined)?.last;
+    const end = (place.successorUse(use.index)?.value as Block | undefined)?.last;
     if (!end) return true;
-    if (end === definition) return !end.traits.invoke || end._successors[0]?._value === place.block;
+    if (end === definition) return !end.traits.invoke || end.successorUse(0)?.value === place.block;
     return tree.isAvailableAt(value, end);
   }
 }

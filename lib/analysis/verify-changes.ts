@@ -55,7 +55,7 @@ class Suspects {
         if (change.node.block !== null) this.blocks.add(change.node.block);
         // What a function says of itself, such as its return type, binds its body.
         if (change.node.kind === 'operation') change.node.regions.forEach(this.addRegion);
-        if (change.node.kind === 'operation' && change.node.block?._symbols) this.addOwner(change.node);
+        if (change.node.kind === 'operation' && change.node.block?.holdsGlobals) this.addOwner(change.node);
     }
   }
 
@@ -71,8 +71,8 @@ class Suspects {
     if (this.owners.has(op)) return;
     this.owners.add(op);
     this.operations.add(op);
-    for (let use = op._result?._firstUse; use; use = use._next)
-      if (use.user._block!._symbols) this.operations.add(use.user);
+    for (let use = op.soleResult?.firstUse; use; use = use.next)
+      if (use.user.block!.holdsGlobals) this.operations.add(use.user);
   }
 
   /** A node has changed its place, so whatever uses it or its contents may be out of reach. */
@@ -90,6 +90,6 @@ class Suspects {
   }
 
   private addUsers(value: Value | Block): void {
-    for (let use = value._firstUse; use !== null; use = use._next) this.operations.add(use.user);
+    for (let use = value.firstUse; use !== null; use = use.next) this.operations.add(use.user);
   }
 }

@@ -46,14 +46,41 @@ export class Block extends Usable {
     this._name = name === '' ? undefined : name;
     if (argumentTypes === undefined) return;
     for (const type of argumentTypes) checkContext(this, 'create', type);
-    this._adopt(argumentTypes.map((type) => new Argument(type)));
+    this.initArguments(argumentTypes.map((type) => new Argument(type)));
   }
 
-  /** @internal Gives a new block its arguments. */
+  /** @internal */
   _adopt(values: readonly Argument[]): this {
+    return this.initArguments(values);
+  }
+
+  /** @internal Gives a block that nobody has seen yet its arguments. */
+  initArguments(values: readonly Argument[]): this {
     for (const argument of values) argument._block = this;
     this._arguments = Object.freeze(values);
     return this;
+  }
+
+  /** @internal Makes a new, empty block the body of a module whose results are globals, each with a name of its own. */
+  initAsGlobalScope(): this {
+    this._symbols = new Map();
+    return this;
+  }
+
+  /** @internal Whether the results of its operations are globals. */
+  get holdsGlobals(): boolean {
+    return this._symbols !== null;
+  }
+
+  /** @internal The operation that defines a global, in constant time. */
+  globalNamed(name: string): Operation | undefined {
+    return this._symbols?.get(name);
+  }
+
+  /** @internal A detached, empty block like this one, with these arguments. */
+  _copyWith(values: readonly Argument[]): Block {
+    const copy = new Block(this.context, { name: this._name }).initArguments(values);
+    return this.holdsGlobals ? copy.initAsGlobalScope() : copy;
   }
 
   get kind(): 'block' {

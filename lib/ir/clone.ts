@@ -1,7 +1,7 @@
-import { Block } from './block.js';
+import type { Block } from './block.js';
 import { checkAlive, checkPartner } from './checks.js';
-import { Operation } from './operation.js';
-import { Result, type Constant, type Value } from './value.js';
+import type { Operation } from './operation.js';
+import type { Constant, Result, Value } from './value.js';
 import { blocksOf, operationsIn } from './walk.js';
 
 /** What each value and block of an original is in its copy. */
@@ -11,7 +11,7 @@ export function cloneOperation(op: Operation, map: CloneMap): Operation {
   checkAlive(op, 'clone');
   const blocks = blocksOf(op);
   const contents = planCopies(op, blocks, map);
-  const results = op.results.map(copyOfResult);
+  const results = op.results.map((result) => result._copy());
   const copy = copyOf(op, results, map);
   if (blocks.length > 0) {
     op.context.batch(() => {
@@ -48,24 +48,19 @@ function planCopies(subject: Operation | Block, blocks: readonly Block[], map: C
   const mapBlock = (block: Block): void => {
     // An argument that an earlier clone mapped is copied again; one that the caller gave a value is left out.
     const kept = block._arguments.filter((each) => !map.has(each) || map.has(block));
-    const copy = new Block(block.context, { name: block._name })._adopt(kept.map((each) => each.clone()));
-    if (block._symbols !== null) copy._symbols = new Map();
+    const copy = block._copyWith(kept.map((each) => each.clone()));
     map.set(block, copy);
     kept.forEach((each, index) => map.set(each, copy._arguments[index]));
   };
   blocks.forEach(mapBlock);
   for (const op of operations) {
-    for (const result of op.results) map.set(result, copyOfResult(result));
+    for (const result of op.results) map.set(result, result._copy());
     if (op.regions.length > 0) blocksOf(op).forEach(mapBlock);
   }
-  const copies: Copies = operations.map((op) => [
-    op,
-    copyOf(
-      op,
-      op.results.map((each) => map.get(each) as Result),
-      map,
-    ),
-  ]);
+  const copies: Copies = operations.map((op) => {
+    const results = op.results.map((each) => map.get(each) as Result);
+    return [op, copyOf(op, results, map)];
+  });
   for (const [, copy] of copies) {
     for (const operand of copy.operands) checkPartner(subject, 'clone', operand, 'value');
     for (const successor of copy.successors) checkPartner(subject, 'clone', successor, 'block');
@@ -86,12 +81,6 @@ function fillRegions(original: Operation, copy: Operation, map: CloneMap): void 
   });
 }
 
-function copyOfResult(result: Result): Result {
-  const copy = new Result(result._type);
-  copy._name = result._name;
-  return copy;
-}
-
 function copyOf(op: Operation, results: readonly Result[], map: CloneMap): Operation {
   const mapped = (each: Value | Block): Value | Block => map.get(each) ?? each;
   const operands = op.operands.map((value) =>
@@ -100,14 +89,5 @@ function copyOf(op: Operation, results: readonly Result[], map: CloneMap): Opera
       : (mapped(value) as Value),
   );
   const successors = op.successors.map(mapped) as Block[];
-  return new Operation(
-    op.context,
-    op.dialect,
-    op.name,
-    operands,
-    results,
-    op._attributes,
-    successors,
-    op.regions.length,
-  );
+  return op._copyWith(operands, results, successors);
 }

@@ -19,7 +19,8 @@ export class InsertionPoint {
 
   static before(op: Operation): InsertionPoint {
     checkAttached(op, op._block, 'insert before');
-    return (op._point ??= new InsertionPoint(op));
+    op._point ??= new InsertionPoint(op);
+    return op._point;
   }
 
   /** The point before whatever follows `op` now. */

@@ -5,7 +5,7 @@ import { lookUp, toList, toMap, type AttributeInit, type AttributeList, type Att
 import type { Block } from './block.js';
 import { setAttribute } from './changes/field-changes.js';
 import { insertUse, removeUse, setUse } from './changes/operand-changes.js';
-import { insertOperation, moveOperation, removeOperation } from './changes/operation-changes.js';
+import { appendUnseen, insertOperation, moveOperation, removeOperation } from './changes/operation-changes.js';
 import {
   checkAttached,
   checkContext,
@@ -122,7 +122,7 @@ export class Operation {
       );
     }
     const results = resultTypes.map((type) => new Result(type));
-    return Operation._checked(
+    return Operation.checked(
       context,
       dialect,
       name,
@@ -134,8 +134,13 @@ export class Operation {
     );
   }
 
+  /** @internal */
+  static _checked(...parts: Parameters<typeof Operation.checked>): Operation {
+    return Operation.checked(...parts);
+  }
+
   /** @internal The constructor, for parts that come from a user. */
-  static _checked(
+  static checked(
     context: Context,
     dialect: Dialect,
     name: string,
@@ -212,7 +217,8 @@ export class Operation {
   }
 
   get resultCount(): number {
-    return this._result === null ? (this._results?.length ?? 0) : 1;
+    if (this._result !== null) return 1;
+    return this._results?.length ?? 0;
   }
 
   get results(): readonly Result[] {
@@ -222,6 +228,11 @@ export class Operation {
   /** The only result. Throws unless there is exactly one. */
   get result(): Result {
     return this._result ?? refuse('out-of-range', 'take the one result of', this, `it has ${this.results.length}`);
+  }
+
+  /** @internal The only result; null if it has none, or several. */
+  get soleResult(): Result | null {
+    return this._result;
   }
 
   /** Whether anything but debug information uses one of its results. */
@@ -244,6 +255,11 @@ export class Operation {
     if (index === 0 && this._use0 !== null) return this._use0._value as Value;
     checkIndex(this, 'read an operand of', index, this._operandCount);
     return operandUse(this, index)._value as Value;
+  }
+
+  /** @internal The use that holds an operand. The index is not checked. */
+  operandUse(index: number): Use {
+    return operandUse(this, index);
   }
 
   /** Replaces an operand by a value of the same type. */
@@ -277,6 +293,11 @@ export class Operation {
     return this._successors[index]._value as Block;
   }
 
+  /** @internal The use that holds a successor, if there is one at that index. */
+  successorUse(index: number): Use | undefined {
+    return this._successors[index];
+  }
+
   setSuccessor(index: number, block: Block): void {
     checkIndex(this, 'set a successor of', index, this._successors.length);
     setUse(this._successors[index], block, 'set a successor of');
@@ -293,6 +314,11 @@ export class Operation {
   /** A copy of its attributes, in order. Flags and metadata attachments are attributes too. */
   get attributes(): Map<string, AttributeValue> {
     return toMap(this._attributes);
+  }
+
+  /** @internal Its attributes, without a copy. */
+  get attributeList(): AttributeList {
+    return this._attributes;
   }
 
   attribute(name: string): AttributeValue | undefined {
@@ -315,6 +341,11 @@ export class Operation {
   insertAtEnd(block: Block): void {
     checkPartner(this, 'insert', block, 'block');
     insertOperation(this, block, null);
+  }
+
+  /** @internal For readers: puts a new operation last in a block that nobody has seen yet, with no check and no event. */
+  appendUnseen(block: Block): void {
+    appendUnseen(this, block);
   }
 
   moveBefore(anchor: Operation): void {
@@ -349,6 +380,12 @@ export class Operation {
   /** A deep, detached copy. Operands that are keys of `map` are replaced, and `map` gains each value and block copied. */
   clone(map: CloneMap = new Map()): Operation {
     return cloneOperation(this, map);
+  }
+
+  /** @internal A detached operation with the same name and attributes, empty regions, and these parts. */
+  _copyWith(operands: readonly Value[], results: readonly Result[], successors: readonly Block[]): Operation {
+    const { context, dialect, name, regions } = this;
+    return new Operation(context, dialect, name, operands, results, this._attributes, successors, regions.length);
   }
 
   toString(): string {

@@ -19,18 +19,25 @@ export function replaceUses(
   const first = from._firstUse;
   if (first === null || from === to) return;
 
+  const count = predicate === undefined && !hasReferences(to) ? countIfAllDirect(first) : undefined;
+  if (count === undefined) replaceChosen(from, to, predicate);
+  else first.user.context.commit(ReplaceUses.all(from, to, count));
+}
+
+/** The length of a use list, unless one of its uses is inside a constant or debug information. */
+function countIfAllDirect(first: Use): number | undefined {
   let count = 0;
-  let isPlain = predicate === undefined && !hasReferences(to);
-  for (let use: Use | null = first; use !== null && isPlain; use = use._next, count++) isPlain = isDirect(use);
-  if (isPlain) return first.user.context.commit(ReplaceUses.all(from, to, count));
-  replaceChosen(from, to, predicate);
+  for (let use: Use | null = first; use !== null; use = use._next) {
+    if (!isDirect(use)) return undefined;
+    count++;
+  }
+  return count;
 }
 
 function replaceChosen(from: Value | Block, to: Value | Block, predicate: ((use: Use) => boolean) | undefined): void {
   const { context } = from;
-  context.batch(
-    planReplacement(from, to, predicate ? context.reading(() => from.uses.filter((use) => predicate(use))) : from.uses),
-  );
+  const chosen = predicate ? context.reading(() => from.uses.filter((use) => predicate(use))) : from.uses;
+  context.batch(planReplacement(from, to, chosen));
 }
 
 /**
@@ -68,15 +75,7 @@ export function replaceOperation(op: Operation, replacement: Operation | Value |
     );
   }
   results.forEach((result, index) => checkReplacement(op, 'replace', result, values[index]));
-  const needed = [...values, ...(newcomer?.operands ?? [])].flatMap((value) =>
-    value.kind === 'constant' ? (value as Constant).references : value,
-  );
-  const lost = needed.find((each) =>
-    op.contains(each.kind === 'block' ? each.parent : (each.definition ?? each.block?.parent ?? null)),
-  );
-  if (lost || op.contains(newcomer ?? null)) {
-    refuse('in-use', 'replace', op, `the replacement needs ${describe(lost ?? newcomer!)}`);
-  }
+  checkOutlives(op, values, newcomer);
   const inserts = newcomer !== undefined && newcomer._block === null;
   if (inserts) {
     checkAttached(op, op._block, 'replace');
@@ -92,6 +91,22 @@ export function replaceOperation(op: Operation, replacement: Operation | Value |
     for (const plan of plans) plan();
     op.erase();
   });
+}
+
+/** Refuses a replacement that would be erased with `op`, or that uses something which would. */
+function checkOutlives(op: Operation, values: readonly Value[], newcomer: Operation | undefined): void {
+  const needed = [...values, ...(newcomer?.operands ?? [])].flatMap((value) =>
+    value.kind === 'constant' ? (value as Constant).references : value,
+  );
+  const lost = needed.find((each) => op.contains(holderOf(each)));
+  if (lost) refuse('in-use', 'replace', op, `the replacement needs ${describe(lost)}`);
+  if (newcomer && op.contains(newcomer)) refuse('in-use', 'replace', op, `the replacement needs ${describe(newcomer)}`);
+}
+
+/** The operation that defines a result, or whose region holds a block or an argument. */
+function holderOf(node: Value | Block): Operation | null {
+  if (node.kind === 'block') return node.parent;
+  return node.definition ?? node.block?.parent ?? null;
 }
 
 function isDirect(use: Use): boolean {

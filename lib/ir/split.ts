@@ -36,9 +36,10 @@ export function mergeIntoPredecessor(block: Block): void {
   if (phis.some((phi) => phi.operandCount !== 1)) cannot('each of its phis needs exactly one entry');
   const entering: Value[] = [...block._arguments, ...phis.map((phi) => phi.result)];
   const incoming = [...branch.operands, ...phis.map((phi) => phi.operand(0))];
+  const isEntering = new Set(entering);
   const plans = entering.map((value, index) => {
     checkReplacement(block, 'merge', value, incoming[index]);
-    if (entering.includes(incoming[index])) cannot(`it is entered with its own value, ${describe(incoming[index])}`);
+    if (isEntering.has(incoming[index])) cannot(`it is entered with its own value, ${describe(incoming[index])}`);
     return planReplacement(value, incoming[index], value.uses);
   });
 
@@ -52,8 +53,10 @@ export function mergeIntoPredecessor(block: Block): void {
 }
 
 function moveFrom(first: Operation | null, destination: Block): void {
-  for (let op = first, next; op !== null; op = next) {
-    next = op._next;
+  let op = first;
+  while (op !== null) {
+    const next: Operation | null = op._next;
     op.moveToEnd(destination);
+    op = next;
   }
 }

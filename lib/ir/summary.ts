@@ -4,7 +4,7 @@ import type { Block } from './block.js';
 import { isIrChange, type IrChange } from './changes/events.js';
 import type { SetUse } from './changes/operand-changes.js';
 import type { Operation } from './operation.js';
-import type { Argument } from './value.js';
+import type { Argument, Result } from './value.js';
 
 /** What can be inserted, removed and moved. */
 export type IrNode = Operation | Block | Argument;
@@ -22,6 +22,13 @@ export interface NetChanges {
 /** The first and the last state of each of a node's parts. */
 type Ends = Map<unknown, { readonly from: unknown; to: unknown }>;
 
+/** Where an operation or a block is, by what follows it, or where an argument is, by its index. */
+interface Place {
+  readonly parent: object;
+  readonly next?: object | null;
+  readonly index?: number;
+}
+
 const PLACE = Symbol('place');
 
 /** Nets out changes, in the order that they were made: an operation that is inserted and then erased is nothing. */
@@ -30,9 +37,14 @@ export function summarize(changes: Iterable<Change>): NetChanges {
   for (const change of changes) {
     if (!isIrChange(change)) continue;
     forEachPart(change, (node, part) => {
-      const ends = nodes.get(node) ?? nodes.set(node, new Map()).get(node)!;
-      if (ends.has(part)) ends.get(part)!.to = change.to;
-      else ends.set(part, { from: change.from, to: change.to });
+      let ends = nodes.get(node);
+      if (ends === undefined) {
+        ends = new Map();
+        nodes.set(node, ends);
+      }
+      const known = ends.get(part);
+      if (known === undefined) ends.set(part, { from: change.from, to: change.to });
+      else known.to = change.to;
     });
   }
 
@@ -43,17 +55,25 @@ export function summarize(changes: Iterable<Change>): NetChanges {
     changed: new Set<IrNode>(),
   };
   for (const [node, ends] of nodes) {
-    const place = ends.get(PLACE) as { from: object | null; to: object | null } | undefined;
-    if (place?.from === null && place.to !== null) net.inserted.add(node);
-    if (place?.to === null && place.from !== null) net.removed.add(node);
-    if (place?.from === null || place?.to === null) continue;
-    if (place && Object.values(place.from).some((each, at) => each !== Object.values(place.to!)[at]))
-      net.moved.add(node);
+    const place = ends.get(PLACE) as { from: Place | null; to: Place | null } | undefined;
     ends.delete(PLACE);
-    if ([...ends.values()].some(({ from, to }) => !sameAttribute(from as AttributeValue, to as AttributeValue)))
-      net.changed.add(node);
+    if (place !== undefined) {
+      const { from, to } = place;
+      if (from === null && to !== null) net.inserted.add(node);
+      if (from !== null && to === null) net.removed.add(node);
+      if (from === null || to === null) continue;
+      if (!isSamePlace(from, to)) net.moved.add(node);
+    }
+    const differs = [...ends.values()].some(
+      ({ from, to }) => !sameAttribute(from as AttributeValue, to as AttributeValue),
+    );
+    if (differs) net.changed.add(node);
   }
   return net;
+}
+
+function isSamePlace(left: Place, right: Place): boolean {
+  return left.parent === right.parent && left.next === right.next && left.index === right.index;
 }
 
 /** @internal Tells `visit` of each node that a change is about, with a key for the part of it that changes. */
@@ -73,8 +93,7 @@ export function forEachPart(change: IrChange, visit: (node: IrNode, part: unknow
     case 'name':
     case 'type': {
       const { node } = change;
-      if (node.kind === 'result')
-        visit(node.definition!, `${change.target} ${node.definition!.results.findIndex((each) => each === node)}`);
+      if (node.kind === 'result') visit(node.definition!, `${change.target} ${(node as Result).index}`);
       else visit(node as Block | Argument, change.target);
     }
   }

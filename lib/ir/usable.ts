@@ -25,6 +25,12 @@ export abstract class Usable {
     return this._name;
   }
 
+  /** @internal Names a node that nobody has seen yet. */
+  initName(name: string | undefined): this {
+    this._name = name;
+    return this;
+  }
+
   get erased(): boolean {
     return this._erased;
   }
@@ -34,6 +40,21 @@ export abstract class Usable {
     const uses: Use[] = [];
     for (let use = this._firstUse; use !== null; use = use._next) uses.push(use);
     return uses;
+  }
+
+  /** @internal The oldest of its uses, from which `Use.next` leads to the others without a copy. */
+  get firstUse(): Use | null {
+    return this._firstUse;
+  }
+
+  /** @internal Whether each link of its use list agrees with the next, and each user is in a block. */
+  get hasSoundUseList(): boolean {
+    let previous: Use | null = null;
+    for (let use = this._firstUse; use !== null; use = use._next) {
+      if ((use._value as Usable) !== this || use._previous !== previous || use.user._block === null) return false;
+      previous = use;
+    }
+    return this._lastUse === previous;
   }
 
   /** The operations that keep it alive, each once. Debug uses do not count. */

@@ -37,6 +37,27 @@ export class Use {
   get index(): number {
     return this._index;
   }
+
+  /** @internal What is used. */
+  get value(): Value | Block {
+    return this._value;
+  }
+
+  /** @internal The next use of the same value. */
+  get next(): Use | null {
+    return this._next;
+  }
+
+  /** @internal If the value is a constant, the uses of what is inside it; otherwise null. */
+  get inner(): readonly Use[] | null {
+    return this._inner;
+  }
+
+  /** @internal Whether it is in its value's use list. */
+  get isListed(): boolean {
+    const holder = this._previous === null ? this._value._firstUse : this._previous._next;
+    return holder === this;
+  }
 }
 
 /** @internal */

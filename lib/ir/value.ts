@@ -28,6 +28,11 @@ export abstract class Value extends Usable {
     return this._type;
   }
 
+  /** @internal Types a value that nobody has seen yet. */
+  initType(type: Type): void {
+    this._type = type;
+  }
+
   get context(): Context {
     return this._type.context;
   }
@@ -92,6 +97,11 @@ export class Result extends Value {
   get index(): number {
     return this._definition._results?.indexOf(this) ?? 0;
   }
+
+  /** @internal A result with the same type and name, which no operation has adopted yet. */
+  _copy(): Result {
+    return new Result(this._type).initName(this._name);
+  }
 }
 
 /** A value that a block is entered with. A function's parameters are the arguments of its first block. */
@@ -117,6 +127,17 @@ export class Argument extends Value {
   /** A copy of its attributes, in order. */
   get attributes(): Map<string, AttributeValue> {
     return toMap(this._attributes);
+  }
+
+  /** @internal Its attributes, without a copy. */
+  get attributeList(): AttributeList {
+    return this._attributes;
+  }
+
+  /** @internal Gives an argument that nobody has seen yet its attributes. */
+  initAttributes(attributes: AttributeList): this {
+    this._attributes = attributes;
+    return this;
   }
 
   attribute(name: string): AttributeValue | undefined {
@@ -153,10 +174,7 @@ export class Argument extends Value {
 
   /** A detached, unused argument with the same type, name and attributes. */
   clone(): Argument {
-    const copy = new Argument(this._type);
-    copy._name = this._name;
-    copy._attributes = this._attributes;
-    return copy;
+    return new Argument(this._type).initName(this._name).initAttributes(this._attributes);
   }
 }
 

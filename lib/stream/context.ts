@@ -20,9 +20,9 @@ export class Context {
   }
 
   /** @internal */
-  readonly _writer = new Writer();
+  readonly writer = new Writer();
   /** @internal The tracker's part of `resume`. It says whether it had anything to finish. */
-  _resumeTracker: (() => boolean) | null = null;
+  resumeTracker: (() => boolean) | null = null;
   /** @internal Called before each new edit, which it may refuse by throwing. A pipeline's budget works this way. */
   editGuard: (() => void) | null = null;
   private readonly before = new Channel<Change>();
@@ -32,7 +32,7 @@ export class Context {
   private lastId = 0;
 
   /** Each change, just after it is made. Subscribers may read the state, and may not edit it. */
-  readonly changes$: Observable<Change> = this._writer.subscribers.observable;
+  readonly changes$: Observable<Change> = this.writer.subscribers.observable;
 
   /** Each change, just before it is made. It costs nothing while nobody listens. */
   readonly before$: Observable<Change> = this.before.observable;
@@ -47,7 +47,7 @@ export class Context {
     options: { readonly before?: boolean } = {},
   ): Subscription {
     if (typeof hook !== 'function') throw new TypeError('on() needs a kind of change and a function');
-    const channel = options.before ? this.before : this._writer.subscribers;
+    const channel = options.before ? this.before : this.writer.subscribers;
     const hear = (change: Change): void => {
       if (change.kind === kind) hook(change as Extract<Change, { kind: Kind }>);
     };
@@ -68,7 +68,7 @@ export class Context {
   batch<T>(edits: () => T): T {
     this.assertEditable();
     const isOutermost = this.openBatches === 0;
-    if (isOutermost) this._writer.held.clear();
+    if (isOutermost) this.writer.held.clear();
     let result: T;
     this.openBatches++;
     try {
@@ -76,13 +76,13 @@ export class Context {
     } finally {
       this.openBatches--;
     }
-    if (isOutermost) this._writer.held.release();
+    if (isOutermost) this.writer.held.release();
     return result;
   }
 
   /** @internal The one way that state changes. */
   commit(record: Change): void {
-    const writer = this._writer;
+    const { writer } = this;
     const change = writer.isLocked || writer.isInterrupted ? this.admit(record) : record;
     if (this.isSilent) return change.apply();
     if (this.editGuard !== null && change.origin === 'edit') this.editGuard();
@@ -100,17 +100,17 @@ export class Context {
    */
   watch(watcher: Watcher): Subscription {
     this.resume();
-    return this._writer.watch(watcher);
+    return this.writer.watch(watcher);
   }
 
   /** @internal Whether the changes being made are real: they neither build new state nor belong to a rehearsal. */
   get isObserved(): boolean {
-    return !this.isSilent && this._writer.rehearsal === null;
+    return !this.isSilent && this.writer.rehearsal === null;
   }
 
   /** @internal Sends an event to listeners, who may only read. */
   deliver<Event>(channel: Channel<Event>, event: Event): void {
-    const writer = this._writer;
+    const { writer } = this;
     writer.isLocked = true;
     try {
       channel.send(event, writer.held);
@@ -121,7 +121,7 @@ export class Context {
 
   /** @internal Keeps the first error until the outermost edit has finished. */
   hold(error: unknown): void {
-    this._writer.held.keep(error);
+    this.writer.held.keep(error);
   }
 
   /**
@@ -129,12 +129,12 @@ export class Context {
    * when the revert, undo, redo or rehearsal has made its last change, and again if it is cut short.
    */
   defer(task: () => void): void {
-    this._writer.defer(task);
+    this.writer.defer(task);
   }
 
   /** @internal */
   assertEditable(): void {
-    if (this._writer.isLocked) {
+    if (this.writer.isLocked) {
       throw new EditError(
         'during-delivery',
         'cannot edit or move the tracker from a listener or a predicate: note what to do, and do it afterwards',
@@ -145,7 +145,7 @@ export class Context {
 
   /** @internal Runs a user's callback in the middle of an edit, where it may only read. */
   reading<T>(callback: () => T): T {
-    const writer = this._writer;
+    const { writer } = this;
     const { isLocked } = writer;
     writer.isLocked = true;
     try {
@@ -158,7 +158,7 @@ export class Context {
   /** @internal For building state that nobody has seen yet. No listener hears of it, and a listener may do it. */
   silently<T>(work: () => T): T {
     this.resume();
-    const { isSilent, _writer: writer } = this;
+    const { isSilent, writer } = this;
     const { isLocked } = writer;
     this.isSilent = true;
     writer.isLocked = false;
@@ -175,7 +175,7 @@ export class Context {
   /** @internal Runs `work`, which may change state through the rehearsal alone, and then takes all of that back. */
   rehearse<T>(work: (rehearsal: Rehearsal) => T): T {
     this.resume();
-    const writer = this._writer;
+    const { writer } = this;
     const { isInterrupted, held: outerHeld } = writer;
     const held = new HeldError();
     const rehearsal = new Rehearsal(writer.rehearsal, (change) => writer.write(change));
@@ -201,7 +201,7 @@ export class Context {
    * and the tracker call it first, and so does whatever reads a whole module.
    */
   resume(): boolean {
-    const writer = this._writer;
+    const { writer } = this;
     if (!writer.isInterrupted || writer.isLocked || this.isSilent) return false;
     // Whoever made that edit has had an error already, so what hooks throw now goes to nobody.
     const { held } = writer;
@@ -210,7 +210,7 @@ export class Context {
     this.openBatches++;
     try {
       const hadWrites = writer.finish();
-      const hadMoves = this._resumeTracker?.() ?? false;
+      const hadMoves = this.resumeTracker?.() ?? false;
       return hadWrites || hadMoves;
     } catch (error) {
       writer.isInterrupted = true;
@@ -228,10 +228,10 @@ export class Context {
 
   /** The rare start of `commit`. It refuses a listener's edit, finishes what was cut short, and gives the record to make. */
   private admit(change: Change): Change {
-    if (this._writer.isLocked) this.assertEditable();
+    if (this.writer.isLocked) this.assertEditable();
     if (change.origin !== 'edit') {
       // The tracker is moving, so it has nothing to resume.
-      this._writer.finish();
+      this.writer.finish();
       return change;
     }
     if (!this.resume()) return change;

@@ -74,7 +74,7 @@ export class CheckpointStack {
     const checkpoint = this.reverting!;
     const { changes } = checkpoint._holder as Log;
     while (this.remaining > 0) context.commit(changes[this.remaining - 1].inverse('revert'));
-    context._writer.runDeferred();
+    context.writer.runDeferred();
     while (this.open.length > checkpoint.depth) this.announce('revert', this.open.pop()!);
     this.reverting = null;
   }

@@ -8,7 +8,7 @@ import { EditError } from '../stream/edit-error.js';
  * at a time. Nothing that the changes touch may have changed since, and this is not checked.
  */
 export function lookBack<T>(context: Context, changes: readonly Change[], read: (stepForward: () => void) => T): T {
-  const writer = context._writer;
+  const { writer } = context;
   return context.rehearse((rehearsal) => {
     for (let index = changes.length - 1; index >= 0; index--) rehearsal.make(changes[index].inverse('revert'));
     writer.runDeferred();
@@ -39,7 +39,7 @@ export function playAgain(context: Context, changes: readonly Change[]): void {
     if (unsettled >= 0) refuseConflict(changes, unsettled);
   });
   for (const change of changes) context.commit(change.again()!);
-  context._writer.runDeferred();
+  context.writer.runDeferred();
 }
 
 function refuseConflict(changes: readonly Change[], index: number): never {

@@ -84,7 +84,7 @@ export class Tracker implements Disposable {
     this._stack = new CheckpointStack(context, this.history, (kind, checkpoint) => this.announce(kind, checkpoint));
     this.snapshot = checkReverts;
     this.subscription = context.watch((change) => this.hear(change));
-    context._resumeTracker = () => this.resume();
+    context.resumeTracker = () => this.resume();
     live.tracker = this;
   }
 
@@ -224,7 +224,7 @@ export class Tracker implements Disposable {
     } finally {
       this.clearHistory();
       this.subscription.unsubscribe();
-      this.context._resumeTracker = null;
+      this.context.resumeTracker = null;
       this.context.store(liveTracker).tracker = undefined;
     }
   }
@@ -282,7 +282,7 @@ export class Tracker implements Disposable {
 
   private finishJourney({ target, moves }: Journey): void {
     this.history.goTo(target, moves);
-    this.context._writer.runDeferred();
+    this.context.writer.runDeferred();
     this.journey = null;
     for (const move of moves) this.context.deliver(this.events, move);
   }
@@ -292,7 +292,7 @@ export class Tracker implements Disposable {
     try {
       this.context.batch(work);
     } catch (error) {
-      this.context._writer.isInterrupted = true;
+      this.context.writer.isInterrupted = true;
       this.context.resume();
       throw error;
     }

@@ -31,7 +31,7 @@ export function runTransaction<Result>(
       // If it is still open, there was no room on the stack to revert it. Whoever next uses the context does that.
       if (checkpoint._state === 'open') {
         checkpoint._isAbandoned = true;
-        tracker.context._writer.isInterrupted = true;
+        tracker.context.writer.isInterrupted = true;
       }
     }
   }

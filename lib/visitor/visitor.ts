@@ -52,7 +52,10 @@ export class Visitor<Payload = void> {
     const callees = this.callees.size === 0 ? [] : op.dialect.calleeNames(op).filter((name) => this.callees.has(name));
     const key = callees.length === 0 ? op.name : [op.name, ...callees].join('\0');
     let plan = this.plans.get(key);
-    if (plan === undefined) this.plans.set(key, (plan = makePlan(this.entries, op.name, callees)));
+    if (plan === undefined) {
+      plan = makePlan(this.entries, op.name, callees);
+      this.plans.set(key, plan);
+    }
     return plan;
   }
 }
@@ -106,7 +109,13 @@ function execute(plan: Plan, root: Operation, op: Operation, payload: unknown): 
     let result: VisitResult = undefined;
     if (entry.kind === 'nest') result = execute(entry.entries, root, op, entry.project(payload));
     else if (entry.kind === 'guard')
-      entry.guard(op, () => void (result = execute(entry.entries, root, op, payload)), payload);
+      entry.guard(
+        op,
+        () => {
+          result = execute(entry.entries, root, op, payload);
+        },
+        payload,
+      );
     else result = entry.callback(op, payload);
     if (result === 'skip' || result === 'stop') return result;
   }

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { config, filter, map } from 'rxjs';
+import { isChange } from '../../lib/index.js';
 import { load } from '../support/ir.js';
 
 describe('the change stream', () => {
@@ -33,6 +34,17 @@ describe('the change stream', () => {
       .subscribe((each) => origins.push(each));
     ir.roundTrip(move);
     expect(origins).to.eql(['edit', 'revert', 'edit', 'undo', 'redo']);
+  });
+
+  it('has guards that pick changes by kind, target and origin', () => {
+    ir.tracker.transact(() => (move(), value('x').setName('new'), op('unused').erase()), { keepIf: () => false });
+    const picked = (pattern) => ir.events.filter(isChange(pattern)).map((each) => `${each.origin} ${each.kind}`);
+    expect(picked({})).to.have.length(6);
+    expect(picked({ kind: 'move' })).to.eql(['edit move', 'revert move']);
+    expect(picked({ target: 'operation', origin: 'edit' })).to.eql(['edit move', 'edit remove']);
+    expect(picked({ kind: ['insert', 'set'], origin: ['revert', 'undo'] })).to.eql(['revert insert', 'revert set']);
+    expect(() => ir.events.filter(isChange)).to.throw(TypeError, 'pattern');
+    expect(() => isChange('move')).to.throw(TypeError, 'pattern');
   });
 
   it('withholds the current event from one who subscribes or unsubscribes during it', () => {

@@ -7,10 +7,14 @@ export type Erasable = Operation | Block | Argument;
 /** Values carry the mark themselves, so that checking an operand does not touch its definition. */
 export function writeErased(node: Erasable, erased: boolean): void {
   node._erased = erased;
-  if (node.kind === 'block') for (const argument of node._arguments) argument._erased = erased;
-  else if (node.kind === 'argument') return;
-  else if (node._result !== null) node._result._erased = erased;
-  else if (node._results !== null) for (const result of node._results) result._erased = erased;
+  if (node.kind === 'argument') return;
+  if (node.kind === 'block') {
+    for (const argument of node._arguments) argument._erased = erased;
+  } else if (node._result !== null) {
+    node._result._erased = erased;
+  } else if (node._results !== null) {
+    for (const result of node._results) result._erased = erased;
+  }
 }
 
 /** An erased node must be left with no uses and no contents. */

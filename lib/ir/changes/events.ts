@@ -92,12 +92,13 @@ const IR_TARGETS: ReadonlySet<string> = new Set<IrChange['target']>([
   'attribute',
 ]);
 
-/** @internal */
+/** Whether a change is to operations, blocks or values. It narrows the type, in RxJS's `filter` too. */
 export function isIrChange(change: Change): change is IrChange {
   return IR_TARGETS.has(change.target) && !(change instanceof CustomRecord);
 }
 
 /** @internal */
 export function placementKind(from: object | null, to: object | null): 'insert' | 'remove' | 'move' {
-  return from === null ? 'insert' : to === null ? 'remove' : 'move';
+  if (from === null) return 'insert';
+  return to === null ? 'remove' : 'move';
 }

@@ -79,7 +79,9 @@ export const NAME: Field<Value | Block, string | undefined> = {
 export const TYPE: Field<Value, Type> = {
   name: 'type',
   read: (value) => value._type,
-  write: (value, type) => void (value._type = type),
+  write(value, type) {
+    value._type = type;
+  },
   allows: (value) => !value._erased,
 };
 

@@ -16,6 +16,11 @@ export function insertOperation(op: Operation, block: Block, next: Operation | n
   op.context.commit(new InsertOperation('edit', op, block, next, false, undefined, null));
 }
 
+export function appendUnseen(op: Operation, block: Block): void {
+  linkOperation(op, block, null);
+  linkUsesLast(op);
+}
+
 export function removeOperation(op: Operation, erases: boolean): void {
   op.context.commit(new RemoveOperation('edit', op, op._block!, op._next, erases));
 }
@@ -52,13 +57,24 @@ function hasFewUses(op: Operation): boolean {
   return op._operandCount <= 2 && op._successors.length === 0;
 }
 
-function findErasedOperand(op: Operation): Value | Block | undefined {
-  return hasFewUses(op) ? (erasedIn(op._use0) ?? erasedIn(op._use1)) : allSlots(op).map(erasedIn).find(Boolean);
+function linkUsesLast(op: Operation): void {
+  if (op._use0 !== null) link(op._use0, null);
+  if (op._use1 !== null) link(op._use1, null);
+  const { _laterUses: later, _successors: successors } = op;
+  for (let index = 0; index < later.length; index++) link(later[index], null);
+  for (let index = 0; index < successors.length; index++) link(successors[index], null);
 }
 
+function findErasedOperand(op: Operation): Value | Block | undefined {
+  if (hasFewUses(op)) return erasedIn(op._use0) ?? erasedIn(op._use1);
+  return allSlots(op).map(erasedIn).find(Boolean);
+}
+
+/** The erased value that a use holds, by itself or inside a constant. */
 function erasedIn(use: Use | null): Value | Block | undefined {
-  if (use === null || use._inner?.length === 0) return undefined;
-  return use._inner === null ? (use._value._erased ? use._value : undefined) : use._inner.map(erasedIn).find(Boolean);
+  if (use === null) return undefined;
+  if (use._inner === null) return use._value._erased ? use._value : undefined;
+  return use._inner.length === 0 ? undefined : use._inner.map(erasedIn).find(Boolean);
 }
 
 export class InsertOperation {
@@ -94,11 +110,7 @@ export class InsertOperation {
     if (node._block === null) linkOperation(node, this.block, this.next);
     if (this.erased) writeErased(node, false);
     if (firstPlace === undefined) {
-      if (node._use0 !== null) link(node._use0, null);
-      if (node._use1 !== null) link(node._use1, null);
-      const { _laterUses: later, _successors: successors } = node;
-      for (let index = 0; index < later.length; index++) link(later[index], null);
-      for (let index = 0; index < successors.length; index++) link(successors[index], null);
+      linkUsesLast(node);
     } else if (hasFewUses(node)) {
       // Last first, since the place of one use may be another use of this same operation.
       if (node._use1 !== null) link(node._use1, this.secondPlace);

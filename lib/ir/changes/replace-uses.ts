@@ -27,7 +27,11 @@ export class ReplaceUses {
   static all(from: Value | Block, to: Value | Block, count: number): ReplaceUses {
     if (count === 1) return new ReplaceUses('edit', from, to, from._firstUse!, null);
     const uses = new Array<Use>(count);
-    for (let index = 0, use = from._firstUse; use !== null; use = use._next) uses[index++] = use;
+    let use = from._firstUse!;
+    for (let index = 0; index < count; index++) {
+      uses[index] = use;
+      use = use._next!;
+    }
     return new ReplaceUses('edit', from, to, uses, null);
   }
 
