@@ -95,7 +95,7 @@ export class DominatorTree {
     const block = op.block!;
     if (home?.region !== this.region) return true;
     if (definition === null) return home === block || this.dominates(home, block);
-    if (definition.next === null && definition._successors.length > 0 && definition.traits.invoke) {
+    if (definition.next === null && definition.successorCount > 0 && definition.traits.invoke) {
       return this.edgeDominates(home, definition.successor(0), block);
     }
     return home === block ? definition.isBefore(op) || !this.isReachable(block) : this.dominates(home, block);

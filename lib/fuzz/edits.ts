@@ -53,7 +53,7 @@ class Choices {
   }
 
   get block(): Block {
-    return this.where((op) => op.block!._symbols === null).block!;
+    return this.where((op) => !op.block!.holdsGlobals).block!;
   }
 
   get argument(): Argument {
@@ -166,7 +166,7 @@ const EDITS = {
   cloneOperation: anyOperation((op) => {
     const copy = op.clone();
     op.context.batch(() => {
-      if (op.block!._symbols !== null) copy.results[0]?.setName(undefined);
+      if (op.block!.holdsGlobals) copy.results[0]?.setName(undefined);
       copy.insertAfter(op);
     });
   }),

@@ -203,7 +203,7 @@ class Machine {
     if (formOf(value) === 'poison' || formOf(value) === 'undef') return 'poison';
     if (value.definition?.name === 'global') return this.global(value.definition);
     const [, inbounds, source] =
-      /^getelementptr (inbounds )?\((.*), $/.exec(String(LlvmConstant.of(value)?._parts[0])) ?? [];
+      /^getelementptr (inbounds )?\((.*), $/.exec(LlvmConstant.of(value)?.opening ?? '') ?? [];
     const sourceType = source && parseType(this.module, source);
     if (!sourceType) return halt('unsupported', user, `the operand ${value}`);
     const operands = LlvmConstant.of(value)!.elements;

@@ -274,8 +274,8 @@ export class LlvmBuilder extends ModuleBuilder {
       ? NO_ATTRIBUTES
       : toList(context, { ...flagged(options?.flags), ...attributes, '!dbg': location });
     const result = type === null ? null : new Result(type);
-    if (result !== null && options?.name) result._name = options.name;
-    const op = Operation._checked(context, llvm, opcode, operands, result, list, successors);
+    if (result !== null && options?.name) result.initName(options.name);
+    const op = Operation.checked(context, llvm, opcode, operands, result, list, successors);
     const cause = whyInvalid(op);
     if (cause !== undefined) throw new EditError('type-mismatch', `cannot build '${opcode}': ${cause}`);
     return op;

@@ -123,7 +123,7 @@ export abstract class ModuleBuilder extends Builder {
       attributes,
       regions: kind === 'function' ? 1 : 0,
     });
-    op.result._name = name || undefined;
+    op.result.initName(name || undefined);
     return this.at(InsertionPoint.atEnd(bodyOf(module)), () => this.insert(op));
   }
 }

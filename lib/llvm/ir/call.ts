@@ -79,7 +79,7 @@ export class Call {
     const { op } = this;
     const types = Types.of(op.context);
     const variadic = op.attribute('functionType') as FunctionType | undefined;
-    return variadic ?? types.function(op._result ? typeOf(op._result) : types.void, this.arguments.map(typeOf));
+    return variadic ?? types.function(op.soleResult ? typeOf(op.soleResult) : types.void, this.arguments.map(typeOf));
   }
 
   /** Where an `invoke` goes when the callee returns. */

@@ -54,6 +54,12 @@ export class LlvmConstant extends Constant {
     this.references = _parts.length === 1 && typeof _parts[0] === 'string' ? NO_REFERENCES : referencesIn(_parts);
   }
 
+  /** @internal Its source text up to the first value, block or node that it names. */
+  get opening(): string {
+    const [first] = this._parts;
+    return typeof first === 'string' ? first : '';
+  }
+
   /** The constant that `value` is, if it is one. */
   static of(value: Value | undefined): LlvmConstant | undefined {
     return value instanceof LlvmConstant ? value : undefined;

@@ -41,7 +41,8 @@ function callTraits(call: Call): Traits {
   if (call.calleeName?.startsWith('llvm.dbg.')) return DEBUG;
   const { memoryEffect, op } = call;
   if (memoryEffect === 'write' || !call.hasAttribute('nounwind') || !call.hasAttribute('willreturn')) return EFFECTS;
-  if (op.attribute('tail') === 'musttail' || op._result === null || String(op._result.type) === 'token') return EFFECTS;
+  if (op.attribute('tail') === 'musttail' || op.soleResult === null || String(op.soleResult.type) === 'token')
+    return EFFECTS;
   const isUnique = ['convergent', 'nomerge', 'strictfp'].some((name) => call.hasAttribute(name));
   // A coroutine that has not been split may resume on another thread, where even `memory(none)` calls differ.
   return memoryEffect === 'none' && !isUnique && !Call.mayChangeThread(op) ? PURE : REMOVABLE;

@@ -1,7 +1,6 @@
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Use } from '../../ir/use.js';
-import { operandUse } from '../../ir/use-slots.js';
 import type { Argument, Value } from '../../ir/value.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { addFunctionAttribute, functionAttributesOf, removeFunctionAttribute } from './function-attributes.js';
@@ -70,13 +69,13 @@ export function isDeclaration(global: Operation): boolean {
 /** The functions and globals that one of them keeps alive, in order of first use. */
 export function globalsUsedBy(global: Operation): Set<Operation> {
   const used = new Set<Operation>();
-  const add = ({ _value: value, _inner: inner, role }: Use): void => {
+  const add = ({ value, inner, role }: Use): void => {
     if (inner !== null) return inner.forEach(add);
     const owner = value.kind === 'block' ? value.parent : value.definition;
-    if (role !== 'debug' && owner?.block?._symbols) used.add(owner);
+    if (role !== 'debug' && owner?.block?.holdsGlobals) used.add(owner);
   };
   for (const op of [global, ...operationsIn(blocksOf(global))])
-    for (let index = 0; index < op.operandCount; index++) add(operandUse(op, index));
+    for (let index = 0; index < op.operandCount; index++) add(op.operandUse(index));
   return used;
 }
 
@@ -88,7 +87,7 @@ export function moduleOf(op: Operation | null): Operation | undefined {
 
 /** The function, global variable, alias or ifunc of a module that has this name, without its `@`. */
 export function findGlobal(module: Operation, name: string): Operation | undefined {
-  return module.regions[0]?.first?._symbols?.get(name);
+  return module.regions[0]?.first?.globalNamed(name);
 }
 
 /** @internal The module's functions, global variables and other top-level operations. */

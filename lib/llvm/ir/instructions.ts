@@ -35,7 +35,9 @@ export class Phi {
 
   /** The index of the first entry for `block`, or -1. */
   indexOf(block: Block): number {
-    return this.op._successors.findIndex((use) => use._value === block);
+    const { op } = this;
+    for (let index = 0; index < op.successorCount; index++) if (op.successorUse(index)!.value === block) return index;
+    return -1;
   }
 
   valueFor(block: Block): Value | undefined {
@@ -91,12 +93,12 @@ function appendPair(op: Operation, value: Value, block: Block): void {
   checkPartner(op, 'add an entry to', block, 'block');
   op.context.batch(() => {
     op.insertOperand(op.operandCount, value);
-    op.insertSuccessor(op._successors.length, block);
+    op.insertSuccessor(op.successorCount, block);
   });
 }
 
 function removePair(op: Operation, index: number, skipped: number): void {
-  checkIndex(op, 'remove an entry of', index, Math.min(op.operandCount, op._successors.length) - skipped);
+  checkIndex(op, 'remove an entry of', index, Math.min(op.operandCount, op.successorCount) - skipped);
   op.context.batch(() => {
     op.removeOperand(index + skipped);
     op.removeSuccessor(index + skipped);

@@ -7,8 +7,7 @@ import { llvm } from './dialect.js';
 export function createModule(context = new Context()): Operation {
   assertContext(context, 'createModule()');
   const module = Operation.create(context, llvm, 'module', { regions: 1 });
-  const body = new Block(context);
-  body._symbols = new Map();
+  const body = new Block(context).initAsGlobalScope();
   context.silently(() => body.insertAtEnd(module.regions[0]));
   return module;
 }

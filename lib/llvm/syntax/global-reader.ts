@@ -212,10 +212,11 @@ export class GlobalReader {
   private functionBody(op: Operation, name: Name, parameters: readonly Parameter[]): void {
     const { lexer } = this;
     const { values } = this.readers;
-    const locals = (values.locals = values.symbolsOf(name, lexer.start, this.hasBlockAddresses));
+    const locals = values.symbolsOf(name, lexer.start, this.hasBlockAddresses);
+    values.locals = locals;
     const entryArguments = parameters.map(({ type, attributes, name, offset }) => {
       const argument = new Argument(type);
-      if (attributes) argument._attributes = ['attributes', attributes];
+      if (attributes) argument.initAttributes(['attributes', attributes]);
       locals.defineArgument(name, argument, offset);
       return argument;
     });
@@ -223,7 +224,7 @@ export class GlobalReader {
     do {
       const { name: label, start } = lexer;
       const block = locals.defineBlock(lexer.take('label') ? label : undefined, start);
-      if (op.regions[0].first === null) block._adopt(entryArguments);
+      if (op.regions[0].first === null) block.initArguments(entryArguments);
       block.insertAtEnd(op.regions[0]);
       do if (lexer.at('label') || lexer.at('}')) lexer.fail('the block before this has no terminator');
       while (!TERMINATORS.has(this.instructions.read(block).name));

@@ -28,14 +28,14 @@ export class InstructionPrinter {
       ];
       return `${op.name}(${parts.join(', ')})`;
     }
-    const result = op._result === null ? '' : `${this.names.of(op._result)} = `;
-    if (op._attributes.length === 0) return result + op.name + this.body(op);
+    const result = op.soleResult === null ? '' : `${this.names.of(op.soleResult)} = `;
+    if (op.attributeList.length === 0) return result + op.name + this.body(op);
     return result + this.opcode(op) + this.body(op) + this.attachments(op, ', ');
   }
 
   /** Each attachment, after `separator`. As in LLVM, the debug location is first. */
   attachments(op: Operation, separator: string): string {
-    const list = op._attributes;
+    const list = op.attributeList;
     let text = '';
     for (let index = 0; index < list.length; index += 2) {
       const name = list[index] as string;
@@ -70,7 +70,7 @@ export class InstructionPrinter {
   }
 
   private opcode(op: Operation): string {
-    const { name, _attributes: list } = op;
+    const { name, attributeList: list } = op;
     let text = name;
     let flags: string[] | undefined;
     for (let index = 0; index < list.length; index += 2) {
@@ -85,7 +85,7 @@ export class InstructionPrinter {
 
   /** All that follows the opcode and its flags. */
   private body(op: Operation): string {
-    const resultType = op._result?._type.text ?? 'void';
+    const resultType = op.soleResult?.type.text ?? 'void';
     switch (op.name) {
       case 'load':
         return ` ${resultType}, ${this.typedFrom(op, 0)}${atomic(op)}${align(op)}`;
@@ -108,7 +108,7 @@ export class InstructionPrinter {
       case 'ret':
         return op.operandCount === 0 ? ' void' : ` ${this.typedFrom(op, 0)}`;
       case 'alloca': {
-        const address = op._result && typeOf(op._result);
+        const address = op.soleResult && typeOf(op.soleResult);
         const space =
           address?.kind === 'pointer' && address.addressSpace !== 0 ? `, addrspace(${address.addressSpace})` : '';
         return `${spaced(op, 'allocatedType')}${op.operandCount > 0 ? `, ${this.typedFrom(op, 0)}` : ''}${align(op)}${space}`;
@@ -123,7 +123,7 @@ export class InstructionPrinter {
     const { names } = this;
     const { operands } = op;
     const unwind = (index: number): string =>
-      `unwind ${index < op._successors.length ? this.label(op, index) : 'to caller'}`;
+      `unwind ${index < op.successorCount ? this.label(op, index) : 'to caller'}`;
     switch (op.name) {
       case 'switch': {
         const cases = operands
@@ -153,7 +153,7 @@ export class InstructionPrinter {
         return [` ${resultType}`, ...(op.attribute('cleanup') ? ['cleanup'] : []), ...clauses].join(CONTINUATION);
       }
       case 'catchswitch': {
-        const handlerCount = op._successors.length - (op.attribute('unwindsToCaller') ? 0 : 1);
+        const handlerCount = op.successorCount - (op.attribute('unwindsToCaller') ? 0 : 1);
         const handlers = op.successors.slice(0, handlerCount).map((_, index) => this.label(op, index));
         return ` within ${this.bare(op, 0)} [${handlers.join(', ')}] ${unwind(handlerCount)}`;
       }
@@ -177,12 +177,12 @@ export class InstructionPrinter {
     let list = '';
     for (let index = 0, count = call.argumentCount; index < count; index++) {
       const value = op.operand(index);
-      const lead = attributes?.[index] ? `${value._type.text} ${attributes[index]}` : value._type.text;
+      const lead = attributes?.[index] ? `${value.type.text} ${attributes[index]}` : value.type.text;
       list += `${index > 0 ? ', ' : ''}${lead} ${names.of(value)}`;
     }
     if (op.attribute('tail') === 'musttail' && LlvmFunction.of(op.parent)?.type.variadic)
       list += list === '' ? '...' : ', ...';
-    const type = spaced(op, 'functionType') || ` ${op._result?._type.text ?? 'void'}`;
+    const type = spaced(op, 'functionType') || ` ${op.soleResult?.type.text ?? 'void'}`;
     const head =
       spaced(op, 'callingConvention') +
       spaced(op, 'returnAttributes') +
@@ -198,14 +198,14 @@ export class InstructionPrinter {
 
   private phiEntries(op: Operation): string {
     let text = '';
-    for (let index = 0; index < Math.max(op.operandCount, op._successors.length); index++) {
+    for (let index = 0; index < Math.max(op.operandCount, op.successorCount); index++) {
       text += `${index > 0 ? ',' : ''} [ ${this.bare(op, index)}, ${this.block(op, index)} ]`;
     }
     return text;
   }
 
   private sharingType(op: Operation): string {
-    if (op.operandCount !== 2 || op.operand(0)._type !== op.operand(1)._type) return this.typedFrom(op, 0);
+    if (op.operandCount !== 2 || op.operand(0).type !== op.operand(1).type) return this.typedFrom(op, 0);
     return `${this.names.typed(op.operand(0))}, ${this.names.of(op.operand(1))}`;
   }
 
@@ -218,7 +218,7 @@ export class InstructionPrinter {
 
   private labelsFrom(op: Operation, start: number): string {
     let text = '';
-    for (let index = start; index < op._successors.length; index++)
+    for (let index = start; index < op.successorCount; index++)
       text += (index > start ? ', ' : '') + this.label(op, index);
     return text;
   }
@@ -232,7 +232,7 @@ export class InstructionPrinter {
   }
 
   private block(op: Operation, index: number): string {
-    return op._successors[index] ? this.names.of(op._successors[index]._value) : MISSING;
+    return index < op.successorCount ? this.names.of(op.successor(index)) : MISSING;
   }
 }
 

@@ -62,7 +62,7 @@ export class Names {
   }
 
   typed(value: Value): string {
-    return `${value._type.text} ${this.of(value)}`;
+    return `${value.type.text} ${this.of(value)}`;
   }
 
   of(value: Value | Block): string {
@@ -120,7 +120,7 @@ export class Names {
   private numberGlobals(): Map<Value, number> {
     if (this.unnamedGlobals === undefined) {
       const unnamed = this.module
-        ? membersOf(this.module).filter((op) => op._result && op._result.name === undefined)
+        ? membersOf(this.module).filter((op) => op.soleResult && op.soleResult.name === undefined)
         : [];
       const ordered = GLOBAL_ORDER.flatMap((kind) => unnamed.filter((op) => op.name === kind));
       this.unnamedGlobals = new Map(ordered.map((op, number) => [op.result, number]));
@@ -141,16 +141,16 @@ function nameLocals(op: Operation, numberOf?: PrintOptions['numberOf']): Map<Val
   const named: (Value | Block)[] = [];
   let count = 0;
   const add = (node: Value | Block): void => {
-    if (node._name === undefined) names.set(node, `%${numberOf ? numberOf(node) : count++}`);
+    if (node.name === undefined) names.set(node, `%${numberOf ? numberOf(node) : count++}`);
     else named.push(node);
   };
   for (let block = op.regions[0]?.first ?? null; block !== null; block = block.next) {
     if (block.arguments.length > 0) block.arguments.forEach(add);
     add(block);
-    for (let each = block.first; each !== null; each = each.next) if (each._result !== null) add(each._result);
+    for (let each = block.first; each !== null; each = each.next) if (each.soleResult !== null) add(each.soleResult);
   }
   const unique = uniqueNames(
-    named.map((node) => node._name!),
+    named.map((node) => node.name!),
     '.',
   );
   named.forEach((node, index) => names.set(node, `%${spellName(unique[index])}`));

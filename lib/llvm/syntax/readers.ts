@@ -1,6 +1,5 @@
 import type { AttributeList } from '../../ir/attributes.js';
 import type { Block } from '../../ir/block.js';
-import { InsertOperation } from '../../ir/changes/operation-changes.js';
 import { Operation } from '../../ir/operation.js';
 import type { Result, Value } from '../../ir/value.js';
 import type { ParseOptions } from '../../source/options.js';
@@ -52,7 +51,7 @@ export class Readers {
       successors,
       name === 'function' ? 1 : 0,
     );
-    new InsertOperation('edit', op, block, null, false, undefined, null).apply();
+    op.appendUnseen(block);
     if (this.onOperation) this.announce(op, offset);
     return op;
   }

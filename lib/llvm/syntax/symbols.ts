@@ -33,7 +33,7 @@ export class Symbols {
     const known = this.find(name);
     if (known === undefined) return this.await(name, new Result(type), offset);
     if (known.kind === 'block') return this.lexer.fail(`${this.spell(name)} is a block, not a value`, offset);
-    if (known._type === type) return known;
+    if (known.type === type) return known;
     return this.types.mismatch(`${this.spell(name)} has type ${known.type}, not ${type}`, offset, typeOf(known), type);
   }
 
@@ -48,7 +48,7 @@ export class Symbols {
     const used = this.takePending(name, offset);
     if (used === undefined) return this.bind(name, new Result(type));
     if (used.kind === 'block') return this.lexer.fail(`${this.spell(name)} is used as a block`, offset);
-    if (used._type === type) return used as Result;
+    if (used.type === type) return used as Result;
     return this.types.mismatch(
       `${this.spell(name)} has type ${type}, but is used as ${used.type}`,
       offset,
@@ -98,8 +98,12 @@ export class Symbols {
   }
 
   private bind<Node extends Value | Block>(name: Name, node: Node): Node {
-    if (typeof name === 'number') this.numbered[name] = node;
-    else this.named.set((node._name = name), node);
+    if (typeof name === 'number') {
+      this.numbered[name] = node;
+    } else {
+      node.initName(name);
+      this.named.set(name, node);
+    }
     return node;
   }
 

@@ -123,7 +123,7 @@ const OTHER_RULES: Readonly<Record<string, Rule>> = {
     value(
       [0, MANY],
       "a value of its result's type for each block",
-      (op, result) => op.operandCount === op._successors.length && op.operands.every((each) => each.type === result),
+      (op, result) => op.operandCount === op.successorCount && op.operands.every((each) => each.type === result),
     ),
   ),
   va_arg: value(1, 'a pointer', (op) => isPointer(at(op, 0))),
@@ -209,7 +209,7 @@ const OTHER_RULES: Readonly<Record<string, Rule>> = {
     effect(
       [0, 1],
       'one successor, or an i1 and two',
-      (op) => op._successors.length === op.operandCount + 1 && (op.operandCount === 0 || isBoolean(at(op, 0))),
+      (op) => op.successorCount === op.operandCount + 1 && (op.operandCount === 0 || isBoolean(at(op, 0))),
     ),
   ),
   switch: jump(
@@ -222,7 +222,7 @@ const OTHER_RULES: Readonly<Record<string, Rule>> = {
         at(op, 0).kind === 'integer' &&
         fits &&
         new Set(cases).size === cases.length &&
-        op._successors.length === op.operandCount
+        op.successorCount === op.operandCount
       );
     }),
   ),
@@ -281,13 +281,14 @@ export function whyInvalid(op: Operation): string | undefined {
   const { operands, successors = NO_SUCCESSORS, hasResult, holds } = rule;
   if (op.operandCount < operands[0] || op.operandCount > operands[1])
     return `it cannot have ${op.operandCount} operands`;
-  const successorCount = op._successors.length;
+  const successorCount = op.successorCount;
   if (successorCount < successors[0] || successorCount > successors[1])
     return `it cannot have ${successorCount} successors`;
-  if (op._results !== null || hasResult === (op._result === null)) return `it cannot have ${op.results.length} results`;
+  if (op.resultCount > 1 || hasResult === (op.soleResult === null))
+    return `it cannot have ${op.results.length} results`;
   if (op.regions.length > 0) return 'it cannot have regions';
-  const result = op._result === null ? Types.of(op.context).void : typeOf(op._result);
-  if (op._result !== null && result.kind === 'void') return 'a result cannot have type void';
+  const result = op.soleResult === null ? Types.of(op.context).void : typeOf(op.soleResult);
+  if (op.soleResult !== null && result.kind === 'void') return 'a result cannot have type void';
   if (holds !== undefined && !holds(op, result)) {
     const words = WORD_ATTRIBUTES.flatMap((name) => (op.attribute(name) ? `'${op.attribute(name)}' ` : [])).join('');
     return `it needs ${rule.needs}, and has ${words}(${op.operands.map(typeOf).join(', ')}) -> ${result}`;
@@ -305,7 +306,7 @@ const SWITCHES: ReadonlySet<string> = new Set([
 ]);
 
 export function whyBadAttribute(op: Operation): string | undefined {
-  const list = op._attributes;
+  const list = op.attributeList;
   for (let index = 0; index < list.length; index += 2) {
     const name = list[index] as string;
     const content = list[index + 1];

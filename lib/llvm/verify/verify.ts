@@ -24,7 +24,7 @@ export const llvmRules: DialectRules = {
     const isMember = MEMBERS.has(op.name);
     const cause = op.name === 'module' ? whyBadModule(op) : isMember ? whyBadMember(op) : whyInvalid(op);
     if (cause !== undefined) report(op, cause);
-    if (op.block !== null && isMember !== (op.block._symbols !== null)) {
+    if (op.block !== null && isMember !== op.block.holdsGlobals) {
       report(op, `it must be directly inside a ${isMember ? 'module' : 'function'}`);
     }
   },
@@ -53,7 +53,7 @@ const MEMBERS: ReadonlySet<string> = new Set(['function', 'global', 'alias', 'if
 
 function whyBadModule(op: Operation): string | undefined {
   const body = op.regions[0]?.first;
-  return body?._symbols && body.next === null && op.block === null
+  return body?.holdsGlobals && body.next === null && op.block === null
     ? whyBadAttribute(op)
     : 'a module has one block, and is not nested';
 }
@@ -62,7 +62,7 @@ function whyBadMember(op: Operation): string | undefined {
   const local = op.operands.find((each) => each.kind !== 'constant' && !isGlobal(each));
   if (local !== undefined) return `${describe(local)} is not a constant`;
   if (op.name === 'metadata') return undefined;
-  if (op._result === null || typeOf(op._result).kind !== 'pointer') return 'its one result must be a pointer';
+  if (op.soleResult === null || typeOf(op.soleResult).kind !== 'pointer') return 'its one result must be a pointer';
   if (
     op.name === 'function' &&
     ((op.attribute('functionType') as LlvmType)?.kind !== 'function' || op.regions.length !== 1)
@@ -115,7 +115,7 @@ function checkUnwinding(block: Block, first: Operation, report: Report): void {
   const isPad = PADS.has(first.name);
   if (isPad && LlvmFunction.of(block.parent)!.personality === undefined)
     report(first, 'its function needs a personality');
-  for (let use = block._firstUse; use !== null; use = use._next) {
+  for (let use = block.firstUse; use !== null; use = use.next) {
     const { name } = use.user;
     if (use.role !== 'successor' || name === 'phi') continue;
     const unwinds = name === 'invoke' ? use.index === 1 : name === 'catchswitch' || name === 'cleanupret';
