@@ -15,6 +15,8 @@ function instrument(path) {
   const text = readFileSync(path, 'utf8');
   const insertions = [];
   const visit = (node) => {
+    // Under `npm run mutate`, the switches that Stryker adds are no calls of ours.
+    if (ts.isFunctionDeclaration(node) && node.name.text.startsWith('stry')) return;
     const isLoop = WITH_LOOPS.test(path) && ts.isIterationStatement(node, false);
     const body = isLoop ? node.statement : ts.isFunctionLike(node) ? node.body : undefined;
     const [open, close] = isLoop ? ['{ faultPoint(); ', '}'] : ['(faultPoint(), ', ')'];
