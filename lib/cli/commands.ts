@@ -1,10 +1,11 @@
 /* The arguments of each command. Its code is loaded only when it runs. */
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { readFileSync } from 'node:fs';
+import { SHIPPED } from '../catalog/languages.js';
 import type { OptFlags } from './opt.js';
 import { print } from './output.js';
 
-const FILE = 'LLVM IR or generic MLIR, or - for standard input';
+const FILE = "LLVM IR, generic MLIR or a plugin's language, or - for standard input";
 
 const wholeFrom =
   (least: number) =>
@@ -34,7 +35,7 @@ const passes = (): Option =>
     (text, earlier?: string) => (earlier ? `${earlier},${text}` : text),
   );
 const plugin = (): Option =>
-  new Option('--plugin <file>', 'a module whose default export is a list of passes; may be repeated').argParser(
+  new Option('--plugin <file>', 'a module that exports a list of passes, or a language; may be repeated').argParser(
     (path, earlier: string[] = []) => [...earlier, path],
   );
 const output = (): Option =>
@@ -115,8 +116,8 @@ export function defineCommands(): Command {
     .addOption(plugin())
     .addOption(
       new Option('--dialect <name>', 'what to generate when no file is given')
-        .choices(['llvm', 'mlir'])
-        .default('llvm'),
+        .choices(SHIPPED.map(({ id }) => id))
+        .default(SHIPPED[0].id),
     )
     .option('--seed <number>', 'gives the same cases for any number of jobs (default: random)', wholeFrom(-Infinity))
     .option('--runs <count>', 'how many cases, over all shards (default: 1000, or no limit with --time)', wholeFrom(1))

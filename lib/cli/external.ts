@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Operation } from '../ir/operation.js';
 import type { Cost } from '../pipeline/program.js';
 import { runProcess, type ProcessOutcome } from '../tools/run-process.js';
 import { withTemporaryFolder } from '../tools/temporary-folder.js';
@@ -62,15 +61,11 @@ export class ExternalCommand {
 }
 
 /** The number that the command prints or, if it prints anything else, how many bytes that is. It is asked once for each state. */
-export function commandCost(
-  command: string,
-  { dialect, module, extension }: Input,
-  timeoutSeconds: number,
-): Cost<Operation> {
-  const external = new ExternalCommand(command, extension, timeoutSeconds);
+export function commandCost(command: string, input: Input, timeoutSeconds: number): Cost<unknown> {
+  const external = new ExternalCommand(command, input.extension, timeoutSeconds);
   const known = new Map<string, number>();
   return async (subject) => {
-    const text = subject === module ? dialect.print(module) : dialect.extract([subject]);
+    const text = input.extract(subject);
     const key = createHash('sha256').update(text).digest('base64');
     if (!known.has(key)) {
       const outcome = await external.runFirst(text);

@@ -1,24 +1,25 @@
 /* What one case of `rewind-ir fuzz` is. It follows from the seed and its number alone, so any thread can run or show it. */
 import * as fc from 'fast-check';
+import type { FuzzKit } from '../catalog/fuzz-kits.js';
+import { SHIPPED, type ShippedLanguage } from '../catalog/languages.js';
 import { editableIr } from '../fuzz/editable-ir.js';
 import { applyEdits, edit, editScript } from '../fuzz/edits.js';
 import { checkHistory, historyCommands } from '../fuzz/history-model.js';
-import { llvmModule } from '../fuzz/llvm-programs.js';
-import { mlirModule } from '../fuzz/mlir-programs.js';
-import { llvmChecks, passChecks } from '../fuzz/properties.js';
 import { assertSame, snapshotIr } from '../fuzz/snapshot.js';
 import type { Operation } from '../ir/operation.js';
+import { irProgram, type IrLanguage } from '../language/ir-language.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
+import type { Program } from '../pipeline/program.js';
 import { textDiff } from '../stream/text-diff.js';
 import { runPipeline } from '../pipeline/run-pipeline.js';
 import { Tracker } from '../tracker/tracker.js';
 import { EXIT, Failure } from './failure.js';
-import { loadDialect, readInput, type DialectApi, type DialectName } from './input.js';
+import { readInput, shippedNames, type Input } from './input.js';
 import { loadPlugins, type PipelineFlags, type Plugins } from './plugins.js';
 
 export interface Campaign extends PipelineFlags {
   readonly files: readonly string[];
-  readonly dialect: DialectName;
+  readonly dialect: string;
   readonly seed: number;
 }
 
@@ -49,11 +50,23 @@ interface Case {
   diff?(): string;
 }
 
+/** A language, and how it is fuzzed. */
+interface Target {
+  readonly language: IrLanguage;
+  readonly kit: FuzzKit;
+  readonly extension: string;
+}
+
 /** A module or function to edit, and how to get it. */
 interface Subject {
-  readonly dialect: DialectApi;
-  readonly extension: string;
+  readonly target: Target;
   open(): Operation;
+}
+
+/** A module to run a pipeline on. */
+interface Sample {
+  readonly target: Target;
+  show(): Example;
 }
 
 export class Cases {
@@ -66,49 +79,26 @@ export class Cases {
 
   static async of(campaign: Campaign): Promise<Cases> {
     const plugins = await loadPlugins(campaign.plugin);
-    const inputs = await Promise.all(campaign.files.map(readInput));
+    const inputs = await Promise.all(campaign.files.map((path) => readInput(path, plugins)));
     const { passes } = campaign;
-    const found = inputs.flatMap(({ dialect, extension, module }) => {
-      const program = plugins.asProgram(dialect, module);
-      if (passes !== undefined) parsePipeline(passes, program.passes);
-      return [...program.units()].map((unit) => ({
-        subject: { dialect, extension, open: () => unit },
-        whySkipped: passes === undefined ? undefined : program.whySkipped(unit),
-      }));
-    });
-    const units = found.flatMap(({ subject, whySkipped }) => (whySkipped === undefined ? subject : []));
-    if (inputs.length > 0 && units.length === 0) {
-      const cause = found.length === 0 ? 'the files hold no function' : `every function is ${found[0].whySkipped}`;
-      throw new Failure(EXIT.badInput, `error: there is nothing to fuzz, since ${cause}`);
-    }
+    const subjects = inputs.length > 0 ? await subjectsIn(inputs, passes) : undefined;
     if (passes === undefined && plugins.passes.length > 0)
       throw new Failure(
         EXIT.badUsage,
         `error: name the plugin's passes to fuzz, as in --passes ${plugins.passes[0].name}`,
       );
-    const dialect = await loadDialect(campaign.dialect);
-    const generated = campaign.dialect === 'llvm' ? llvmModule() : mlirModule();
-    const extension = campaign.dialect === 'llvm' ? '.ll' : '.mlir';
-    const subjects: fc.Arbitrary<Subject> =
-      inputs.length > 0
-        ? fc.noBias(fc.nat(units.length - 1)).map((index) => units[index])
-        : generated.map((text) => ({ dialect, extension, open: () => dialect.parse(text) }));
+    let cases: fc.Arbitrary<Case>;
+    if (subjects === undefined) cases = await generatedCases(campaign, plugins);
+    else if (passes === undefined) cases = lawCases(subjects);
+    else cases = editedSamples(subjects).map((sample) => passCase(sample, passes, plugins));
 
-    if (passes !== undefined && inputs.length === 0)
-      parsePipeline(passes, plugins.asProgram(dialect, dialect.parse('')).passes);
-    const cases =
-      passes === undefined
-        ? lawCases(subjects)
-        : (inputs.length > 0
-            ? editedExamples(subjects)
-            : generated.map((text) => ({ dialect, show: () => ({ extension, text, edits: '' }) }))
-          ).map((each) => passCase(each, passes, plugins));
-    const states = inputs.map(({ module }) => snapshotIr(module));
-    return new Cases(campaign.seed, cases, () =>
-      inputs.forEach(({ module, path }, index) =>
-        assertSame(states[index], snapshotIr(module), `${path} was not restored`),
-      ),
-    );
+    const shared = inputs.map(({ path, program }) => {
+      const module = program.root as Operation;
+      return { path, module, state: snapshotIr(module) };
+    });
+    return new Cases(campaign.seed, cases, () => {
+      for (const { path, module, state } of shared) assertSame(state, snapshotIr(module), `${path} was not restored`);
+    });
   }
 
   /** Runs a case, and shrinks it if it fails. `beat` is called before each attempt. */
@@ -147,7 +137,9 @@ export class Cases {
 
   async show(index: number): Promise<Example> {
     let example: Example | undefined;
-    await this.assert(index, (each) => void (example = each.show()));
+    await this.assert(index, (each) => {
+      example = each.show();
+    });
     return example!;
   }
 
@@ -158,27 +150,72 @@ export class Cases {
   }
 }
 
-const textOf = (dialect: DialectApi, root: Operation): string =>
-  root.block === null ? dialect.print(root) : dialect.extract([root]);
+async function loadTarget(row: ShippedLanguage): Promise<Target> {
+  return { language: await row.load(), kit: await row.loadFuzzKit(), extension: row.extensions[0] };
+}
+
+function loadProgram({ language }: Target, text: string, plugins: Plugins): Program<Operation, Operation> {
+  return plugins.extend(irProgram(language, language.parse(text)));
+}
+
+function textOf({ language }: Target, root: Operation): string {
+  return root.block === null ? language.print(root) : language.extract([root]);
+}
+
+/** The functions of the user's files that the passes would run on. */
+async function subjectsIn(inputs: readonly Input[], passes: string | undefined): Promise<fc.Arbitrary<Subject>> {
+  const subjects: Subject[] = [];
+  let firstReason: string | undefined;
+  for (const input of inputs) {
+    const { shipped, program } = input;
+    if (shipped === undefined) throw input.lacks('fuzz', `${shippedNames()}, so use passProperties of rewind-ir/fuzz`);
+    const target = await loadTarget(shipped);
+    if (passes !== undefined) parsePipeline(passes, program.passes ?? []);
+    for (const unit of program.units()) {
+      const whySkipped = passes === undefined ? undefined : program.whySkipped?.(unit);
+      if (whySkipped === undefined) subjects.push({ target, open: () => unit as Operation });
+      firstReason ??= whySkipped;
+    }
+  }
+  if (subjects.length > 0) return fc.noBias(fc.nat(subjects.length - 1)).map((index) => subjects[index]);
+  const cause = firstReason === undefined ? 'the files hold no function' : `every function is ${firstReason}`;
+  throw new Failure(EXIT.badInput, `error: there is nothing to fuzz, since ${cause}`);
+}
+
+async function generatedCases({ dialect, passes }: Campaign, plugins: Plugins): Promise<fc.Arbitrary<Case>> {
+  const target = await loadTarget(SHIPPED.find(({ id }) => id === dialect)!);
+  const { language, kit, extension } = target;
+  if (passes === undefined)
+    return lawCases(kit.modules().map((text) => ({ target, open: () => language.parse(text) })));
+  parsePipeline(passes, loadProgram(target, '', plugins).passes ?? []);
+  return kit
+    .modules()
+    .map((text) => passCase({ target, show: () => ({ extension, text, edits: '' }) }, passes, plugins));
+}
 
 function lawCases(subjects: fc.Arbitrary<Subject>): fc.Arbitrary<Case> {
-  return fc
-    .tuple(subjects, historyCommands(edit(), { maxCommands: 24 }))
-    .map(([{ dialect, extension, open }, commands]) => ({
-      check: () => checkHistory(editableIr(open(), dialect.print), commands),
-      show: () => ({ extension, text: textOf(dialect, open()), edits: String(commands).replaceAll('),', ')\n') }),
-    }));
+  return fc.tuple(subjects, historyCommands(edit(), { maxCommands: 24 })).map(([{ target, open }, commands]) => ({
+    check: () => checkHistory(editableIr(open(), target.language.print), commands),
+    show: () => ({
+      extension: target.extension,
+      text: textOf(target, open()),
+      edits: String(commands).replaceAll('),', ')\n'),
+    }),
+  }));
 }
 
 /** One function of a user's file, after edits that leave it valid, as a module of its own. */
-function editedExamples(subjects: fc.Arbitrary<Subject>): fc.Arbitrary<{ dialect: DialectApi; show(): Example }> {
-  return fc.tuple(subjects, editScript({ maxLength: 8 })).map(([{ dialect, extension, open }, script]) => ({
-    dialect,
+function editedSamples(subjects: fc.Arbitrary<Subject>): fc.Arbitrary<Sample> {
+  return fc.tuple(subjects, editScript({ maxLength: 8 })).map(([{ target, open }, script]) => ({
+    target,
     show() {
       const root = open();
-      const edited = (): string => (applyEdits(root, script, { keepValid: dialect.verify }), textOf(dialect, root));
+      const edited = (): string => {
+        applyEdits(root, script, { keepValid: target.language.verify });
+        return textOf(target, root);
+      };
       return {
-        extension,
+        extension: target.extension,
         text: Tracker.of(root.context).transact(edited, { keepIf: () => false }),
         edits: script.map((each) => JSON.stringify(each)).join('\n'),
       };
@@ -186,30 +223,25 @@ function editedExamples(subjects: fc.Arbitrary<Subject>): fc.Arbitrary<{ dialect
   }));
 }
 
-function passCase(
-  { dialect, show }: { dialect: DialectApi; show(): Example },
-  pipeline: string,
-  plugins: Plugins,
-): Case {
-  const load = (text: string): ReturnType<Plugins['asProgram']> => plugins.asProgram(dialect, dialect.parse(text));
+function passCase({ target, show }: Sample, pipeline: string, plugins: Plugins): Case {
+  const load = (text: string): Program<Operation, Operation> => loadProgram(target, text, plugins);
   return {
     show,
     check() {
-      const { text, extension } = show();
+      const { text } = show();
       let compared = 0;
-      const checks =
-        extension === '.ll'
-          ? llvmChecks({ load, pipeline }, (count) => (compared = count))
-          : passChecks({ load, pipeline });
+      const checks = target.kit.checks({ load, pipeline }, (count) => {
+        compared = count;
+      });
       for (const check of Object.values(checks)) check(text);
       const isChanged = runPipeline(load(text), pipeline).changed;
       return { isChanged, isJudged: isChanged && compared > 0 };
     },
     diff() {
       const program = load(show().text);
-      const before = dialect.print(program.root);
+      const before = target.language.print(program.root);
       runPipeline(program, pipeline);
-      return textDiff(before, dialect.print(program.root));
+      return textDiff(before, target.language.print(program.root));
     },
   };
 }

@@ -1,16 +1,16 @@
 import { randomInt } from 'node:crypto';
 import { Piscina } from 'piscina';
+import { SHIPPED } from '../catalog/languages.js';
 import { EXIT, Failure } from './failure.js';
 import { Cases, type Campaign, type Finding } from './fuzz-cases.js';
 import { BEATS, CHANGED, DONE, JUDGED, STOP, type Batch } from './fuzz-worker.js';
-import type { DialectName } from './input.js';
 import { outOfMemory, superviseIfAtRisk } from './memory.js';
 import { checkFolder, print, saveInNewFolder } from './output.js';
 import type { PipelineFlags } from './plugins.js';
 import { commandLine, count, say, showProgress } from './terminal.js';
 
 interface FuzzFlags extends PipelineFlags {
-  readonly dialect: DialectName;
+  readonly dialect: string;
   readonly seed?: number;
   readonly runs?: number;
   readonly time?: number;
@@ -48,7 +48,7 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
     ...(passes === undefined ? [] : ['--passes', passes]),
     ...(plugin ?? []).flatMap((path) => ['--plugin', path]),
   ];
-  if (dialect !== 'llvm') options.push('--dialect', dialect);
+  if (dialect !== SHIPPED[0].id) options.push('--dialect', dialect);
   const command = commandLine('fuzz', ...files, ...options, `--seed=${seed}`, '--case', String(finding.index));
   say(`Case ${finding.index} failed, after ${runner.pace()}.\n\n${finding.message}\n`);
   const folder = saveInNewFolder(flags.output, `seed-${seed}-case-${finding.index}`, () => ({

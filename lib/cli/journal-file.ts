@@ -16,9 +16,10 @@ export class JournalFile {
 
   constructor(
     private readonly path: string,
-    { module, dialect }: Input,
+    input: Input,
   ) {
-    this.writer = new JournalWriter(module, dialect.journalCodec, (line) => {
+    const { module, codec } = input.forJournal('--journal');
+    this.writer = new JournalWriter(module, codec, (line) => {
       this.held += line;
       if (this.output !== undefined || line.startsWith('{"step":')) this.flush();
     });

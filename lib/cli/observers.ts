@@ -1,12 +1,12 @@
 /* What the command tells of a pipeline, while it runs and afterwards. */
 import { markdownTable } from 'markdown-table';
-import type { Operation } from '../ir/operation.js';
 import type { Attempt, PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
+import type { AnyProgram } from './input.js';
 import { count, say, sayDiff, showProgress } from './terminal.js';
 
 const MAX_FAILURES_SHOWN = 20;
 
-export function progress(): PipelineObserver<Operation> {
+export function progress(): PipelineObserver<unknown> {
   let attempts = 0;
   return {
     started({ pass, unit = 'the module' }) {
@@ -17,9 +17,9 @@ export function progress(): PipelineObserver<Operation> {
 }
 
 /** Shows the diff of each pass, and says when an attempt around passes takes them back. */
-export async function changePrinter(module: Operation): Promise<PipelineObserver<Operation>> {
-  const differ = new (await import('../report/diffs.js')).Differ(module);
-  const parents = new WeakSet<Attempt<Operation>>();
+export async function changePrinter(program: AnyProgram): Promise<PipelineObserver<unknown>> {
+  const differ = new (await import('../diff/differ.js')).Differ(program);
+  const parents = new WeakSet<Attempt<unknown>>();
   return {
     decided(attempt, changes) {
       const { pass, unit = 'the module', outcome, reason, parent } = attempt;

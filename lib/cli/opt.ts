@@ -1,11 +1,13 @@
 import { resolve } from 'node:path';
+import { Operation } from '../ir/operation.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
+import type { PipelineObserver } from '../pipeline/attempt.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { changeAnnotator } from '../printer/change-annotator.js';
 import { Tracker } from '../tracker/tracker.js';
 import { EXIT, Failure } from './failure.js';
 import { filesNamedIn } from './files.js';
-import { readInput } from './input.js';
+import { readInput, shippedNames, type AnyProgram, type Input } from './input.js';
 import { superviseIfAtRisk } from './memory.js';
 import { changePrinter, progress, reportResult, reportStatistics } from './observers.js';
 import { checkFolder, checkOutputs, makeFolder, writeResult } from './output.js';
@@ -28,31 +30,18 @@ export interface OptFlags extends PipelineFlags {
 export async function opt(path: string, flags: OptFlags): Promise<void> {
   checkPaths(path, flags);
   await superviseIfAtRisk([path], flags);
-  const plugins = await loadPlugins(flags.plugin);
-  const input = await readInput(path);
-  const { dialect, module } = input;
-  const cost =
-    flags.cost === undefined
-      ? undefined
-      : (await import('./external.js')).commandCost(flags.cost, input, flags.timeout);
-  const program = plugins.asProgram(dialect, module, { cost });
-  const pipeline = parsePipeline(flags.passes ?? '', program.passes);
-  const tracker = new Tracker(module.context, { historyLimit: flags.annotate ? Infinity : 0 });
+  const input = await readInput(path, await loadPlugins(flags.plugin));
+  if (flags.annotate && !(input.program.root instanceof Operation)) throw input.lacks('--annotate', shippedNames());
+  const program = await withCost(input, flags);
+  const pipeline = parsePipeline(flags.passes ?? '', program.passes ?? []);
+  const tracker = Tracker.of(program.context, { historyLimit: flags.annotate ? Infinity : 0 });
 
-  const observers = [progress()];
-  if (flags.printChanged) observers.push(await changePrinter(module));
-  if (flags.onFailure !== undefined) {
-    const repeated = (flags.plugin ?? []).flatMap((plugin) => ['--plugin', resolve(plugin)]);
-    if (flags.changeBudget !== undefined) repeated.push('--change-budget', String(flags.changeBudget));
-    observers.push((await import('./evidence.js')).evidenceKeeper(resolve(flags.onFailure), input, repeated));
-  }
-  const estimate = dialect.asProgram(module).cost as (subject: typeof module) => number;
+  const observers = await observersFor(input, flags);
   const report =
     flags.report === undefined
       ? undefined
-      : new (await import('../report/index.js')).HistoryReport(module, {
+      : new (await import('../report/index.js')).HistoryReport(input.program, {
           title: `${path}: ${flags.passes ?? ''}`,
-          cost: estimate,
         });
   if (report) observers.push(report);
   const journal =
@@ -62,7 +51,7 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
   try {
     result = await runPipelineAsync(program, pipeline, {
       observers,
-      measureCost: flags.stats,
+      measureCost: flags.stats && program.cost !== undefined,
       changeBudget: flags.changeBudget,
     });
   } finally {
@@ -73,11 +62,27 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
   if (flags.stats) reportStatistics(result);
   if (flags.strict && result.failures.length > 0)
     throw new Failure(EXIT.failed, 'error: a pass failed under --strict, so no IR was written');
-  await writeResult(
-    flags.output,
-    dialect.print(module, { annotators: flags.annotate ? [changeAnnotator(tracker.steps)] : [] }),
-  );
+  const annotators = flags.annotate ? [changeAnnotator(tracker.steps)] : [];
+  await writeResult(flags.output, input.language.print(program.root, { annotators }));
   journal?.keep();
+}
+
+/** The input's program, with the cost that `--cost` names in place of its own. */
+async function withCost(input: Input, flags: OptFlags): Promise<AnyProgram> {
+  if (flags.cost === undefined) return input.program;
+  const cost = (await import('./external.js')).commandCost(flags.cost, input, flags.timeout);
+  return { ...input.program, cost, rootCost: cost, costs: undefined };
+}
+
+async function observersFor(input: Input, flags: OptFlags): Promise<PipelineObserver<unknown>[]> {
+  const observers = [progress()];
+  if (flags.printChanged) observers.push(await changePrinter(input.program));
+  if (flags.onFailure !== undefined) {
+    const repeated = (flags.plugin ?? []).flatMap((plugin) => ['--plugin', resolve(plugin)]);
+    if (flags.changeBudget !== undefined) repeated.push('--change-budget', String(flags.changeBudget));
+    observers.push((await import('./evidence.js')).evidenceKeeper(resolve(flags.onFailure), input, repeated));
+  }
+  return observers;
 }
 
 function checkPaths(input: string, flags: OptFlags): void {

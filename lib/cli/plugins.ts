@@ -2,14 +2,15 @@ import { Console } from 'node:console';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Operation } from '../ir/operation.js';
-import type { OperationTable } from '../mlir/dialect.js';
+import { SHIPPED } from '../catalog/languages.js';
+import type { Language } from '../language/language.js';
 import { showThrown } from '../pipeline/run.js';
+import type { Combinator, Pass } from '../pipeline/pass.js';
+import type { Program } from '../pipeline/program.js';
 import { checkPass } from '../pipeline/stage.js';
 import { Context } from '../stream/context.js';
-import type { IrPass, IrProgram, ProgramOptions } from '../transforms/ir-program.js';
 import { EXIT, Failure } from './failure.js';
-import type { DialectApi } from './input.js';
+import { adoptLanguage } from './plugin-language.js';
 import { stderr } from './terminal.js';
 
 export interface PipelineFlags {
@@ -17,46 +18,45 @@ export interface PipelineFlags {
   readonly plugin?: readonly string[];
 }
 
+/** A plugin's passes are taken to fit whichever language the input has. */
+type AnyPass = Pass<unknown, unknown> | Combinator<unknown, unknown>;
+
 export interface Plugins {
-  readonly passes: readonly IrPass[];
-  /** Makes a module into a program that knows the plugins' passes and operations. */
-  asProgram(dialect: DialectApi, module: Operation, options?: ProgramOptions): IrProgram;
+  readonly passes: readonly AnyPass[];
+  readonly languages: readonly Language[];
+  /** A copy of the program that knows the plugins' passes, and what they declare. */
+  extend<Root, Unit>(program: Program<Root, Unit>): Program<Root, Unit>;
 }
 
-interface PluginModule {
-  readonly default?: IrPass | readonly IrPass[];
-  readonly operations?: OperationTable;
+interface Plugin {
+  readonly passes: readonly AnyPass[];
+  readonly languages: readonly Language[];
+  readonly declarations: readonly ((context: Context) => void)[];
 }
 
-/** A plugin's default export is a pass or a list of them. It may also export a table of MLIR `operations`. */
+/** A plugin exports a pass or a list of them by default, a `language`, or what the table of languages lets it declare. */
 export async function loadPlugins(paths: readonly string[] = []): Promise<Plugins> {
-  const modules: PluginModule[] = [];
+  const plugins: Plugin[] = [];
   // A plugin may write to standard output itself, and a reader that has gone must not cost the result.
   if (paths.length > 0) process.stdout.on('error', () => {});
-  for (const path of paths) modules.push(await loadPlugin(path));
-  const passes = modules.flatMap((each) => each.default ?? []);
-  const tables = modules.flatMap((each) => (each.operations ? [each.operations] : []));
-  const mlir = tables.length > 0 ? await import('../mlir/dialect.js') : undefined;
+  for (const path of paths) plugins.push(await loadPlugin(path));
+  const passes = plugins.flatMap((plugin) => plugin.passes);
   return {
     passes,
-    asProgram(dialect, module, options) {
-      for (const table of tables) mlir!.declareOperations(module.context, table);
-      return dialect.asProgram(module, { ...options, passes });
+    languages: plugins.flatMap((plugin) => plugin.languages),
+    extend(program) {
+      for (const declare of plugins.flatMap((plugin) => plugin.declarations)) declare(program.context);
+      return { ...program, passes: [...(program.passes ?? []), ...passes] as typeof program.passes };
     },
   };
 }
 
-async function loadPlugin(path: string): Promise<PluginModule> {
+async function loadPlugin(path: string): Promise<Plugin> {
   // What a plugin logs must not end up in the IR.
   globalThis.console = new Console(stderr);
   try {
     if (/\.[cm]?ts$/.test(path)) await enableTypeScript(resolve(path));
-    const plugin = (await import(pathToFileURL(resolve(path)).href)) as PluginModule;
-    if (plugin.default === undefined && plugin.operations === undefined)
-      throw new Error('its default export must be a pass, or a list of passes');
-    for (const pass of [plugin.default ?? []].flat()) if (!('combine' in Object(pass))) checkPass(pass);
-    if (plugin.operations) (await import('../mlir/dialect.js')).declareOperations(new Context(), plugin.operations);
-    return plugin;
+    return await readExports((await import(pathToFileURL(resolve(path)).href)) as Record<string, unknown>);
   } catch (error) {
     const needsLoader = (error as NodeJS.ErrnoException | null)?.code === 'ERR_UNKNOWN_FILE_EXTENSION';
     const advice = needsLoader ? '. For TypeScript, use Node.js 22.18 or later, or install tsx beside the plugin' : '';
@@ -66,6 +66,24 @@ async function loadPlugin(path: string): Promise<PluginModule> {
     );
     throw new Failure(EXIT.badInput, `error: cannot load the plugin ${path}: ${cause}${advice}`);
   }
+}
+
+async function readExports(exported: Record<string, unknown>): Promise<Plugin> {
+  const passes = [exported.default ?? []].flat() as AnyPass[];
+  for (const pass of passes) if (!('combine' in Object(pass))) checkPass(pass);
+  // An export of this name that is no object, such as a label, is the plugin's own affair.
+  const languages = typeof exported.language === 'object' ? [adoptLanguage(exported.language)] : [];
+  const declarations: ((context: Context) => void)[] = [];
+  for (const [name, load] of SHIPPED.flatMap((row) => Object.entries(row.pluginExports ?? {}))) {
+    if (!exported[name]) continue;
+    const declare = await load();
+    // A trial finds a malformed export while the plugin can still be named.
+    declare(new Context(), exported[name] as never);
+    declarations.push((context) => declare(context, exported[name] as never));
+  }
+  if (exported.default === undefined && languages.length === 0 && declarations.length === 0)
+    throw new Error('its default export must be a pass, or a list of passes, unless it exports a language');
+  return { passes, languages, declarations };
 }
 
 /** Where Node.js cannot read TypeScript, the user's tsx may. It is registered here, since `--import` misses worker threads. */

@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Operation } from '../ir/operation.js';
 import type { PassFailure } from '../pipeline/attempt.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { reduce as shrink } from '../reduce/index.js';
-import { Tracker } from '../tracker/tracker.js';
 import { ExternalCommand } from './external.js';
 import { EXIT, Failure } from './failure.js';
 import { filesNamedIn } from './files.js';
@@ -29,30 +29,38 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
   );
   if (!isReplaceable(flags.output)) checkFolder(tmpdir());
   await superviseIfAtRisk([path], flags);
-  const input = await readInput(path);
-  const { dialect, module, extension } = input;
-  new Tracker(module.context, { historyLimit: 0 });
+  const input = await readInput(path, await loadPlugins(flags.plugin));
+  const { program } = input;
   const test =
-    flags.test === undefined ? await failsTheSameWay(input, flags) : passesTest(input, flags.test, flags.timeout);
-  const best = new BestSoFar(flags.output, extension);
+    flags.test === undefined ? failsTheSameWay(input, flags.passes!) : passesTest(input, flags.test, flags.timeout);
+  const best = new BestSoFar(flags.output, input.extension);
   let isInput = true;
+  // On a user's tree, reduce takes a throw for "no". That is right for the printer, but a full disk must end the run.
+  let failure: Failure | undefined;
   const isInteresting = async (): Promise<boolean> => {
-    const text = dialect.print(module);
-    const holds = await test(text);
-    if (holds && !isInput) await best.save(text);
-    isInput = false;
-    return holds;
+    const text = input.print();
+    try {
+      const holds = await test(text);
+      if (holds && !isInput) await best.save(text);
+      isInput = false;
+      return holds;
+    } catch (error) {
+      if (error instanceof Failure) failure = error;
+      throw error;
+    }
   };
 
-  const result = await shrink(module, isInteresting, {
+  const noun = program.root instanceof Operation ? 'instruction' : 'item';
+  const result = await shrink(program, isInteresting, {
     isVerified: true,
     onProgress({ phase, tests, instructions }) {
-      showProgress(() => `${count(instructions, 'instruction')} left after ${count(tests, 'test')}; dropping ${phase}`);
+      if (failure) throw failure;
+      showProgress(() => `${count(instructions, noun)} left after ${count(tests, 'test')}; dropping ${phase}`);
     },
   });
-  await writeResult(flags.output, dialect.print(module));
+  await writeResult(flags.output, input.print());
   best.removeSpare();
-  say(`reduced to ${count(result.instructions, 'instruction')} in ${count(result.tests, 'test')}`);
+  say(`reduced to ${count(result.instructions, noun)} in ${count(result.tests, 'test')}`);
 }
 
 /** Keeps each improvement on disk, so that it outlives any end of the run. A pipe cannot take one back, so gets none. */
@@ -88,7 +96,7 @@ function passesTest({ extension }: Input, test: string, timeout: number): (text:
   const command = new ExternalCommand(test, extension, timeout);
   let isFirst = true;
   return async (text) => {
-    const outcome = await command[isFirst ? 'runFirst' : 'run'](text);
+    const outcome = await (isFirst ? command.runFirst(text) : command.run(text));
     if (isFirst && outcome.status !== 0)
       throw new Failure(EXIT.badInput, `error: the test must exit 0 on the input, but ${command.describe(outcome)}`);
     isFirst = false;
@@ -96,14 +104,13 @@ function passesTest({ extension }: Input, test: string, timeout: number): (text:
   };
 }
 
-async function failsTheSameWay({ dialect, module }: Input, flags: ReduceFlags): Promise<() => Promise<boolean>> {
-  const program = (await loadPlugins(flags.plugin)).asProgram(dialect, module);
+function failsTheSameWay({ program }: Input, passes: string): () => Promise<boolean> {
   // Names and numbers change as the module shrinks; the rest of the message says what went wrong.
   const manner = ({ pass, kind, cause }: PassFailure): string =>
     `${pass} ${kind} ${cause.replace(/ \(and \d+ more\)$| ?(in )?[%@]("[^"]*"|[-\w$.]+)|\d+/g, '')}`;
   let original: string | undefined;
   return async () => {
-    const { failures } = await runPipelineAsync(program, flags.passes!);
+    const { failures } = await runPipelineAsync(program, passes);
     if (original === undefined && failures.length === 0)
       throw new Failure(EXIT.badInput, 'error: no pass of this pipeline fails on the input');
     original ??= manner(failures[0]);

@@ -5,6 +5,7 @@ import { readBytes } from './files.js';
 import { readInput } from './input.js';
 import { superviseIfAtRisk } from './memory.js';
 import { checkOutputs, writeResult } from './output.js';
+import { loadPlugins } from './plugins.js';
 import { say } from './terminal.js';
 
 /** A journal may be much larger than its input. This is the most that Node.js reads at once. */
@@ -17,15 +18,16 @@ export async function replay(
 ): Promise<void> {
   checkOutputs({ '--output': flags.output ?? '-' }, { 'the journal': journalPath });
   await superviseIfAtRisk([path, journalPath], flags);
-  const { dialect, module } = await readInput(path);
+  const input = await readInput(path, await loadPlugins());
+  const { module, codec } = input.forJournal('replay');
   const journal = await readBytes(journalPath, MAX_JOURNAL_SIZE);
   try {
-    const { warning } = replayJournal(module, dialect.journalCodec, journal, { to: flags.to });
+    const { warning } = replayJournal(module, codec, journal, { to: flags.to });
     if (warning !== undefined) say(`warning: ${warning}`);
   } catch (error) {
     throw error instanceof JournalError
       ? new Failure(EXIT.badInput, `${journalPath}:${error.line}: error: ${error.message}`)
       : error;
   }
-  await writeResult(flags.output, dialect.print(module));
+  await writeResult(flags.output, input.print());
 }

@@ -1,8 +1,12 @@
 import type { Operation } from '../ir/operation.js';
+import { defineLanguage, irProgram } from '../language/ir-language.js';
 import { dce } from '../transforms/dce.js';
-import { irProgram, type IrProgram, type ProgramOptions } from '../transforms/ir-program.js';
+import type { IrProgram, ProgramOptions } from '../transforms/ir-program.js';
 import { codeSize } from './analysis/code-size.js';
+import { extract } from './extract.js';
+import { llvm } from './ir/dialect.js';
 import { LlvmFunction } from './ir/globals.js';
+import { journalCodec } from './journal-codec.js';
 import { earlyCse } from './passes/early-cse.js';
 import { globaldce } from './passes/globaldce.js';
 import { indvars } from './passes/indvars.js';
@@ -12,8 +16,10 @@ import { loopDeletion } from './passes/loop-deletion.js';
 import { loopSimplify } from './passes/loop-simplify.js';
 import { mem2reg } from './passes/mem2reg.js';
 import { simplifycfg } from './passes/simplifycfg.js';
+import { LLVM_REDUCTIONS } from './reduce/reductions.js';
+import { parse } from './syntax/parse.js';
 import { print } from './syntax/print.js';
-import { llvmRules } from './verify/verify.js';
+import { llvmRules, verify } from './verify/verify.js';
 
 /** To add a pass, write its file and list it here. */
 const PASSES: IrProgram['passes'] = [
@@ -31,20 +37,26 @@ const PASSES: IrProgram['passes'] = [
 
 const OPTNONE = 'marked optnone: compile with -Xclang -disable-O0-optnone, or with -O1 -Xclang -disable-llvm-passes';
 
+/** @internal LLVM IR, as tools and the command see it. */
+export const language = defineLanguage({
+  dialect: llvm,
+  parse,
+  print,
+  extract,
+  verify,
+  rules: llvmRules,
+  journalCodec,
+  isModule: (op) => op.name === 'module',
+  units: (module) => LlvmFunction.allIn(module).flatMap((each) => (each.entry === null ? [] : each.op)),
+  nameOf: (unit) => `@${unit.result.name ?? '<unnamed>'}`,
+  whySkipped: (unit) => (LlvmFunction.of(unit)?.hasAttribute('optnone') ? OPTNONE : undefined),
+  cost: codeSize,
+  passes: PASSES,
+  reductions: LLVM_REDUCTIONS,
+});
+
 /** A module as `runPipeline` takes it. Its units are the functions that have a body. */
 export function asProgram(module: Operation, options: ProgramOptions = {}): IrProgram {
   if (module?.name !== 'module') throw new TypeError('asProgram() takes a module of LLVM IR');
-  return irProgram(
-    module,
-    llvmRules,
-    {
-      units: () => LlvmFunction.allIn(module).flatMap((each) => (each.entry === null ? [] : each.op)),
-      nameOf: (unit) => `@${unit.result.name ?? '<unnamed>'}`,
-      whySkipped: (unit) => (LlvmFunction.of(unit)?.hasAttribute('optnone') ? OPTNONE : undefined),
-      print: (subject) => print(subject),
-      cost: codeSize,
-      passes: PASSES,
-    },
-    options,
-  );
+  return irProgram(language, module, options);
 }

@@ -1,6 +1,7 @@
 import type { Change } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
 import type { Combinator, Pass } from './pass.js';
+import type { Reduction } from './reduction.js';
 
 /** What a unit, or the whole program, costs. Lower is better. A promise needs `runPipelineAsync`. */
 export type Cost<Subject> = (subject: Subject) => number | PromiseLike<number>;
@@ -25,7 +26,7 @@ export interface Program<Root, Unit> {
   nameOf?(unit: Unit): string;
   /** Why passes must leave a unit alone, if they must. */
   whySkipped?(unit: Unit): string | undefined;
-  /** A unit's text, for the diffs of failed properties. */
+  /** A unit's text, for the diffs of the history page, of `bisect` and of failed properties. */
   print?(unit: Unit): string;
   /**
    * Is called around each run of a pass, and returns what `body` does, which may be a promise. A program whose passes
@@ -47,4 +48,6 @@ export interface Program<Root, Unit> {
   readonly rootCost?: Cost<Root>;
   /** What a pipeline in text can name. */
   readonly passes?: readonly (Pass<Root, Unit> | Combinator<Root, Unit>)[];
+  /** What `reduce` tries, in this order, in place of its own ways. Put first what frees the most. */
+  readonly reductions?: readonly Reduction<Root>[];
 }

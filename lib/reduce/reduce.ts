@@ -1,20 +1,17 @@
-import { isInstruction } from '../analysis/cost.js';
-import { verifyChanges } from '../analysis/verify-changes.js';
-import { Verifier } from '../analysis/verifier.js';
 import type { Operation } from '../ir/operation.js';
-import { blocksOf, operationsIn } from '../ir/walk.js';
-import { llvmRules } from '../llvm/verify/verify.js';
-import { mlirRules } from '../mlir/verify.js';
+import { toProgram } from '../language/ir-language.js';
+import type { Program } from '../pipeline/program.js';
+import type { Reduction } from '../pipeline/reduction.js';
 import { EditError } from '../stream/edit-error.js';
 import { Tracker } from '../tracker/tracker.js';
-import { LLVM_REDUCTIONS } from './llvm-reductions.js';
-import { MLIR_REDUCTIONS } from './mlir-reductions.js';
-import type { Reduction } from './reduction.js';
+import { ask } from './ask.js';
+import { subjectOf, type Subject } from './subject.js';
 
 /** What a reduction took, and what it left. */
 export interface ReduceResult {
   /** How often the predicate has been asked. */
   readonly tests: number;
+  /** How many instructions are left or, in a tree of your own, how many items in its arrays, Maps and Sets. */
   readonly instructions: number;
 }
 
@@ -28,83 +25,136 @@ export interface ReduceProgress extends ReduceResult {
 
 /** Options of `reduce`. */
 export interface ReduceOptions {
-  /** Called after each test, with the module at the best state so far. */
+  /** Called after each test, with the program at the best state so far. */
   readonly onProgress?: (progress: ReduceProgress) => void;
   /** @internal The command has verified its input already. */
   readonly isVerified?: boolean;
 }
 
+type Predicate<Root> = (root: Root) => boolean | PromiseLike<boolean>;
+
 /**
- * Shrinks a module of either dialect in place for as long as `isInteresting` holds, in halving chunks to a fixed point.
- * Each attempt is a checkpoint. The predicate only sees IR that verifies, and what it edits is taken back.
+ * Shrinks a program in place for as long as `isInteresting` holds, in halving chunks to a fixed point. Each attempt is a
+ * checkpoint. The predicate only sees what verifies, and what it edits is taken back. A tree of your own loses the items
+ * of its arrays, Maps and Sets, unless the program has `reductions`; a predicate that throws on what is left says no.
  */
-export async function reduce(
+export function reduce<Root, Unit>(
+  program: Program<Root, Unit>,
+  isInteresting: (root: Root) => boolean | PromiseLike<boolean>,
+  options?: ReduceOptions,
+): Promise<ReduceResult>;
+/** Shrinks a module, as it does the module's program. */
+export function reduce(
   module: Operation,
   isInteresting: (module: Operation) => boolean | PromiseLike<boolean>,
-  { onProgress, isVerified }: ReduceOptions = {},
+  options?: ReduceOptions,
+): Promise<ReduceResult>;
+export async function reduce<Root, Unit>(
+  program: Program<Root, Unit> | Operation,
+  isInteresting: Predicate<Root>,
+  options: ReduceOptions = {},
 ): Promise<ReduceResult> {
-  if (!/^(builtin\.)?module$/.test(module?.name)) throw new TypeError('reduce() takes a module');
-  const [rules, reductions] =
-    module.dialect.name === 'llvm' ? [llvmRules, LLVM_REDUCTIONS] : [mlirRules, MLIR_REDUCTIONS];
-  const tracker = Tracker.of(module.context, { historyLimit: 0 });
-  let tests = 0;
-  const test = async (): Promise<boolean> => {
-    tests++;
-    return tracker.transactAsync(() => isInteresting(module), { keepIf: () => false });
-  };
-  // Most attempts touch most of the module, so counting afresh costs less than following the stream.
-  const countInstructions = (): number => operationsIn(blocksOf(module)).filter(isInstruction).length;
-  let instructions = countInstructions();
+  return new Reducer(toProgram(program, 'reduce()'), isInteresting, options).run();
+}
 
-  const attempt = async (phase: string, edit: () => void): Promise<boolean> => {
-    const checkpoint = tracker.checkpoint(phase);
+class Reducer<Root, Unit> {
+  private readonly subject: Subject<Root>;
+  private readonly tracker: Tracker;
+  private tests = 0;
+  private size: number;
+
+  constructor(
+    private readonly program: Program<Root, Unit>,
+    private readonly isInteresting: Predicate<Root>,
+    private readonly options: ReduceOptions,
+  ) {
+    this.subject = subjectOf(program);
+    this.tracker = Tracker.of(program.context, { historyLimit: 0 });
+    this.size = this.subject.size();
+  }
+
+  async run(): Promise<ReduceResult> {
+    const problem = this.options.isVerified ? undefined : this.subject.findProblem();
+    if (problem !== undefined) throw new RangeError(`cannot reduce a module that does not verify: ${problem}`);
+    if (!(await this.test())) throw new RangeError('cannot reduce: the input is not interesting to begin with');
+    await this.reachFixedPoint();
+    return { tests: this.tests, instructions: this.size };
+  }
+
+  /** It ends once each reduction in turn has found nothing, which may be in the middle of a round. */
+  private async reachFixedPoint(): Promise<void> {
+    let lastToDrop: number | undefined;
+    let hasDropped = true;
+    while (hasDropped) {
+      hasDropped = false;
+      let position = 0;
+      for (const reduction of this.subject.reductions()) {
+        if (await this.exhaust(reduction)) {
+          hasDropped = true;
+          lastToDrop = position;
+        } else if (!hasDropped && position === lastToDrop) return;
+        position++;
+      }
+    }
+  }
+
+  /** Drops all that it can of a reduction's targets, and says whether that was anything. */
+  private async exhaust(reduction: Reduction<Root>): Promise<boolean> {
+    const { root } = this.program;
+    const dropped = new Set<unknown>();
+    const drops = async (group: readonly unknown[]): Promise<boolean> => {
+      const isKept = await this.attempt(reduction.name, () => reduction.drop(group, root, dropped));
+      if (isKept) for (const target of group) dropped.add(target);
+      return isKept;
+    };
+
+    // The targets are copied, since a user's reduction may give the very list that it then edits.
+    const all = [...reduction.find(root)];
+    if (all.length === 0) return false;
+    if (await drops(all)) return true;
+    const needed = [all];
+    for (const group of needed) {
+      if (group.length === 1) continue;
+      const middle = Math.floor(group.length / 2);
+      const first = group.slice(0, middle);
+      const second = group.slice(middle);
+      // The whole could not go. So if one half does, the other is needed, and that takes no test.
+      if (await drops(first)) needed.push(second);
+      else if (await drops(second)) needed.push(first);
+      else needed.push(first, second);
+    }
+    return dropped.size > 0;
+  }
+
+  /** Keeps an edit if what it leaves is valid, and still interesting. */
+  private async attempt(phase: string, edit: () => void): Promise<boolean> {
+    const checkpoint = this.tracker.checkpoint(phase);
     try {
-      if (
-        !succeeds(edit) ||
-        checkpoint.changeCount === 0 ||
-        verifyChanges(rules, module, checkpoint.changes).length > 0
-      )
-        return false;
-      if (await test()) checkpoint.accept();
+      if (!succeeds(edit) || checkpoint.changeCount === 0) return false;
+      if (!this.subject.isValidAfter(checkpoint.changes)) return false;
+      if (await this.isStillInteresting()) checkpoint.accept();
     } finally {
       checkpoint[Symbol.dispose]();
     }
     const improved = checkpoint.state === 'accepted';
-    if (improved) instructions = countInstructions();
-    onProgress?.({ tests, instructions, phase, improved });
+    if (improved) this.size = this.subject.size();
+    this.options.onProgress?.({ tests: this.tests, instructions: this.size, phase, improved });
     return improved;
-  };
-
-  const exhaust = async ({ name, plan }: Reduction): Promise<boolean> => {
-    const { count, make } = plan(module);
-    const drops = (chunk: readonly number[]): Promise<boolean> => attempt(name, () => make(chunk));
-    const all = Array.from({ length: count }, (_, index) => index);
-    if (count === 0 || (await drops(all))) return count > 0;
-    let hasDropped = false;
-    const needed = [all];
-    for (const chunk of needed) {
-      if (chunk.length === 1) continue;
-      const [first, second] = [chunk.slice(0, chunk.length >> 1), chunk.slice(chunk.length >> 1)];
-      // The whole could not go. So if one half does, the other is needed, and that takes no test.
-      if (await drops(first)) needed.push(second);
-      else if (await drops(second)) needed.push(first);
-      else {
-        needed.push(first, second);
-        continue;
-      }
-      hasDropped = true;
-    }
-    return hasDropped;
-  };
-
-  const [problem] = isVerified ? [] : new Verifier(rules).checkAll(module).problems;
-  if (problem !== undefined) throw new RangeError(`cannot reduce a module that does not verify: ${problem.message}`);
-  if (!(await test())) throw new RangeError('cannot reduce: the input is not interesting to begin with');
-  // It ends once each reduction in turn has found nothing.
-  for (let index = 0, idle = 0; idle < reductions.length; index = (index + 1) % reductions.length) {
-    idle = (await exhaust(reductions[index])) ? 0 : idle + 1;
   }
-  return { tests, instructions };
+
+  private async isStillInteresting(): Promise<boolean> {
+    try {
+      return await this.test();
+    } catch (error) {
+      if (this.subject.mayBreak) return false;
+      throw error;
+    }
+  }
+
+  private test(): Promise<boolean> {
+    this.tests++;
+    return ask(this.program, this.isInteresting);
+  }
 }
 
 function succeeds(edit: () => void): boolean {

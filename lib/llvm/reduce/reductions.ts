@@ -1,8 +1,8 @@
 /* Each keeps to `llvm-constraints.ts`, so that a test sees IR that LLVM accepts. */
-import type { Block } from '../ir/block.js';
-import { eraseBlocks, eraseOperations } from '../ir/erase.js';
-import type { Operation } from '../ir/operation.js';
-import type { Value } from '../ir/value.js';
+import type { Block } from '../../ir/block.js';
+import { eraseBlocks, eraseOperations } from '../../ir/erase.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Value } from '../../ir/value.js';
 import {
   builderBefore,
   firstReal,
@@ -10,16 +10,16 @@ import {
   hasAddressTaken,
   recreateCall,
   replaceTerminator,
-} from '../llvm/cfg/edges.js';
-import { foldPhis, mergeWithPredecessor } from '../llvm/cfg/joins.js';
-import { typesUsedBy } from '../llvm/extract.js';
-import { Call } from '../llvm/ir/call.js';
-import { Constants } from '../llvm/ir/constants.js';
-import { GlobalVariable, LlvmFunction, membersOf } from '../llvm/ir/globals.js';
-import { PADS } from '../llvm/ir/opcodes.js';
-import { typeOf } from '../llvm/ir/types.js';
-import { print } from '../llvm/syntax/print.js';
-import { EditError } from '../stream/edit-error.js';
+} from '../cfg/edges.js';
+import { foldPhis, mergeWithPredecessor } from '../cfg/joins.js';
+import { typesUsedBy } from '../extract.js';
+import { Call } from '../ir/call.js';
+import { Constants } from '../ir/constants.js';
+import { GlobalVariable, LlvmFunction, membersOf } from '../ir/globals.js';
+import { PADS } from '../ir/opcodes.js';
+import { typeOf } from '../ir/types.js';
+import { print } from '../syntax/print.js';
+import { EditError } from '../../stream/edit-error.js';
 import {
   hasFixedParameters,
   hasLostStatepoint,
@@ -35,8 +35,8 @@ import {
   mayLoseParameters,
   mustStayDefined,
   returnsTailCall,
-} from './llvm-constraints.js';
-import { dropAttributes, eachOf, reduction, type Reduction } from './reduction.js';
+} from './constraints.js';
+import { dropAttributes, eachOf, reduction, type IrReduction } from '../../language/ir-reductions.js';
 
 const definitions = (module: Operation): LlvmFunction[] =>
   LlvmFunction.allIn(module).filter((each) => each.entry !== null);
@@ -126,7 +126,7 @@ function stripDebugInfo({ op: root }: LlvmFunction): void {
 }
 
 /** What frees the most comes first, since each later test then has less to print and to read. */
-export const LLVM_REDUCTIONS: readonly Reduction[] = [
+export const LLVM_REDUCTIONS: readonly IrReduction[] = [
   reduction(
     'unreferenced metadata',
     (module) => ['metadata', 'attributeGroups'].filter((name) => module.attribute(name)),

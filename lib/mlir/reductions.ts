@@ -3,10 +3,10 @@ import type { Block } from '../ir/block.js';
 import { eraseBlocks, eraseOperations } from '../ir/erase.js';
 import { Operation } from '../ir/operation.js';
 import { blocksOf } from '../ir/walk.js';
-import { LOCATION, mlir, PREAMBLE, PROPERTIES, symbolNameOf, TRAILER } from '../mlir/dialect.js';
-import { symbolsUsedBy } from '../mlir/extract.js';
-import { print } from '../mlir/print.js';
-import { dropAttributes, eachOf, reduction, type Reduction } from './reduction.js';
+import { LOCATION, mlir, PREAMBLE, PROPERTIES, symbolNameOf, TRAILER } from './dialect.js';
+import { symbolsUsedBy } from './extract.js';
+import { print } from './print.js';
+import { dropAttributes, eachOf, reduction, type IrReduction } from '../language/ir-reductions.js';
 
 /** With no operands, it makes values of any types out of nothing. */
 const STAND_IN = 'builtin.unrealized_conversion_cast';
@@ -45,7 +45,7 @@ function dropUnusedAliases(module: Operation): void {
     module.setAttribute(name, (module.attribute(name) as readonly string[] | undefined)?.filter(isUsed));
 }
 
-export const MLIR_REDUCTIONS: readonly Reduction[] = [
+export const MLIR_REDUCTIONS: readonly IrReduction[] = [
   reduction(
     'symbols',
     (module) => module.regions[0].first!.operations.filter((op) => symbolNameOf(op) !== undefined),

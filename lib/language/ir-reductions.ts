@@ -1,43 +1,39 @@
+/* The parts that each dialect builds its reductions from. */
 import type { Operation } from '../ir/operation.js';
+import type { Reduction } from '../pipeline/reduction.js';
 
-/** One way to make a module smaller. Its edits need not leave valid IR: those that do not are taken back untested. */
-export interface Reduction {
-  readonly name: string;
-  /** The edits that it could make now, as a function that makes any group of them, and their number. */
-  plan(module: Operation): { readonly count: number; make(indices: readonly number[]): void };
-}
+export type IrReduction = Reduction<Operation>;
 
 /** A reduction that finds targets, and edits a group of them. Targets that an earlier group erased are left out. */
 export function reduction<Target>(
   name: string,
   find: (module: Operation) => readonly Target[],
   edit: (group: Target[], module: Operation) => void,
-): Reduction {
+): Reduction<Operation, Target> {
   return {
     name,
-    plan(module) {
-      const targets = find(module);
-      const make = (indices: readonly number[]): void =>
-        edit(
-          indices.map((index) => targets[index]).filter((each) => !isErased(each)),
-          module,
-        );
-      return { count: targets.length, make };
+    find,
+    drop(group, module) {
+      const remaining = group.filter((target) => !isErased(target));
+      edit(remaining, module);
     },
   };
 }
 
 /** An edit for a group, from an edit for one target. */
 export function eachOf<Target>(edit: (target: Target) => void): (group: readonly Target[]) => void {
-  return (group) => group.forEach((target) => isErased(target) || edit(target));
+  return (group) => {
+    for (const target of group) if (!isErased(target)) edit(target);
+  };
 }
 
+/** A target is a node, or a tuple that holds one. */
 function isErased(target: unknown): boolean {
   return [target].flat().some((each) => (each as { erased?: boolean }).erased);
 }
 
 /** A reduction that removes attributes, which `isOptional` picks, from any operation. */
-export function dropAttributes(isOptional: (name: string, op: Operation) => boolean): Reduction {
+export function dropAttributes(isOptional: (name: string, op: Operation) => boolean): IrReduction {
   return reduction(
     'attributes',
     (module) =>
@@ -47,3 +43,10 @@ export function dropAttributes(isOptional: (name: string, op: Operation) => bool
     eachOf(([op, name]) => op.setAttribute(name, undefined)),
   );
 }
+
+/** For a dialect that a user has made, of which nothing more is known. */
+export const dropUnusedOperations: IrReduction = reduction(
+  'operations',
+  (module) => [...module.walk()].filter((op) => !op.isUsed && !op.traits.terminator),
+  eachOf((op) => op.erase()),
+);

@@ -1,13 +1,13 @@
 /* What a reduction must leave alone because of rules that LLVM's verifier has, and ours does not. */
-import type { Block } from '../ir/block.js';
-import type { Operation } from '../ir/operation.js';
-import type { Argument, Value } from '../ir/value.js';
-import { Call } from '../llvm/ir/call.js';
-import { isGlobal } from '../llvm/ir/constants.js';
-import { functionAttributesOf } from '../llvm/ir/function-attributes.js';
-import { LlvmFunction, membersOf, moduleOf } from '../llvm/ir/globals.js';
-import { PADS, POISON_FLAGS } from '../llvm/ir/opcodes.js';
-import { typeOf } from '../llvm/ir/types.js';
+import type { Block } from '../../ir/block.js';
+import type { Operation } from '../../ir/operation.js';
+import type { Argument, Value } from '../../ir/value.js';
+import { Call } from '../ir/call.js';
+import { isGlobal } from '../ir/constants.js';
+import { functionAttributesOf } from '../ir/function-attributes.js';
+import { LlvmFunction, membersOf, moduleOf } from '../ir/globals.js';
+import { PADS, POISON_FLAGS } from '../ir/opcodes.js';
+import { typeOf } from '../ir/types.js';
 
 /** Intrinsics that ask more of their arguments than a type, such as being an alloca or a defined function. */
 const PARTICULAR_INTRINSICS =

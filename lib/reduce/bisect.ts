@@ -1,0 +1,72 @@
+import { Differ } from '../diff/differ.js';
+import { toProgram } from '../language/ir-language.js';
+import type { Pipeline } from '../pipeline/pass.js';
+import type { Program } from '../pipeline/program.js';
+import type { PipelineOptions } from '../pipeline/run.js';
+import { Tracker } from '../tracker/tracker.js';
+import { ask } from './ask.js';
+import { recordPipeline, type ChangeSet } from './change-sets.js';
+
+/** The run of a pass after which a test first fails. */
+export interface Culprit extends ChangeSet {
+  /** What it did, as a unified diff. */
+  readonly diff: string;
+}
+
+/**
+ * Runs a pipeline once, and finds the pass after which `test` stops holding, in a logarithmic number of tests. It gives
+ * undefined if the test holds at the end, and throws a `RangeError` if it fails at the start. However it ends, the program
+ * and its history are left as they were. What the test edits is taken back, and what it throws is passed on.
+ */
+export async function bisect<Root, Unit>(
+  program: Program<Root, Unit>,
+  pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | string,
+  test: (root: Root) => boolean | PromiseLike<boolean>,
+  options: PipelineOptions<NoInfer<Root | Unit>> = {},
+): Promise<Culprit | undefined> {
+  const subject = toProgram(program, 'bisect()');
+  if (typeof test !== 'function') throw new TypeError('bisect() takes a program, a pipeline and a test');
+  const isGood = (): Promise<boolean> => ask(subject, test);
+  if (!(await isGood())) throw new RangeError('cannot bisect: the test already fails, before any pass');
+  const { changeSets } = await recordPipeline(subject, pipeline, options);
+  return findCulprit(subject, changeSets, isGood);
+}
+
+/**
+ * The search itself, over change sets from a recording or from steps of history. The program must be in the state before
+ * the first, which is taken to be good, and is left there. `isGood` is told how many of them are in place.
+ */
+export async function findCulprit<Root, Unit>(
+  program: Program<Root, Unit>,
+  sets: readonly ChangeSet[],
+  isGood: (count: number) => Promise<boolean>,
+): Promise<Culprit | undefined> {
+  const tracker = Tracker.of(program.context);
+  // The first `good` sets stay in place, so that each probe makes only the changes that lie beyond them.
+  let good = 0;
+  const advanceTo = (count: number): Promise<boolean> =>
+    tracker.transactAsync(
+      () => {
+        tracker.apply(sets.slice(good, count).flatMap((set) => set.changes));
+        return isGood(count);
+      },
+      { keepIf: (holds) => holds },
+    );
+
+  const search = tracker.checkpoint('bisect');
+  try {
+    let bad = sets.length;
+    if (bad === 0 || (await advanceTo(bad))) return undefined;
+    while (bad - good > 1) {
+      const middle = Math.floor((good + bad) / 2);
+      if (await advanceTo(middle)) good = middle;
+      else bad = middle;
+    }
+    const culprit = sets[good];
+    const last = tracker.checkpoint();
+    tracker.apply(culprit.changes);
+    return { ...culprit, diff: new Differ(program).diff(last.changes) };
+  } finally {
+    search[Symbol.dispose]();
+  }
+}

@@ -1,0 +1,73 @@
+import { expect } from 'chai';
+import { readdirSync } from 'node:fs';
+import { adoptLanguage } from '../../lib/cli/plugin-language.js';
+import { cli, projectPath, scratchFolder } from '../support/tools.js';
+
+describe("a plugin's language", () => {
+  const folder = scratchFolder();
+  const SOURCE = 'main: 3 0 add print\nother: 4 2 mul 1 sub\n';
+  const PLUGIN = ['--plugin', projectPath('spec/fixtures/stack-language.js')];
+  const run = (command, ...args) => cli([command, folder.write('in.stack', SOURCE), ...PLUGIN, ...args]);
+
+  it('is optimised, with statistics, diffs, a page and evidence', () => {
+    const { stdout, stderr } = run(
+      'opt',
+      ...['-p', 'try(add-zero),try(double),garble', '--stats', '--print-changed'],
+      ...['--report', folder.path('page.html'), '--on-failure', folder.path('evidence')],
+    );
+    expect(stdout).to.equal('main: 3 print\nother: 4 2 mul 1 sub\n');
+    expect(stderr).to.include('-main: 3 0 add print\n+main: 3 print').and.include('main has an unknown word');
+    expect(folder.read('page.html')).to.include('+other: 4 dup dup drop add 1 sub');
+    const [evidence] = readdirSync(folder.path('evidence'));
+    expect(folder.read(`evidence/${evidence}/before.stack`)).to.equal('main: 3 print\n');
+  });
+
+  it('is known by its text on standard input, and measured by a command', () => {
+    const cost = folder.write('cost.sh', 'grep -c mul "$1"; true');
+    const { stdout } = cli(['opt', '-', ...PLUGIN, '-p', 'try(double)', '--cost', `sh ${cost}`], { input: SOURCE });
+    expect(stdout).to.include('other: 4 dup dup drop add');
+  });
+
+  it('is bisected and reduced', () => {
+    expect(run('bisect', '-p', 'add-zero,best(|miscompile),double', '--test', '! grep -q neg').stdout).to.match(
+      /after miscompile on other[^]*\n\+other: 4 2 mul neg/,
+    );
+    expect(run('reduce', '--test', 'grep -q mul')).to.include({ stdout: 'other: mul\n', status: 0 });
+    expect(run('reduce', '-p', 'garble').stdout).to.equal('main: print\n');
+  });
+
+  it('gets a message from what needs more, and for a bad file', () => {
+    for (const args of [['opt', '--annotate'], ['opt', '--journal', folder.path('journal')], ['fuzz']]) {
+      const { status, stderr } = run(...args);
+      expect([status, stderr.includes('does not work on Stack: it needs LLVM IR or MLIR')]).to.eql([2, true]);
+    }
+    for (const [text, message] of [
+      ['oops', "bad.stack: error: 'oops' has no name"],
+      ['f: ?', 'bad.stack: error: f has an unknown word'],
+    ]) {
+      const { status, stderr } = cli(['opt', folder.write('bad.stack', text), ...PLUGIN]);
+      expect([status, stderr.includes(message)]).to.eql([1, true]);
+    }
+  });
+
+  it('needs only a name, extensions, parse and print', () => {
+    const plugin = folder.write(
+      'json.mjs',
+      `export const language = { name: 'JSON', extensions: ['.json'], parse: JSON.parse, print: JSON.stringify };
+       export default { name: 'reverse', run: (root) => root.list.reverse() };`,
+    );
+    const file = [folder.write('in.json', '{"list":[1,[2,3],4]}'), '--plugin', plugin];
+    expect(cli(['opt', ...file, '-p', 'reverse', '--stats']).stdout).to.equal('{"list":[4,[2,3],1]}');
+    expect(cli(['reduce', ...file, '--test', 'grep -q 3']).stdout).to.equal('{"list":[[3]]}');
+  });
+
+  it('is checked, and so is what it returns', () => {
+    const language = { name: 'L', extensions: ['.l'], parse: () => 'text', print() {}, asProgram: () => ({}) };
+    expect(() => adoptLanguage({ ...language, extensions: ['l'] })).to.throw('needs extensions');
+    expect(() => adoptLanguage({ ...language, print: undefined })).to.throw('needs a function print');
+    const adopted = adoptLanguage(language);
+    expect(() => adopted.parse('', { filename: 'a.l' })).to.throw('a.l: error: the parse of L must return an object');
+    expect(() => adopted.print({})).to.throw('in place of text');
+    expect(() => adopted.asProgram({})).to.throw('a context, a root and units');
+  });
+});
