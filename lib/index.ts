@@ -76,3 +76,5 @@ export { replayJournal, type ReplayResult } from './journal/replay.js';
 export { JournalWriter } from './journal/writer.js';
 export { rewrite, rewriteAfter, type Pattern } from './transforms/rewriter.js';
 export { loopsOf, type Loop, type LoopNest } from './analysis/loops.js';
+export type { Language } from './language/language.js';
+export type { Reduction } from './pipeline/reduction.js';

@@ -41,7 +41,8 @@ export function rawBril(more = {}) {
 
 export const nameOf = (fn) => fn.name;
 export const cost = (fn) => fn.instrs.length;
-export const print = (fn) => [`@${fn.name}`, ...fn.instrs.map(({ op, args = [] }) => [op, ...args].join(' '))].join('\n');
+export const print = (fn) =>
+  [`@${fn.name}`, ...fn.instrs.map(({ op, args = [] }) => [op, ...args].join(' '))].join('\n');
 export const hasOp = (root, op) => root.functions.some((fn) => fn.instrs.some((instr) => instr.op === op));
 
 export const dropNops = {
