@@ -2,6 +2,7 @@
 import { Operation } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';
 import { LlvmBuilder } from './builder/llvm-builder.js';
+import { attributeOf } from './ir/attributes.js';
 import { Call } from './ir/call.js';
 import { Constants, LlvmConstant } from './ir/constants.js';
 import { llvm } from './ir/dialect.js';
@@ -62,7 +63,7 @@ export class InlinedMetadata {
   /** `hasLocations` says whether the callee has debug information at all. */
   update(op: Operation, hasLocations: boolean): void {
     if (op.traits.debug && this.site === undefined) return op.erase();
-    const own = op.attribute('!dbg') as MetadataNode | undefined;
+    const own = attributeOf(op, '!dbg');
     if (own !== undefined) op.setAttribute('!dbg', this.site && this.inlined(own));
     else if ((!hasLocations && op.name !== 'alloca') || Call.of(op)) op.setAttribute('!dbg', this.fallback);
 

@@ -1,3 +1,4 @@
+export { attributeOf, type LlvmAttributes } from './ir/attributes.js';
 export { Call } from './ir/call.js';
 export { Constants, LlvmConstant, type ConstantForm } from './ir/constants.js';
 export { llvm } from './ir/dialect.js';

@@ -7,6 +7,7 @@ import type { Value } from '../../ir/value.js';
 import { encodeUtf8 } from '../../source/decode.js';
 import type { Context } from '../../stream/context.js';
 import { EditError } from '../../stream/edit-error.js';
+import { attributeOf } from '../ir/attributes.js';
 import { Constants, isGlobal } from '../ir/constants.js';
 import { llvm } from '../ir/dialect.js';
 import { GlobalVariable, LlvmFunction, type Linkage } from '../ir/globals.js';
@@ -94,7 +95,7 @@ export abstract class ModuleBuilder extends Builder {
     { packed = false }: { readonly packed?: boolean } = {},
   ): StructType {
     const type = this.types.identified(name, fields && this.types.struct(fields).fields, packed);
-    const known = (bodyOf(module).parent!.attribute('types') ?? []) as readonly StructType[];
+    const known = attributeOf(bodyOf(module).parent!, 'types') ?? [];
     if (known.some((each) => each.text === type.text))
       throw new EditError('name-clash', `the module already has a type ${type}`);
     module.setAttribute('types', [...known, type]);

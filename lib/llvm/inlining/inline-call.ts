@@ -6,10 +6,10 @@ import type { Value } from '../../ir/value.js';
 import { operationsIn } from '../../ir/walk.js';
 import { builderBefore, forgetEdge, renameEdge } from '../cfg/edges.js';
 import { InlinedMetadata } from '../debug-info.js';
+import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { Constants } from '../ir/constants.js';
 import { LlvmFunction } from '../ir/globals.js';
-import type { MetadataNode } from '../ir/metadata.js';
 import { typeOf } from '../ir/types.js';
 import { promises } from '../promises/promises.js';
 import { mergeAttributes } from './attributes.js';
@@ -67,7 +67,7 @@ function copyBody(call: Call, caller: LlvmFunction, callee: LlvmFunction): Block
 }
 
 function adaptPromises(blocks: readonly Block[], call: Call, callee: LlvmFunction): void {
-  const metadata = new InlinedMetadata(call.op.attribute('!dbg') as MetadataNode | undefined);
+  const metadata = new InlinedMetadata(attributeOf(call.op, '!dbg'));
   const hasLocations = callee.op.attribute('!dbg') !== undefined;
   for (const op of operationsIn(blocks)) {
     promises.forInline(op);

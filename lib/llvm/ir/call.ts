@@ -1,6 +1,7 @@
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import { attributeOf } from './attributes.js';
 import { formOf } from './constants.js';
 import {
   addFunctionAttribute,
@@ -78,7 +79,7 @@ export class Call {
   get type(): FunctionType {
     const { op } = this;
     const types = Types.of(op.context);
-    const variadic = op.attribute('functionType') as FunctionType | undefined;
+    const variadic = attributeOf(op, 'functionType');
     return variadic ?? types.function(op.soleResult ? typeOf(op.soleResult) : types.void, this.arguments.map(typeOf));
   }
 
@@ -109,7 +110,7 @@ export class Call {
 
   /** The text after an argument's attribute, here or on the callee: empty for `noundef`, `8` for `align`. */
   argumentAttribute(index: number, name: string): string | undefined {
-    const own = (this.op.attribute('parameterAttributes') as readonly string[] | undefined)?.[index];
+    const own = attributeOf(this.op, 'parameterAttributes')?.[index];
     return findAttribute(own, name) ?? findAttribute(this.calledFunction?.parameterAttributes(index), name);
   }
 
@@ -135,6 +136,6 @@ export class Call {
   }
 
   private get bundleShapes(): readonly BundleShape[] {
-    return (this.op.attribute('bundles') as readonly BundleShape[] | undefined) ?? [];
+    return attributeOf(this.op, 'bundles') ?? [];
   }
 }

@@ -1,11 +1,12 @@
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
 import { EditError } from '../../stream/edit-error.js';
+import { attributeOf } from './attributes.js';
 import { AttributeGroup, type MemoryEffect } from './metadata.js';
 
 /** The attributes written on a function or a call, with those of its groups. */
 export function functionAttributesOf(op: Operation): readonly string[] {
-  const list = op.attribute('functionAttributes') as readonly (string | AttributeGroup)[] | undefined;
+  const list = attributeOf(op, 'functionAttributes');
   if (list === undefined) return [];
   if (list.length === 1 && typeof list[0] !== 'string') return list[0]._attributes;
   return list.flatMap((each) => (typeof each === 'string' ? each : each._attributes));
@@ -69,7 +70,7 @@ export function splitAttributes(text: string): string[] {
 
 /** What the attributes of a function or a call allow it to do to memory. */
 export function memoryEffectOf(op: Operation): MemoryEffect {
-  const list = op.attribute('functionAttributes') as readonly (string | AttributeGroup)[] | undefined;
+  const list = attributeOf(op, 'functionAttributes');
   if (list === undefined) return 'write';
   const [group] = list;
   if (list.length !== 1 || typeof group === 'string') return effectIn(functionAttributesOf(op));

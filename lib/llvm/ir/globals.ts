@@ -3,6 +3,7 @@ import type { Operation } from '../../ir/operation.js';
 import type { Use } from '../../ir/use.js';
 import type { Argument, Value } from '../../ir/value.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
+import { attributeOf } from './attributes.js';
 import { addFunctionAttribute, functionAttributesOf, removeFunctionAttribute } from './function-attributes.js';
 import { typeOf, Types, type FunctionType, type LlvmType } from './types.js';
 
@@ -24,7 +25,7 @@ export const LINKAGES = [
 export type Linkage = (typeof LINKAGES)[number];
 
 export function linkageOf(global: Operation): Linkage {
-  return (global.attribute('linkage') as Linkage | undefined) ?? 'external';
+  return attributeOf(global, 'linkage') ?? 'external';
 }
 
 /** Whether a definition may be dropped once this module has no use for it. */
@@ -54,7 +55,7 @@ export function hasModuleFlag(op: Operation, name: string): boolean {
 export function comdatOf(global: Operation): string | undefined {
   const chain = new Set([global]);
   for (const each of chain) {
-    if (each.name !== 'alias') return each.attribute('comdat') as string | undefined;
+    if (each.name !== 'alias') return attributeOf(each, 'comdat');
     for (const target of globalsUsedBy(each)) chain.add(target);
   }
   return undefined;
@@ -151,7 +152,7 @@ export class LlvmFunction {
   }
 
   get personality(): Value | undefined {
-    const index = (this.op.attribute('operandRoles') as readonly string[] | undefined)?.indexOf('personality') ?? -1;
+    const index = attributeOf(this.op, 'operandRoles')?.indexOf('personality') ?? -1;
     return this.op.operands[index];
   }
 
@@ -172,13 +173,13 @@ export class LlvmFunction {
 
   /** The source text of a parameter's attributes. */
   parameterAttributes(index: number): string {
-    if (this.entry !== null) return (this.parameters[index]?.attribute('attributes') as string | undefined) ?? '';
-    return (this.op.attribute('parameterAttributes') as readonly string[] | undefined)?.[index] ?? '';
+    if (this.entry !== null) return (this.parameters[index] && attributeOf(this.parameters[index], 'attributes')) ?? '';
+    return attributeOf(this.op, 'parameterAttributes')?.[index] ?? '';
   }
 
   private get declaredType(): FunctionType {
     const types = Types.of(this.op.context);
-    return (this.op.attribute('functionType') as FunctionType | undefined) ?? types.function(types.void, []);
+    return attributeOf(this.op, 'functionType') ?? types.function(types.void, []);
   }
 }
 
@@ -203,7 +204,7 @@ export class GlobalVariable {
   }
 
   get valueType(): LlvmType {
-    return this.op.attribute('valueType') as LlvmType;
+    return attributeOf(this.op, 'valueType')!;
   }
 
   get isConstant(): boolean {

@@ -3,6 +3,7 @@ import type { Block } from '../../ir/block.js';
 import { checkIndex, checkPartner, checkReplacement, refuse } from '../../ir/checks.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import { attributeOf } from './attributes.js';
 import { integerOf } from './constants.js';
 import type { FloatPredicate, IntegerPredicate, Ordering } from './opcodes.js';
 import { typeOf, type LlvmType } from './types.js';
@@ -135,7 +136,7 @@ export class Comparison {
   }
 
   get predicate(): IntegerPredicate | FloatPredicate {
-    return this.op.attribute('predicate') as IntegerPredicate | FloatPredicate;
+    return attributeOf(this.op, 'predicate')!;
   }
 
   get left(): Value {
@@ -194,7 +195,7 @@ export class MemoryAccess {
   }
 
   get align(): number | undefined {
-    return this.op.attribute('align') as number | undefined;
+    return attributeOf(this.op, 'align');
   }
 
   get isVolatile(): boolean {
@@ -203,7 +204,7 @@ export class MemoryAccess {
 
   /** Undefined unless it is atomic. */
   get ordering(): Ordering | undefined {
-    return this.op.attribute('ordering') as Ordering | undefined;
+    return attributeOf(this.op, 'ordering');
   }
 
   /** Whether it is neither volatile nor atomic. */
@@ -221,7 +222,7 @@ export class Alloca {
   }
 
   get allocatedType(): LlvmType {
-    return this.op.attribute('allocatedType') as LlvmType;
+    return attributeOf(this.op, 'allocatedType')!;
   }
 
   /** How many it allocates; undefined for one. */
@@ -230,7 +231,7 @@ export class Alloca {
   }
 
   get align(): number | undefined {
-    return this.op.attribute('align') as number | undefined;
+    return attributeOf(this.op, 'align');
   }
 
   /** Whether it has a constant size and is in the entry block, and so is part of the function's frame. */
@@ -253,7 +254,7 @@ export class GetElementPtr {
   }
 
   get sourceType(): LlvmType {
-    return this.op.attribute('sourceType') as LlvmType;
+    return attributeOf(this.op, 'sourceType')!;
   }
 
   get pointer(): Value {

@@ -1,6 +1,7 @@
 /* What LLVM's integer instructions compute, at any width. Operands and results are read as signed. */
 
 import type { Operation } from '../../ir/operation.js';
+import { attributeOf } from './attributes.js';
 import { INTEGER_BINARY } from './opcodes.js';
 import { typeOf, type IntegerType } from './types.js';
 
@@ -20,7 +21,7 @@ export function evaluateInstruction(
   if (name === 'trunc' || name === 'zext' || name === 'sext') return evaluateCast(name, width, type.width, left, has);
   if (name === 'select') return left === 0n ? third : right;
   const holds =
-    name === 'icmp' ? evaluateComparison(op.attribute('predicate') as string, width, left, right, has) : undefined;
+    name === 'icmp' ? evaluateComparison(attributeOf(op, 'predicate')!, width, left, right, has) : undefined;
   return typeof holds === 'boolean' ? -BigInt(holds) : holds;
 }
 

@@ -4,6 +4,7 @@ import { mergeEqual, replaceByEqual, type Equivalence } from '../../transforms/c
 import type { IrPass } from '../../transforms/ir-program.js';
 import { rewriteAfter } from '../../transforms/rewriter.js';
 import { isLifetimeMarker, mayOverlap, mayWriteMemory, underlyingObject } from '../analysis/effects.js';
+import { attributeOf } from '../ir/attributes.js';
 import { Constants } from '../ir/constants.js';
 import { ConditionalBranch, MemoryAccess } from '../ir/instructions.js';
 import { COMMUTATIVE } from '../ir/opcodes.js';
@@ -16,7 +17,7 @@ const REACH = 100;
 const EQUIVALENCE: Equivalence = {
   ignores: (name, op) => holdsClaims(op, name),
   isCommutative: (op) =>
-    COMMUTATIVE.has(op.name) || (op.name === 'icmp' && /^(eq|ne)$/.test(op.attribute('predicate') as string)),
+    COMMUTATIVE.has(op.name) || (op.name === 'icmp' && /^(eq|ne)$/.test(attributeOf(op, 'predicate')!)),
   allows: promises.allowMerge,
   merge: promises.forMerge,
 };

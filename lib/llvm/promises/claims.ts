@@ -1,6 +1,7 @@
 /* Finds the promises of an instruction, wherever they are stored, and takes them off it. */
 import { sameAttribute, type AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
+import { attributeOf } from '../ir/attributes.js';
 import { functionAttributesOf, keyOf, removeFunctionAttribute, splitAttributes } from '../ir/function-attributes.js';
 import { ATTRIBUTES, FLAGS, METADATA, type Rule, type Table } from './table.js';
 
@@ -72,7 +73,7 @@ export function dropClaim(op: Operation, { holder, index, value }: Claim): void 
   if (holder === 'functionAttributes') removeFunctionAttribute(op, keyOf(value as string)!);
   else if (holder === 'returnAttributes') op.setAttribute(holder, without(op.attribute(holder)) || undefined);
   else if (holder === 'parameterAttributes') {
-    const texts = op.attribute(holder) as readonly string[];
+    const texts = attributeOf(op, holder)!;
     op.setAttribute(holder, texts.with(index!, without(texts[index!])));
   } else op.setAttribute(holder, undefined);
 }

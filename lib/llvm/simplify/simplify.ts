@@ -4,6 +4,7 @@ import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { mayTrap } from '../analysis/effects.js';
 import { foldConstants } from '../builder/fold.js';
+import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { Constants, formOf, integerOf, isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
 import { findAttribute } from '../ir/function-attributes.js';
@@ -125,10 +126,10 @@ function foldLoad({ pointer, type, isSimple }: MemoryAccess): Value | undefined 
 }
 
 function simplifyExtract(op: Operation): Value | undefined {
-  const indices = op.attribute('indices') as readonly number[];
+  const indices = attributeOf(op, 'indices')!;
   let aggregate = op.operand(0);
   for (let step = 0; step < MAX_INSERTS && aggregate.definition?.name === 'insertvalue'; step++) {
-    const inserted = aggregate.definition.attribute('indices') as readonly number[];
+    const inserted = attributeOf(aggregate.definition, 'indices')!;
     if (sameAttribute(inserted, indices)) return aggregate.definition.operand(1);
     if (inserted[0] === indices[0]) return undefined;
     aggregate = aggregate.definition.operand(0);

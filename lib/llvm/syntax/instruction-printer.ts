@@ -1,5 +1,6 @@
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
+import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { isDebugRecord } from '../ir/dialect.js';
 import { LlvmFunction } from '../ir/globals.js';
@@ -52,7 +53,7 @@ export class InstructionPrinter {
   /** A function's or a call's own attributes, each after a space. */
   functionAttributes(op: Operation): string {
     let text = '';
-    for (const each of (op.attribute('functionAttributes') ?? []) as readonly (string | AttributeGroup)[]) {
+    for (const each of attributeOf(op, 'functionAttributes') ?? []) {
       text += each instanceof AttributeGroup ? ` #${this.names.groups.numberOf(each)}` : ` ${each}`;
     }
     return text;
@@ -173,7 +174,7 @@ export class InstructionPrinter {
     if (op.operandCount === 0) return ` ${MISSING}`;
     const { names } = this;
     const call = new Call(op);
-    const attributes = op.attribute('parameterAttributes') as readonly string[] | undefined;
+    const attributes = attributeOf(op, 'parameterAttributes');
     let list = '';
     for (let index = 0, count = call.argumentCount; index < count; index++) {
       const value = op.operand(index);

@@ -3,6 +3,7 @@ import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import type { PrintOptions } from '../../printer/annotator.js';
 import { uniqueNames } from '../../printer/unique-names.js';
+import { attributeOf } from '../ir/attributes.js';
 import { isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
 import { membersOf } from '../ir/globals.js';
 import { MetadataNode, type AttributeGroup, type NodePart } from '../ir/metadata.js';
@@ -23,8 +24,8 @@ export class Numbering<Item extends Numbered> {
   readonly added = new Map<Item, number>();
   private readonly ownSet: ReadonlySet<Numbered>;
 
-  constructor(module: Operation | undefined, table: string) {
-    this.own = (module?.attribute(table) as readonly Item[] | undefined) ?? [];
+  constructor(module: Operation | undefined, own: readonly Item[] = []) {
+    this.own = own;
     // Tables are immutable, so printing one function does not have to pay for the whole module's.
     const cache = module?.context.store(tableCache);
     this.ownSet = cache?.get(this.own) ?? new Set(this.own);
@@ -53,8 +54,8 @@ export class Names {
     private readonly module: Operation | undefined,
     private readonly numberOf: PrintOptions['numberOf'],
   ) {
-    this.nodes = new Numbering(module, 'metadata');
-    this.groups = new Numbering(module, 'attributeGroups');
+    this.nodes = new Numbering(module, module && attributeOf(module, 'metadata'));
+    this.groups = new Numbering(module, module && attributeOf(module, 'attributeGroups'));
   }
 
   enterFunction(op: Operation): void {

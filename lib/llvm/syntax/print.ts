@@ -3,11 +3,12 @@ import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import type { PrintOptions, Spelling } from '../../printer/annotator.js';
 import { Page } from '../../printer/page.js';
+import { attributeOf } from '../ir/attributes.js';
 import { LlvmConstant } from '../ir/constants.js';
 import { isDebugRecord } from '../ir/dialect.js';
 import { LlvmFunction, membersOf, moduleOf } from '../ir/globals.js';
 import { MetadataNode } from '../ir/metadata.js';
-import { structText, typeOf, type StructType } from '../ir/types.js';
+import { structText, typeOf } from '../ir/types.js';
 import { InstructionPrinter, spaced } from './instruction-printer.js';
 import { GLOBAL_PREFIXES, PLACEMENTS, SANITIZER_FLAGS } from './keywords.js';
 import { GLOBAL_ORDER, Names } from './names.js';
@@ -22,8 +23,6 @@ export function print(op: Operation, options: PrintOptions = {}): string {
   if (op?.dialect?.name !== 'llvm') throw new TypeError('print() takes an operation of LLVM IR');
   return new Printer(moduleOf(op), options).print(op);
 }
-
-const listOf = <Item>(op: Operation, name: string): readonly Item[] => (op.attribute(name) ?? []) as readonly Item[];
 
 class Printer implements Spelling {
   private readonly page: Page;
@@ -67,7 +66,7 @@ class Printer implements Spelling {
     const header = { sourceFilename: 'source_filename', dataLayout: 'target datalayout', triple: 'target triple' };
     page.mark(module);
     this.section(Object.entries(header).flatMap(([name, lead]) => quoted(module, name, `${lead} = `) || []));
-    this.section(listOf<string>(module, 'assembly').map((line) => `module asm ${quote(line)}`));
+    this.section((attributeOf(module, 'assembly') ?? []).map((line) => `module asm ${quote(line)}`));
     this.section(typeDefinitions(module));
     for (const line of comdatDefinitions(module, members)) this.section([line]);
 
@@ -88,15 +87,15 @@ class Printer implements Spelling {
       groups.map((group) => `attributes #${names.groups.numberOf(group)} = { ${group._attributes.join(' ')} }`),
     );
     this.metadata(module, members);
-    this.section(listOf<string>(module, 'summary'));
+    this.section(attributeOf(module, 'summary') ?? []);
   }
 
   private metadata(module: Operation, members: readonly Operation[]): void {
     const { names, page } = this;
-    const named = [...module.attributes.keys()].filter((name) => name.startsWith('!'));
+    const named = [...module.attributes.keys()].filter((name): name is `!${string}` => name.startsWith('!'));
     this.section(
       named.map((name) => {
-        const nodes = [module.attribute(name)].flat() as MetadataNode[];
+        const nodes = [attributeOf(module, name)!].flat();
         return `!${spellMetadataName(name.slice(1))} = !{${nodes.map((node) => names.node(node)).join(', ')}}`;
       }),
     );
@@ -160,9 +159,8 @@ class Printer implements Spelling {
     let tail = `)${spaced(op, 'unnamedAddress')}${instructions.codeAddressSpace(typeOf(op.result))}${instructions.functionAttributes(op)}`;
     for (const property of placements(op, [])) tail += ` ${property}`;
     tail += quoted(op, 'gc', ' gc ');
-    op.operands.forEach(
-      (operand, index) => (tail += ` ${listOf<string>(op, 'operandRoles')[index]} ${names.typed(operand)}`),
-    );
+    const roles = attributeOf(op, 'operandRoles') ?? [];
+    for (const [index, operand] of op.operands.entries()) tail += ` ${roles[index]} ${names.typed(operand)}`;
     page.write(entry ? `${tail}${instructions.attachments(op, ' ')} {\n` : tail);
     for (let block = entry; block !== null; block = block.next) this.block(block);
     if (entry) page.write('}');
@@ -208,7 +206,7 @@ function prefixes(op: Operation): string {
 }
 
 function placements(op: Operation, sanitizers: readonly string[]): string[] {
-  const comdat = op.attribute('comdat') as string | undefined;
+  const comdat = attributeOf(op, 'comdat');
   return [
     ...[...PLACEMENTS].map((name) => quoted(op, name, `${name} `)),
     ...sanitizers,
@@ -219,16 +217,16 @@ function placements(op: Operation, sanitizers: readonly string[]): string[] {
 
 /** An alias must come before its uses, and may itself use a struct that comes later. */
 function typeDefinitions(module: Operation): string[] {
-  const structs = listOf<StructType>(module, 'types').map(
+  const structs = (attributeOf(module, 'types') ?? []).map(
     (type) => `${type} = type ${type.fields ? structText(type.fields, type.packed) : 'opaque'}`,
   );
-  return [...listOf<string>(module, 'typeAliases'), ...structs];
+  return [...(attributeOf(module, 'typeAliases') ?? []), ...structs];
 }
 
 /** As in LLVM, a comdat is printed while a global is in it. */
 function comdatDefinitions(module: Operation, members: readonly Operation[]): string[] {
-  const used = new Set(members.flatMap((op) => (op.attribute('comdat') as string | undefined) ?? []));
-  const kinds = new Map(listOf<readonly [string, string]>(module, 'comdats'));
+  const used = new Set(members.flatMap((op) => attributeOf(op, 'comdat') ?? []));
+  const kinds = new Map(attributeOf(module, 'comdats') ?? []);
   return [...new Set([...kinds.keys(), ...used])]
     .filter((name) => used.has(name))
     .map((name) => `$${spellName(name)} = comdat ${kinds.get(name) ?? 'any'}`);

@@ -1,6 +1,7 @@
 import type { Operation } from '../../ir/operation.js';
 import { clip, ParseError } from '../../source/parse-error.js';
 import { EditError } from '../../stream/edit-error.js';
+import { attributeOf } from '../ir/attributes.js';
 import { Types, type LlvmType, type PointerType, type StructType } from '../ir/types.js';
 import { LayoutString } from './layout-string.js';
 import { Lexer } from './lexer.js';
@@ -229,7 +230,7 @@ export function parseType(module: Operation, text: string): LlvmType | undefined
   const lexer = new Lexer(text, '');
   const reader = new TypeReader(lexer, Types.of(module.context), 'opaque');
   reader.layout = new LayoutString(String(module.attribute('dataLayout') ?? ''));
-  for (const struct of (module.attribute('types') ?? []) as readonly StructType[]) reader.adopt(struct);
+  for (const struct of attributeOf(module, 'types') ?? []) reader.adopt(struct);
   try {
     lexer.advance();
     return reader.type();

@@ -1,5 +1,6 @@
 /* What each instruction asks of its operands, result and successors. The builder checks the same rules. */
 import type { Operation } from '../../ir/operation.js';
+import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { formOf, integerOf } from '../ir/constants.js';
 import { LlvmFunction } from '../ir/globals.js';
@@ -37,17 +38,17 @@ interface Rule {
 
 const at = (op: Operation, index: number): LlvmType => typeOf(op.operand(index));
 const isPointer = (type: LlvmType): boolean => type.kind === 'pointer';
-const isOneOf = (op: Operation, name: string, words: ReadonlySet<string>): boolean =>
-  words.has(op.attribute(name) as string);
+const isOneOf = (op: Operation, name: (typeof WORD_ATTRIBUTES)[number], words: ReadonlySet<string>): boolean =>
+  words.has(attributeOf(op, name) ?? '');
 const isBoolean = (type: LlvmType): boolean => type.kind === 'integer' && type.width === 1;
 const isStorable = (type: LlvmType | undefined): boolean => type !== undefined && !UNSIZED.has(type.kind);
-const isOrdered = (op: Operation, name: string, ...never: string[]): boolean =>
-  isOneOf(op, name, ORDERINGS) && !['unordered', ...never].includes(op.attribute(name) as string);
+const isOrdered = (op: Operation, name: 'ordering' | 'failureOrdering', ...never: string[]): boolean =>
+  isOneOf(op, name, ORDERINGS) && !['unordered', ...never].includes(attributeOf(op, name)!);
 const mayBeAtomic = (op: Operation, never: string): boolean =>
   op.attribute('ordering') === undefined ||
   (isOneOf(op, 'ordering', ORDERINGS) && op.attribute('ordering') !== never && op.attribute('ordering') !== 'acq_rel');
 const indexedType = (op: Operation): LlvmType | undefined =>
-  memberAt(at(op, 0), [op.attribute('indices') ?? []].flat() as number[]);
+  memberAt(at(op, 0), [attributeOf(op, 'indices') ?? []].flat());
 
 /** A typed pointer's pointee is not checked, since LLVM 17 and later read such files with opaque pointers. */
 const agree = (left: LlvmType | undefined, right: LlvmType): boolean =>
@@ -159,7 +160,7 @@ const OTHER_RULES: Readonly<Record<string, Rule>> = {
     'a sized type, an integer count and a pointer result',
     (op, result) =>
       isPointer(result) &&
-      isStorable(op.attribute('allocatedType') as LlvmType) &&
+      isStorable(attributeOf(op, 'allocatedType')) &&
       (op.operandCount === 0 || at(op, 0).kind === 'integer'),
   ),
   load: value(
@@ -192,7 +193,7 @@ const OTHER_RULES: Readonly<Record<string, Rule>> = {
       isOrdered(op, 'ordering'),
   ),
   getelementptr: value([1, MANY], 'a pointer, and indices that fit its source type', (op, result) => {
-    const source = op.attribute('sourceType') as LlvmType | undefined;
+    const source = attributeOf(op, 'sourceType');
     return source !== undefined && agree(gepResultType(Types.of(op.context), source, op.operands), result);
   }),
 
@@ -297,7 +298,7 @@ export function whyInvalid(op: Operation): string | undefined {
 }
 
 const NO_SUCCESSORS = [0, 0] as const;
-const WORD_ATTRIBUTES = ['predicate', 'operation', 'ordering', 'failureOrdering'];
+const WORD_ATTRIBUTES = ['predicate', 'operation', 'ordering', 'failureOrdering'] as const;
 
 /** What can be set to `true` besides the flags of instructions. */
 const SWITCHES: ReadonlySet<string> = new Set([

@@ -3,11 +3,12 @@ import type { Block } from '../../ir/block.js';
 import { describe } from '../../ir/checks.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import { attributeOf } from '../ir/attributes.js';
 import { isGlobal } from '../ir/constants.js';
 import { isDebugRecord } from '../ir/dialect.js';
 import { globalsUsedBy, GlobalVariable, isDeclaration, linkageOf, LlvmFunction } from '../ir/globals.js';
 import { PADS, TERMINATORS } from '../ir/opcodes.js';
-import { typeOf, type LlvmType } from '../ir/types.js';
+import { typeOf } from '../ir/types.js';
 import { whyBadAttribute, whyInvalid } from './instruction-rules.js';
 
 /**
@@ -63,10 +64,7 @@ function whyBadMember(op: Operation): string | undefined {
   if (local !== undefined) return `${describe(local)} is not a constant`;
   if (op.name === 'metadata') return undefined;
   if (op.soleResult === null || typeOf(op.soleResult).kind !== 'pointer') return 'its one result must be a pointer';
-  if (
-    op.name === 'function' &&
-    ((op.attribute('functionType') as LlvmType)?.kind !== 'function' || op.regions.length !== 1)
-  ) {
+  if (op.name === 'function' && (attributeOf(op, 'functionType')?.kind !== 'function' || op.regions.length !== 1)) {
     return 'it needs a functionType and one region';
   }
   if (op.name === 'function' && op.operandCount !== [op.attribute('operandRoles') ?? []].flat().length)
