@@ -19,7 +19,8 @@ export function depthFirst(
       leave?.(top.block);
       continue;
     }
-    const block = top.successors[top.next++];
+    const block = top.successors[top.next];
+    top.next++;
     if (seen.has(block) || block.region !== region) continue;
     seen.add(block);
     enter(block, top.block);

@@ -40,7 +40,9 @@ class Ledger {
   private readonly totals = new WeakMap<Operation, number>();
   private readonly roots = new WeakSet<Operation>();
   private readonly pending = new Set<Operation>();
-  private readonly note = (op: Operation): void => void this.pending.add(op);
+  private readonly note = (op: Operation): void => {
+    this.pending.add(op);
+  };
 
   constructor(
     context: Context,

@@ -47,7 +47,8 @@ export class Loop {
 
   /** With those of inner loops, each after its dominators. */
   get blocks(): readonly Block[] {
-    return (this.allBlocks ??= this.nest._blocksOf(this));
+    this.allBlocks ??= this.nest._blocksOf(this);
+    return this.allBlocks;
   }
 
   /** Whether a block is in this loop, or in one inside it. It takes constant time. */

@@ -25,8 +25,9 @@ export interface DialectRules {
 export class Verifier {
   readonly problems: Problem[] = [];
   private readonly trees = new Map<Region, DominatorTree>();
-  private readonly report: Report = (node, cause) =>
-    void this.problems.push({ message: `${describe(node)}: ${cause}`, node });
+  private readonly report: Report = (node, cause) => {
+    this.problems.push({ message: `${describe(node)}: ${cause}`, node });
+  };
 
   constructor(
     private readonly rules: DialectRules,

@@ -59,7 +59,9 @@ class Suspects {
     }
   }
 
-  private readonly addOperation = (op: Operation): void => void this.operations.add(op);
+  private readonly addOperation = (op: Operation): void => {
+    this.operations.add(op);
+  };
 
   private readonly addRegion = (region: Region | null | undefined): void => {
     // A graph region, such as a module's body, has no control flow to change.

@@ -59,7 +59,11 @@ export class Builder {
   guard(point?: InsertionPoint): Disposable {
     const saved = { point: this.point, location: this.location };
     if (point !== undefined) this.setInsertionPoint(point);
-    return { [Symbol.dispose]: () => void Object.assign(this, saved) };
+    const restore = (): void => {
+      this.point = saved.point;
+      this.location = saved.location;
+    };
+    return { [Symbol.dispose]: restore };
   }
 
   /** Runs `build` under `guard(point)`. */

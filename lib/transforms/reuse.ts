@@ -11,7 +11,8 @@ export function sameKind(
   ignores: (attribute: string, owner: Operation) => boolean,
 ): boolean {
   if (left.name !== right.name || left.regions.length + right.regions.length > 0) return false;
-  const [results, others] = [left.results, right.results];
+  const results = left.results;
+  const others = right.results;
   if (results.length !== others.length || results.some((result, index) => result.type !== others[index].type))
     return false;
   const covers = (op: Operation, other: Operation): boolean =>

@@ -29,7 +29,9 @@ export function rewriteAfter(
   const editingVisits = new Map<Operation, number>();
   let changeCount = 0;
   let depth = 0;
-  const enqueue = (op: Operation): void => void worklist.add(op);
+  const enqueue = (op: Operation): void => {
+    worklist.add(op);
+  };
   const visit = (op: Operation): void => {
     worklist.delete(op);
     if (op === root || !root.contains(op)) return;

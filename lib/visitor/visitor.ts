@@ -73,13 +73,10 @@ function makePlan(entries: readonly Entry[], name: string, calleeNames: readonly
   const keep = (entry: Entry, inner: Entry[]): Entry[] =>
     inner.length > 0 ? [{ ...entry, entries: inner } as Entry] : [];
   const visitsIn = (list: readonly Entry[]): Entry[] =>
-    list.flatMap((entry) =>
-      'entries' in entry
-        ? keep(entry, visitsIn(entry.entries))
-        : entry.kind === 'visit' && matches(entry.selector)
-          ? entry
-          : [],
-    );
+    list.flatMap((entry) => {
+      if ('entries' in entry) return keep(entry, visitsIn(entry.entries));
+      return entry.kind === 'visit' && matches(entry.selector) ? entry : [];
+    });
   const visits = visitsIn(entries);
 
   const unguarded = (list: readonly Entry[]): Entry[] =>
@@ -91,12 +88,9 @@ function makePlan(entries: readonly Entry[], name: string, calleeNames: readonly
       if (entry.kind === 'nest') return keep(entry, preVisitsIn(entry.entries, inParents || inLevel));
       if (entry.kind !== 'before') return [];
       const { selector } = entry;
-      const applies =
-        selector === 'level'
-          ? inLevel
-          : selector === 'level-and-parents'
-            ? inLevel || inParents
-            : (selector.names?.has(name) ?? visits.length > 0);
+      if (selector === 'level') return inLevel ? entry : [];
+      if (selector === 'level-and-parents') return inLevel || inParents ? entry : [];
+      const applies = selector.names?.has(name) ?? visits.length > 0;
       return applies ? entry : [];
     });
   };

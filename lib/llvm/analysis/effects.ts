@@ -70,7 +70,8 @@ export function underlyingObject(pointer: Value): Operation | undefined {
 }
 
 export function mayOverlap(first: MemoryAccess, second: MemoryAccess): boolean {
-  const [left, right] = [underlyingObject(first.pointer), underlyingObject(second.pointer)];
+  const left = underlyingObject(first.pointer);
+  const right = underlyingObject(second.pointer);
   // Two global variables can turn out to be one when they are linked.
   if (left && right && left !== right && (left.name === 'alloca' || right.name === 'alloca')) return false;
   const layout = DataLayout.of(first.op);

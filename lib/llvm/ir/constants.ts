@@ -206,7 +206,8 @@ export class Constants {
     const { kind } = type as LlvmType;
     if (kind === 'integer') return this.integer(type, 0);
     if (type === this.types.float || type === this.types.double) return this.float(type, 0);
-    return this.keyword(type, kind === 'pointer' ? 'null' : kind === 'token' ? 'none' : 'zeroinitializer');
+    if (kind === 'pointer') return this.keyword(type, 'null');
+    return this.keyword(type, kind === 'token' ? 'none' : 'zeroinitializer');
   }
 
   undef(type: Type): LlvmConstant {
@@ -258,22 +259,28 @@ export class Constants {
 /** @internal */
 export function whyNotAggregate(type: LlvmType, elements: readonly Value[]): string | undefined {
   const isSequence = type.kind === 'array' || (type.kind === 'vector' && !type.scalable);
-  const count = isSequence ? type.length : type.kind === 'struct' ? type.fields?.length : undefined;
+  const fields = type.kind === 'struct' ? type.fields : undefined;
+  const count = isSequence ? type.length : fields?.length;
   if (count === undefined) return `a list of constants cannot have type ${type}`;
   if (count !== elements.length) return `${type} has ${count} members, not ${elements.length}`;
-  const expected = (index: number): LlvmType | undefined =>
-    isSequence ? type.element : type.kind === 'struct' ? type.fields![index] : undefined;
+  const expected = (index: number): LlvmType | undefined => (isSequence ? type.element : fields![index]);
   const wrong = elements.findIndex((each, index) => each.type !== expected(index));
   return wrong < 0
     ? undefined
     : `member ${wrong} of ${type} must have type ${expected(wrong)}, not ${elements[wrong].type}`;
 }
 
+function bracketsOf(type: LlvmType, isEmpty: boolean): readonly [open: string, close: string] {
+  if (type.kind === 'array') return ['[', ']'];
+  if (type.kind === 'vector') return ['<', '>'];
+  const gap = isEmpty ? '' : ' ';
+  const isPacked = type.kind === 'struct' && type.packed;
+  return isPacked ? [`<{${gap}`, `${gap}}>`] : [`{${gap}`, `${gap}}`];
+}
+
 /** @internal */
 export function aggregateParts(type: LlvmType, elements: readonly Value[]): ConstantPart[] {
-  let [open, close] =
-    type.kind === 'array' ? '[]' : type.kind === 'vector' ? '<>' : elements.length === 0 ? '{}' : ['{ ', ' }'];
-  if (type.kind === 'struct' && type.packed) [open, close] = [`<${open}`, `${close}>`];
+  const [open, close] = bracketsOf(type, elements.length === 0);
   const parts: ConstantPart[] = [open];
   for (const element of elements) parts.push(element, ', ');
   parts[Math.max(parts.length - 1, 1)] = close;

@@ -61,7 +61,8 @@ export function splitAttributes(text: string): string[] {
   const attributes = [''];
   let depth = 0;
   for (const [piece] of text.matchAll(/"[^"]*"|[() ]|[^"() ]+/g)) {
-    depth += piece === '(' ? 1 : piece === ')' ? -1 : 0;
+    if (piece === '(') depth++;
+    if (piece === ')') depth--;
     if (piece === ' ' && depth === 0 && attributes.at(-1) !== 'align') attributes.push('');
     else attributes[attributes.length - 1] += piece;
   }
@@ -74,7 +75,8 @@ export function memoryEffectOf(op: Operation): MemoryEffect {
   if (list === undefined) return 'write';
   const [group] = list;
   if (list.length !== 1 || typeof group === 'string') return effectIn(functionAttributesOf(op));
-  return (group._memoryEffect ??= effectIn(group._attributes));
+  group._memoryEffect ??= effectIn(group._attributes);
+  return group._memoryEffect;
 }
 
 function effectIn(attributes: readonly string[]): MemoryEffect {

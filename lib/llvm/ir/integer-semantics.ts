@@ -33,7 +33,8 @@ function evaluateBinary(
   right: bigint,
   has: HasFlag,
 ): bigint | 'poison' | undefined {
-  const [unsignedLeft, unsignedRight] = [BigInt.asUintN(width, left), BigInt.asUintN(width, right)];
+  const unsignedLeft = BigInt.asUintN(width, left);
+  const unsignedRight = BigInt.asUintN(width, right);
   const wrapping = (operate: (left: bigint, right: bigint) => bigint, signedRight = right): bigint | 'poison' => {
     const exact = operate(left, signedRight);
     if (has('nsw') && exact !== BigInt.asIntN(width, exact)) return 'poison';

@@ -80,8 +80,10 @@ export class MetadataNode implements AttributeObject {
   }
 
   toString(): string {
-    const show = (part: NodePart): string =>
-      typeof part === 'string' ? part : typeof part === 'number' ? '<global>' : `!${part.number ?? '<new>'}`;
+    const show = (part: NodePart): string => {
+      if (typeof part === 'string') return part;
+      return typeof part === 'number' ? '<global>' : `!${part.number ?? '<new>'}`;
+    };
     return this._parts.map(show).join('');
   }
 }

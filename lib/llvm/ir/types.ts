@@ -147,11 +147,8 @@ export class Types {
 
   /** The type that a single word names, such as `half` or `i128`. */
   named(word: string): LlvmType | undefined {
-    return /^i\d+$/.test(word)
-      ? this.integer(Number(word.slice(1)))
-      : /^\w+$/.test(word)
-        ? this.interned.get(word)
-        : undefined;
+    if (/^i\d+$/.test(word)) return this.integer(Number(word.slice(1)));
+    return /^\w+$/.test(word) ? this.interned.get(word) : undefined;
   }
 
   integer(width: number): IntegerType {
@@ -232,8 +229,10 @@ export class Types {
 
   private intern<T extends LlvmType>(key: string, text: () => string, parts: Parts<T>): T {
     let type = this.interned.get(key);
-    if (type === undefined)
-      this.interned.set(key, (type = Object.assign(new AnyType(this.context, text()), parts) as unknown as T));
+    if (type === undefined) {
+      type = Object.assign(new AnyType(this.context, text()), parts) as unknown as T;
+      this.interned.set(key, type);
+    }
     return type as T;
   }
 }

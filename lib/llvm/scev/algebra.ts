@@ -34,11 +34,9 @@ export class Algebra {
 
   /** The bits of an integer or a pointer; undefined for a type that expressions cannot have. */
   widthOf(type: LlvmType): number | undefined {
-    return type.kind === 'integer'
-      ? type.width
-      : type.kind === 'pointer' && this.layout.isIntegral(type.addressSpace)
-        ? this.layout.indexWidth(type.addressSpace)
-        : undefined;
+    if (type.kind === 'integer') return type.width;
+    const isNumber = type.kind === 'pointer' && this.layout.isIntegral(type.addressSpace);
+    return isNumber ? this.layout.indexWidth(type.addressSpace) : undefined;
   }
 
   constant(width: number, value: bigint | number): Expression {
@@ -58,12 +56,9 @@ export class Algebra {
   add(...operands: Expression[]): Expression {
     const width = this.commonWidth(operands, 1);
     const counts = new Map<Expression, bigint>();
-    const one = this.constant(width, 1);
     for (const term of operands.flatMap((each) => (each.kind === 'add' ? each.operands : each))) {
-      const factor = term.kind === 'mul' ? term.operands[0].constant : undefined;
-      const base =
-        term.kind === 'constant' ? one : factor === undefined ? term : this.multiply(...term.operands.slice(1));
-      counts.set(base, (counts.get(base) ?? 0n) + (term.constant ?? factor ?? 1n));
+      const { coefficient, base } = this.splitTerm(term);
+      counts.set(base, (counts.get(base) ?? 0n) + coefficient);
     }
     const terms = [...counts]
       .map(([base, count]) => (count === 1n ? base : this.multiply(this.constant(width, count), base)))
@@ -112,7 +107,9 @@ export class Algebra {
         ...rest,
       );
     if (own.length > 2 || other.operands.length > 2) return this.combine('mul', factors);
-    const [[a, b], [c, d]] = [own, other.operands];
+    // {a,+,b} times {c,+,d} is {ac,+,ad+bc+bd,+,2bd}.
+    const [a, b] = own;
+    const [c, d] = other.operands;
     const steps = this.multiply(b, d);
     const product = [
       this.multiply(a, c),
@@ -185,11 +182,9 @@ export class Algebra {
   /** `{start,+,step,+,...}` over the loop with this header. No operand may vary in that loop. */
   recurrence(operands: readonly Expression[], header: Block): Expression {
     this.commonWidth(operands, operands[0]?.type.kind === 'pointer' ? 1 : 0);
-    const length =
-      Math.max(
-        operands.findLastIndex((each) => each.constant !== 0n),
-        0,
-      ) + 1;
+    // Steps of zero at the end say nothing.
+    let { length } = operands;
+    while (length > 1 && operands[length - 1].constant === 0n) length--;
     return length === 1 ? operands[0] : this.unique('recurrence', operands[0].type, operands.slice(0, length), header);
   }
 
@@ -225,13 +220,22 @@ export class Algebra {
     const { kind, width } = expression;
     const operands = expression.operands.map(map);
     if (operands.every((each, index) => each === expression.operands[index])) return expression;
-    if (kind === 'add' || kind === 'mul') return kind === 'add' ? this.add(...operands) : this.multiply(...operands);
+    if (kind === 'add') return this.add(...operands);
+    if (kind === 'mul') return this.multiply(...operands);
     if (kind === 'zext' || kind === 'sext') return this.extend(kind, operands[0], width);
     if (kind === 'trunc' || kind === 'ptrtoint') return this.truncate(this.toInteger(operands[0]), width);
     if (kind === 'udiv') return this.divide(operands[0], operands[1]);
     return kind === 'recurrence'
       ? this.recurrence(operands, expression.header!)
       : this.bound(kind as Bound, ...operands);
+  }
+
+  /** A term as a number times something else. */
+  private splitTerm(term: Expression): { coefficient: bigint; base: Expression } {
+    if (term.constant !== undefined) return { coefficient: term.constant, base: this.constant(term.width, 1) };
+    const coefficient = term.kind === 'mul' ? term.operands[0].constant : undefined;
+    if (coefficient === undefined) return { coefficient: 1n, base: term };
+    return { coefficient, base: this.multiply(...term.operands.slice(1)) };
   }
 
   /** The recurrence of the last loop among `parts`, the parts that fold into it, and the rest; nothing if none does. */

@@ -7,8 +7,11 @@ import { ScalarEvolution } from './scalar-evolution.js';
 /** Prints each instruction's closed form, and each loop's back-edge count. */
 export function scalarEvolutionAnnotator(): Annotator {
   let current: ScalarEvolution | undefined;
-  const evolutionIn = (op: Operation | null): ScalarEvolution | undefined =>
-    op?.name !== 'function' ? undefined : current?.op === op ? current : (current = new ScalarEvolution(op));
+  const evolutionIn = (op: Operation | null): ScalarEvolution | undefined => {
+    if (op?.name !== 'function') return undefined;
+    if (current?.op !== op) current = new ScalarEvolution(op);
+    return current;
+  };
   return {
     beforeBlock(block, spelling) {
       const evolution = evolutionIn(block.parent);

@@ -12,6 +12,11 @@ import { incrementOf } from './induction.js';
 import type { ScalarEvolution } from './scalar-evolution.js';
 import { simulateExit } from './simulate.js';
 
+/** How many levels of `and` or `or` are looked through for the tests that a condition is made of. */
+const MAX_CONDITION_DEPTH = 4;
+/** The bits of a count that was found by running the test, as in LLVM. */
+const SIMULATED_WIDTH = 32;
+
 export function countBackEdges(evolution: ScalarEvolution, loop: Loop): Expression | undefined {
   const region = loop.header.region!;
   const { latches, exitingBlocks: exiting } = loop;
@@ -62,7 +67,7 @@ class ExitTest {
   /** The first iteration in which `condition` is not `staysIf`. */
   count(condition: Value, staysIf: boolean, depth = 0): Expression | undefined {
     const op = condition.definition;
-    if (op?.name === (staysIf ? 'and' : 'or') && depth < 4) {
+    if (op?.name === (staysIf ? 'and' : 'or') && depth < MAX_CONDITION_DEPTH) {
       const part = new ExitTest(this.evolution, this.loop, this.block, false);
       const counts = op.operands.flatMap((each) => part.count(each, staysIf, depth + 1) ?? []);
       if (counts.length === 2) return least(this.evolution, counts);
@@ -71,7 +76,7 @@ class ExitTest {
     const solved =
       test && this.solve(staysIf ? test.predicate : invertPredicate(test.predicate), test.left, test.right);
     const simulated = solved?.kind === 'constant' ? undefined : simulateExit(this.loop, condition, staysIf);
-    return simulated === undefined ? solved : this.evolution.constant(32, simulated);
+    return simulated === undefined ? solved : this.evolution.constant(SIMULATED_WIDTH, simulated);
   }
 
   private solve(predicate: string, left: Value, right: Value): Expression | undefined {
@@ -84,9 +89,13 @@ class ExitTest {
     const narrow = /^[sz]ext$/.test(varying.kind) ? evolution.truncate(limit, varying.operands[0].width) : undefined;
     if (narrow && evolution.extend(varying.kind as 'sext' | 'zext', narrow, limit.width) === limit) {
       if (varying.kind === 'zext') predicate = predicate.replace(/^s/, 'u');
-      [varying, limit] = [varying.operands[0], narrow];
+      varying = varying.operands[0];
+      limit = narrow;
     }
-    if (predicate === 'ne') [varying, limit] = [evolution.subtract(varying, limit), evolution.constant(limit.width, 0)];
+    if (predicate === 'ne') {
+      varying = evolution.subtract(varying, limit);
+      limit = evolution.constant(limit.width, 0);
+    }
     const step = varying.operands[1]?.constant;
     if (
       varying.header !== loop.header ||
@@ -114,7 +123,8 @@ class ExitTest {
         progression,
         evolution.isInvariant(evolution.seenFrom(right, block), loop.header) && (promises('nsw') || promises('nuw')),
       );
-    if (predicate === 'eq' || (predicate[1] === 'l') !== step > 0n) return undefined;
+    const approachesLimit = step > 0n ? /^.l/.test(predicate) : /^.g/.test(predicate);
+    if (!approachesLimit) return undefined;
     return this.untilPast(progression, predicate, promises(predicate[0] === 's' ? 'nsw' : 'nuw'));
   }
 
@@ -124,11 +134,13 @@ class ExitTest {
     const constant = (value: bigint): Expression => evolution.constant(width, value);
     const distance = step > 0n ? evolution.multiply(constant(-1n), start) : start;
     const stride = step > 0n ? step : -step;
+    // The greatest power of two that divides the stride.
     const power = stride & -stride;
     if (neverWraps && distance.constant === undefined) return evolution.divide(distance, constant(stride));
     // Otherwise it may go round several times. An even stride only gets there if the distance is a multiple of its twos.
     const isMultiple = power === 1n || evolution.truncate(distance, power.toString(2).length - 1).constant === 0n;
     if (!isMultiple) return undefined;
+    // Newton's method for the inverse of the stride's odd part. Each round doubles the number of right bits.
     let inverse = 1n;
     for (let bits = 1; bits < width; bits *= 2)
       inverse = BigInt.asUintN(width, inverse * (2n - (stride / power) * inverse));
@@ -143,7 +155,9 @@ class ExitTest {
     const { evolution } = this;
     const { width } = start;
     const constant = (value: bigint): Expression => evolution.constant(width, value);
-    const [isSigned, isInclusive, direction] = [predicate[0] === 's', predicate[2] === 'e', step > 0n ? 1n : -1n];
+    const isSigned = predicate.startsWith('s');
+    const isInclusive = predicate.endsWith('e');
+    const direction = step > 0n ? 1n : -1n;
     const stride = step * direction;
     // The first value past the limit must not have wrapped.
     const overshoot = direction * (stride - (isInclusive ? 0n : 1n));

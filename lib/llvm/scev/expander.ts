@@ -111,12 +111,9 @@ class Expander {
   }
 
   private hoist(start: InsertionPoint, expression: Expression): InsertionPoint {
+    if (mayTrap(expression)) return start;
     let point = start;
-    for (
-      let loop = mayTrap(expression) ? null : loopsOf(start.block.region!).loopOf(start.block);
-      loop !== null;
-      loop = loop.parent
-    ) {
+    for (let loop = loopsOf(start.block.region!).loopOf(start.block); loop !== null; loop = loop.parent) {
       const { preheader, header } = loop;
       if (preheader === undefined || !this.evolution.isInvariant(expression, header)) break;
       point = InsertionPoint.before(preheader.last!);
@@ -187,7 +184,8 @@ class Expander {
   private buildPhi({ operands, type, header }: Expression): Value {
     const { builder, evolution } = this;
     const region = evolution.op.regions[0];
-    const [tree, loop] = [dominatorsOf(region), header?.region === region ? loopsOf(region).loopOf(header) : null];
+    const tree = dominatorsOf(region);
+    const loop = header?.region === region ? loopsOf(region).loopOf(header) : null;
     if (
       header === undefined ||
       loop?.header !== header ||

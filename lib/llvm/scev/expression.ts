@@ -70,7 +70,8 @@ export class Expression {
     if (this.kind !== 'recurrence')
       return this.constant ?? compute(this.kind, this.width, this.operands[0].width, values);
     const iteration = iterationOf(this.header!);
-    let [sum, binomial] = [0n, 1n];
+    let sum = 0n;
+    let binomial = 1n;
     values.forEach((value, index) => {
       sum += value * binomial;
       binomial = (binomial * (iteration - BigInt(index))) / BigInt(index + 1);
@@ -85,7 +86,8 @@ export class Expression {
   ): string {
     const { kind, operands } = this;
     const parts = operands.map((operand) => operand.toString(nameOf));
-    if (kind === 'constant' || kind === 'unknown') return kind === 'constant' ? String(this.leaf) : nameOf(this.value!);
+    if (kind === 'constant') return String(this.leaf);
+    if (kind === 'unknown') return nameOf(this.value!);
     if (kind === 'recurrence') return `{${parts.join(',+,')}}<${nameOf(this.header!)}>`;
     if (operands.length === 1) return `(${kind} ${operands[0].type} ${parts[0]} to ${this.type})`;
     return `(${parts.join(` ${{ add: '+', mul: '*', udiv: '/u' }[kind as string] ?? kind} `)})`;
@@ -102,9 +104,11 @@ export function compute(
   const values = /^(u|zext)/.test(kind) ? signed.map((value) => BigInt.asUintN(operandWidth, value)) : signed;
   if (kind === 'udiv' && values[1] === 0n) return undefined;
   const result = values.reduce((left, right) => {
-    if (kind === 'add' || kind === 'mul' || kind === 'udiv')
-      return kind === 'add' ? left + right : kind === 'mul' ? left * right : left / right;
-    return left > right === kind.endsWith('max') ? left : right;
+    if (kind === 'add') return left + right;
+    if (kind === 'mul') return left * right;
+    if (kind === 'udiv') return left / right;
+    if (kind.endsWith('max')) return left > right ? left : right;
+    return left < right ? left : right;
   });
   return BigInt.asIntN(width, result);
 }

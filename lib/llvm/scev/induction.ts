@@ -16,9 +16,9 @@ export function inductionOf(value: Value): Induction | undefined {
   const phi = Phi.of(value.definition);
   const loop = phi && loopsOf(value.block!.region!).loopOf(value.block!);
   if (!phi || loop?.header !== value.block) return undefined;
-  const [starts, nexts] = [false, true].map((isInside) => [
-    ...new Set(phi.entries.filter(({ block }) => loop!.contains(block) === isInside).map((entry) => entry.value)),
-  ]);
+  const valuesOf = (entries: Phi['entries']): Value[] => [...new Set(entries.map((entry) => entry.value))];
+  const starts = valuesOf(phi.entries.filter(({ block }) => !loop!.contains(block)));
+  const nexts = valuesOf(phi.entries.filter(({ block }) => loop!.contains(block)));
   if (starts.length !== 1 || nexts.length !== 1) return undefined;
   const op = nexts[0].definition;
   const addsToPhi =

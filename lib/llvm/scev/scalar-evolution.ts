@@ -13,13 +13,18 @@ import { countBackEdges } from './back-edges.js';
 import type { Expression } from './expression.js';
 import { inductionOf } from './induction.js';
 
+/** A value is left unknown if it lies deeper than this behind the one that was asked for, or has a form with more nodes. */
 const MAX_DEPTH = 100;
 const MAX_SIZE = 200;
+/** Through how many instructions that do not wrap an extension is pushed. */
+const MAX_EXTENSION_DEPTH = 6;
 
 /** One listener for each context counts its changes, so that an analysis needs no subscription of its own. */
 function createClock(context: Context): { time: number } {
   const clock = { time: 0 };
-  context.watch(() => clock.time++);
+  context.watch(() => {
+    clock.time++;
+  });
   return clock;
 }
 
@@ -158,14 +163,13 @@ export class ScalarEvolution extends Algebra {
 
   /** An extension goes inside what promises not to wrap: if that wraps all the same, the value is poison. */
   private extended(kind: 'zext' | 'sext', value: Value, width: number, block: Block, depth = 0): Expression {
-    const op = depth < 6 ? value.definition : null;
+    const op = depth < MAX_EXTENSION_DEPTH ? value.definition : null;
     const flag = kind === 'sext' ? 'nsw' : 'nuw';
     const inner = (operand: Value): Expression => this.extended(kind, operand, width, block, depth + 1);
     if (op?.attribute(flag) && /^(add|sub|mul)$/.test(op.name)) {
-      return this[op.name === 'add' ? 'add' : op.name === 'sub' ? 'subtract' : 'multiply'](
-        inner(op.operand(0)),
-        inner(op.operand(1)),
-      );
+      const [left, right] = op.operands.map(inner);
+      if (op.name === 'mul') return this.multiply(left, right);
+      return op.name === 'add' ? this.add(left, right) : this.subtract(left, right);
     }
     const narrow = this.seenFrom(value, block);
     const increment =
@@ -205,11 +209,10 @@ export class ScalarEvolution extends Algebra {
     const mark = this.found.length;
     const next = this.seenFrom(induction.next, header);
     const terms = next.kind === 'add' ? next.operands : [next];
-    const step = terms.includes(self)
-      ? this.add(this.constant(self.width, 0), ...terms.filter((term) => term !== self))
-      : undefined;
-    const steps = step?.header === header ? step.operands : step ? [step] : [];
-    if (steps.length === 0 || !steps.every((each) => this.isInvariant(each, header))) return undefined;
+    if (!terms.includes(self)) return undefined;
+    const step = this.add(this.constant(self.width, 0), ...terms.filter((term) => term !== self));
+    const steps = step.header === header ? step.operands : [step];
+    if (!steps.every((each) => this.isInvariant(each, header))) return undefined;
     for (const key of this.found.splice(mark)) {
       if (this.cache.get(key)?.some((part) => part === self) === false) this.found.push(key);
       else this.cache.delete(key);

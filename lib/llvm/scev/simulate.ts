@@ -16,16 +16,16 @@ export function simulateExit(loop: Loop, condition: Value, staysIf: boolean): nu
     const op = value.definition;
     const induction = value.block === loop.header ? inductionOf(value) : undefined;
     if (integerOf(value) !== undefined) continue;
-    if (
-      op === null ||
-      !loop.contains(op.block) ||
-      inputs.size > MAX_VALUES ||
-      !(induction ? integerOf(induction.start) !== undefined : op.traits.pure)
-    )
-      return undefined;
-    if (induction) state.set(value, integerOf(induction.start));
-    if (induction) phis.set(value, induction.next);
-    for (const operand of induction ? [induction.next] : op.operands) inputs.add(operand);
+    if (op === null || !loop.contains(op.block) || inputs.size > MAX_VALUES) return undefined;
+    if (induction === undefined) {
+      if (!op.traits.pure) return undefined;
+      for (const operand of op.operands) inputs.add(operand);
+    } else {
+      if (integerOf(induction.start) === undefined) return undefined;
+      state.set(value, integerOf(induction.start));
+      phis.set(value, induction.next);
+      inputs.add(induction.next);
+    }
   }
 
   const valueOf = (value: Value): bigint | undefined => {

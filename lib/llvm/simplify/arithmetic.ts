@@ -23,7 +23,8 @@ function withOperands({ name, context }: Operation, x: Value, y: Value): Value |
   /** If `value` is `known` combined with something by the commutative `opcode`, that something. */
   const otherOperand = (value: Value, opcode: string, known: Value): Value | undefined => {
     const [a, b] = operandsOf(value, opcode);
-    return a === known ? b : b === known ? a : undefined;
+    if (a === known) return b;
+    return b === known ? a : undefined;
   };
   const fitsMask = (): boolean => {
     const range = constant !== undefined && (constant & (constant + 1n)) === 0n ? rangeOf(x) : undefined;
@@ -31,13 +32,15 @@ function withOperands({ name, context }: Operation, x: Value, y: Value): Value |
   };
   switch (name) {
     case 'add':
-      return constant === 0n ? x : operandsOf(x, 'sub')[1] === y ? operandsOf(x, 'sub')[0] : undefined;
+      if (constant === 0n) return x;
+      return operandsOf(x, 'sub')[1] === y ? operandsOf(x, 'sub')[0] : undefined;
     case 'sub':
       if (constant === 0n) return x;
       if (x === y) return zero();
       return operandsOf(y, 'sub')[0] === x ? operandsOf(y, 'sub')[1] : otherOperand(x, 'add', y);
     case 'mul':
-      return constant === 0n ? y : constant === 1n ? x : undefined;
+      if (constant === 0n) return y;
+      return constant === 1n ? x : undefined;
     case 'udiv':
     case 'sdiv':
       return constant === 1n || integerOf(x) === 0n ? x : undefined;
@@ -51,7 +54,8 @@ function withOperands({ name, context }: Operation, x: Value, y: Value): Value |
       if (constant === -1n || otherOperand(x, 'and', y)) return y;
       return constant === 0n || x === y ? x : undefined;
     case 'xor':
-      return constant === 0n ? x : x === y ? zero() : otherOperand(x, 'xor', y);
+      if (constant === 0n) return x;
+      return x === y ? zero() : otherOperand(x, 'xor', y);
     default:
       return constant === 0n || integerOf(x) === 0n ? x : undefined;
   }

@@ -31,7 +31,10 @@ export class AttributeReader {
     while (this.skipAttribute(false));
     const source = this.lexer.text.slice(start, this.lexer.previousEnd);
     let text = this.texts.get(source);
-    if (text === undefined) this.texts.set(source, (text = this.lexer.since(start)));
+    if (text === undefined) {
+      text = this.lexer.since(start);
+      this.texts.set(source, text);
+    }
     return text;
   }
 
@@ -68,7 +71,10 @@ export class AttributeReader {
 
   private group(number: number): AttributeGroup {
     let group = this.groups.get(number);
-    if (group === undefined) this.groups.set(number, (group = new AttributeGroup(this.context, number)));
+    if (group === undefined) {
+      group = new AttributeGroup(this.context, number);
+      this.groups.set(number, group);
+    }
     return group;
   }
 

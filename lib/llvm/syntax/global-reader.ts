@@ -59,7 +59,9 @@ export class GlobalReader {
     if (kind === 'constant') this.set('constant', true);
     this.set('valueType', valueType);
 
-    const operands = !isVariable ? [this.aliasee(valueType)] : isDeclaration ? [] : [values.value(valueType)];
+    const operands: Value[] = [];
+    if (!isVariable) operands.push(this.aliasee(valueType));
+    else if (!isDeclaration) operands.push(values.value(valueType));
     while (lexer.take(',')) {
       if (lexer.at('!name')) readers.metadata.attachment(this.attributes, true);
       else if (!this.placement(name))

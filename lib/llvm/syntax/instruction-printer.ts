@@ -40,7 +40,7 @@ export class InstructionPrinter {
     let text = '';
     for (let index = 0; index < list.length; index += 2) {
       const name = list[index] as string;
-      if (name.charCodeAt(0) !== 33) continue;
+      if (name[0] !== '!') continue;
       const attached = this.attachment(
         separator + (name === '!dbg' || name === '!tbaa' ? name : `!${spellMetadataName(name.slice(1))}`),
         list[index + 1],
@@ -76,12 +76,16 @@ export class InstructionPrinter {
     let flags: string[] | undefined;
     for (let index = 0; index < list.length; index += 2) {
       const key = list[index] as string;
-      if (list[index + 1] === true && FLAG_RANKS.has(key)) (flags ??= []).push(key);
-      else if (key === 'tail') text = `${String(list[index + 1])} ${text}`;
+      if (list[index + 1] === true && FLAG_RANKS.has(key)) {
+        flags ??= [];
+        flags.push(key);
+      } else if (key === 'tail') text = `${String(list[index + 1])} ${text}`;
       else if (key === 'ordering' && (name === 'load' || name === 'store')) text += ' atomic';
     }
     if (flags === undefined) return text;
-    return `${text} ${flags.length === 1 ? flags[0] : flags.sort((left, right) => FLAG_RANKS.get(left)! - FLAG_RANKS.get(right)!).join(' ')}`;
+    if (flags.length === 1) return `${text} ${flags[0]}`;
+    flags.sort((left, right) => FLAG_RANKS.get(left)! - FLAG_RANKS.get(right)!);
+    return `${text} ${flags.join(' ')}`;
   }
 
   /** All that follows the opcode and its flags. */

@@ -272,7 +272,9 @@ const OTHER_SYNTAX: Readonly<Record<string, Syntax>> = {
     reader.comma().typed();
     return type;
   },
-  store: (reader) => void reader.typed(2),
+  store(reader) {
+    reader.typed(2);
+  },
   fence: (reader) => reader.ordering(),
   cmpxchg(reader) {
     reader.typed(3);
@@ -338,7 +340,9 @@ const OTHER_SYNTAX: Readonly<Record<string, Syntax>> = {
   },
   unreachable() {},
 
-  resume: (reader) => void reader.typed(),
+  resume(reader) {
+    reader.typed();
+  },
   landingpad(reader) {
     const { lexer } = reader;
     const type = reader.type();

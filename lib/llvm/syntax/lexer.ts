@@ -49,8 +49,32 @@ const WORD = /^(?:i\d+|\w+|.+)/;
 const HEXADECIMAL = /^u0x[\da-fA-F]+$/;
 const WORD_CACHE_SIZE = 4096;
 
-const isDigit = (code: number): boolean => code >= 48 && code <= 57;
+// The codes of the characters that the scanner tests for.
+const TAB = 9;
+const LINE_FEED = 10;
+const CARRIAGE_RETURN = 13;
+const SPACE = 32;
+const BANG = 33;
+const QUOTE = 34;
+const HASH = 35;
+const DOLLAR = 36;
+const PERCENT = 37;
+const PLUS = 43;
+const MINUS = 45;
+const DOT = 46;
+const SLASH = 47;
+const ZERO = 48;
+const NINE = 57;
+const COLON = 58;
+const SEMICOLON = 59;
+const AT = 64;
+const BACKSLASH = 92;
+const CARET = 94;
+
+const isDigit = (code: number): boolean => code >= ZERO && code <= NINE;
 const isNameCharacter = (code: number): boolean => code < 128 && NAME_CHARACTERS[code] === 1;
+/** The hash that finds a word in the cache. It stays within 24 bits, and so a small integer. */
+const extendHash = (hash: number, code: number): number => (hash * 31 + code) & 0xffffff;
 
 /** Reads LLVM's tokens one at a time. The current one is in its fields, so that reading allocates next to nothing. */
 export class Lexer extends TextReader<Token> {
@@ -138,7 +162,8 @@ export class Lexer extends TextReader<Token> {
     let depth = 0;
     do {
       if (this.at('end')) this.fail("this '(' is never closed", start);
-      depth += this.at('(') ? 1 : this.at(')') ? -1 : 0;
+      if (this.at('(')) depth++;
+      if (this.at(')')) depth--;
       this.checkNesting(depth);
       this.advance();
     } while (depth > 0);
@@ -146,7 +171,8 @@ export class Lexer extends TextReader<Token> {
 
   /** Call it before reading something that nests, and `leave` after. */
   enter(): void {
-    this.checkNesting(++this.depth);
+    this.depth++;
+    this.checkNesting(this.depth);
   }
 
   leave(): void {
@@ -167,19 +193,23 @@ export class Lexer extends TextReader<Token> {
 
   advance(): void {
     const { text } = this;
-    let at = (this.previousEnd = this.end);
+    this.previousEnd = this.end;
+    let at = this.end;
     let code = 0;
     for (; at < text.length; at++) {
       code = text.charCodeAt(at);
-      if (code === 32 || code === 10 || code === 9 || code === 13) continue;
-      if (code !== 59 && (code !== 47 || text[at + 1] !== '*')) break;
+      if (code === SPACE || code === LINE_FEED || code === TAB || code === CARRIAGE_RETURN) continue;
+      if (code !== SEMICOLON && (code !== SLASH || text[at + 1] !== '*')) break;
       at = this.lastOfComment(at);
     }
     this.start = at;
     this.end = at + 1;
     this.word = '';
     this.token = at < text.length ? this.scan(code, at) : 'end';
-    if (this.token === 'end') this.start = this.end = text.length;
+    if (this.token === 'end') {
+      this.start = text.length;
+      this.end = text.length;
+    }
   }
 
   private lastOfComment(start: number): number {
@@ -191,18 +221,18 @@ export class Lexer extends TextReader<Token> {
 
   private scan(code: number, at: number): Token {
     switch (code) {
-      case 37:
+      case PERCENT:
         return this.scanName('%name', at + 1);
-      case 64:
+      case AT:
         return this.scanName('@name', at + 1);
-      case 33:
+      case BANG:
         return this.scanMetadata(at + 1);
-      case 35:
+      case HASH:
         this.scanName('#0', at + 1);
         return typeof this.name === 'number' ? '#0' : '#name';
-      case 94:
+      case CARET:
         return this.scanName('^0', at + 1);
-      case 34:
+      case QUOTE:
         this.end = this.endOfString(at);
         if (this.text[this.end] !== ':') return 'string';
         this.scanName('label', at);
@@ -218,18 +248,21 @@ export class Lexer extends TextReader<Token> {
     const { text } = this;
     let end = start;
     let hash = 0;
-    for (let code; end < text.length && isNameCharacter((code = text.charCodeAt(end))); end++)
-      hash = (hash * 31 + code) & 0xffffff;
-    if (end > start && end < text.length && text.charCodeAt(end) === 58) {
+    for (; end < text.length; end++) {
+      const code = text.charCodeAt(end);
+      if (!isNameCharacter(code)) break;
+      hash = extendHash(hash, code);
+    }
+    if (end > start && end < text.length && text.charCodeAt(end) === COLON) {
       this.scanName('label', start);
       this.end++;
       return 'label';
     }
-    if (isDigit(first) || first === 45 || first === 43) return this.scanNumber(start);
-    if (first === 36) return this.scanName('$name', start + 1);
+    if (isDigit(first) || first === MINUS || first === PLUS) return this.scanNumber(start);
+    if (first === DOLLAR) return this.scanName('$name', start + 1);
     if (end === start) this.fail(`unexpected character ${showCharacter(text.codePointAt(start)!)}`);
     this.end = end;
-    if (first === 46 && this.source === '...') return '...';
+    if (first === DOT && this.source === '...') return '...';
     this.word = this.internWord(start, end, hash % WORD_CACHE_SIZE);
     this.end = start + this.word.length;
     return 'word';
@@ -266,7 +299,7 @@ export class Lexer extends TextReader<Token> {
 
   private scanName(token: Token, start: number): Token {
     const { text } = this;
-    if (start < text.length && text.charCodeAt(start) === 34) {
+    if (start < text.length && text.charCodeAt(start) === QUOTE) {
       this.end = this.endOfString(start);
       this.name = unescape(text.slice(start + 1, this.end - 1));
       if (this.name.includes('\0')) this.fail('a name cannot hold a null character');
@@ -274,8 +307,11 @@ export class Lexer extends TextReader<Token> {
     }
     let end = start;
     let number = 0;
-    for (let code; end < text.length && isDigit((code = text.charCodeAt(end))); end++)
-      number = number * 10 + (code - 48);
+    for (; end < text.length; end++) {
+      const code = text.charCodeAt(end);
+      if (!isDigit(code)) break;
+      number = number * 10 + (code - ZERO);
+    }
     const digitsEnd = end;
     if (end === start || token === 'label') while (end < text.length && isNameCharacter(text.charCodeAt(end))) end++;
     if (end === start) this.fail(`expected a name after '${text[start - 1]}'`);
@@ -290,8 +326,10 @@ export class Lexer extends TextReader<Token> {
     if (isDigit(text.charCodeAt(start))) return this.scanName('!0', start);
     let end = start;
     let hash = 0;
-    for (let code; end < text.length && (isNameCharacter((code = text.charCodeAt(end))) || code === 92); end++) {
-      hash = (hash * 31 + code) & 0xffffff;
+    for (; end < text.length; end++) {
+      const code = text.charCodeAt(end);
+      if (!isNameCharacter(code) && code !== BACKSLASH) break;
+      hash = extendHash(hash, code);
     }
     if (end === start) return '!';
     this.end = end;
@@ -301,6 +339,7 @@ export class Lexer extends TextReader<Token> {
   }
 
   private endOfString(start: number): number {
-    return this.text.indexOf('"', start + 1) + 1 || this.fail('this string is never closed', start);
+    const close = this.text.indexOf('"', start + 1);
+    return close < 0 ? this.fail('this string is never closed', start) : close + 1;
   }
 }

@@ -93,7 +93,8 @@ export class MetadataReader {
     const number = lexer.name as number;
     let node = this.nodes[number];
     if (node === undefined) {
-      node = this.nodes[number] = new MetadataNode(this.context, number);
+      node = new MetadataNode(this.context, number);
+      this.nodes[number] = node;
       this.undefinedAt.set(node, lexer.start);
     }
     lexer.advance();
@@ -128,7 +129,8 @@ export class MetadataReader {
       textStart = lexer.previousEnd;
     };
     lexer.takeWord('distinct');
-    const opener = lexer.take('!name') ? '(' : lexer.take('!') ? '{' : lexer.unexpected('a metadata node');
+    const opener = lexer.at('!name') ? '(' : '{';
+    if (!lexer.take('!name') && !lexer.take('!')) lexer.unexpected('a metadata node');
     if (!lexer.at(opener)) lexer.unexpected(`'${opener}'`);
     let previous: Token = '!';
     do {

@@ -35,7 +35,11 @@ export class Numbering<Item extends Numbered> {
   numberOf(item: Item): number {
     if (this.ownSet.has(item)) return item.number!;
     let number = this.added.get(item);
-    if (number === undefined) this.added.set(item, (number = (this.own.at(-1)?.number ?? -1) + 1 + this.added.size));
+    if (number === undefined) {
+      const lastOwn = this.own.at(-1)?.number ?? -1;
+      number = lastOwn + 1 + this.added.size;
+      this.added.set(item, number);
+    }
     return number;
   }
 }
@@ -85,7 +89,8 @@ export class Names {
     const spell = (part: NodePart): string => {
       if (typeof part !== 'number') return typeof part === 'string' ? part : this.node(part);
       const value = holder?.operands[part];
-      return value === undefined ? 'null' : value.type.text === 'metadata' ? this.of(value) : this.typed(value);
+      if (value === undefined) return 'null';
+      return value.type.text === 'metadata' ? this.of(value) : this.typed(value);
     };
     return node._parts.map(spell).join('');
   }
@@ -96,7 +101,8 @@ export class Names {
     const spell = (part: ConstantPart): string => {
       if (typeof part === 'string') return part;
       if (part instanceof MetadataNode) return this.node(part);
-      return part.kind === 'block' ? this.blockAddress(part) : form === 'alias' ? this.of(part) : this.typed(part);
+      if (part.kind === 'block') return this.blockAddress(part);
+      return form === 'alias' ? this.of(part) : this.typed(part);
     };
     return parts.map(spell).join('');
   }
@@ -105,7 +111,10 @@ export class Names {
     const owner = block.parent;
     if (owner?.name !== 'function') return this.stray('%', block);
     let names = this.otherFunctions.get(owner);
-    if (names === undefined) this.otherFunctions.set(owner, (names = nameLocals(owner)));
+    if (names === undefined) {
+      names = nameLocals(owner);
+      this.otherFunctions.set(owner, names);
+    }
     return `${this.global(owner.result)}, ${names.get(block)}`;
   }
 
@@ -113,7 +122,8 @@ export class Names {
     let text = this.globals.get(value);
     if (text === undefined) {
       const name = value.name ?? this.numberGlobals().get(value);
-      this.globals.set(value, (text = name === undefined ? this.stray('@', value) : `@${spellName(name)}`));
+      text = name === undefined ? this.stray('@', value) : `@${spellName(name)}`;
+      this.globals.set(value, text);
     }
     return text;
   }
@@ -140,9 +150,8 @@ export class Names {
 function nameLocals(op: Operation, numberOf?: PrintOptions['numberOf']): Map<Value | Block, string> {
   const names = new Map<Value | Block, string>();
   const named: (Value | Block)[] = [];
-  let count = 0;
   const add = (node: Value | Block): void => {
-    if (node.name === undefined) names.set(node, `%${numberOf ? numberOf(node) : count++}`);
+    if (node.name === undefined) names.set(node, `%${numberOf ? numberOf(node) : names.size}`);
     else named.push(node);
   };
   for (let block = op.regions[0]?.first ?? null; block !== null; block = block.next) {

@@ -95,10 +95,8 @@ class ModuleReader {
         this.skipToValue();
         lexer.expectWord('comdat');
         if (this.comdats.has(String(name))) lexer.fail(`comdat $${spellName(name)} is defined twice`, start);
-        return void this.comdats.set(
-          String(name),
-          lexer.takeOneOf(COMDAT_KINDS) ?? lexer.unexpected('a kind of comdat'),
-        );
+        this.comdats.set(String(name), lexer.takeOneOf(COMDAT_KINDS) ?? lexer.unexpected('a kind of comdat'));
+        return;
       case '^0':
         return this.summaryEntry();
       case 'attributes':
@@ -112,7 +110,8 @@ class ModuleReader {
       case 'module':
         lexer.advance();
         if (!lexer.takeWord('asm')) lexer.fail(`expected 'asm'${mlirHint(lexer)}`);
-        return void this.list('assembly').push(lexer.expectString());
+        this.list('assembly').push(lexer.expectString());
+        return;
       case 'uselistorder':
       case 'uselistorder_bb':
         return globals.skipUseListOrder();

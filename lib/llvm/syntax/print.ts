@@ -205,12 +205,18 @@ function prefixes(op: Operation): string {
   return GLOBAL_PREFIXES.map(([attribute]) => spaced(op, attribute)).join('');
 }
 
-function placements(op: Operation, sanitizers: readonly string[]): string[] {
+/** A comdat that is named after its global goes without its name. */
+function comdatClause(op: Operation): string {
   const comdat = attributeOf(op, 'comdat');
+  if (comdat === undefined) return '';
+  return comdat === op.result.name ? 'comdat' : `comdat($${spellName(comdat)})`;
+}
+
+function placements(op: Operation, sanitizers: readonly string[]): string[] {
   return [
     ...[...PLACEMENTS].map((name) => quoted(op, name, `${name} `)),
     ...sanitizers,
-    comdat === undefined ? '' : comdat === op.result.name ? 'comdat' : `comdat($${spellName(comdat)})`,
+    comdatClause(op),
     op.attribute('align') === undefined ? '' : `align${spaced(op, 'align')}`,
   ].filter((text) => text !== '');
 }

@@ -170,9 +170,10 @@ export class TypeReader {
   private functionType(returnType: LlvmType): LlvmType {
     const { lexer } = this;
     lexer.enter();
-    const items = lexer.list(')', () =>
-      lexer.take('...') ? (lexer.at(')') ? null : lexer.unexpected("')'")) : this.valueType(),
-    );
+    const items = lexer.list(')', () => {
+      if (!lexer.take('...')) return this.valueType();
+      return lexer.at(')') ? null : lexer.unexpected("')'");
+    });
     lexer.leave();
     return this.types.function(
       returnType,
@@ -193,7 +194,8 @@ export class TypeReader {
   private reference(name: string | number, offset: number): LlvmType {
     let type = this.named.get(name);
     if (type === undefined) {
-      this.named.set(name, (type = this.types.identified(name)));
+      type = this.types.identified(name);
+      this.named.set(name, type);
       this.undefinedAt.set(type, offset);
     }
     return type;

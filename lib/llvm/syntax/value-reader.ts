@@ -22,6 +22,8 @@ import { normalBytes, quote, spellName } from './strings.js';
 import { Symbols, type Name } from './symbols.js';
 import { WrongPointerMode, type TypeReader } from './type-reader.js';
 
+const CLOSERS = { struct: '}', array: ']', vector: '>' } as const;
+
 /** Every opcode that some version from 14 to 22 allows in a constant. */
 const EXPRESSIONS: ReadonlySet<string> = new Set([
   ...INTEGER_BINARY,
@@ -104,7 +106,10 @@ export class ValueReader {
   /** Moves past a value whose type is not known yet. */
   skipValue(): void {
     const { lexer } = this;
-    if (lexer.word === 'asm') return void this.inlineAssembly();
+    if (lexer.word === 'asm') {
+      this.inlineAssembly();
+      return;
+    }
     if (lexer.word === 'no_cfi' || lexer.word === 'dso_local_equivalent') lexer.advance();
     const isExpression = EXPRESSIONS.has(lexer.word) || lexer.word === 'blockaddress';
     if (!lexer.take('word') && !lexer.take('%name') && !lexer.take('@name')) lexer.unexpected('a function to call');
@@ -116,13 +121,14 @@ export class ValueReader {
   private literal(type: LlvmType): LlvmConstant {
     const text = this.lexer.word || this.lexer.source;
     let known = this.literals.get(type);
-    if (known === undefined) this.literals.set(type, (known = new Map()));
+    if (known === undefined) {
+      known = new Map();
+      this.literals.set(type, known);
+    }
     let constant = known.get(text);
     if (constant === undefined) {
-      known.set(
-        text,
-        (constant = this.newLiteral(type, text) ?? this.lexer.fail(`'${text}' cannot have type ${type}`)),
-      );
+      constant = this.newLiteral(type, text) ?? this.lexer.fail(`'${text}' cannot have type ${type}`);
+      known.set(text, constant);
     }
     this.lexer.advance();
     return constant;
@@ -198,8 +204,10 @@ export class ValueReader {
     const { lexer } = this;
     const { start } = lexer;
     const angled = lexer.take('<');
-    const kind = lexer.take('{') ? 'struct' : !angled && lexer.take('[') ? 'array' : 'vector';
-    const elements = lexer.list(kind === 'struct' ? '}' : kind === 'array' ? ']' : '>', () => this.typedValue());
+    let kind: keyof typeof CLOSERS = 'vector';
+    if (lexer.take('{')) kind = 'struct';
+    else if (!angled && lexer.take('[')) kind = 'array';
+    const elements = lexer.list(CLOSERS[kind], () => this.typedValue());
     if (angled && kind === 'struct') lexer.expect('>');
     if (type.kind !== kind || (type.kind === 'struct' && type.packed !== angled))
       lexer.fail(`this ${kind} cannot have type ${type}`, start);

@@ -2,7 +2,8 @@ import { scalarOf, type LlvmType } from '../ir/types.js';
 
 /** Whether a conversion can take `from` to `to`. */
 export function isValidCast(opcode: string, from: LlvmType, to: LlvmType): boolean {
-  const [source, target] = [scalarOf(from), scalarOf(to)];
+  const source = scalarOf(from);
+  const target = scalarOf(to);
   if (opcode === 'bitcast') return isValidBitcast(from, to);
   if (!sameShape(from, to)) return false;
   const growth = bitsOf(target) - bitsOf(source);
@@ -40,7 +41,8 @@ export function sameShape(left: LlvmType, right: LlvmType): boolean {
 }
 
 function isValidBitcast(from: LlvmType, to: LlvmType): boolean {
-  const [source, target] = [scalarOf(from), scalarOf(to)];
+  const source = scalarOf(from);
+  const target = scalarOf(to);
   const lanes = (type: LlvmType): number => (type.kind === 'vector' ? type.length : 1);
   if (source.kind === 'pointer' || target.kind === 'pointer') {
     return (

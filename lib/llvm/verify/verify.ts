@@ -23,7 +23,7 @@ export function verify(op: Operation): Problem[] {
 export const llvmRules: DialectRules = {
   checkOperation(op, report) {
     const isMember = MEMBERS.has(op.name);
-    const cause = op.name === 'module' ? whyBadModule(op) : isMember ? whyBadMember(op) : whyInvalid(op);
+    const cause = whyBad(op);
     if (cause !== undefined) report(op, cause);
     if (op.block !== null && isMember !== op.block.holdsGlobals) {
       report(op, `it must be directly inside a ${isMember ? 'module' : 'function'}`);
@@ -51,6 +51,11 @@ export const llvmRules: DialectRules = {
 };
 
 const MEMBERS: ReadonlySet<string> = new Set(['function', 'global', 'alias', 'ifunc', 'metadata']);
+
+function whyBad(op: Operation): string | undefined {
+  if (op.name === 'module') return whyBadModule(op);
+  return MEMBERS.has(op.name) ? whyBadMember(op) : whyInvalid(op);
+}
 
 function whyBadModule(op: Operation): string | undefined {
   const body = op.regions[0]?.first;
