@@ -45,7 +45,7 @@ function showPart(thing: unknown, numberOf: NumberOf): string {
   const value = thing as Value | null | undefined;
   if (value?.kind !== 'result' && value?.kind !== 'argument')
     return String(thing ?? 'nothing').slice(0, MAX_VALUE_LENGTH);
-  const isGlobal = value.definition?.traits.function || value.block?._symbols;
+  const isGlobal = value.definition?.traits.function || value.block?.holdsGlobals;
   return `${isGlobal ? '@' : '%'}${value.name ?? numberOf(value) ?? '?'}`;
 }
 

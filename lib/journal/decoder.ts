@@ -20,6 +20,9 @@ import type { Entry, JournalCodec, Json } from './format.js';
 
 type Class<T> = { readonly prototype: T; readonly name: string };
 
+/** A damaged count must not make the decoder fill the heap with regions. */
+const MAX_REGIONS = 2 ** 16;
+
 function need(condition: unknown, what: string): asserts condition {
   if (!condition) throw new Error(`expected ${what}`);
 }
@@ -85,9 +88,12 @@ export class Decoder {
       }
       case 'operand':
       case 'successor': {
-        const [op, index] = [this.find(id, Operation), count(second)];
-        if (first === 'remove')
-          return new SpliceUse('edit', this.slot(op, tag, index), index, this.slot(op, tag, index)._value, null, null);
+        const op = this.find(id, Operation);
+        const index = count(second);
+        if (first === 'remove') {
+          const use = this.slot(op, tag, index);
+          return new SpliceUse('edit', use, index, use.value, null, null);
+        }
         const value = this.find<Value | Block>(third, tag === 'operand' ? Value : Block);
         if (first === 'insert')
           return new SpliceUse('edit', createUse(op, index, value, tag), index, null, value, null);
@@ -123,12 +129,13 @@ export class Decoder {
       case 'attribute': {
         const node = this.find<Operation | Argument>(id, Operation, Argument);
         const key = text(first);
-        const without = withAttribute(node._attributes, key, undefined);
+        const without = withAttribute(node.attributeList, key, undefined);
         const after = second === null ? without : without.toSpliced(2 * count(third), 0, key, this.attribute(second));
-        return new SetAttribute('edit', node, key, node._attributes, after);
+        return new SetAttribute('edit', node, key, node.attributeList, after);
       }
       default:
-        return void this.context.silently(() => this.define(entry));
+        this.context.silently(() => this.define(entry));
+        return undefined;
     }
   }
 
@@ -149,51 +156,80 @@ export class Decoder {
     const { context, codec, objects } = this;
     const [tag, ...fields] = entry;
     const any = (id: Json): object => this.find(id, Object);
-    if (tag === 'new-result')
-      objects.push(Object.assign(new Result(this.find(fields[0], Type)), { _name: name(fields[1]) }));
-    else if (tag === 'new-argument') {
-      const state = { _name: name(fields[1]), _attributes: this.attributes(fields[2]), _erased: fields[3] === true };
-      objects.push(Object.assign(new Argument(this.find(fields[0], Type)), state));
-    } else if (tag === 'new-block') {
-      const values = list(fields[1]).map((id) => this.find(id, Argument));
-      need(new Set(values).size === values.length && values.every((each) => each.block === null), 'new arguments');
-      const block = new Block(context, { name: name(fields[0]) })._adopt(values);
-      objects.push(
-        Object.assign(block, { _symbols: fields[2] === true ? new Map() : null, _erased: fields[3] === true }),
-      );
-    } else if (tag === 'new-operation') {
-      const results = list(fields[1]).map((id) => this.find(id, Result));
-      need(
-        new Set(results).size === results.length &&
-          results.every((each) => !each.definition) &&
-          count(fields[5]) < 2 ** 16,
-        'new results',
-      );
-      const [operands, successors] = [
-        list(fields[2]).map((id) => this.find(id, Value)),
-        list(fields[3]).map((id) => this.find(id, Block)),
-      ];
-      const op = new Operation(
-        context,
-        codec.dialect,
-        text(fields[0]),
-        operands,
-        results,
-        this.attributes(fields[4]),
-        successors,
-        count(fields[5]),
-      );
-      writeErased(op, fields[6] === true);
-      objects.push(op, ...op.regions);
-    } else if (tag === 'holds') {
-      need(count(fields[0]) >= this.checked && count(fields[1]) >= this.checked, 'new nodes');
-      const node = this.find<Operation | Block>(fields[1], Operation, Block);
-      if (node.kind === 'block') node.insertAtEnd(this.find(fields[0], Region));
-      else node.insertAtEnd(this.find(fields[0], Block));
-    } else if (tag === 'body') {
-      need(count(fields[0]) >= this.checked && codec.decodeBody, 'a new object');
-      codec.decodeBody(any(fields[0]), fields[1], any);
-    } else objects.push(codec.decode(entry, any, context) ?? this.find(tag, Object));
+    switch (tag) {
+      case 'new-result':
+        objects.push(new Result(this.find(fields[0], Type)).initName(name(fields[1])));
+        return;
+      case 'new-argument':
+        objects.push(this.newArgument(fields));
+        return;
+      case 'new-block':
+        objects.push(this.newBlock(fields));
+        return;
+      case 'new-operation': {
+        const op = this.newOperation(fields);
+        objects.push(op);
+        for (const region of op.regions) objects.push(region);
+        return;
+      }
+      case 'holds':
+        return this.place(fields);
+      case 'body':
+        need(count(fields[0]) >= this.checked && codec.decodeBody, 'a new object');
+        return codec.decodeBody(any(fields[0]), fields[1], any);
+      default:
+        objects.push(codec.decode(entry, any, context) ?? this.find(tag, Object));
+    }
+  }
+
+  private newArgument([type, hint, attributes, erased]: readonly Json[]): Argument {
+    const argument = new Argument(this.find(type, Type));
+    argument.initName(name(hint)).initAttributes(this.attributes(attributes));
+    writeErased(argument, erased === true);
+    return argument;
+  }
+
+  private newBlock([hint, argumentIds, holdsGlobals, erased]: readonly Json[]): Block {
+    const values = list(argumentIds).map((id) => this.find(id, Argument));
+    need(new Set(values).size === values.length && values.every((each) => each.block === null), 'new arguments');
+    const block = new Block(this.context, { name: name(hint) });
+    writeErased(block, erased === true);
+    if (holdsGlobals === true) block.initAsGlobalScope();
+    return block.initArguments(values);
+  }
+
+  private newOperation([
+    opcode,
+    resultIds,
+    operands,
+    successors,
+    attributes,
+    regions,
+    erased,
+  ]: readonly Json[]): Operation {
+    const results = list(resultIds).map((id) => this.find(id, Result));
+    const areNew = new Set(results).size === results.length && results.every((each) => !each.definition);
+    need(areNew && count(regions) < MAX_REGIONS, 'new results');
+    const op = new Operation(
+      this.context,
+      this.codec.dialect,
+      text(opcode),
+      list(operands).map((id) => this.find(id, Value)),
+      results,
+      this.attributes(attributes),
+      list(successors).map((id) => this.find(id, Block)),
+      count(regions),
+    );
+    writeErased(op, erased === true);
+    return op;
+  }
+
+  /** Puts a new node last in a new holder. */
+  private place([holder, id]: readonly Json[]): void {
+    need(count(holder) >= this.checked && count(id) >= this.checked, 'new nodes');
+    const node = this.find<Operation | Block>(id, Operation, Block);
+    if (node.kind === 'block') node.insertAtEnd(this.find(holder, Region));
+    else node.insertAtEnd(this.find(holder, Block));
   }
 
   private find<T>(id: Json | undefined, ...classes: Class<T>[]): T {
@@ -220,12 +256,10 @@ export class Decoder {
   }
 
   private attribute(json: Json): AttributeValue {
-    const resolve = (each: Json): unknown =>
-      Array.isArray(each)
-        ? each.map(resolve)
-        : typeof each === 'object'
-          ? this.find((each as { ref?: Json })?.ref, Object)
-          : each;
+    const resolve = (each: Json): unknown => {
+      if (Array.isArray(each)) return each.map(resolve);
+      return typeof each === 'object' ? this.find((each as { ref?: Json })?.ref, Object) : each;
+    };
     return immutableCopy(this.context, 'in the journal', resolve(json) as AttributeValue);
   }
 

@@ -89,7 +89,10 @@ export class Encoder {
     return typeof value === 'object' ? { ref: this.refer(value) } : (value ?? null);
   }
 
-  private readonly number = (object: object): void => void this.ids.set(object, this.count++);
+  private readonly number = (object: object): void => {
+    this.ids.set(object, this.count);
+    this.count++;
+  };
 
   private readonly refer = (object: object): number => {
     this.declare(object);
@@ -114,8 +117,7 @@ export class Encoder {
   /** A new node is nearly always alone. One from another module of the context brings that whole module with it. */
   private declareTree(node: Operation | Block): void {
     if (this.declared.has(node)) return;
-    let root = node;
-    for (let up; (up = root.kind === 'block' ? root.parent : root.block);) root = up;
+    const root = rootOf(node);
     const operations = root.kind === 'block' ? operationsIn([root]) : [root, ...operationsIn(blocksOf(root))];
     const blocks = [...(root.kind === 'block' ? [root] : []), ...operations.flatMap(blocksOf)];
     for (const each of [...operations, ...blocks]) this.declared.add(each);
@@ -124,7 +126,7 @@ export class Encoder {
     for (const block of blocks) {
       block.arguments.forEach((argument) => this.declareArgument(argument));
       this.emit(
-        ['new-block', block.name ?? null, this.plain(block.arguments), block._symbols !== null, block.erased],
+        ['new-block', block.name ?? null, this.plain(block.arguments), block.holdsGlobals, block.erased],
         block,
       );
     }
@@ -135,7 +137,7 @@ export class Encoder {
           'new-operation',
           op.name,
           ...parts,
-          this.attribute(op._attributes),
+          this.attribute(op.attributeList),
           op.regions.length,
           op.erased,
         ]);
@@ -155,7 +157,7 @@ export class Encoder {
         'new-argument',
         this.refer(argument.type),
         argument.name ?? null,
-        this.attribute(argument._attributes),
+        this.attribute(argument.attributeList),
         argument.erased,
       ],
       argument,
@@ -165,6 +167,15 @@ export class Encoder {
   private emit(entry: Entry, defined: object): void {
     this.entries.push(entry);
     this.number(defined);
+  }
+}
+
+function rootOf(node: Operation | Block): Operation | Block {
+  let root = node;
+  for (;;) {
+    const holder = root.kind === 'block' ? root.parent : root.block;
+    if (holder === null) return root;
+    root = holder;
   }
 }
 

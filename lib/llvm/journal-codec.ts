@@ -38,9 +38,11 @@ export const journalCodec: JournalCodec = {
   encodeBody(object, refer) {
     if (isNamedStruct(object)) return (object as StructType).fields?.map(refer);
     if (!(object instanceof MetadataNode)) return undefined;
-    return object._parts.map((part) =>
-      typeof part === 'object' ? refer(part) : typeof part === 'number' ? [part] : part,
-    );
+    // A number is wrapped in a list, to tell it from a reference.
+    return object._parts.map((part) => {
+      if (typeof part === 'object') return refer(part);
+      return typeof part === 'number' ? [part] : part;
+    });
   },
 
   decode(entry, find, context) {
@@ -50,26 +52,32 @@ export const journalCodec: JournalCodec = {
     if (tag === 'new-attributes')
       return Object.assign(new AttributeGroup(context, number()), { _attributes: list(second).map(text) });
     if (tag !== 'new-constant') return decodeType(entry, (id) => expect(find(id), Type) as LlvmType, Types.of(context));
-    const [type, constants] = [expect(find(first), Type) as LlvmType, Constants.of(context)];
+    const type = expect(find(first), Type) as LlvmType;
+    const constants = Constants.of(context);
     const parts = list(third).map((part) =>
       typeof part === 'string' ? part : (expect(find(part), Usable, MetadataNode) as ConstantPart),
     );
     if (second !== 'integer' || type.kind !== 'integer')
       return constants.compose(type, text(second) as ConstantForm, parts);
-    return constants.integer(type, parts[0] === 'true' ? 1 : parts[0] === 'false' ? 0 : BigInt(parts[0] as string));
+    const digits = parts[0] as string;
+    return constants.integer(
+      type,
+      digits === 'true' || digits === 'false' ? Number(digits === 'true') : BigInt(digits),
+    );
   },
 
   decodeBody(object, body, find: Find) {
-    if (isNamedStruct(object))
-      return void Object.assign(object, { fields: list(body).map((id) => expect(find(id), Type)) });
-    text(list(body)[0]);
-    (expect(object, MetadataNode) as MetadataNode)._parts = list(body).map((part) =>
-      typeof part === 'string'
-        ? part
-        : Array.isArray(part)
-          ? count(part[0] as Json)
-          : (expect(find(part), MetadataNode) as MetadataNode),
-    );
+    if (isNamedStruct(object)) {
+      Object.assign(object, { fields: list(body).map((id) => expect(find(id), Type)) });
+      return;
+    }
+    const parts = list(body);
+    // A node starts with text, which says its kind.
+    text(parts[0]);
+    (expect(object, MetadataNode) as MetadataNode)._parts = parts.map((part) => {
+      if (typeof part === 'string') return part;
+      return Array.isArray(part) ? count(part[0] as Json) : (expect(find(part), MetadataNode) as MetadataNode);
+    });
   },
 };
 
@@ -88,7 +96,7 @@ function objectsOf(module: Operation): object[] {
   for (const type of (module.attribute('types') ?? []) as readonly StructType[]) found.add(type);
   for (const table of ['attributeGroups', 'metadata']) add(module.attribute(table) ?? []);
   for (const op of [module, ...module.walk()]) {
-    op._attributes.forEach(add);
+    op.attributeList.forEach(add);
     for (const operand of op.operands)
       if (operand instanceof LlvmConstant && operand.form === 'metadata') operand._parts.forEach(add);
   }

@@ -52,7 +52,10 @@ class Reader {
       if (next === '#' || next === '!') trailer.push(this.alias(aliases));
       else if (next === '{') trailer.push(this.resources());
       else {
-        if (trailer.length > 0) [preamble, trailer] = [preamble.concat(trailer), []];
+        if (trailer.length > 0) {
+          preamble = preamble.concat(trailer);
+          trailer = [];
+        }
         this.operation(body);
       }
     }
@@ -60,7 +63,7 @@ class Reader {
     for (const [name, offset] of scanner.aliasUses)
       if (!aliases.has(name)) scanner.fail(`${name} is never defined`, offset);
     for (const [standIn, argument] of this.standIns) {
-      standIn._type = argument.type;
+      standIn.initType(argument.type);
       standIn.replaceAllUsesWith(argument);
     }
 
@@ -241,7 +244,7 @@ class Reader {
   private blockHeader(): Block {
     const { scanner } = this;
     const block = this.scopes.defineBlock(...this.blockName());
-    if (scanner.take('(')) block._adopt(scanner.list(')', () => this.argument()));
+    if (scanner.take('(')) block.initArguments(scanner.list(')', () => this.argument()));
     scanner.expect(':');
     return block;
   }
@@ -263,6 +266,6 @@ function member(group: Reference, index: number): Reference {
 
 /** The names that MLIR's printer makes up are no hints. */
 function named<V extends Value>(value: V, { key }: Reference): V {
-  if (!/^%(arg)?\d+$|#/.test(key)) value._name = key.slice(1);
+  if (!/^%(arg)?\d+$|#/.test(key)) value.initName(key.slice(1));
   return value;
 }

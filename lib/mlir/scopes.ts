@@ -28,7 +28,8 @@ export class Scopes {
   ) {}
 
   enterRegion(): void {
-    this.scanner.checkNesting(this.regions.push({ values: [], blocks: new Map(), undefinedBlocks: new Map() }));
+    this.regions.push({ values: [], blocks: new Map(), undefinedBlocks: new Map() });
+    this.scanner.checkNesting(this.regions.length);
   }
 
   leaveRegion(): void {
@@ -49,20 +50,18 @@ export class Scopes {
   }
 
   defineResult({ key, offset }: Reference, type: Type): Result {
-    const result = this.undefinedValues.delete(key)
-      ? (this.checked(this.values.get(key)!, type, key, offset) as Result)
-      : undefined;
-    if (result === undefined) return this.bind(key, offset, new Result(type));
-    result._type = type;
+    const wasUsed = this.undefinedValues.delete(key);
+    if (!wasUsed) return this.bind(key, offset, new Result(type));
+    const result = this.checked(this.values.get(key)!, type, key, offset) as Result;
+    result.initType(type);
     this.regions.at(-1)!.values.push(key);
     return result;
   }
 
   /** Returns the stand-in that earlier uses got, if there were any. */
   defineArgument({ key, offset }: Reference, argument: Argument): Value | undefined {
-    const standIn = this.undefinedValues.delete(key)
-      ? this.checked(this.values.get(key)!, argument.type, key, offset)
-      : undefined;
+    const wasUsed = this.undefinedValues.delete(key);
+    const standIn = wasUsed ? this.checked(this.values.get(key)!, argument.type, key, offset) : undefined;
     if (standIn) this.values.delete(key);
     this.bind(key, offset, argument);
     return standIn;
@@ -79,9 +78,8 @@ export class Scopes {
 
   defineBlock(name: string, offset: number): Block {
     const block = this.block(name, offset);
-    return this.regions.at(-1)!.undefinedBlocks.delete(name)
-      ? block
-      : this.scanner.fail(`${name} is defined twice`, offset);
+    const isNew = this.regions.at(-1)!.undefinedBlocks.delete(name);
+    return isNew ? block : this.scanner.fail(`${name} is defined twice`, offset);
   }
 
   private bind<V extends Value>(key: string, offset: number, value: V): V {

@@ -23,7 +23,7 @@ export const mlirRules: DialectRules = {
   checkBlock(block, report) {
     const { last } = block;
     for (let op = block.first; op?.next; op = op.next) {
-      if (op.traits.terminator || op._successors.length > 0) report(op, 'a terminator must be last in its block');
+      if (op.traits.terminator || op.successorCount > 0) report(op, 'a terminator must be last in its block');
     }
     const mayEnd = last !== null && (last.traits.terminator === true || last.traits === UNKNOWN);
     const needsTerminator = block.previous !== null || block.next !== null || !block.parent!.traits.graph;

@@ -43,7 +43,9 @@ class Marks {
       forEachPart(change, (node) => {
         const pass = passes[index];
         if (change.kind === 'remove') this.removers.set(node, pass);
-        if (pass !== undefined) this.authors.set(node, (this.authors.get(node) ?? new Set<string>()).add(pass));
+        if (pass === undefined) return;
+        if (!this.authors.has(node)) this.authors.set(node, new Set());
+        this.authors.get(node)!.add(pass);
       });
     });
     for (const [parent, members] of originalMembers(changes.filter(isIrChange))) this.placeRemoved(parent, members);
@@ -93,13 +95,21 @@ class Marks {
 /** What each block and region that the changes touch held before them. */
 function originalMembers(changes: readonly IrChange[]): Map<Block | Region, (Operation | Block)[]> {
   const lists = new Map<Block | Region, (Operation | Block)[]>();
-  const listOf = (parent: Block | Region): (Operation | Block)[] =>
-    lists.get(parent) ?? lists.set(parent, 'kind' in parent ? parent.operations : parent.blocks).get(parent)!;
+  const listOf = (parent: Block | Region): (Operation | Block)[] => {
+    if (!lists.has(parent)) lists.set(parent, 'kind' in parent ? parent.operations : parent.blocks);
+    return lists.get(parent)!;
+  };
   for (const change of changes.toReversed()) {
     if (change.target !== 'operation' && change.target !== 'block') continue;
     const { node, from, to } = change;
-    if (to) listOf(to.parent).splice(listOf(to.parent).indexOf(node), 1);
-    if (from) listOf(from.parent).splice(from.next ? listOf(from.parent).indexOf(from.next) : Infinity, 0, node);
+    if (to) {
+      const list = listOf(to.parent);
+      list.splice(list.indexOf(node), 1);
+    }
+    if (from) {
+      const list = listOf(from.parent);
+      list.splice(from.next ? list.indexOf(from.next) : list.length, 0, node);
+    }
   }
   return lists;
 }

@@ -27,7 +27,8 @@ export class Page {
 
   write(text: string): void {
     this.length += text.length;
-    if (this.pieces.push(text) < PIECES_PER_CHUNK) return;
+    this.pieces.push(text);
+    if (this.pieces.length < PIECES_PER_CHUNK) return;
     this.chunks.push(this.pieces.join(''));
     this.pieces = [];
   }

@@ -17,8 +17,10 @@ export function uniqueNames(
       return hint;
     }
     let name;
-    do name = `${hint}${separator}${++suffix}`;
-    while (taken.has(name) || reserved?.has(name));
+    do {
+      suffix++;
+      name = `${hint}${separator}${suffix}`;
+    } while (taken.has(name) || reserved?.has(name));
     taken.add(name);
     lastSuffix.set(hint, suffix);
     return name;
