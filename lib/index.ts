@@ -54,6 +54,7 @@ export { runPipeline, runPipelineAsync } from './pipeline/run-pipeline.js';
 export type { PipelineOptions } from './pipeline/run.js';
 export { defineStage, type StageDefinition } from './pipeline/define-stage.js';
 export type { ExecuteOptions, OpenAttempt, StageTools, Verdict } from './pipeline/stage-tools.js';
+export { search, type SearchMove, type SearchOptions, type SearchProgress } from './pipeline/search.js';
 export { toStage } from './pipeline/stage.js';
 export type { Work } from './pipeline/work.js';
 

@@ -17,7 +17,7 @@ export interface Attempt<Subject> {
   /** What it threw, if it failed that way. */
   readonly error: unknown;
   readonly changeCount: number;
-  /** The subject's cost before and after, under the option `measureCost`. */
+  /** The subject's cost before and after, under the option `measureCost`; or else the costs that its verdict gave. */
   readonly cost: readonly [before: number, after: number] | undefined;
   readonly milliseconds: number;
 }

@@ -5,6 +5,7 @@
 import type { Change } from '../stream/change.js';
 import { defineStage } from './define-stage.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage } from './pass.js';
+import { searchCombinator } from './search.js';
 import type { Verdict } from './stage-tools.js';
 import { toStage } from './stage.js';
 
@@ -125,5 +126,6 @@ export function builtInCombinators<Root, Unit>(): Combinator<Root, Unit>[] {
       combine: fixpoint,
     },
     { name: 'revert', description: 'run P, report what it did, and take it back', combine: revert },
+    searchCombinator(),
   ];
 }

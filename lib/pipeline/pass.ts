@@ -19,6 +19,8 @@ export interface PassTools<Root, Options = PassOptions> {
    * pass may then look at those places alone.
    */
   readonly recent: readonly Change[] | undefined;
+  /** Like `Math.random`, but seeded, so that a run can be repeated. Each trial of a `search` has another seed. */
+  random(): number;
   /** Runs `body` under a checkpoint, and keeps its edits if it returns true, and not if false. Statistics and reports show it as `name`. */
   speculate(name: string, body: () => boolean): boolean;
 }
@@ -46,7 +48,7 @@ export interface UnitPass<Root, Unit, Options = PassOptions> extends Named<Optio
    * the state that `run` will meet them in, so that it can work out their results together. It must not edit. It is
    * only a hint: `run` can still be given a unit in a state that this has not seen.
    */
-  prefetch?(units: readonly Unit[], tools: Omit<PassTools<Root, Options>, 'recent' | 'speculate'>): unknown;
+  prefetch?(units: readonly Unit[], tools: Pick<PassTools<Root, Options>, 'context' | 'root' | 'options'>): unknown;
   /** Edits one unit. What it returns is ignored, unless that is a promise. */
   run(unit: Unit, tools: PassTools<Root, Options>): unknown;
 }

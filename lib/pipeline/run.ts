@@ -6,6 +6,7 @@ import { Budget } from './budget.js';
 import { PipelineError, type Pass, type PassTools, type Pipeline, type Stage } from './pass.js';
 import type { Program } from './program.js';
 import { costOf, costsOf, problemsOf } from './questions.js';
+import { RandomScope, seededRandom, type Random } from './random.js';
 import type { ExecuteOptions, OpenAttempt, StageTools, Verdict } from './stage-tools.js';
 import { executeOnRoot, toStage } from './stage.js';
 import { Tally } from './tally.js';
@@ -17,6 +18,8 @@ export interface PipelineOptions<Subject> {
   readonly changeBudget?: number;
   /** Measures the cost around every attempt, for statistics and observers. */
   readonly measureCost?: boolean;
+  /** Seeds the `random` that passes are handed: 1 by default. */
+  readonly seed?: number;
   /** They hear of each attempt as it starts, is decided and is settled. */
   readonly observers?: readonly PipelineObserver<Subject>[];
 }
@@ -30,6 +33,9 @@ export function showThrown(error: unknown): string {
   }
 }
 
+/** A prime that keeps the sequences of one seed apart from those of the next. */
+const SEED_STRIDE = 7919;
+
 const KEEP: Verdict = { keep: true };
 
 /** An attempt that has not been settled. */
@@ -38,6 +44,14 @@ interface Frame<Subject> {
   readonly checkpoint: Checkpoint;
   /** How many of its changes were verified by the attempts inside it. */
   verifiedCount: number;
+}
+
+/** What the options of the calls to `execute` around a pass have set for it. */
+interface Setting<Subject> {
+  /** The edit that it cleans up after. */
+  readonly focus?: Checkpoint;
+  readonly randomness?: RandomScope<Subject>;
+  readonly onFailure?: ExecuteOptions['onFailure'];
 }
 
 /** How one kind of attempt differs from another. */
@@ -57,11 +71,11 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
   private readonly skipped = new Map<Unit, string>();
   private readonly tally = new Tally();
   private frame: Frame<Root | Unit> | undefined;
-  /** The edit that the running passes clean up after, if they do. */
-  private focus: Checkpoint | undefined;
+  private setting: Setting<Root | Unit> = {};
   /** Set while a stage runs on each unit. A program's one unit may be its root, which must then be taken as a unit. */
-  isAmongUnits = false;
+  private isAmongUnits = false;
   private isPreview = false;
+  private isLookingAhead = false;
   /** Rises with each attempt that is kept, and falls back when one around it is reverted. */
   private keptCount = 0;
 
@@ -73,8 +87,9 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     this.tracker = Tracker.of(program.context);
   }
 
-  get measuresCost(): boolean {
-    return this.options.measureCost === true;
+  /** Whether the attempts that are being prefetched for will be measured. Those in a combinator's preview are not. */
+  get willMeasureCost(): boolean {
+    return this.options.measureCost === true && this.isLookingAhead;
   }
 
   *complete(stage: Stage<Root, Unit>): Work<PipelineResult> {
@@ -89,7 +104,7 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
   }
 
   attempt(name: string, subject: Root | Unit, body: (attempt: OpenAttempt) => Work<Verdict>): Work<boolean> {
-    const manner = { spelling: name, verifies: this.focus === undefined };
+    const manner = { spelling: name, verifies: this.setting.focus === undefined };
     return this.runAttempt(name, subject, manner, ({ checkpoint }) =>
       checkWork(body(checkpoint), `the body of ${name}`),
     );
@@ -104,7 +119,7 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
       isRoot && (stage.scope === 'root' || !this.isAmongUnits)
         ? executeOnRoot(stage, this)
         : stage.execute(subject, this);
-    yield* options?.focus ? this.inFocus(work) : work;
+    yield* options === undefined ? work : this.withOptions(work, options);
     return this.keptCount > keptCount;
   }
 
@@ -145,15 +160,34 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     }
   }
 
-  *prefetch(pipeline: Pipeline<Root, Unit>, units: readonly Unit[]): Work<void> {
+  *prefetch(pipeline: Pipeline<Root, Unit>, units: readonly Unit[], { seed }: ExecuteOptions = {}): Work<void> {
     const stage = toStage(pipeline);
     if (stage.scope === 'root' || !this.gainsFromPrefetch(stage)) return;
     const live = units.filter((unit) => this.isLive(unit));
-    yield* stage.prefetch(live, this);
+    yield* this.withOptions(stage.prefetch(live, this), { seed });
+  }
+
+  /** Runs a stage on each unit in turn, after it has been offered all of them at once. */
+  *executeOnUnits(stage: Stage<Root, Unit>): Work<void> {
+    const units = [...this.program.units()];
+    const { isAmongUnits, isLookingAhead } = this;
+    this.isAmongUnits = true;
+    this.isLookingAhead = !this.isPreview;
+    try {
+      if (this.gainsFromPrefetch(stage)) {
+        const admitted = units.filter((unit) => this.admits(unit));
+        yield* stage.prefetch(admitted, this);
+      }
+      this.isLookingAhead = false;
+      for (const unit of units) if (this.admits(unit)) yield* stage.execute(unit, this);
+    } finally {
+      this.isAmongUnits = isAmongUnits;
+      this.isLookingAhead = isLookingAhead;
+    }
   }
 
   gainsFromPrefetch(stage: Stage<Root, Unit>): boolean {
-    return stage.hasPrefetch || (this.program.costs !== undefined && (stage.comparesCosts || this.measuresCost));
+    return stage.hasPrefetch || (this.program.costs !== undefined && (stage.comparesCosts || this.willMeasureCost));
   }
 
   isLive(unit: Unit): boolean {
@@ -164,7 +198,7 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
   *runPass(pass: Pass<Root, Unit>, spelling: string, subject: Root | Unit): Work<void> {
     if (pass.scope !== 'root' && !this.isLive(subject as Unit)) return;
     const isTrusted = pass.scope !== 'root' && pass.isTrusted === true;
-    const manner = { spelling, verifies: !(isTrusted && this.focus !== undefined) };
+    const manner = { spelling, verifies: !(isTrusted && this.setting.focus !== undefined) };
     yield* this.runAttempt(pass.name, subject, manner, (frame) => this.callPass(pass, frame));
   }
 
@@ -187,13 +221,21 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
   }
 
   private toolsFor(pass: Pass<Root, Unit>, subject: Root | Unit): PassTools<Root> {
-    const { focus } = this;
+    const { focus, randomness } = this.setting;
+    // What has been reverted is not counted, so it has no effect on the numbers that later passes draw.
+    const seed = (this.options.seed ?? 1) + SEED_STRIDE * this.keptCount;
+    let own: Random | undefined;
     return {
       context: this.program.context,
       root: this.program.root,
       options: pass.options ?? {},
       get recent() {
         return focus?.changes;
+      },
+      random() {
+        if (randomness !== undefined) return randomness.draw(subject);
+        own ??= seededRandom(seed);
+        return own();
       },
       speculate: (name, body) => this.speculate(name, subject, body),
     };
@@ -211,18 +253,23 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     return keep;
   }
 
-  private *inFocus(work: Work<void>): Work<void> {
+  private *withOptions(work: Work<void>, { focus, seed, onFailure }: ExecuteOptions): Work<void> {
     // With no attempt around it, nothing would verify the trusted passes later.
-    if (this.frame === undefined) throw new PipelineError('a pipeline can run with focus only inside an attempt');
-    const outer = this.focus;
-    const focus = this.tracker.checkpoint();
-    this.focus = focus;
+    if (focus && this.frame === undefined)
+      throw new PipelineError('a pipeline can run with focus only inside an attempt');
+    const outer = this.setting;
+    const checkpoint = focus ? this.tracker.checkpoint() : undefined;
+    this.setting = {
+      focus: checkpoint ?? outer.focus,
+      randomness: seed === undefined ? outer.randomness : new RandomScope(seed),
+      onFailure: onFailure ?? outer.onFailure,
+    };
     try {
       yield* work;
-      focus.accept();
+      checkpoint?.accept();
     } finally {
-      this.focus = outer;
-      focus[Symbol.dispose]();
+      this.setting = outer;
+      checkpoint?.[Symbol.dispose]();
     }
   }
 
@@ -236,7 +283,7 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     const { frame: outer, keptCount, isPreview } = this;
     const { spelling, withinPass } = manner;
     const observers = isPreview ? [] : (this.options.observers ?? []);
-    const costBefore = this.measuresCost && !isPreview && !withinPass ? yield* this.cost(subject) : undefined;
+    const costBefore = this.options.measureCost && !isPreview && !withinPass ? yield* this.cost(subject) : undefined;
     const unit = this.nameOf(subject);
     const attempt = startAttempt(pass, spelling, subject, unit, outer?.attempt);
     const mark = isPreview ? undefined : this.tally.start(attempt);
@@ -247,10 +294,10 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     this.frame = frame;
     try {
       const { keep, reason, cost } = this.decide(frame, manner, yield* body(frame));
-      if (costBefore !== undefined) {
-        const isMeasurable = attempt.outcome === 'kept' || attempt.outcome === 'reverted';
-        attempt.cost = isMeasurable ? (cost ?? [costBefore, yield* this.cost(subject)]) : [costBefore, costBefore];
-      }
+      const isMeasurable = attempt.outcome === 'kept' || attempt.outcome === 'reverted';
+      if (isMeasurable && cost !== undefined) attempt.cost = cost;
+      else if (costBefore !== undefined)
+        attempt.cost = [costBefore, isMeasurable ? yield* this.cost(subject) : costBefore];
       attempt.milliseconds = performance.now() - startTime;
       for (const observer of observers) observer.decided?.(attempt, checkpoint.changes);
       if (keep && reason !== undefined) checkpoint.explain(reason);
@@ -297,9 +344,9 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     const { attempt, checkpoint } = frame;
     attempt.outcome = 'failed';
     attempt.error = error;
-    if (!this.isPreview) {
-      this.failures.push({ pass: attempt.pass, unit: attempt.unit, kind, cause, error, changes: checkpoint.changes });
-    }
+    const failure = { pass: attempt.pass, unit: attempt.unit, kind, cause, error, changes: checkpoint.changes };
+    if (!this.isPreview) this.failures.push(failure);
+    this.setting.onFailure?.(failure);
     return { keep: false, reason: cause };
   }
 

@@ -1,4 +1,5 @@
 import type { Change } from '../stream/change.js';
+import type { PassFailure } from './attempt.js';
 import type { Pipeline } from './pass.js';
 import type { Program } from './program.js';
 import type { Work } from './work.js';
@@ -28,6 +29,10 @@ export interface ExecuteOptions {
    * those that are trusted are verified only when the attempt around them is kept.
    */
   readonly focus?: boolean;
+  /** Seeds the `random` of its passes, so that they draw the same numbers on the same subject whenever it is the same. */
+  readonly seed?: number;
+  /** Is told of each pass that fails, in a preview too. */
+  onFailure?(failure: PassFailure): void;
 }
 
 /** What a running stage is handed. Call each member that returns `Work` with `yield*`. */
@@ -54,5 +59,5 @@ export interface StageTools<Root, Unit> {
   /** Runs `body`, and takes back all that it did. Observers, statistics and the list of failures hear nothing of it. */
   preview<T>(body: () => Work<T>): Work<T>;
   /** Lets the passes of a pipeline that work on many units at once get ready for these, as they are now. */
-  prefetch(pipeline: Pipeline<Root, Unit>, units: readonly Unit[]): Work<void>;
+  prefetch(pipeline: Pipeline<Root, Unit>, units: readonly Unit[], options?: Pick<ExecuteOptions, 'seed'>): Work<void>;
 }

@@ -49,20 +49,8 @@ export function* prefetchCosts<Root, Unit>(
   });
 }
 
-function* executeAsOne<Root, Unit>(stage: Stage<Root, Unit>, run: Run<Root, Unit>): Work<void> {
-  if (stage.scope === 'root') return yield* stage.execute(run.program.root, run);
-  const units = [...run.program.units()];
-  const { isAmongUnits } = run;
-  run.isAmongUnits = true;
-  try {
-    if (run.gainsFromPrefetch(stage)) {
-      const admitted = units.filter((unit) => run.admits(unit));
-      yield* stage.prefetch(admitted, run);
-    }
-    for (const unit of units) if (run.admits(unit)) yield* stage.execute(unit, run);
-  } finally {
-    run.isAmongUnits = isAmongUnits;
-  }
+function executeAsOne<Root, Unit>(stage: Stage<Root, Unit>, run: Run<Root, Unit>): Work<void> {
+  return stage.scope === 'root' ? stage.execute(run.program.root, run) : run.executeOnUnits(stage);
 }
 
 function isStage<Root, Unit>(pipeline: Pipeline<Root, Unit>): pipeline is Stage<Root, Unit> {
@@ -134,7 +122,7 @@ function passStage<Root, Unit>(pass: Pass<Root, Unit>): Stage<Root, Unit> {
     *prefetch(units, run) {
       const { context, root } = run.program;
       if (pass.scope !== 'root') yield* awaited(pass.prefetch?.(units, { context, root, options }));
-      if (run.measuresCost) yield* prefetchCosts(stage, units, run);
+      if (run.willMeasureCost) yield* prefetchCosts(stage, units, run);
     },
   };
   return stage;

@@ -1,0 +1,245 @@
+/*
+ * A round of a search has three parts. One move is tried on units that have nothing to do with each other, and all of
+ * them are measured in one batch. That is taken back. Then each trial is made again as an attempt of its own, with its
+ * verdict known, so that history, the journal and reports see one step for each.
+ */
+import type { Change } from '../stream/change.js';
+import { EditError } from '../stream/edit-error.js';
+import { PipelineError, type Stage } from './pass.js';
+import type { Cost } from './program.js';
+import { seededRandom, type Random } from './random.js';
+import { Odds, type Outcome } from './search-odds.js';
+import type { SearchOptions } from './search.js';
+import type { StageTools, Verdict } from './stage-tools.js';
+import type { Work } from './work.js';
+
+/** @internal */
+export interface Move<Root, Unit> {
+  readonly name: string;
+  readonly stage: Stage<Root, Unit>;
+  reach(unit: Unit): Iterable<Unit>;
+}
+
+/** What a unit, or several together, come to by each of the search's costs. */
+interface Score {
+  readonly cost: number;
+  readonly limit: number;
+  readonly tie: number;
+}
+
+interface Trial<Root, Unit> {
+  readonly subject: Root | Unit;
+  /** The units that it is judged by. */
+  units: readonly Unit[];
+  changes: readonly Change[];
+  hasFailed: boolean;
+}
+
+const NOTHING: Score = { cost: 0, limit: 0, tie: 0 };
+const SEED_RANGE = 2 ** 31;
+/** More trials than this would make a round long, and the search slow to learn and to stop. */
+const MAX_TRIALS = 256;
+
+/** @internal One run of a search. */
+export class Searcher<Root, Unit> {
+  private readonly random: Random;
+  private readonly odds: Odds<Root | Unit>;
+  /** Each live unit's score in the present state. */
+  private readonly scores = new Map<Unit, Score>();
+  /** For each move, what its last trial on each subject came to. */
+  private readonly lastResults: Map<Root | Unit, string>[];
+
+  constructor(
+    private readonly moves: readonly Move<Root, Unit>[],
+    seed: number,
+    private readonly options: SearchOptions<Unit>,
+    private readonly tools: StageTools<Root, Unit>,
+  ) {
+    this.random = seededRandom(seed);
+    this.odds = new Odds(moves.length, this.random);
+    this.lastResults = moves.map(() => new Map());
+  }
+
+  get totalCost(): number {
+    return sumOf([...this.scores.keys()], this.scores).cost;
+  }
+
+  /** Measures every unit, and returns their total cost. */
+  *start(): Work<number> {
+    const scores = yield* this.measure([...this.tools.program.units()]);
+    for (const [unit, score] of scores) this.scores.set(unit, score);
+    return this.totalCost;
+  }
+
+  *playRound(): Work<void> {
+    const index = this.odds.pickMove();
+    const move = this.moves[index];
+    const seed = Math.floor(this.random() * SEED_RANGE);
+    const trials = this.plan(index);
+    const before = this.totalCost;
+    const scores = yield* this.tools.preview(() => this.tryAll(move, trials, seed));
+    const measured = sumOf([...scores.keys()], scores).cost;
+    for (const trial of trials) {
+      const outcome = trial.hasFailed
+        ? yield* this.showFailure(move, trial, seed)
+        : yield* this.settle(index, trial, scores);
+      if (this.isLive(trial.subject)) this.odds.noteTrial(index, trial.subject, outcome);
+    }
+    // A cost that is zero or less says nothing of the work that measuring takes, so the units are counted.
+    const share = before > 0 && measured >= 0 ? measured / before : scores.size / Math.max(this.scores.size, 1);
+    this.odds.noteRound(index, before - this.totalCost, share);
+  }
+
+  /** The trials of a round. No two of them share a unit. */
+  private plan(index: number): Trial<Root, Unit>[] {
+    const { tools } = this;
+    const move = this.moves[index];
+    const all = [...this.scores.keys()];
+    if (move.stage.scope === 'root') {
+      return this.odds.pickSubjects(index, [tools.program.root]).map((root) => newTrial<Root, Unit>(root, all));
+    }
+    const admitted = all.filter((unit) => tools.admits(unit));
+    const trials: Trial<Root, Unit>[] = [];
+    const taken = new Set<Unit>();
+    for (const unit of this.odds.pickSubjects(index, admitted) as Unit[]) {
+      if (trials.length === MAX_TRIALS) break;
+      if (taken.has(unit)) continue;
+      const units = [...new Set([unit, ...move.reach(unit)])];
+      if (units.some((each) => taken.has(each))) continue;
+      for (const each of units) taken.add(each);
+      trials.push(newTrial<Root, Unit>(unit, units));
+    }
+    return trials;
+  }
+
+  /** Makes all the trials, notes their changes, and measures the units of those that changed anything. */
+  private *tryAll(move: Move<Root, Unit>, trials: readonly Trial<Root, Unit>[], seed: number): Work<Map<Unit, Score>> {
+    const { tools } = this;
+    const subjects = trials.map((trial) => trial.subject as Unit);
+    yield* tools.prefetch(move.stage, subjects, { seed });
+    for (const trial of trials) {
+      const onFailure = (): void => {
+        trial.hasFailed = true;
+      };
+      const isKept = yield* tools.attempt(move.name, trial.subject, function* (attempt) {
+        yield* tools.execute(move.stage, trial.subject, { seed, onFailure });
+        trial.changes = attempt.changes;
+        return { keep: !trial.hasFailed };
+      });
+      if (!isKept) trial.changes = [];
+      // A move on the root may have made new units.
+      if (move.stage.scope === 'root') trial.units = [...new Set([...trial.units, ...tools.program.units()])];
+    }
+    const changed = trials.flatMap((trial) => (trial.changes.length > 0 ? trial.units : []));
+    const live = move.stage.scope === 'root' ? new Set(tools.program.units()) : undefined;
+    return yield* this.measure(changed.filter((unit) => live?.has(unit) ?? this.isLive(unit)));
+  }
+
+  /** Makes a trial again, and keeps it if it is no worse. */
+  private *settle(index: number, trial: Trial<Root, Unit>, scores: ReadonlyMap<Unit, Score>): Work<Outcome> {
+    const { tools } = this;
+    const { subject, units, changes } = trial;
+    if (changes.length === 0) return 'unchanged';
+    const before = sumOf(units, this.scores);
+    const after = sumOf(units, scores);
+    const verdict = judge(before, after);
+    const isKept = yield* tools.attempt(this.moves[index].name, subject, () =>
+      tools.wait(applyIfFits(changes, subject, tools) ? verdict : { keep: false }),
+    );
+    if (isKept) {
+      for (const unit of units) this.update(unit, scores.get(unit));
+      return after.cost < before.cost ? 'gained' : 'level';
+    }
+    const result = `${changes.length} ${after.cost - before.cost}`;
+    const isRepeated = this.lastResults[index].get(subject) === result;
+    this.lastResults[index].set(subject, result);
+    return isRepeated ? 'repeated' : 'lost';
+  }
+
+  /** A preview hides a failure, so the move is run once more where observers and the pipeline's result can see it. */
+  private *showFailure(move: Move<Root, Unit>, { subject }: Trial<Root, Unit>, seed: number): Work<Outcome> {
+    const { tools } = this;
+    yield* tools.attempt(move.name, subject, function* () {
+      yield* tools.execute(move.stage, subject, { seed });
+      return { keep: false, reason: 'one of its passes failed' };
+    });
+    return 'failed';
+  }
+
+  /** A unit with no score has been erased. */
+  private update(unit: Unit, score: Score | undefined): void {
+    if (score !== undefined) {
+      this.scores.set(unit, score);
+      return;
+    }
+    this.scores.delete(unit);
+    this.odds.forget(unit);
+    for (const results of this.lastResults) results.delete(unit);
+  }
+
+  private *measure(units: readonly Unit[]): Work<Map<Unit, Score>> {
+    const { cost, limit, tieBreaker } = this.options;
+    const costs = cost === undefined ? yield* this.tools.costs(units) : yield* this.askEach(cost, units);
+    const limits = yield* this.askEach(limit, units);
+    const ties = yield* this.askEach(tieBreaker, units);
+    return new Map(units.map((unit, at) => [unit, { cost: costs[at], limit: limits[at], tie: ties[at] }]));
+  }
+
+  private *askEach(cost: Cost<Unit> | undefined, units: readonly Unit[]): Work<number[]> {
+    const answers: number[] = [];
+    for (const unit of units) {
+      const answer = yield* this.tools.wait(cost === undefined ? 0 : cost(unit));
+      if (typeof answer !== 'number' || Number.isNaN(answer))
+        throw new PipelineError(`a cost must be a number, not ${answer}`);
+      answers.push(answer);
+    }
+    return answers;
+  }
+
+  private isLive(subject: Root | Unit): boolean {
+    const { program } = this.tools;
+    return subject === program.root || program.isLive?.(subject as Unit) !== false;
+  }
+}
+
+function newTrial<Root, Unit>(subject: Root | Unit, units: readonly Unit[]): Trial<Root, Unit> {
+  return { subject, units, changes: [], hasFailed: false };
+}
+
+function sumOf<Unit>(units: readonly Unit[], scores: ReadonlyMap<Unit, Score>): Score {
+  const sum = { ...NOTHING };
+  for (const unit of units) {
+    const { cost, limit, tie } = scores.get(unit) ?? NOTHING;
+    sum.cost += cost;
+    sum.limit += limit;
+    sum.tie += tie;
+  }
+  return sum;
+}
+
+function judge(before: Score, after: Score): Verdict {
+  const cost = [before.cost, after.cost] as const;
+  const figures = `${before.cost} to ${after.cost}`;
+  if (after.cost > before.cost) return { keep: false, reason: `the cost rose: ${figures}`, cost };
+  if (after.limit > before.limit)
+    return { keep: false, reason: `the limit rose: ${before.limit} to ${after.limit}`, cost };
+  if (after.cost < before.cost) return { keep: true, reason: `the cost fell: ${figures}`, cost };
+  const keep = after.limit < before.limit || after.tie <= before.tie;
+  return { keep, reason: `the cost stayed at ${before.cost}${keep ? '' : ', and the tie-breaker rose'}`, cost };
+}
+
+/** A trial can rest on what an earlier one of its round made, such as a declaration. If that was not kept, it is lost. */
+function applyIfFits<Root, Unit>(
+  changes: readonly Change[],
+  subject: Root | Unit,
+  tools: StageTools<Root, Unit>,
+): boolean {
+  try {
+    tools.apply(changes);
+  } catch (error) {
+    if (error instanceof EditError && error.code === 'conflict') return false;
+    throw error;
+  }
+  const { program } = tools;
+  return subject === program.root || (program.verify?.(subject as Unit, changes).length ?? 0) === 0;
+}

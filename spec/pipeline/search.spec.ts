@@ -1,0 +1,164 @@
+import { expect } from 'chai';
+import { Context, PipelineError, runPipeline, runPipelineAsync, search, track, Tracker } from '../../lib/index.js';
+import { asProgram, parse, print } from '../../lib/llvm/index.js';
+import { collectGarbage } from '../support/tools.js';
+
+/** Each unit is a point on a line. */
+function points(starts, cost, extras = {}) {
+  const context = new Context();
+  const root = track(
+    context,
+    starts.map((x) => ({ x })),
+  );
+  const isLive = (point) => root.includes(point);
+  return { context, root, units: () => root, isLive, cost: ({ x }) => cost(x), ...extras };
+}
+const places = (program) => program.root.map(({ x }) => x);
+const step = { name: 'step', run: (point, { random }) => (point.x += random() < 0.5 ? -1 : 1) };
+const shifting = (name, by) => ({ name, run: (point) => (point.x += by) });
+const rowOf = ({ statistics }, name) => statistics.find(({ pass }) => pass === name);
+
+describe('search', () => {
+  it('crosses a plateau, never gets worse, and ends on the best state', () => {
+    const program = points([4, 9], (x) => Math.ceil(Math.abs(x) / 3));
+    const seen = [];
+    const onProgress = ({ cost }) => seen.push(cost);
+    const result = runPipeline(program, search([step], { rounds: 200, onProgress }));
+    expect([places(program), seen.length, seen[0], seen.at(-1)]).to.eql([[0, 0], 201, 5, 0]);
+    expect(seen).to.eql(seen.toSorted((left, right) => right - left));
+    expect(rowOf(result, 'step').cost).to.equal(-5);
+  });
+
+  it('gives one result for a seed, with and without promises, and another for another seed', async () => {
+    const wander = async (seed, cost) => {
+      const program = points([0, 0, 0], cost);
+      await runPipelineAsync(program, search([step, shifting('jump', 100)], { rounds: 40, seed }));
+      return places(program);
+    };
+    const first = await wander(5, () => 1);
+    expect(await wander(5, async () => 1)).to.eql(first);
+    expect(await wander(6, () => 1)).not.to.eql(first);
+  });
+
+  it('measures the trials of a round in one batch', () => {
+    const batches = [];
+    const costs = (units) => (batches.push(units.length), units.map(({ x }) => x));
+    runPipeline(points([5, 6, 7], expect.fail, { costs }), search([shifting('down', -1)], { rounds: 3 }));
+    expect(batches).to.eql([3, 3, 3, 3]);
+  });
+
+  it('spends its effort on the moves and the units that pay', () => {
+    const program = points([1000, 0], Math.abs);
+    const tried = new Map(program.root.map((point) => [point, 0]));
+    const down = { name: 'down', run: (point) => (tried.set(point, tried.get(point) + 1), point.x--) };
+    const result = runPipeline(program, search([shifting('up', 1), down], { rounds: 100 }));
+    const [paying, idle] = tried.values();
+    expect(paying).to.be.above(85);
+    expect(idle).to.be.below(paying / 2);
+    expect(rowOf(result, 'up').kept).to.equal(0);
+  });
+
+  it('makes one step of history for each kept trial, and none for the rest', () => {
+    const program = points([2], Math.abs);
+    const tracker = new Tracker(program.context);
+    runPipeline(program, search([shifting('down', -1)], { rounds: 6 }));
+    expect(tracker.steps.slice(1).map(({ metadata }) => `${metadata.pass}: ${metadata.reason}`)).to.eql([
+      'down: the cost fell: 2 to 1',
+      'down: the cost fell: 1 to 0',
+    ]);
+  });
+
+  it('takes a cost of its own, a limit and a tie-breaker', () => {
+    const end = (options) => {
+      const program = points([10], expect.fail);
+      runPipeline(program, search([shifting('down', -1)], { rounds: 20, ...options }));
+      return places(program)[0];
+    };
+    const distanceTo = (goal) => (point) => Math.abs(point.x - goal);
+    expect(end({ cost: distanceTo(3) })).to.equal(3);
+    expect(end({ cost: distanceTo(3), limit: distanceTo(6) })).to.equal(6);
+    expect(end({ cost: () => 0, tieBreaker: distanceTo(8) })).to.equal(8);
+    expect(end({ cost: distanceTo(3), tieBreaker: distanceTo(8) })).to.equal(3);
+  });
+
+  it('judges a move by all that it reaches, and gives no unit to two trials at once', () => {
+    const program = points([3, 4, 5, 6], (x) => x + 1);
+    const neighbour = (point) => program.root[program.root.indexOf(point) + 1];
+    const absorb = {
+      name: 'absorb',
+      run(point, { root }) {
+        if (neighbour(point)) point.x += root.splice(root.indexOf(point) + 1, 1)[0].x;
+      },
+    };
+    const move = { name: 'merge', pipeline: absorb, reach: (point) => [neighbour(point) ?? []].flat() };
+    const result = runPipeline(program, search([move], { rounds: 40 }));
+    expect([places(program), rowOf(result, 'merge').cost, result.failures]).to.eql([[18], -3, []]);
+  });
+
+  it('judges a move on the root by every unit, new and erased ones too', () => {
+    const program = points([8], (x) => x * x + 3);
+    const halves = (root) => root.flatMap(({ x }) => [{ x: x / 2 }, { x: x / 2 }]);
+    const split = { name: 'split', scope: 'root', run: (root) => root.splice(0, root.length, ...halves(root)) };
+    runPipeline(program, search([split], { rounds: 6 }));
+    expect(places(program)).to.eql([2, 2, 2, 2]);
+  });
+
+  it('reports a move that fails once for each unit, and goes on with the others', () => {
+    const program = points([2, 3], Math.abs);
+    const crash = { name: 'crash', run: (point) => (point.x--, expect.fail('crashed')) };
+    const { failures } = runPipeline(program, search([crash, shifting('down', -1)], { rounds: 60 }));
+    expect([places(program), failures.map(({ pass }) => pass)]).to.eql([
+      [0, 0],
+      ['crash', 'crash'],
+    ]);
+  });
+
+  it('ends when its time is up, or its signal is aborted', () => {
+    const controller = new AbortController();
+    const onProgress = ({ rounds }) => rounds === 3 && controller.abort();
+    const [timed, aborted] = [points([100], Math.abs), points([100], Math.abs)];
+    runPipeline(timed, search([shifting('down', -1)], { seconds: 0 }));
+    runPipeline(aborted, search([shifting('down', -1)], { seconds: 100, signal: controller.signal, onProgress }));
+    expect([places(timed), places(aborted)]).to.eql([[100], [97]]);
+  });
+
+  it('holds on to nothing of past rounds', async () => {
+    const program = points([0], () => 0);
+    new Tracker(program.context, { historyLimit: 0 });
+    let [first, isCollected] = [undefined, false];
+    const renew = {
+      name: 'renew',
+      async run(point) {
+        point.payload = {};
+        if (first !== undefined) await collectGarbage();
+        isCollected = first !== undefined && first.deref() === undefined;
+        first ??= new WeakRef(point.payload);
+      },
+    };
+    await runPipelineAsync(program, search([renew], { rounds: 5 }));
+    expect(isCollected).to.equal(true);
+  });
+
+  it('can be named in pipeline text, and refuses a budget that makes no sense', () => {
+    const module = parse('define i8 @f(i8 %a) { %x = add i8 %a, 0  %y = mul i8 %a, 3  ret i8 %x }');
+    runPipeline(asProgram(module), 'search<rounds=4;seed=2>(dce|instsimplify)');
+    expect(print(module)).not.to.match(/add|mul/);
+    expect(() => runPipeline(asProgram(module), 'search<rounds=0>(dce)')).to.throw(PipelineError, 'needs a limit');
+    expect(() => search([], {})).to.throw(PipelineError, 'moves');
+    expect(() => search([step], { seconds: NaN })).to.throw(PipelineError, '0 or more');
+    expect(() => search([step], { seed: 0.5 })).to.throw(PipelineError, 'whole number');
+  });
+});
+
+describe("a pass's random", () => {
+  it('follows the seed, and is not moved on by what is reverted', () => {
+    const scatter = { name: 'scatter', run: (point, { random }) => (point.x = random()) };
+    const end = (pipeline, seed) => {
+      const program = points([0, 0], Math.abs, { passes: [scatter] });
+      runPipeline(program, pipeline, { seed });
+      return places(program);
+    };
+    expect(new Set([...end('scatter'), ...end('scatter', 2)]).size).to.equal(4);
+    expect(end('revert(scatter),scatter')).to.eql(end('scatter'));
+  });
+});
