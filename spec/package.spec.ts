@@ -6,14 +6,17 @@ import { itWith, output, projectPath, scratchFolder, SHAPES } from './support/to
 
 const { exports } = JSON.parse(readFileSync(projectPath('package.json'), 'utf8'));
 const ENTRIES = Object.keys(exports).flatMap((path) => (path.endsWith('.json') ? [] : `rewind-ir${path.slice(1)}`));
-const PROGRAM = `${ENTRIES.map((entry, index) => `import * as entry${index} from '${entry}';`).join('\n')}
+const BROWSER_ENTRIES = ENTRIES.filter((entry) => entry !== 'rewind-ir/tools');
+const programUsing = (
+  entries,
+) => `${entries.map((entry, index) => `import * as entry${index} from '${entry}';`).join('\n')}
   import { runPipeline, Tracker } from 'rewind-ir';
   import { asProgram, parse, print } from 'rewind-ir/llvm';
   const module = parse(new TextEncoder().encode('define i8 @f() { %x = add i8 1, 2  ret i8 %x }'));
   runPipeline(asProgram(module), 'instsimplify');
   const folded = print(module).includes('ret i8 3');
   Tracker.of(module.context).undo();
-  globalThis.answer = [folded, print(module).includes('add'), ${ENTRIES.map((_, index) => `Object.keys(entry${index}).length > 0`).join(' && ')}].join();
+  globalThis.answer = [folded, print(module).includes('add'), ${entries.map((_, index) => `Object.keys(entry${index}).length > 0`).join(' && ')}].join();
   console.log(globalThis.answer);`;
 
 describe('the package', () => {
@@ -35,7 +38,9 @@ describe('the package', () => {
           : `${copy}/${output('npm', ['pack', '--ignore-scripts', '--silent'], { cwd: copy }).trim()}`;
       folder.write('project/package.json', '{}');
       output('npm', ['install', specifier], { cwd: project });
-      expect(output(process.execPath, [folder.write('project/main.mjs', PROGRAM)])).to.equal('true,true,true\n');
+      expect(output(process.execPath, [folder.write('project/main.mjs', programUsing(ENTRIES))])).to.equal(
+        'true,true,true\n',
+      );
       expect(
         output(`${project}/node_modules/.bin/rewind-ir`, ['opt', SHAPES, '-p', 'mem2reg', '-o', 'out.ll'], {
           cwd: project,
@@ -49,7 +54,7 @@ describe('the package', () => {
 
   itWith(CHROMIUM, 'bundles, and runs in a browser', async () => {
     const { outputFiles } = await build({
-      stdin: { contents: PROGRAM, resolveDir: projectPath('') },
+      stdin: { contents: programUsing(BROWSER_ENTRIES), resolveDir: projectPath('') },
       bundle: true,
       write: false,
       platform: 'browser',

@@ -1,0 +1,109 @@
+/* Finding LLVM's programs, and the options that everything which runs one takes. */
+import { accessSync, constants, readdirSync, statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { basename, delimiter, join, resolve } from 'node:path';
+import { PipelineError } from '../pipeline/pass.js';
+
+/** How an outside tool is run. */
+export interface ToolOptions {
+  /** The program, as a path or as a name on the `PATH`. By default it is looked for under its usual names. */
+  readonly path?: string;
+  /** More arguments for every run, such as `-load-pass-plugin=my.so`. No shell reads them. */
+  readonly args?: readonly string[];
+  /** How many processes may run at once. The default is one for each processor. It never changes a result. */
+  readonly jobs?: number;
+  /** After this long, a process counts as hanging and is killed. The default is 60. */
+  readonly timeoutSeconds?: number;
+}
+
+/** The options, checked and with nothing left open. `path` is absolute. */
+export type Tool = Required<ToolOptions>;
+
+const DEFAULT_TIMEOUT_SECONDS = 60;
+
+const TOOLS = {
+  opt: { variable: 'REWIND_IR_OPT', project: 'LLVM', debianPackage: 'llvm-22' },
+  llc: { variable: 'REWIND_IR_LLC', project: 'LLVM', debianPackage: 'llvm-22' },
+  'mlir-opt': { variable: 'REWIND_IR_MLIR_OPT', project: 'MLIR', debianPackage: 'mlir-22-tools' },
+} as const;
+
+export type ToolName = keyof typeof TOOLS;
+
+/** A tool is not installed, or is not where it was said to be. The message says what to do. */
+export class MissingToolError extends PipelineError {}
+
+/**
+ * Finds a tool: at `options.path`, or else where its environment variable says, or else on the `PATH`, under its plain
+ * name or with the highest version suffix. It starts no process. It throws a `MissingToolError` if there is none, and a
+ * `RangeError` for a bad option.
+ */
+export function findTool(name: ToolName, options: ToolOptions = {}): Tool {
+  return { ...checkLimits(options), args: options.args ?? [], path: locate(name, options.path) };
+}
+
+/** The limits among the options, with their defaults. */
+export function checkLimits(options: ToolOptions): Pick<Tool, 'jobs' | 'timeoutSeconds'> {
+  const { jobs = availableParallelism(), timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
+  if (!Number.isInteger(jobs) || jobs < 1) throw new RangeError(`jobs must be a whole number from 1 up, not ${jobs}`);
+  if (!(timeoutSeconds > 0)) throw new RangeError(`timeoutSeconds must be above 0, not ${timeoutSeconds}`);
+  return { jobs, timeoutSeconds };
+}
+
+function locate(name: ToolName, given: string | undefined): string {
+  const { variable, project, debianPackage } = TOOLS[name];
+  const named = given ?? (process.env[variable] || undefined);
+  if (named !== undefined) {
+    const source = given === undefined ? `, which ${variable} names,` : '';
+    const path = findProgram(named);
+    if (path === undefined) throw new MissingToolError(`cannot run ${name}: '${named}'${source} is not a program`);
+    return path;
+  }
+  const path = findProgram(name) ?? newestVersionOf(name);
+  if (path !== undefined) return path;
+  throw new MissingToolError(
+    `cannot find ${name} on the PATH, with or without a version suffix. Install ${project} ('apt install ` +
+      `${debianPackage}', or 'brew install llvm'), or say where it is with --${name}-path or ${variable}`,
+  );
+}
+
+/** The absolute path of a program that is given by its path, or by its name on the `PATH`. */
+export function findProgram(program: string): string | undefined {
+  const isBareName = basename(program) === program;
+  const places = isBareName ? searchPath().map((folder) => resolve(folder, program)) : [resolve(program)];
+  return places.flatMap((place) => [place, `${place}.exe`]).find(isExecutable);
+}
+
+/** Debian calls a tool `opt-22`, and FreeBSD `opt22`. */
+function newestVersionOf(name: ToolName): string | undefined {
+  const pattern = new RegExp(`^${name}-?(\\d+)(\\.\\d+)*$`);
+  const versions = searchPath().flatMap((folder) =>
+    filesIn(folder).flatMap((file) => {
+      const match = pattern.exec(file);
+      return match ? [{ path: resolve(join(folder, file)), version: Number(match[1]) }] : [];
+    }),
+  );
+  versions.sort((first, second) => second.version - first.version);
+  return versions.map(({ path }) => path).find(isExecutable);
+}
+
+function searchPath(): string[] {
+  return (process.env.PATH ?? '').split(delimiter).filter((folder) => folder !== '');
+}
+
+function filesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    // A PATH often lists folders that do not exist.
+    return [];
+  }
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
