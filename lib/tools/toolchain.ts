@@ -1,7 +1,7 @@
 /* Finding LLVM's programs, and the options that everything which runs one takes. */
-import { accessSync, constants, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, readdirSync, realpathSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { basename, delimiter, join, resolve } from 'node:path';
+import { basename, delimiter, resolve } from 'node:path';
 import { PipelineError } from '../pipeline/pass.js';
 
 /** How an outside tool is run. */
@@ -33,8 +33,8 @@ export type ToolName = keyof typeof TOOLS;
 export class MissingToolError extends PipelineError {}
 
 /**
- * Finds a tool: at `options.path`, or else where its environment variable says, or else on the `PATH`, under its plain
- * name or with the highest version suffix. It starts no process. It throws a `MissingToolError` if there is none, and a
+ * Finds a tool: at `options.path`, or else where its environment variable says, or else on the `PATH`, with or
+ * without a version suffix. It starts no process. It throws a `MissingToolError` if there is none, and a
  * `RangeError` for a bad option.
  */
 export function findTool(name: ToolName, options: ToolOptions = {}): Tool {
@@ -58,7 +58,7 @@ function locate(name: ToolName, given: string | undefined): string {
     if (path === undefined) throw new MissingToolError(`cannot run ${name}: '${named}'${source} is not a program`);
     return path;
   }
-  const path = findProgram(name) ?? newestVersionOf(name);
+  const path = findOnPath(name);
   if (path !== undefined) return path;
   throw new MissingToolError(
     `cannot find ${name} on the PATH, with or without a version suffix. Install ${project} ('apt install ` +
@@ -73,17 +73,24 @@ export function findProgram(program: string): string | undefined {
   return places.flatMap((place) => [place, `${place}.exe`]).find(isExecutable);
 }
 
-/** Debian calls a tool `opt-22`, and FreeBSD `opt22`. */
-function newestVersionOf(name: ToolName): string | undefined {
-  const pattern = new RegExp(`^${name}-?(\\d+)(\\.\\d+)*$`);
-  const versions = searchPath().flatMap((folder) =>
-    filesIn(folder).flatMap((file) => {
-      const match = pattern.exec(file);
-      return match ? [{ path: resolve(join(folder, file)), version: Number(match[1]) }] : [];
-    }),
-  );
-  versions.sort((first, second) => second.version - first.version);
-  return versions.map(({ path }) => path).find(isExecutable);
+/**
+ * The first folder of the `PATH` that has the tool decides, and of several versions there the newest, since it reads the
+ * most IR. Debian calls a tool `opt-22`, and FreeBSD `opt22`.
+ */
+function findOnPath(name: ToolName): string | undefined {
+  const pattern = new RegExp(`^${name}(-?\\d[\\d.]*)?(\\.exe)?$`);
+  for (const folder of searchPath()) {
+    const files = filesIn(folder).filter((file) => pattern.test(file));
+    const paths = files.map((file) => resolve(folder, file)).filter(isExecutable);
+    if (paths.length > 0) return paths.reduce((newest, path) => (versionOf(path) > versionOf(newest) ? path : newest));
+  }
+  return undefined;
+}
+
+/** A plain name may be a link to an old version, as Debian's `opt` is. If it does not say, it counts as the newest. */
+function versionOf(path: string): number {
+  const match = /(\d+)/.exec(basename(path)) ?? /\bllvm-(\d+)\b/.exec(realpathSync(path));
+  return match ? Number(match[1]) : Infinity;
 }
 
 function searchPath(): string[] {
