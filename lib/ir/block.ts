@@ -49,11 +49,6 @@ export class Block extends Usable {
     this.initArguments(argumentTypes.map((type) => new Argument(type)));
   }
 
-  /** @internal */
-  _adopt(values: readonly Argument[]): this {
-    return this.initArguments(values);
-  }
-
   /** @internal Gives a block that nobody has seen yet its arguments. */
   initArguments(values: readonly Argument[]): this {
     for (const argument of values) argument._block = this;

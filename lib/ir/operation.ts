@@ -134,11 +134,6 @@ export class Operation {
     );
   }
 
-  /** @internal */
-  static _checked(...parts: Parameters<typeof Operation.checked>): Operation {
-    return Operation.checked(...parts);
-  }
-
   /** @internal The constructor, for parts that come from a user. */
   static checked(
     context: Context,

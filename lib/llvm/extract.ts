@@ -2,12 +2,13 @@ import type { Block } from '../ir/block.js';
 import type { CloneMap } from '../ir/clone.js';
 import { Operation } from '../ir/operation.js';
 import type { Constant, Value } from '../ir/value.js';
+import { attributeOf } from './ir/attributes.js';
 import { Call } from './ir/call.js';
 import { llvm } from './ir/dialect.js';
 import { findGlobal, GlobalVariable, isDiscardable, isInterposable, LlvmFunction } from './ir/globals.js';
 import type { MetadataNode } from './ir/metadata.js';
 import { createModule } from './ir/module.js';
-import type { LlvmType, StructType } from './ir/types.js';
+import type { StructType } from './ir/types.js';
 import { print } from './syntax/print.js';
 import { spellName, unescape } from './syntax/strings.js';
 
@@ -127,7 +128,7 @@ function globalsNamedIn(assembly: string, module: Operation): Operation[] {
 
 function declarationOf(op: Operation): Operation {
   const view = LlvmFunction.of(op);
-  const type = view?.type ?? (op.attribute('valueType') as LlvmType);
+  const type = view?.type ?? attributeOf(op, 'valueType')!;
   const variable = GlobalVariable.of(op);
   const initializer =
     variable?.isConstant && !isInterposable(op) ? (variable.initializer as Constant | undefined) : undefined;
@@ -162,7 +163,7 @@ function usualSpelling(name: string): string {
 
 /** The module's named structs that `text` needs. Attributes name types in text, so text is what is searched. */
 export function typesUsedBy(text: string, module: Operation): StructType[] {
-  const types = (module.attribute('types') ?? []) as readonly StructType[];
+  const types = attributeOf(module, 'types') ?? [];
   const byName = new Map(types.map((type) => [type.text, type]));
   const namesIn = (each: string): string[] => (each.match(/%(?:"[^"]*"|[-\w$.]+)/g) ?? []).map(usualSpelling);
   const used = new Set(namesIn(text.replace(/^%\S.* = type [<{o].*$/gm, '')));

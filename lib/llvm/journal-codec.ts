@@ -4,6 +4,7 @@ import { Type } from '../ir/type.js';
 import { Usable } from '../ir/usable.js';
 import { count, list, text } from '../journal/decoder.js';
 import type { Entry, JournalCodec, Json } from '../journal/format.js';
+import { attributeOf } from './ir/attributes.js';
 import { Constants, LlvmConstant, type ConstantForm, type ConstantPart } from './ir/constants.js';
 import { llvm } from './ir/dialect.js';
 import { AttributeGroup, MetadataNode } from './ir/metadata.js';
@@ -93,7 +94,7 @@ function objectsOf(module: Operation): object[] {
     if (Array.isArray(value)) value.forEach(add);
     else if (value instanceof MetadataNode || value instanceof AttributeGroup) found.add(value);
   };
-  for (const type of (module.attribute('types') ?? []) as readonly StructType[]) found.add(type);
+  for (const type of attributeOf(module, 'types') ?? []) found.add(type);
   for (const table of ['attributeGroups', 'metadata']) add(module.attribute(table) ?? []);
   for (const op of [module, ...module.walk()]) {
     op.attributeList.forEach(add);

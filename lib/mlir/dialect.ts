@@ -12,6 +12,11 @@ export const PROPERTIES = '<properties>';
 export const PREAMBLE = '<preamble>';
 export const TRAILER = '<trailer>';
 
+/** The lines that a module's file has before it or after it, such as the definitions of aliases. */
+export function linesAround(module: Operation, side: typeof PREAMBLE | typeof TRAILER): string[] {
+  return [module.attribute(side) ?? []].flat().map(String);
+}
+
 const BUILT_IN: readonly (readonly [Traits, string])[] = [
   [{ isolated: true, graph: true }, 'builtin.module gpu.module'],
   [{ isolated: true, function: true }, 'func.func llvm.func gpu.func spirv.func emitc.func'],

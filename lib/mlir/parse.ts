@@ -1,6 +1,5 @@
 import { toList, type AttributeValue } from '../ir/attributes.js';
 import { Block } from '../ir/block.js';
-import { InsertOperation } from '../ir/changes/operation-changes.js';
 import { Operation } from '../ir/operation.js';
 import type { Type } from '../ir/type.js';
 import { Argument, type Result, type Value } from '../ir/value.js';
@@ -136,7 +135,7 @@ class Reader {
       regions.length,
     );
     regions.forEach((blocks, index) => blocks.forEach((each) => each.insertAtEnd(op.regions[index])));
-    new InsertOperation('edit', op, block, null, false, undefined, null).apply();
+    op.appendUnseen(block);
     this.onOperation?.(op, (reason) => scanner.error(reason, start));
   }
 

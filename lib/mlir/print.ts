@@ -6,7 +6,7 @@ import type { Argument, Value } from '../ir/value.js';
 import type { PrintOptions, Spelling } from '../printer/annotator.js';
 import { Page } from '../printer/page.js';
 import { hexEscape } from '../source/decode.js';
-import { LOCATION, PREAMBLE, PROPERTIES, TRAILER } from './dialect.js';
+import { linesAround, LOCATION, PREAMBLE, PROPERTIES, TRAILER } from './dialect.js';
 import { isGroup, nameAll } from './names.js';
 
 const NOT_IN_DICTIONARY: ReadonlySet<string> = new Set([LOCATION, PREAMBLE, PROPERTIES, TRAILER]);
@@ -14,6 +14,7 @@ const NOT_IN_DICTIONARY: ReadonlySet<string> = new Set([LOCATION, PREAMBLE, PROP
 /** The generic form of a module, or of any operation in one. Invalid IR is printed too. */
 export function print(op: Operation, options: PrintOptions = {}): string {
   if (op?.dialect?.name !== 'mlir') throw new TypeError('print() takes an operation of MLIR');
+  op.context.resume();
   return new Printer(op, options).print();
 }
 
@@ -39,14 +40,9 @@ class Printer implements Spelling {
   }
 
   print(): string {
-    const lines = (name: string): string =>
-      [this.root.attribute(name) ?? []]
-        .flat()
-        .map((line) => `${line}\n`)
-        .join('');
-    this.page.write(lines(PREAMBLE));
+    for (const line of linesAround(this.root, PREAMBLE)) this.page.write(`${line}\n`);
     this.operation(this.root, '');
-    this.page.write(lines(TRAILER));
+    for (const line of linesAround(this.root, TRAILER)) this.page.write(`${line}\n`);
     return this.page.finish();
   }
 

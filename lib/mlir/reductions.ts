@@ -3,7 +3,7 @@ import type { Block } from '../ir/block.js';
 import { eraseBlocks, eraseOperations } from '../ir/erase.js';
 import { Operation } from '../ir/operation.js';
 import { blocksOf } from '../ir/walk.js';
-import { LOCATION, mlir, PREAMBLE, PROPERTIES, symbolNameOf, TRAILER } from './dialect.js';
+import { linesAround, LOCATION, mlir, PREAMBLE, PROPERTIES, symbolNameOf, TRAILER } from './dialect.js';
 import { symbolsUsedBy } from './extract.js';
 import { print } from './print.js';
 import { dropAttributes, eachOf, reduction, type IrReduction } from '../language/ir-reductions.js';
@@ -41,8 +41,9 @@ function dropUnusedAliases(module: Operation): void {
   for (const name of text.match(/[#!][-\w$]+/g) ?? []) mentions.set(name, (mentions.get(name) ?? 0) + 1);
   const isUsed = (line: string): boolean =>
     line.startsWith('{') ? text.includes('dense_resource<') : mentions.get(line.split(' ')[0]) !== 1;
-  for (const name of [PREAMBLE, TRAILER])
-    module.setAttribute(name, (module.attribute(name) as readonly string[] | undefined)?.filter(isUsed));
+  for (const side of [PREAMBLE, TRAILER] as const) {
+    if (module.attribute(side) !== undefined) module.setAttribute(side, linesAround(module, side).filter(isUsed));
+  }
 }
 
 export const MLIR_REDUCTIONS: readonly IrReduction[] = [

@@ -21,6 +21,7 @@ import { addressSpaceIn } from './type-reader.js';
  */
 export function print(op: Operation, options: PrintOptions = {}): string {
   if (op?.dialect?.name !== 'llvm') throw new TypeError('print() takes an operation of LLVM IR');
+  op.context.resume();
   return new Printer(moduleOf(op), options).print(op);
 }
 
