@@ -5,7 +5,7 @@ import type { Constant, Value } from '../ir/value.js';
 import { attributeOf } from './ir/attributes.js';
 import { Call } from './ir/call.js';
 import { llvm } from './ir/dialect.js';
-import { findGlobal, GlobalVariable, isDiscardable, isInterposable, LlvmFunction } from './ir/globals.js';
+import { findGlobal, GlobalVariable, isDiscardable, isInterposable, linkageOf, LlvmFunction } from './ir/globals.js';
 import type { MetadataNode } from './ir/metadata.js';
 import { createModule } from './ir/module.js';
 import type { StructType } from './ir/types.js';
@@ -23,6 +23,7 @@ const KEPT_BY_MODULE = [
 ];
 /** Intrinsics that look into the globals which they are given. */
 const NEEDS_DEFINITIONS = /^llvm\.(localrecover|eh\.recoverfp|coro\.id|icall\.branch\.funnel)/;
+const LEADS_TO_DEBUG_INFO = ['!dbg', '!DIAssignID', '!llvm.loop', '!heapallocsite'];
 const KEPT_BY_DECLARATION = [
   'callingConvention',
   'returnAttributes',
@@ -38,6 +39,27 @@ const KEPT_BY_DECLARATION = [
  * that. It takes time in proportion to the functions, not to their module, and changes nothing.
  */
 export function extract(functions: readonly Operation[]): string {
+  return extractWith(functions, () => {});
+}
+
+/** @internal As `extract`, but without debug information, which takes long to compile and adds nothing to the code. */
+export function extractCode(functions: readonly Operation[]): string {
+  return extractWith(functions, (copy, original) => {
+    // The copy is not local to its module, but code must still reach it as if it were.
+    if (/^(internal|private)$/.test(linkageOf(original))) copy.setAttribute('preemption', 'dso_local');
+    dropDebugInfo(copy);
+  });
+}
+
+function dropDebugInfo(copy: Operation): void {
+  if (copy.attribute('!dbg') === undefined) return;
+  for (const op of [copy, ...copy.walk()]) {
+    if (op.traits.debug) op.erase();
+    else for (const name of LEADS_TO_DEBUG_INFO) op.setAttribute(name, undefined);
+  }
+}
+
+function extractWith(functions: readonly Operation[], prepare: (copy: Operation, original: Operation) => void): string {
   const module = functions[0]?.parent;
   if (!module || !functions.every((op) => op.name === 'function' && op.parent === module)) {
     throw new TypeError('extract() takes one or more functions of one module');
@@ -54,6 +76,7 @@ export function extract(functions: readonly Operation[]): string {
       const clone = op.clone(map);
       // Otherwise a compiler could drop it as unused.
       if (isDiscardable(clone)) clone.setAttribute('linkage', undefined);
+      prepare(clone, op);
       if (standIn.kind !== 'block') standIn.definition!.replaceWith(clone);
     }
     const hasDebugInfo = [...copy.walk()].some((op) => op.attribute('!dbg'));
