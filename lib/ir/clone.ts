@@ -8,6 +8,16 @@ import { blocksOf, operationsIn } from './walk.js';
 export type CloneMap = Map<Value | Block, Value | Block>;
 
 export function cloneOperation(op: Operation, map: CloneMap): Operation {
+  if (op.regions.length === 0) return cloneVerbatim(op, map);
+  return op.context.batch(() => {
+    const copy = cloneVerbatim(op, map);
+    op.dialect.finishClone?.(copy);
+    return copy;
+  });
+}
+
+/** A copy that shares all its attributes with the original, which suits one that is to go into another module. */
+export function cloneVerbatim(op: Operation, map: CloneMap): Operation {
   checkAlive(op, 'clone');
   const blocks = blocksOf(op);
   const contents = planCopies(op, blocks, map);

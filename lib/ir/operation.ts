@@ -372,7 +372,10 @@ export class Operation {
     replaceOperation(this, replacement);
   }
 
-  /** A deep, detached copy. Operands that are keys of `map` are replaced, and `map` gains each value and block copied. */
+  /**
+   * A deep, detached copy. Operands that are keys of `map` are replaced, and `map` gains each value and block copied. The
+   * copy of an LLVM function gets debug information of its own, so that it can stand beside the original.
+   */
   clone(map: CloneMap = new Map()): Operation {
     return cloneOperation(this, map);
   }

@@ -1,5 +1,5 @@
 import type { Block } from '../ir/block.js';
-import type { CloneMap } from '../ir/clone.js';
+import { cloneVerbatim, type CloneMap } from '../ir/clone.js';
 import { Operation } from '../ir/operation.js';
 import type { Constant, Value } from '../ir/value.js';
 import { attributeOf } from './ir/attributes.js';
@@ -73,7 +73,7 @@ function extractWith(functions: readonly Operation[], prepare: (copy: Operation,
     for (const standIn of map.values()) if (standIn.kind !== 'block') standIn.definition!.insertAtEnd(body);
     for (const op of chosen) {
       const standIn = map.get(op.result)!;
-      const clone = op.clone(map);
+      const clone = cloneVerbatim(op, map);
       // Otherwise a compiler could drop it as unused.
       if (isDiscardable(clone)) clone.setAttribute('linkage', undefined);
       prepare(clone, op);

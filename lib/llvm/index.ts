@@ -57,3 +57,18 @@ export { ScalarEvolution } from './scev/scalar-evolution.js';
 export { eraseUnreachableBlocks } from './cfg/dead-ends.js';
 export { replaceTerminator } from './cfg/edges.js';
 export { promises } from './promises/promises.js';
+export { DataLayout, type Layout, type Offset } from './analysis/data-layout.js';
+export {
+  addressOf,
+  alwaysContinues,
+  isSpeculatable,
+  mayOverlap,
+  mayReadMemory,
+  mayWriteMemory,
+  type Address,
+} from './analysis/effects.js';
+export { splitEdge } from './cfg/split-edge.js';
+export { SsaUpdater } from './cfg/ssa-updater.js';
+export type { NewParameter, NewResult, SignatureChange } from './signature/change.js';
+export { changeSignature } from './signature/change-signature.js';
+export { whySignatureIsFixed } from './signature/legality.js';

@@ -36,7 +36,10 @@ export class DataLayout {
 
   private constructor(private readonly rules: LayoutString | undefined) {}
 
-  /** The layout of the module that holds `op`. With neither a layout nor a triple, that is LLVM's default one. */
+  /**
+   * The layout of the module that holds `op`. With neither a layout nor a triple, that is LLVM's default one. For an
+   * operation that is in no module, nothing is known.
+   */
   static of(op: Operation): DataLayout {
     const text = layoutTextOf(moduleOf(op));
     const layouts = op.context.store(createLayouts);
@@ -61,7 +64,7 @@ export class DataLayout {
     return pointer !== undefined && pointer.integral && pointer.indexWidth === pointer.width;
   }
 
-  /** Undefined for a type whose size is not a known, safe integer. */
+  /** The size, alignment and field offsets of a type. Undefined for one whose size is not a known, safe integer. */
   layoutOf(type: LlvmType): Layout | undefined {
     return this.layoutAt(type, 0);
   }
@@ -102,10 +105,11 @@ export class DataLayout {
   }
 }
 
-/** Undefined where LLVM would take the layout from its table of targets. */
+/** Undefined without a module, and where LLVM would take the layout from its table of targets. */
 function layoutTextOf(module: Operation | undefined): string | undefined {
-  const text = String(module?.attribute('dataLayout') ?? '');
-  return text === '' && module?.attribute('triple') ? undefined : text;
+  if (module === undefined) return undefined;
+  const text = String(module.attribute('dataLayout') ?? '');
+  return text === '' && module.attribute('triple') ? undefined : text;
 }
 
 type LayoutOfMember = (member: LlvmType) => Layout | undefined;

@@ -16,6 +16,15 @@ export function isLifetimeMarker(op: Operation): boolean {
   return op.name === 'call' && Call.of(op)!.calleeName?.startsWith('llvm.lifetime.') === true;
 }
 
+/** Whether what it does may depend on memory. Volatile and ordered accesses count, and so does leaving the function. */
+export function mayReadMemory(op: Operation): boolean {
+  const call = Call.of(op);
+  if (call) return !op.traits.debug && call.memoryEffect !== 'none';
+  if (op.name === 'store') return !isUnordered(op);
+  return op.name === 'load' || mayWriteMemory(op);
+}
+
+/** Whether it may change memory. Volatile and ordered accesses count, and so does leaving the function. */
 export function mayWriteMemory(op: Operation): boolean {
   const call = Call.of(op);
   if (call) return !op.traits.debug && call.memoryEffect === 'write';
@@ -23,7 +32,7 @@ export function mayWriteMemory(op: Operation): boolean {
   return !(pure || removable || debug || op.name === 'br' || op.name === 'switch');
 }
 
-/** Whether control surely goes on to the next instruction. */
+/** Whether control surely goes on to the next instruction, unless the program's behaviour is undefined. */
 export function alwaysContinues(op: Operation): boolean {
   const { pure, removable, debug } = op.traits;
   if (pure || removable || debug || isLifetimeMarker(op)) return true;
@@ -41,7 +50,10 @@ export function isStrictFloat(op: Operation): boolean {
   return isFloat && LlvmFunction.of(op.parent)?.hasAttribute('strictfp') === true;
 }
 
-/** Whether it can run where it would not have, with poison as the worst that comes of it. */
+/**
+ * Whether it can run where it would not have, with poison as the worst that comes of it. A pass that moves it still has
+ * to go through `promises`.
+ */
 export function isSpeculatable(op: Operation): boolean {
   if (op.name === 'call' || !op.traits.pure || op.operands.some(mayTrap) || isStrictFloat(op)) return false;
   if (!DIVISIONS.has(op.name)) return true;
@@ -49,8 +61,18 @@ export function isSpeculatable(op: Operation): boolean {
   return divisor !== undefined && divisor !== 0n && divisor !== -1n;
 }
 
-/** A pointer as a constant number of bytes from another. */
-function decompose(pointer: Value, layout: DataLayout): { base: Value; bytes: bigint } {
+/** An address, as a constant number of bytes from a pointer. */
+export interface Address {
+  readonly base: Value;
+  readonly bytes: bigint;
+}
+
+/**
+ * Where a load or a store starts. It looks through `inbounds getelementptr` instructions with constant indices, whose
+ * sums cannot wrap, so two addresses with the same base are exactly as far apart as their `bytes`.
+ */
+export function addressOf({ op, pointer }: MemoryAccess): Address {
+  const layout = DataLayout.of(op);
   let base = pointer;
   let bytes = 0n;
   for (let step = 0; step < MAX_STEPS && base.definition?.attribute('inbounds'); step++) {
@@ -69,6 +91,10 @@ export function underlyingObject(pointer: Value): Operation | undefined {
   return op?.name === 'alloca' || op?.name === 'global' ? op : undefined;
 }
 
+/**
+ * Whether two accesses may touch the same byte. It takes an SSA value that both use to be the same for both, so it says
+ * nothing of accesses in different rounds of a loop. Nor does it say whether volatile or atomic ones may be reordered.
+ */
 export function mayOverlap(first: MemoryAccess, second: MemoryAccess): boolean {
   const left = underlyingObject(first.pointer);
   const right = underlyingObject(second.pointer);
@@ -76,7 +102,7 @@ export function mayOverlap(first: MemoryAccess, second: MemoryAccess): boolean {
   if (left && right && left !== right && (left.name === 'alloca' || right.name === 'alloca')) return false;
   const layout = DataLayout.of(first.op);
   const [a, b] = [first, second].map((access) => ({
-    ...decompose(access.pointer, layout),
+    ...addressOf(access),
     size: layout.layoutOf(access.type)?.size,
   }));
   if (a.base !== b.base || a.size === undefined || b.size === undefined) return true;

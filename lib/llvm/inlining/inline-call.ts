@@ -1,10 +1,10 @@
-import { Block } from '../../ir/block.js';
+import type { Block } from '../../ir/block.js';
 import { cloneBlocks, type CloneMap } from '../../ir/clone.js';
-import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { operationsIn } from '../../ir/walk.js';
-import { builderBefore, forgetEdge, renameEdge } from '../cfg/edges.js';
+import { builderBefore, forgetEdge } from '../cfg/edges.js';
+import { splitEdge } from '../cfg/split-edge.js';
 import { InlinedMetadata } from '../debug-info.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
@@ -96,7 +96,7 @@ function branchThrough(body: readonly Block[], call: Call): void {
   const { op, unwindDestination } = call;
   const home = op.block!;
   const returns = returnsOf(body);
-  const after = unwindDestination ? continuationOf(call) : home.splitBefore(op.next!);
+  const after = unwindDestination ? splitEdge(op, 0)! : home.splitBefore(op.next!);
   after.moveAfter(body.at(-1)!);
   if (unwindDestination === undefined) home.last!.erase();
   else {
@@ -122,14 +122,4 @@ function returnedValue(call: Operation, returns: readonly Operation[], after: Bl
   builder.location = undefined;
   const entries = returns.map((each) => ({ value: each.operand(0), block: each.block! }));
   return builder.phi(type, entries).result;
-}
-
-/** A new block on the normal edge of an `invoke`. */
-function continuationOf({ op, normalDestination }: Call): Block {
-  const after = new Block(op.context);
-  const builder = builderBefore(op);
-  after.insertAfter(op.block!);
-  builder.at(InsertionPoint.atEnd(after), () => builder.br(normalDestination!));
-  renameEdge(op.block!, normalDestination!, after);
-  return after;
 }

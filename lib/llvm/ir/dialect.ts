@@ -2,6 +2,7 @@ import { NO_ATTRIBUTES } from '../../ir/attributes.js';
 import type { Dialect, Traits } from '../../ir/dialect.js';
 import { Operation } from '../../ir/operation.js';
 import { Call } from './call.js';
+import { renewDebugInfo } from './cloned-metadata.js';
 import { LlvmFunction, moduleOf } from './globals.js';
 import { CASTS, FLOAT_BINARY, INTEGER_BINARY, TERMINATORS } from './opcodes.js';
 
@@ -87,6 +88,8 @@ export const llvm: Dialect = {
   },
 
   createBranch: (target) => new Operation(target.context, llvm, 'br', [], null, NO_ATTRIBUTES, [target]),
+
+  finishClone: renewDebugInfo,
 };
 
 export function isDebugRecord(op: Operation): boolean {

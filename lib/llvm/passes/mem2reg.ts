@@ -7,6 +7,7 @@ import type { Value } from '../../ir/value.js';
 import type { IrPass } from '../../transforms/ir-program.js';
 import { isLifetimeMarker } from '../analysis/effects.js';
 import { eraseWithUses } from '../cfg/edges.js';
+import { iteratedFrontier } from '../cfg/frontiers.js';
 import { declarationsOf, describeValue } from '../debug-info.js';
 import { Constants, integerOf } from '../ir/constants.js';
 import { llvm } from '../ir/dialect.js';
@@ -57,11 +58,10 @@ function promote(slots: readonly Alloca[], tree: DominatorTree): void {
       { slot, declarations: declarationsOf(slot.op.result), current: constants.undef(slot.allocatedType) },
     ]),
   );
-  const frontiers = dominanceFrontiers(tree);
   const phis = new Map<Operation, Variable>();
   for (const variable of variables.values()) {
     const { allocatedType, op } = variable.slot;
-    for (const block of blocksNeedingPhi(op.result, tree, frontiers)) {
+    for (const block of blocksNeedingPhi(op.result, tree)) {
       const phi = Operation.create(context, llvm, 'phi', { resultTypes: [allocatedType] });
       phi.result.setName(op.result.name);
       InsertionPoint.atStart(block).insert(phi);
@@ -93,27 +93,8 @@ function promote(slots: readonly Alloca[], tree: DominatorTree): void {
   }
 }
 
-function dominanceFrontiers(tree: DominatorTree): Map<Block, Block[]> {
-  const frontiers = new Map(tree.blocks.map((block) => [block, [] as Block[]]));
-  for (const block of tree.blocks) {
-    const dominator = tree.immediateDominator(block);
-    for (let runner of block.predecessors.filter((each) => tree.isReachable(each))) {
-      // The walk up from another predecessor may have come this way already.
-      while (runner !== dominator && frontiers.get(runner)!.at(-1) !== block) {
-        frontiers.get(runner)!.push(block);
-        runner = tree.immediateDominator(runner)!;
-      }
-    }
-  }
-  return frontiers;
-}
-
 /** The iterated dominance frontier of the stores, where the variable is live. */
-function blocksNeedingPhi(
-  address: Value,
-  tree: DominatorTree,
-  frontiers: ReadonlyMap<Block, readonly Block[]>,
-): Block[] {
+function blocksNeedingPhi(address: Value, tree: DominatorTree): Block[] {
   const firstAccess = new Map<Block, Operation>();
   const storing = new Set<Block>();
   for (const op of address.users) {
@@ -121,20 +102,14 @@ function blocksNeedingPhi(
     const earlier = firstAccess.get(op.block!);
     if (MemoryAccess.of(op) && (earlier === undefined || op.isBefore(earlier))) firstAccess.set(op.block!, op);
   }
-  const candidates = new Set<Block>();
-  const defining = new Set(storing);
-  for (const block of defining) {
-    for (const join of frontiers.get(block) ?? []) {
-      candidates.add(join);
-      defining.add(join);
-    }
-  }
+  const candidates = iteratedFrontier(tree, storing);
   if (candidates.size === 0) return [];
 
   // What a block starts with comes from the ends of its predecessors if it has a phi, and otherwise from its dominator.
   const sourcesOf = (block: Block): Block[] =>
     candidates.has(block) ? block.predecessors : [tree.immediateDominator(block) ?? []].flat();
   const live = new Set([...firstAccess].flatMap(([block, op]) => (op.name === 'load' ? block : [])));
+  const defining = new Set([...storing, ...candidates]);
   const definitions = tree.nearestDominators(defining, [...live, ...candidates].flatMap(sourcesOf));
   for (const block of live) {
     for (const source of sourcesOf(block)) {

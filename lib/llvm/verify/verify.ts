@@ -6,18 +6,24 @@ import type { Value } from '../../ir/value.js';
 import { attributeOf } from '../ir/attributes.js';
 import { isGlobal } from '../ir/constants.js';
 import { isDebugRecord } from '../ir/dialect.js';
-import { globalsUsedBy, GlobalVariable, isDeclaration, linkageOf, LlvmFunction } from '../ir/globals.js';
+import { globalsUsedBy, GlobalVariable, hasModuleFlag, isDeclaration, linkageOf, LlvmFunction } from '../ir/globals.js';
+import { MetadataNode } from '../ir/metadata.js';
 import { PADS, TERMINATORS } from '../ir/opcodes.js';
 import { typeOf } from '../ir/types.js';
 import { whyBadAttribute, whyInvalid } from './instruction-rules.js';
 
 /**
  * The problems of a module, or of one function; empty if it is valid. It checks links and use lists, terminators, operand
- * types, phis against predecessors, and dominance. It does not look into attributes or debug information.
+ * types, phis against predecessors, and dominance. It does not look into attributes, and of debug information it
+ * checks only that no two functions share a subprogram.
  */
 export function verify(op: Operation): Problem[] {
   if (op?.dialect?.name !== 'llvm') throw new TypeError('verify() takes an operation of LLVM IR');
-  return new Verifier(llvmRules).checkAll(op).problems;
+  const verifier = new Verifier(llvmRules).checkAll(op);
+  if (op.name !== 'function' || !op.block?.holdsGlobals) return verifier.problems;
+  const shared = new Verifier(llvmRules);
+  shared.checkBlock(op.block);
+  return [...verifier.problems, ...shared.problems.filter(({ node }) => node === op)];
 }
 
 export const llvmRules: DialectRules = {
@@ -31,6 +37,7 @@ export const llvmRules: DialectRules = {
   },
 
   checkBlock(block, report) {
+    if (block.holdsGlobals) checkSubprograms(block, report);
     if (block.parent!.name !== 'function') return;
     if (!block.last?.traits.terminator) report(block, 'it does not end in a terminator');
     if (block.previous !== null && block.arguments.length > 0) report(block, 'only the entry block can have arguments');
@@ -83,6 +90,22 @@ function whyBadMember(op: Operation): string | undefined {
     return `a declaration cannot have ${linkageOf(op)} linkage`;
   if (isDeclaration(op) && op.attribute('comdat') !== undefined) return 'a declaration cannot be in a comdat';
   return whyBadAttribute(op);
+}
+
+/** A distinct subprogram describes one function. Each function that shares one is reported. */
+function checkSubprograms(body: Block, report: Report): void {
+  // Without this flag LLVM discards debug information unread, so it accepts any.
+  if (!hasModuleFlag(body.parent!, 'Debug Info Version')) return;
+  const owners = new Map<MetadataNode, Operation>();
+  for (let op = body.first; op !== null; op = op.next) {
+    const subprogram = op.name === 'function' ? op.attribute('!dbg') : undefined;
+    if (!(subprogram instanceof MetadataNode) || !subprogram.distinct) continue;
+    const owner = owners.get(subprogram);
+    owners.set(subprogram, op);
+    if (owner === undefined) continue;
+    report(owner, `its DISubprogram is also attached to ${describe(op)}`);
+    report(op, `its DISubprogram is also attached to ${describe(owner)}`);
+  }
 }
 
 /** The common case, which needs no tables: a few different predecessors, each with one entry. */
