@@ -25,6 +25,8 @@ export class Context {
   resumeTracker: (() => boolean) | null = null;
   /** @internal Called before each new edit, which it may refuse by throwing. A pipeline's budget works this way. */
   editGuard: (() => void) | null = null;
+  /** @internal Set during a capture. The tracker calls it before it marks a place in its log, or moves the state. */
+  recordRawWrites: (() => void) | null = null;
   private readonly before = new Channel<Change>();
   private readonly stores = new Map<unknown, unknown>();
   private openBatches = 0;

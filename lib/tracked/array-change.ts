@@ -2,7 +2,7 @@ import { asChange, type Change, type Origin } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
 import { catchUp } from './backlog.js';
-import { isSame, type Membrane } from './raw.js';
+import { isSame, RawRecord, type Membrane } from './raw.js';
 import { queueSplice, writeSplice, type Splice } from './splices.js';
 
 const NONE: readonly unknown[] = [];
@@ -20,6 +20,7 @@ export function spliceArray(
   if (sameItems(removed, items)) return;
   if (!Object.isExtensible(raw))
     throw new EditError('invalid-argument', 'cannot track a change to an array that is sealed or frozen');
+  if (membrane.divert?.(raw)) return writeSplice(raw, { index, count, items, hasShifted: false });
   const { context } = membrane;
   const { length } = raw;
   if (count === 0 || items.length === 0 || count === items.length) {
@@ -44,20 +45,22 @@ function sameItems(left: readonly unknown[], right: readonly unknown[]): boolean
   return true;
 }
 
-class SpliceArray implements Splice {
+class SpliceArray extends RawRecord<unknown[]> implements Splice {
   hasShifted = false;
 
   constructor(
     readonly origin: Origin,
     private readonly membrane: Membrane,
-    private readonly raw: unknown[],
+    override readonly raw: unknown[],
     readonly index: number,
     private readonly before: readonly unknown[],
     private readonly after: readonly unknown[],
     /** The array's length before the change. */
     private readonly length: number,
     private readonly isMove: boolean,
-  ) {}
+  ) {
+    super();
+  }
 
   get context(): Context {
     return this.membrane.context;

@@ -3,6 +3,7 @@ import { catchUp } from './backlog.js';
 import { ABSENT, isIndex } from './entries.js';
 import { ObjectHandler } from './object-handler.js';
 import { isSame, RAW, untrack, type Membrane } from './raw.js';
+import { StandIns } from './stand-ins.js';
 
 type Method = (this: unknown[], ...args: never[]) => unknown;
 
@@ -15,8 +16,8 @@ export class ArrayHandler extends ObjectHandler<unknown[]> {
     if (key === RAW) return this.reveal(raw, receiver);
     if (key === 'length') return raw.length;
     const value: unknown = raw.constructor === Array ? raw[key as number] : Reflect.get(raw, key, receiver);
-    if (typeof value === 'function') return this.methods.get(value) ?? value;
-    return typeof value === 'object' && key !== '__proto__' ? this.membrane.wrap(value) : value;
+    if (typeof value === 'function') return this.methods.for(raw, key, value);
+    return typeof value === 'object' ? this.handOut(raw, key, value) : value;
   }
 
   has(raw: unknown[], key: PropertyKey): boolean {
@@ -24,9 +25,9 @@ export class ArrayHandler extends ObjectHandler<unknown[]> {
     return key in raw;
   }
 
-  getOwnPropertyDescriptor(raw: unknown[], key: PropertyKey): PropertyDescriptor | undefined {
+  override getOwnPropertyDescriptor(raw: unknown[], key: PropertyKey): PropertyDescriptor | undefined {
     catchUp(raw);
-    return Object.getOwnPropertyDescriptor(raw, key);
+    return super.getOwnPropertyDescriptor(raw, key);
   }
 
   protected override assign(raw: unknown[], key: PropertyKey, value: unknown): void {
@@ -52,7 +53,7 @@ export class ArrayHandler extends ObjectHandler<unknown[]> {
 }
 
 /** What stands in for each built-in method. The rest work through the traps. */
-function arrayMethods(membrane: Membrane): Map<unknown, Method> {
+function arrayMethods(membrane: Membrane): StandIns {
   const wrap = (value: unknown): unknown => membrane.wrap(value);
   const splice = (proxy: unknown[], index: number, count: number, items: readonly unknown[]): unknown[] => {
     const raw = untrack(proxy);
@@ -131,7 +132,7 @@ function arrayMethods(membrane: Membrane): Map<unknown, Method> {
       ]),
     ),
   };
-  return new Map(Object.entries(methods).map(([name, method]) => [Array.prototype[name as keyof unknown[]], method!]));
+  return new StandIns(Array.prototype, methods);
 }
 
 /** Several times faster than a generator. Like the built-in iterator, it sees edits made along the way. */

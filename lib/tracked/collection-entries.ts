@@ -1,14 +1,16 @@
 import type { Context } from '../stream/context.js';
 import { catchUp } from './backlog.js';
 import { ABSENT, type Entries } from './entries.js';
-import { Rankings, type Place } from './ranking.js';
+import { Rankings, type Ordering, type Place } from './ranking.js';
+import { isSame } from './raw.js';
 
 export type Collection = Map<unknown, unknown> | Set<unknown>;
 
 /** The entries of Maps or of Sets. It calls the built-in methods, since a subclass may have changed what its own do. */
-export class CollectionEntries implements Entries<Collection> {
+export class CollectionEntries implements Entries<Collection>, Ordering<Collection> {
   readonly builtIn: Collection;
   readonly rankings: Rankings<Collection> = new Rankings(this);
+  readonly isSame = isSame;
   private readonly add: (this: Collection, key: unknown, value: unknown) => unknown;
 
   constructor(readonly target: 'map' | 'set') {
@@ -53,8 +55,21 @@ export class CollectionEntries implements Entries<Collection> {
     this.builtIn.delete.call(raw, key);
   }
 
+  overwrite(raw: Collection, key: unknown, value: unknown): void {
+    if (value === ABSENT) this.builtIn.delete.call(raw, key);
+    else this.set(raw, key, value);
+  }
+
+  valueOf(held: unknown): unknown {
+    return held;
+  }
+
   orderedKeys(raw: Collection): unknown[] {
     return Array.from(this.builtIn.keys.call(raw));
+  }
+
+  sequences(raw: Collection): unknown[][] {
+    return [this.orderedKeys(raw)];
   }
 
   moveToEnd(raw: Collection, key: unknown): void {

@@ -3,6 +3,7 @@ import { ABSENT } from './entries.js';
 import { writeEntry } from './entry-change.js';
 import { ObjectHandler } from './object-handler.js';
 import { untrack, type Membrane } from './raw.js';
+import { StandIns } from './stand-ins.js';
 
 type Method = (this: Collection, ...args: never[]) => unknown;
 
@@ -12,7 +13,7 @@ const SET_ALGEBRA = 'union intersection difference symmetricDifference isSubsetO
 
 /** Maps or Sets. Their built-in methods refuse a proxy, so each has a stand-in. */
 export class CollectionHandler extends ObjectHandler<Collection> {
-  private readonly methods: Map<unknown, Method>;
+  private readonly methods: StandIns;
 
   constructor(membrane: Membrane, entries: CollectionEntries) {
     super(membrane);
@@ -22,11 +23,11 @@ export class CollectionHandler extends ObjectHandler<Collection> {
   override get(raw: Collection, key: PropertyKey, receiver: unknown): unknown {
     if (key === 'size') return raw.size;
     const value = super.get(raw, key, receiver);
-    return this.methods.get(value) ?? value;
+    return typeof value === 'function' ? this.methods.for(raw, key, value) : value;
   }
 }
 
-function collectionMethods(membrane: Membrane, entries: CollectionEntries): Map<unknown, Method> {
+function collectionMethods(membrane: Membrane, entries: CollectionEntries): StandIns {
   const prototype = entries.builtIn as unknown as Record<string, Method | undefined>;
   /** A collection that was filled before it was tracked may have a proxy as a key. */
   const storedKey = (raw: Collection, key: unknown): unknown => {
@@ -98,7 +99,5 @@ function collectionMethods(membrane: Membrane, entries: CollectionEntries): Map<
       return prototype[name]!.apply(new Set(this.keys()), args);
     };
   }
-  return new Map(
-    Object.entries(methods).flatMap(([name, method]) => (prototype[name] ? [[prototype[name], method] as const] : [])),
-  );
+  return new StandIns(prototype, methods);
 }

@@ -1,20 +1,31 @@
 import type { Context } from '../stream/context.js';
 import { Rankings, type Ordering, type Place } from './ranking.js';
+import { isSame } from './raw.js';
 
 /** Stands for no value, and for no key. */
 export const ABSENT = Symbol('absent');
+
+/** How the values under a container's keys are read and replaced. */
+export interface Values<Container extends object> {
+  readonly target: 'object' | 'map' | 'set';
+  /** What the key holds, or `ABSENT`. */
+  read(container: Container, key: unknown): unknown;
+  set(container: Container, key: unknown, held: unknown): void;
+  isSame(left: unknown, right: unknown): boolean;
+  /** What an event shows for what a key holds. */
+  valueOf(held: unknown): unknown;
+}
 
 /**
  * Objects, Maps and Sets are all entries in order of insertion. This is how one kind is read and written. Each write may
  * be repeated, whether or not it was cut short.
  */
-export interface Entries<Container extends object> extends Ordering<Container> {
-  readonly target: 'object' | 'map' | 'set';
+export interface Entries<Container extends object> extends Values<Container> {
   readonly rankings: Rankings<Container>;
-  read(container: Container, key: unknown): unknown;
-  insert(container: Container, key: unknown, value: unknown, place: Place, context: Context): void;
-  set(container: Container, key: unknown, value: unknown): void;
+  insert(container: Container, key: unknown, held: unknown, place: Place, context: Context): void;
   remove(container: Container, key: unknown, place: Place): void;
+  /** Sets, adds or, with `ABSENT`, deletes an entry as raw code would, so that the ranking knows nothing of it. */
+  overwrite(container: Container, key: unknown, held: unknown): void;
 }
 
 export type Properties = Record<PropertyKey, unknown>;
@@ -28,19 +39,21 @@ export function isIndex(key: unknown): boolean {
   return String(index) === key && index < MAX_ARRAY_LENGTH;
 }
 
-class PropertyEntries implements Entries<Properties> {
+class PropertyEntries implements Entries<Properties>, Ordering<Properties> {
   readonly target = 'object';
   readonly rankings: Rankings<Properties> = new Rankings(this);
+  readonly isSame = isSame;
+
+  valueOf(held: unknown): unknown {
+    return held;
+  }
 
   read(object: Properties, key: PropertyKey): unknown {
     return Object.hasOwn(object, key) ? object[key] : ABSENT;
   }
 
   insert(object: Properties, key: PropertyKey, value: unknown, place: Place, context: Context): void {
-    // An assignment would run a setter that the object inherits.
-    if (key in object)
-      Object.defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
-    else object[key] = value;
+    this.overwrite(object, key, value);
     const ranking = this.rankings.find(object);
     if (ranking !== undefined && !isIndex(key)) ranking.enter(context, key, place);
   }
@@ -57,8 +70,16 @@ class PropertyEntries implements Entries<Properties> {
     delete object[key];
   }
 
-  orderedKeys(object: Properties): unknown[] {
-    return Reflect.ownKeys(object).filter((key) => !isIndex(key));
+  overwrite(object: Properties, key: PropertyKey, value: unknown): void {
+    // An assignment would run a setter that the object inherits.
+    const isInherited = key in object && !Object.hasOwn(object, key);
+    if (value === ABSENT) delete object[key];
+    else if (!isInherited) object[key] = value;
+    else Object.defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
+  }
+
+  sequences(object: Properties): unknown[][] {
+    return [Object.getOwnPropertyNames(object).filter((key) => !isIndex(key)), Object.getOwnPropertySymbols(object)];
   }
 
   moveToEnd(object: Properties, key: PropertyKey): void {

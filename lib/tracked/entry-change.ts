@@ -1,8 +1,8 @@
 import { asChange, type Change, type Origin } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
-import { ABSENT, type Entries } from './entries.js';
+import { ABSENT, type Entries, type Values } from './entries.js';
 import type { Place } from './ranking.js';
-import { isSame, type Membrane } from './raw.js';
+import { RawRecord, type Membrane } from './raw.js';
 
 /** Sets, inserts or, with `ABSENT`, removes an entry. */
 export function writeEntry<Container extends object>(
@@ -13,21 +13,37 @@ export function writeEntry<Container extends object>(
   value: unknown,
 ): void {
   const from = entries.read(raw, key);
-  if (!isSame(from, value)) membrane.context.commit(WriteEntry.edit(membrane, entries, raw, key, from, value));
+  if (entries.isSame(from, value)) return;
+  if (membrane.divert?.(raw)) entries.overwrite(raw, key, value);
+  else membrane.context.commit(WriteEntry.edit(membrane, entries, raw, key, from, value));
 }
 
-class WriteEntry<Container extends object> {
+/** Replaces the value of an entry that is always there. */
+export function writeValue<Container extends object>(
+  membrane: Membrane,
+  values: Values<Container>,
+  raw: Container,
+  key: unknown,
+  value: unknown,
+): void {
+  // A record that neither inserts nor removes asks for nothing but the values.
+  writeEntry(membrane, values as Entries<Container>, raw, key, value);
+}
+
+class WriteEntry<Container extends object> extends RawRecord<Container> {
   constructor(
     readonly origin: Origin,
     private readonly membrane: Membrane,
     private readonly entries: Entries<Container>,
-    private readonly raw: Container,
+    override readonly raw: Container,
     private readonly rawKey: unknown,
     private readonly before: unknown,
     private readonly after: unknown,
     /** Where an inserted or removed entry stands. */
     private readonly place: Place | null,
-  ) {}
+  ) {
+    super();
+  }
 
   static edit<Container extends object>(
     membrane: Membrane,
@@ -57,10 +73,10 @@ class WriteEntry<Container extends object> {
     return this.membrane.wrap(this.rawKey);
   }
   get from(): unknown {
-    return this.before === ABSENT ? undefined : this.membrane.wrap(this.before);
+    return this.before === ABSENT ? undefined : this.membrane.wrap(this.entries.valueOf(this.before));
   }
   get to(): unknown {
-    return this.after === ABSENT ? undefined : this.membrane.wrap(this.after);
+    return this.after === ABSENT ? undefined : this.membrane.wrap(this.entries.valueOf(this.after));
   }
 
   apply(): void {
@@ -79,6 +95,8 @@ class WriteEntry<Container extends object> {
   again(): Change | null {
     const { entries, raw, rawKey, after } = this;
     const before = entries.read(raw, rawKey);
-    return isSame(before, this.before) ? WriteEntry.edit(this.membrane, entries, raw, rawKey, before, after) : null;
+    return entries.isSame(before, this.before)
+      ? WriteEntry.edit(this.membrane, entries, raw, rawKey, before, after)
+      : null;
   }
 }

@@ -13,6 +13,11 @@ export function isOrdinary(descriptor: PropertyDescriptor | undefined): boolean 
   return descriptor?.writable === true && descriptor.enumerable === true && descriptor.configurable === true;
 }
 
+/** The language forbids a proxy to give anything but the raw value for a property that can never change. */
+function isConstant(descriptor: PropertyDescriptor | undefined): boolean {
+  return descriptor?.writable === false && !descriptor.configurable;
+}
+
 /** The traps for any object. The other handlers add what their kind needs. */
 export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
   constructor(protected readonly membrane: Membrane) {}
@@ -20,10 +25,15 @@ export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
   get(raw: Raw, key: PropertyKey, receiver: unknown): unknown {
     if (key === RAW) return this.reveal(raw, receiver);
     const value: unknown = Reflect.get(raw, key, receiver);
-    if (typeof value !== 'object' || value === null || key === '__proto__') return value;
+    if (typeof value !== 'object' || value === null) return value;
+    return isConstant(Object.getOwnPropertyDescriptor(raw, key)) ? value : this.handOut(raw, key, value);
+  }
+
+  getOwnPropertyDescriptor(raw: Raw, key: PropertyKey): PropertyDescriptor | undefined {
     const descriptor = Object.getOwnPropertyDescriptor(raw, key);
-    // The language forbids a proxy to give anything else for a property that can never change.
-    return descriptor?.writable === false && !descriptor.configurable ? value : this.membrane.wrap(value);
+    if (typeof descriptor?.value === 'object' && !isConstant(descriptor))
+      descriptor.value = this.membrane.wrap(descriptor.value);
+    return descriptor;
   }
 
   set(raw: Raw, key: PropertyKey, value: unknown, receiver: unknown): boolean {
@@ -63,6 +73,11 @@ export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
     return irreversible('a new prototype');
   }
 
+  /** A prototype is handed out raw, but data from JSON can have a property of its own that is called `__proto__`. */
+  protected handOut(raw: Raw, key: PropertyKey, value: unknown): unknown {
+    return key === '__proto__' && !Object.hasOwn(raw, key) ? value : this.membrane.wrap(value);
+  }
+
   /** An object that only inherits from the proxy is not the proxy. */
   protected reveal(raw: Raw, receiver: unknown): Raw | undefined {
     return receiver === this.membrane.wrap(raw) ? raw : undefined;
@@ -78,7 +93,7 @@ export class PlainHandler extends ObjectHandler<Properties> {
   override get(raw: Properties, key: PropertyKey, receiver: unknown): unknown {
     if (key === RAW) return this.reveal(raw, receiver);
     const value: unknown = Reflect.get(raw, key, receiver);
-    return typeof value === 'object' && key !== '__proto__' ? this.membrane.wrap(value) : value;
+    return typeof value === 'object' ? this.handOut(raw, key, value) : value;
   }
 
   override set(raw: Properties, key: PropertyKey, value: unknown, receiver: unknown): boolean {
@@ -93,6 +108,6 @@ export class RecordHandler extends PlainHandler {
   override get(raw: Properties, key: PropertyKey, receiver: unknown): unknown {
     if (key === RAW) return this.reveal(raw, receiver);
     const value = raw[key];
-    return typeof value === 'object' && key !== '__proto__' ? this.membrane.wrap(value) : value;
+    return typeof value === 'object' ? this.handOut(raw, key, value) : value;
   }
 }

@@ -14,8 +14,11 @@ export interface Place {
 
 /** How the order of one kind of container is read and written. */
 export interface Ordering<Container> {
-  /** The keys whose order depends on when they were added, as the container has them now. */
-  orderedKeys(container: Container): unknown[];
+  /**
+   * The keys whose order depends on when they were added, as the container has them now. A Map or a Set has one such
+   * sequence. An object has two, since it lists its strings before its symbols.
+   */
+  sequences(container: Container): unknown[][];
   moveToEnd(container: Container, key: unknown): void;
 }
 
@@ -41,18 +44,21 @@ export class Ranking<Container extends object> implements Chore {
   /** Takes the container's present order for the true one, after writes that were not tracked. Ranks that fit are kept. */
   refresh(): void {
     this.run();
-    let previous = -1;
-    for (const key of this.ordering.orderedKeys(this.raw)) {
-      const rank = this.ranks.get(key);
-      previous = rank !== undefined && rank > previous ? rank : this.nextRank++;
-      this.ranks.set(key, previous);
-      if (previous > this.ceiling) this.ceiling = previous;
+    for (const keys of this.ordering.sequences(this.raw)) {
+      let previous = -1;
+      for (const key of keys) {
+        const known = this.ranks.get(key);
+        const rank = known !== undefined && known > previous ? known : this.takeRank();
+        this.ranks.set(key, rank);
+        this.ceiling = Math.max(this.ceiling, rank);
+        previous = rank;
+      }
     }
   }
 
   /** Notes an entry that has been added at the end, and sees to it that it gets to its place. */
   enter(context: Context, key: unknown, place: Place): void {
-    const rank = place.rank ?? this.nextRank++;
+    const rank = place.rank ?? this.takeRank();
     this.ranks.set(key, rank);
     if (rank >= this.ceiling && rank < this.firstMisplaced) {
       this.ceiling = rank;
@@ -76,12 +82,18 @@ export class Ranking<Container extends object> implements Chore {
   run(): void {
     const { ordering, raw, ranks, firstMisplaced, nextRank } = this;
     if (firstMisplaced === Infinity) return;
-    const ranked = ordering.orderedKeys(raw).map((key) => ({ key, rank: ranks.get(key) ?? nextRank }));
+    const keys = ordering.sequences(raw).flat();
+    const ranked = keys.map((key) => ({ key, rank: ranks.get(key) ?? nextRank }));
     const moving = ranked.filter(({ rank }) => rank >= firstMisplaced);
     moving.sort((left, right) => left.rank - right.rank);
     for (const { key } of moving) ordering.moveToEnd(raw, key);
     if (moving.length > 0) this.ceiling = Math.min(moving[moving.length - 1].rank, nextRank - 1);
     this.firstMisplaced = Infinity;
+  }
+
+  /** A rank above all that have been given out. */
+  private takeRank(): number {
+    return this.nextRank++;
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Change } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
 
 /** Every proxy answers this key with its raw object. */
@@ -16,9 +17,21 @@ export function isSame(left: unknown, right: unknown): boolean {
   );
 }
 
+/** What the records of objects, arrays, Maps and Sets have in common. */
+export abstract class RawRecord<Raw extends object> {
+  declare readonly raw: Raw;
+}
+
+/** The raw object that a change writes, if it is such a change. */
+export function writtenBy(change: Change): object | undefined {
+  return change instanceof RawRecord ? (change as RawRecord<object>).raw : undefined;
+}
+
 /** A context's proxies. */
 export interface Membrane {
   readonly context: Context;
+  /** Set while a capture is open. It is asked before each write, and says whether to make it raw, for the capture to find. */
+  divert: ((raw: object) => boolean) | null;
   /** What reading `value` gives: its one proxy, or itself if it is a leaf. */
   wrap<T>(value: T): T;
   /** What writing `value` stores. Refuses a proxy of another context. */

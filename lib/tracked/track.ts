@@ -1,9 +1,9 @@
 import { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
-import { isMarkedLeaf } from '../stream/leaf.js';
 import { ArrayHandler } from './array-handler.js';
 import { MAP_ENTRIES, SET_ENTRIES } from './collection-entries.js';
 import { CollectionHandler } from './collection-handler.js';
+import { kindOf } from './kinds.js';
 import { isOrdinary, ObjectHandler, PlainHandler, RecordHandler } from './object-handler.js';
 import { untrack, type Membrane } from './raw.js';
 import { Stamp } from './stamp.js';
@@ -30,9 +30,15 @@ export function track<T extends object>(context: Context, root: T, { ignore }: T
   return proxies.wrap(proxies.unwrap(root));
 }
 
+/** The one membrane of a context. */
+export function membraneOf(context: Context): Membrane {
+  return context.store(createProxies);
+}
+
 const createProxies = (context: Context): Proxies => new Proxies(context);
 
 class Proxies implements Membrane {
+  divert: Membrane['divert'] = null;
   readonly ignores = new Set<(value: object) => boolean>();
   /** From a leaf to itself, and to its proxy from a raw object that another context has stamped. */
   private readonly known = new WeakMap<object, object>();
@@ -70,16 +76,15 @@ class Proxies implements Membrane {
   }
 
   private isLeaf(value: object): boolean {
-    if (Object.isFrozen(value) || isMarkedLeaf(value)) return true;
+    if (Object.isFrozen(value)) return true;
     for (const ignore of this.ignores) if (ignore(value)) return true;
     return false;
   }
 
   private handlerFor(value: object): ProxyHandler<object> | undefined {
-    if (Array.isArray(value)) return this.array;
-    if (value instanceof Map) return this.map;
-    if (value instanceof Set) return this.set;
-    if (isBuiltIn(value)) return undefined;
+    const kind = kindOf(value);
+    if (kind === undefined) return undefined;
+    if (kind !== 'object') return this[kind];
     if (!Reflect.ownKeys(value).every((key) => isOrdinary(Object.getOwnPropertyDescriptor(value, key))))
       return this.careful;
     return Object.getPrototypeOf(value) === Object.prototype ? this.record : this.plain;
@@ -89,22 +94,4 @@ class Proxies implements Membrane {
 /** The engine looks each trap up on every access, and finds an own property sooner. */
 function ownTraps<Raw extends object>(handler: ObjectHandler<Raw>): ProxyHandler<object> {
   return Object.assign(handler, { get: handler.get, set: handler.set }) as ProxyHandler<object>;
-}
-
-/** A Date, a typed array and the like keep their state where no proxy sees it. */
-function isBuiltIn(value: object): boolean {
-  if (Object.prototype.toString.call(value) === '[object Object]') return false;
-  for (
-    let each = Object.getPrototypeOf(value) as object | null;
-    each !== null && each !== Object.prototype;
-    each = Object.getPrototypeOf(each) as object | null
-  ) {
-    if (
-      !Object.hasOwn(each, 'constructor') ||
-      String(each.constructor).includes('[native code]') ||
-      Reflect.get(globalThis, each.constructor.name) === each.constructor
-    )
-      return true;
-  }
-  return false;
 }

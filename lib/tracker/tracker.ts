@@ -13,6 +13,7 @@ import type { Change } from '../stream/change.js';
 import { Channel } from '../stream/channel.js';
 import { assertContext, type Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
+import { isStackOverflow } from '../stream/held-error.js';
 import { textDiff } from '../stream/text-diff.js';
 import { markLeaf } from '../stream/leaf.js';
 import { Checkpoint } from './checkpoint.js';
@@ -161,6 +162,7 @@ export class Tracker implements Disposable {
       throw new TypeError('lookBack() takes a list of changes, such as checkpoint.changes, and a function');
     }
     this.context.resume();
+    this.context.recordRawWrites?.();
     if (!this.areLatest(changes)) {
       throw new EditError('conflict', 'cannot look back: these are not the latest changes that the tracker holds');
     }
@@ -237,6 +239,7 @@ export class Tracker implements Disposable {
   /** @internal */
   _accept(checkpoint: Checkpoint): void {
     this.assertOpen(checkpoint);
+    this.context.recordRawWrites?.();
     this._stack.accept(checkpoint);
   }
 
@@ -246,10 +249,21 @@ export class Tracker implements Disposable {
     if (this._stack.reverting === checkpoint) return this.context.assertEditable();
     this.assertOpen(checkpoint);
     this.seeThrough(() => {
+      this.recordBeforeRevert();
       this._stack.startRevert(checkpoint);
       this._stack.finishRevert();
       if (checkpoint._snapshot !== undefined) this.checkRevert(checkpoint.label, checkpoint._snapshot);
     });
+  }
+
+  /** A revert is what follows a failure, so an error in recording a capture's writes waits until it is done. */
+  private recordBeforeRevert(): void {
+    try {
+      this.context.recordRawWrites?.();
+    } catch (error) {
+      if (isStackOverflow(error)) throw error;
+      this.context.hold(error);
+    }
   }
 
   private hear(change: Change): void {
@@ -306,6 +320,7 @@ export class Tracker implements Disposable {
     if (stack.reverting !== null) stack.finishRevert();
     const abandoned = stack.open.find((checkpoint) => checkpoint._isAbandoned);
     if (abandoned === undefined) return wasMoving;
+    this.recordBeforeRevert();
     stack.startRevert(abandoned);
     stack.finishRevert();
     return true;
@@ -331,6 +346,7 @@ export class Tracker implements Disposable {
   private assertUsable(): void {
     this.context.assertEditable();
     if (this.subscription.closed) throw new TrackerError('disposed', 'this tracker has been disposed');
+    this.context.recordRawWrites?.();
   }
 
   private assertOpen(checkpoint: Checkpoint): void {

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
+import { runInNewContext } from 'node:vm';
 import { checkHistory, historyCommands, snapshotTracked } from '../../lib/fuzz/index.js';
 import {
   Context,
@@ -160,6 +161,9 @@ describe('track', () => {
       secret: new Secret(),
       date: new Date(),
       bytes: new Uint8Array(1),
+      url: new URL('file:///'),
+      iterator: [].values(),
+      foreignDate: runInNewContext('new Date()'),
       context,
     };
     const holder = track(context, Object.defineProperty({ ...leaves }, 'fixed', { value: raw }), {
@@ -236,6 +240,30 @@ describe('track', () => {
     scope.p = 'shadowed';
     expect([untrack(scope) === scope, scope.p, graph.record.p, events]).to.eql([true, 'shadowed', 1, []]);
   });
+
+  for (const [what, make, edit] of [
+    ['a descriptor', () => ({ node: {} }), (it) => (Object.getOwnPropertyDescriptor(it, 'node').value.a = 1)],
+    ["an item's descriptor", () => [{}], (it) => (Object.getOwnPropertyDescriptors(it)[0].value.a = 1)],
+    ['an own key __proto__', () => JSON.parse('{"__proto__":{}}'), (it) => (it.__proto__.a = 1)],
+    ['a tagged prototype', () => [Object.create({ [Symbol.toStringTag]: 'Node' })], (it) => (it[0].a = 1)],
+    ['a Map of another realm', () => runInNewContext('[new Map([[1, {}]])]'), ([it]) => ([...it][0][1].a = it.size)],
+    ['a Set of another realm', () => runInNewContext('[new Set([1, 2])]'), ([it]) => it.delete(1)],
+    ['an array of another realm', () => runInNewContext('[1, 2, 3]'), (it) => it.shift()],
+    [
+      'a tagged class of another realm',
+      () => runInNewContext('[new (class { get [Symbol.toStringTag]() { return "Node" } })]'),
+      (it) => (it[0].a = 1),
+    ],
+  ]) {
+    it(`makes one change of a write through ${what}`, () => {
+      const root = make();
+      const before = dump(root);
+      edit(track(context, root));
+      expect([events.length, dump(root) === before]).to.eql([1, false]);
+      tracker.undo();
+      expect(dump(root)).to.equal(before);
+    });
+  }
 
   it('dumps what a frozen object holds, since writes there go unseen', () => {
     const root = track(context, { frozen: Object.freeze({ list: [1] }) });

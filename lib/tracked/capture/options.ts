@@ -1,0 +1,16 @@
+/** What `capture` leaves out. A reference to such an object is still recorded, but no write inside it is. */
+export interface CaptureOptions {
+  /** Names objects to leave out, such as interned types. What can be reached only through them is left out too. */
+  readonly ignore?: (value: object) => boolean;
+  /** Names properties whose values are not looked into, such as `loc` for source positions that no pass edits. */
+  readonly ignoreKeys?: readonly PropertyKey[];
+}
+
+export function assertCaptureOptions(options: CaptureOptions): void {
+  if (typeof options !== 'object' || options === null)
+    throw new TypeError('the options must be an object, such as { ignore, ignoreKeys }');
+  const { ignore, ignoreKeys = [] } = options;
+  if (ignore !== undefined && typeof ignore !== 'function')
+    throw new TypeError('ignore must be a function that says whether to leave an object out');
+  if (!Array.isArray(ignoreKeys)) throw new TypeError("ignoreKeys must be a list of keys, such as ['loc']");
+}

@@ -1,0 +1,104 @@
+/*
+ * The captures of one context share one image, so that no write is recorded twice. The image is compared with the objects
+ * whenever the log has to be complete: when a capture starts or ends inside another, and before the tracker acts.
+ */
+import type { Subscription } from 'rxjs';
+import type { Change } from '../../stream/change.js';
+import type { Context } from '../../stream/context.js';
+import { writtenBy, type Membrane } from '../raw.js';
+import { membraneOf } from '../track.js';
+import { Image } from './image.js';
+import type { CaptureOptions } from './options.js';
+import { commitAgain, rewind } from './rewrite.js';
+
+/** Says whether nothing but changes can have written the objects since it was made. Its image is kept for that long. */
+export type Lease = () => boolean;
+
+export class Recorder {
+  /** How many captures are open. One that ends counts itself out with no call, which a full stack could refuse. */
+  openCount = 0;
+  private readonly membrane: Membrane;
+  private image: Image | null = null;
+  private watching: Subscription | null = null;
+  private lease: Lease | undefined;
+  /** Set for as long as there may be raw writes to record. */
+  private isIntercepting = false;
+  private isCommitting = false;
+
+  constructor(private readonly context: Context) {
+    this.membrane = membraneOf(context);
+  }
+
+  /** Starts a capture. With the lease of the one before, it takes over that one's image. */
+  open(root: object, options: CaptureOptions, lease?: Lease): void {
+    this.context.assertEditable();
+    this.flush();
+    if (this.openCount > 0) {
+      this.image!.add(root, options);
+    } else if (this.image !== null && lease === this.lease && lease?.()) {
+      this.image.refresh();
+    } else {
+      const image = new Image();
+      image.add(root, options);
+      this.image = image;
+      this.lease = lease;
+    }
+    this.watching ??= this.context.watch((change) => this.hear(change));
+    this.intercept();
+    this.openCount++;
+  }
+
+  /** Records the raw writes so far. If the stack runs out before they are found, that is done when the tracker next acts. */
+  flush(): void {
+    this.context.resume();
+    if (!this.isIntercepting || this.isCommitting || this.context.writer.isLocked) return;
+    const image = this.image!;
+    image.refresh();
+    const rewound = rewind(image);
+    this.isCommitting = true;
+    try {
+      commitAgain(this.membrane, rewound);
+    } finally {
+      this.isCommitting = false;
+      if (this.openCount > 0) image.refresh();
+      else this.stopIntercepting();
+    }
+  }
+
+  /** From now on, the tracker waits for a flush, and a write through a proxy is a raw write. */
+  private intercept(): void {
+    this.isIntercepting = true;
+    this.context.recordRawWrites = () => this.flush();
+    this.membrane.divert = (raw) => {
+      if (this.isCommitting) return false;
+      this.context.assertEditable();
+      this.image!.include(raw);
+      return true;
+    };
+  }
+
+  private stopIntercepting(): void {
+    this.isIntercepting = false;
+    this.context.recordRawWrites = null;
+    this.membrane.divert = null;
+    if (!this.lease?.()) this.dropImage();
+  }
+
+  private hear(change: Change): void {
+    const { image } = this;
+    const raw = writtenBy(change);
+    if (image === null || raw === undefined) return;
+    image.markOutdated(raw);
+    if (this.isCommitting) return;
+    // An open capture goes on with raw writes as soon as the tracker is done.
+    if (this.isIntercepting) this.context.defer(() => image.refresh());
+    else if (!this.lease?.()) this.dropImage();
+  }
+
+  private dropImage(): void {
+    this.image = null;
+    this.lease = undefined;
+    this.watching?.unsubscribe();
+    this.watching = null;
+  }
+}
