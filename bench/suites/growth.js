@@ -1,5 +1,5 @@
 // How much longer a job takes on ten times the input. GROWTH=pattern runs only the jobs whose names match.
-import { Context, runPipeline, track, Tracker } from 'rewind-ir';
+import { Context, InsertionPoint, reuseExisting, runPipeline, track, Tracker } from 'rewind-ir';
 import * as llvm from 'rewind-ir/llvm';
 import * as mlir from 'rewind-ir/mlir';
 import { report, tiny } from '../support/measure.js';
@@ -65,8 +65,23 @@ function acceptAroundOpenCheckpoints(size) {
   return () => outermost.accept();
 }
 
+function buildWithReuse(size) {
+  const module = llvm.parse('define void @f(i32 %n) { ret void }');
+  const { entry, parameters } = llvm.LlvmFunction.of(llvm.findGlobal(module, 'f'));
+  const builder = new llvm.LlvmBuilder(module.context, { folder: reuseExisting });
+  const { constants, types } = builder;
+  builder.setInsertionPoint(InsertionPoint.before(entry.last));
+  return () => {
+    for (let index = 0; index < size; index++)
+      builder.binary('add', parameters[0], constants.integer(types.i32, index));
+  };
+}
+
 const summingNest = (depth) => shapes.loopNest(depth, { sums: true });
 const decidedSwitch = (count) => shapes.hugeSwitch(count, '1');
+const idleSwitch = (count) => shapes.hugeSwitch(count, '%n', (k) => (k === 0 ? 0 : -1));
+const safeInvokes = (count) => shapes.invokes(count, 'safe');
+const wrappedInvokes = (count) => shapes.invokes(count, 'wrapper');
 
 const JOBS = [
   ['indvars: loops in a row', 200, passes('indvars', shapes.loopsInARow)],
@@ -84,10 +99,16 @@ const JOBS = [
   ['clean-up: branches in a row', 300, passes(TIDY, shapes.allocas)],
   ['clean-up: cases of a switch', 1000, passes(TIDY, shapes.hugeSwitch)],
   ['clean-up: cases of a switch on a constant', 1000, passes(TIDY, decidedSwitch)],
+  ['clean-up: cases of a switch that do as its default', 1000, passes(TIDY, idleSwitch)],
+  ['clean-up: a switch that decides another', 500, passes(TIDY, shapes.twoSwitches)],
+  ['clean-up: invokes that share a handler', 500, passes(TIDY, safeInvokes)],
   ['clean-up: a chain of blocks', 1000, passes(TIDY, shapes.blockChain)],
   ['clean-up: stores in one block', 1000, passes(TIDY, shapes.stores)],
   ['globaldce: comdats', 1000, passes('globaldce', shapes.comdats)],
   ['inline: functions', 500, passes(`inline(${TIDY})`, shapes.comdats)],
+  ['inline: invokes that share a handler', 600, passes(`inline(${TIDY})`, wrappedInvokes)],
+  ['inline: a chain of functions that are called once', 200, passes(`inline(${TIDY})`, shapes.callChain)],
+  ['build: operations on one value, with reuse', 2000, buildWithReuse],
   ['MLIR clean-up: operations', 2000, passes('early-cse,dce', shapes.mlirOperations, mlir)],
   ['MLIR clean-up: arguments and results', 2000, passes('early-cse,dce', shapes.mlirWide, mlir)],
   ['read, verify, print: cases of a switch', 2000, roundTrip(shapes.hugeSwitch)],

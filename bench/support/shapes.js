@@ -84,14 +84,56 @@ ${repeat(count, (k) => `  %v${k + 1} = call i32 @callee(i32 %v${k})`)}
 export const table = (count) => `@table = constant [${count} x i32] [${repeat(count, (k) => `i32 ${k}`, ', ')}]`;
 
 /** A switch whose empty cases meet in one phi. */
-export const hugeSwitch = (count, selector = '%n') => `define i32 @f(i32 %n) {
+export const hugeSwitch = (count, selector = '%n', valueOf = (k) => k * 3) => `define i32 @f(i32 %n) {
 entry:
   switch i32 ${selector}, label %join [ ${repeat(count, (k) => `i32 ${k}, label %case${k}`)} ]
 ${repeat(count, (k) => `case${k}:\n  br label %join`)}
 join:
-  %r = phi i32 [ -1, %entry ], ${repeat(count, (k) => `[ ${k * 3}, %case${k} ]`, ', ')}
+  %r = phi i32 [ -1, %entry ], ${repeat(count, (k) => `[ ${valueOf(k)}, %case${k} ]`, ', ')}
   ret i32 %r
 }`;
+
+/** Each case of the first switch picks a constant, by which the second one decides. */
+export const twoSwitches = (count) => `declare void @use(i32)
+define void @f(i32 %n) {
+entry:
+  switch i32 %n, label %exit [ ${repeat(count, (k) => `i32 ${k}, label %first${k}`)} ]
+${repeat(count, (k) => `first${k}:\n  call void @use(i32 ${k})\n  br label %join`)}
+join:
+  %state = phi i32 ${repeat(count, (k) => `[ ${k}, %first${k} ]`, ', ')}
+  switch i32 %state, label %exit [ ${repeat(count, (k) => `i32 ${k}, label %second${k}`)} ]
+${repeat(count, (k) => `second${k}:\n  call void @use(i32 -${k + 1})\n  br label %exit`)}
+exit:
+  ret void
+}`;
+
+/** Each invoke unwinds to the one handler, whose phi says which it was. */
+export const invokes = (count, callee) => `declare void @throws(i32)
+declare void @safe(i32) nounwind
+define internal void @wrapper(i32 %x) {
+  call void @throws(i32 %x)
+  ret void
+}
+define i32 @f() personality ptr @throws {
+${repeat(count, (k) => `b${k}:\n  invoke void @${callee}(i32 ${k}) to label %b${k + 1} unwind label %handler`)}
+b${count}:
+  ret i32 -1
+handler:
+  %which = phi i32 ${repeat(count, (k) => `[ ${k}, %b${k} ]`, ', ')}
+  %pad = landingpad i8 catch ptr null
+  ret i32 %which
+}`;
+
+/** Each function is called once, by the next. */
+export const callChain = (count) => `declare i32 @f0(i32)
+${repeat(
+  count,
+  (k) => `define ${k + 1 < count ? 'internal' : ''} i32 @f${k + 1}(i32 %x) {
+  %y = call i32 @f${k}(i32 %x)
+  %z = mul i32 %y, %x
+  ret i32 %z
+}`,
+)}`;
 
 export const blockChain = (count) => `define i32 @f(i32 %v0, ptr %p) {
 ${repeat(count, (k) => `b${k}:\n  %v${k + 1} = mul i32 %v${k}, %v0\n  store i32 %v${k}, ptr %p\n  br label %b${k + 1}`)}

@@ -5,18 +5,10 @@
 import { dominatorsOf } from '../analysis/cache.js';
 import type { Operation } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';
+import { Buckets } from './buckets.js';
 import type { IrPass } from './ir-program.js';
 import { sameKind, sameOperands } from './reuse.js';
 import { rewriteAfter, type Pattern } from './rewriter.js';
-
-/** Keys stay small integers, which engines store without boxing. */
-const KEY_MASK = 2 ** 30 - 1;
-
-/** Spreads consecutive numbers over all bits, so that different sums of them rarely meet. */
-function scramble(id: number): number {
-  const product = Math.imul(id + 1, 0x9e3779b1);
-  return Math.imul(product ^ (product >>> 15), 0x85ebca6b);
-}
 
 /** What a dialect knows about when two operations compute the same. */
 export interface Equivalence {
@@ -46,28 +38,6 @@ export function replaceByEqual(op: Operation, kept: Operation, equivalence: Equi
   equivalence.merge?.(kept, op);
   op.results.forEach((result, index) => result.replaceAllUsesWith(kept.results[index]));
   op.erase();
-}
-
-/** Operations, filed so that equal ones share a bucket. Unequal ones may share one too. */
-class Buckets {
-  private readonly ids = new Map<Value | string, number>();
-  private readonly buckets = new Map<number, Set<Operation>>();
-
-  /** Files `op` under its present operands, and returns its bucket. */
-  enter(op: Operation): Set<Operation> {
-    // Without operands, it is its value that tells one constant from another.
-    let key = this.idOf(op.operandCount > 0 ? op.name : `${op.name} ${String(op.attribute('value'))}`);
-    // The key is a sum, so that it is the same for swapped operands.
-    for (const operand of op.operands) key = (key + scramble(this.idOf(operand))) & KEY_MASK;
-    const bucket = this.buckets.get(key) ?? new Set();
-    this.buckets.set(key, bucket);
-    return bucket.add(op);
-  }
-
-  private idOf(item: Value | string): number {
-    if (!this.ids.has(item)) this.ids.set(item, this.ids.size);
-    return this.ids.get(item)!;
-  }
 }
 
 function areEqual(op: Operation, other: Operation, equivalence: Equivalence): boolean {

@@ -3,6 +3,7 @@ import { sameAttribute } from '../ir/attributes.js';
 import type { InsertionPoint } from '../ir/insertion-point.js';
 import type { Operation } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';
+import { lookalikesOf } from './lookalikes.js';
 
 /** Whether two operations have the same name, result types and attributes, apart from those that `ignores` names. */
 export function sameKind(
@@ -39,14 +40,13 @@ export function isAvailableAt(value: Value, point: InsertionPoint): boolean {
 
 /**
  * A folder that reuses an equal, pure operation which dominates the point. Flags count, so a plain `add` is not given an
- * `add nsw`. It looks through use lists and remembers nothing, so it cannot hand out what a revert took away.
+ * `add nsw`. It checks each candidate against the present state, so it cannot hand out what a revert took away.
  */
 export function reuseExisting(op: Operation, point: InsertionPoint | null): Value | undefined {
-  if (point === null || !op.traits.pure) return undefined;
-  const candidates = op.operands.find((operand) => operand.kind !== 'constant')?.users ?? point.block.operations;
-  return candidates.find(
+  const region = point?.block.region;
+  if (!region || !op.traits.pure) return undefined;
+  return lookalikesOf(op, region).find(
     (other) =>
-      other.block!.region === point.block.region &&
       sameOperands(op, other) &&
       sameKind(op, other, (name) => name === op.dialect.locationAttribute) &&
       isAvailableAt(other.result, point),

@@ -30,6 +30,21 @@ describe('the builder', () => {
     expect(builderAt(op('x'), { folder: (each) => each.operand(0) }).freeze(value('b'))).to.equal(value('b'));
   });
 
+  it('reuses what an edit has made equal, and what a revert has brought back', () => {
+    const builder = builderAt(op('z'), { folder: reuseExisting });
+    const times = (factor) => builder.binary('mul', value('a'), builder.constants.integer(value('a').type, factor));
+    const products = Array.from({ length: 200 }, (_, at) => times(at));
+    expect(products.every((product, at) => product === times(at))).to.equal(true);
+    ir.tracker.transact(
+      () => {
+        products[7].definition.setOperand(1, builder.constants.integer(value('a').type, 1000));
+        expect([times(1000) === products[7], times(7) === products[7]]).to.eql([true, false]);
+      },
+      { keepIf: () => false },
+    );
+    expect([times(1000) === products[7], times(7) === products[7]]).to.eql([false, true]);
+  });
+
   it('never reuses what a revert took away, nor an `add nsw` for a plain `add`', () => {
     const builder = builderAt(op('z'), { folder: reuseExisting });
     const build = () => builder.binary('add', value('a'), value('b'));

@@ -106,6 +106,14 @@ describe('inline', () => {
     expect(reasonsFor(heavy('callee') + caller('f', '1'), 'inline(dce)').changed).to.equal(false);
   });
 
+  it('breaks a chain of single calls where its code has been copied 32 times', () => {
+    const link = (at) =>
+      `define internal i32 @f${at + 1}(i32 %x) { %y = call i32 @f${at}(i32 %x)  %z = mul i32 %y, %x  ret i32 %z }\n`;
+    const chain = Array.from({ length: 70 }, (_, at) => link(at)).join('');
+    const text = run(`declare i32 @f0(i32)\n@top = global ptr @f70\n${chain}`);
+    expect(text.match(/(?<=^define internal i32 )@f\d+/gm)).to.eql(['@f33', '@f66', '@f70']);
+  });
+
   describe('in a caller with over 500 calls', () => {
     /** The calls of `@idle` are never inlined, and only crowd the caller. */
     const crowded = (callee, args, count = 501) =>

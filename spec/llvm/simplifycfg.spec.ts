@@ -341,6 +341,34 @@ describe('simplifycfg', () => {
   });
 });
 
+describe('simplifycfg on large functions', () => {
+  const numbers = Array.from({ length: 200 }, (_, at) => at);
+  const each = (text, separator = '; ') => numbers.map(text).join(separator);
+
+  it('keeps each value with its block when it drops entries from a long phi', () => {
+    const { module, op, problems } = load(
+      inFunction(
+        `br label %b0; ${each((at) => `b${at}:; invoke void @effect() ${at % 3 ? 'nounwind' : ''} to label %b${at + 1} unwind label %u`)}
+        b200:; ret i32 0; u:; %r = phi i32 ${each((at) => `[ ${at}, %b${at} ]`, ', ')}; %e = landingpad i8 catch ptr null; ret i32 %r`,
+      ),
+    );
+    const thrower = numbers.map((at) => op('r').successor(at).last);
+    runPipeline(asProgram(module), 'simplifycfg');
+    const entries = op('r').successors.map((block, index) => [thrower.indexOf(block.last), op('r').operand(index)]);
+    expect(entries.filter(([at, value]) => BigInt(at) !== value.integer)).to.eql([]);
+    expect([entries.length, problems()]).to.eql([67, []]);
+  });
+
+  it('moves each instruction once when it merges a chain that is written backwards', () => {
+    const { module, events, op } = load(
+      inFunction(`br label %b200; b0:; ret i32 0; ${each((at) => `b${at + 1}:; ${EFFECT}; br label %b${at}`)}`),
+    );
+    runPipeline(asProgram(module), 'simplifycfg');
+    expect(op('f').regions[0].blocks).to.have.length(1);
+    expect(events.filter((event) => event.kind === 'move').length).to.be.within(200, 402);
+  });
+});
+
 describe('edits to control flow', () => {
   it('replaceTerminator refuses what is no terminator, and a target that is no successor', () => {
     const { block, op, expectRefused } = load();

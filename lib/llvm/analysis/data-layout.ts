@@ -50,6 +50,11 @@ export class DataLayout {
     return layouts.get(text)!;
   }
 
+  /** @internal The address space of allocas. */
+  get stackSpace(): number | undefined {
+    return this.rules?.spaces.get('A');
+  }
+
   /** The bits in which `getelementptr` computes an offset in an address space. */
   indexWidth(addressSpace: number): number | undefined {
     return this.rules?.pointer(addressSpace).indexWidth;

@@ -55,11 +55,8 @@ export function formSelects(block: Block): void {
     promises.forMove(op, branch.op);
     op.moveBefore(branch.op);
   }
-  for (const { phi, values } of phis) {
-    const value = choose(branch, values[0], values[1]);
-    for (const source of sources) phi.removeEntry(phi.indexOf(source));
-    phi.addEntry(value, block);
-  }
+  for (const source of sources) forgetEdge(source, join);
+  for (const { phi, values } of phis) phi.addEntry(choose(branch, values[0], values[1]), block);
   // The new jump stands for both edges into the join.
   const jump = builderBefore(branch.op).br(join);
   const [first, second] = sources[1] === block ? sources.toReversed() : sources;
@@ -111,9 +108,10 @@ export function formSwitch(block: Block): void {
   // One switch could not say which of its edges a loop's hints are for.
   if (hasLoopHints(block.last!) || hasLoopHints(next.last!)) return;
   const { defaultDestination } = second;
-  const added = second.cases.filter(({ value }) => !first.cases.some((each) => each.value === value));
+  const decided = new Set(first.cases.map(({ value }) => value));
+  const added = second.cases.filter(({ value }) => !decided.has(value));
   const targets = [defaultDestination, ...added.map((each) => each.destination)];
-  const needsTwoValues = (phi: Phi): boolean => phi.indexOf(block) >= 0 && phi.valueFor(block) !== phi.valueFor(next);
+  const needsTwoValues = (phi: Phi): boolean => ![undefined, phi.valueFor(next)].includes(phi.valueFor(block));
   if (targets.some((target) => Phi.allIn(target).some(needsTwoValues))) return;
 
   for (const target of targets) for (const phi of Phi.allIn(target)) phi.addEntry(phi.valueFor(next)!, block);

@@ -4,16 +4,17 @@ import { eraseBlocks } from '../../ir/erase.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Region } from '../../ir/region.js';
 import { alwaysContinues, isLifetimeMarker } from '../analysis/effects.js';
+import { catchesFaults } from '../analysis/faults.js';
 import { Call } from '../ir/call.js';
 import { Constants, integerOf } from '../ir/constants.js';
-import { hasModuleFlag, LlvmFunction } from '../ir/globals.js';
+import { LlvmFunction } from '../ir/globals.js';
 import { ConditionalBranch, Switch } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
 import { promises } from '../promises/promises.js';
 import {
   bodyOf,
   builderBefore,
-  destinationFor,
+  destinationsOf,
   eraseWithUses,
   firstReal,
   forgetEdge,
@@ -62,7 +63,7 @@ export function foldBranch(block: Block): void {
   const branch = ConditionalBranch.of(block.last);
   if (branch === undefined) return;
   const { op, condition, whenTrue, whenFalse } = branch;
-  const known = destinationFor(op, condition);
+  const known = destinationsOf(op)(condition);
   const negation = condition.definition;
   if (known !== undefined) replaceTerminator(op, known);
   else if (whenTrue === whenFalse || isDeadEnd(whenFalse)) replaceTerminator(op, whenTrue);
@@ -79,17 +80,15 @@ export function foldSwitch(block: Block): void {
   const choice = Switch.of(block.last);
   if (choice === undefined) return;
   const { op, condition, cases, defaultDestination } = choice;
-  const known = destinationFor(op, condition);
+  const known = destinationsOf(op)(condition);
   if (known !== undefined) return replaceTerminator(op, known);
   const targets = new Set(op.successors.filter((each) => !isDeadEnd(each)));
   if (targets.size <= 1) return replaceTerminator(op, [...targets][0] ?? null);
-  for (let index = cases.length - 1; index >= 0; index--) {
-    if (cases[index].destination !== defaultDestination) continue;
-    // There is one weight for each case.
-    op.setAttribute('!prof', undefined);
-    choice.removeCase(index);
-    forgetEdge(block, defaultDestination);
-  }
+  const needed = cases.filter(({ destination }) => destination !== defaultDestination);
+  if (needed.length === cases.length || !promises.allowReplace(op)) return;
+  promises.forReplace(op, builderBefore(op).switch(condition, defaultDestination, needed).op);
+  op.erase();
+  for (let count = needed.length; count < cases.length; count++) forgetEdge(block, defaultDestination);
 }
 
 /** Nothing runs after a call that never returns, and what surely runs into `unreachable` never runs at all. */
@@ -114,14 +113,6 @@ function holdsNoToken(first: Operation): boolean {
   for (let op: Operation | null = first; op !== null; op = op.next)
     if (op.results[0]?.type.text === 'token') return false;
   return true;
-}
-
-/** The personalities of Windows' structured exceptions. */
-const CATCHES_FAULTS = /\b(_except_handler[34]|__C_specific_handler)\b/;
-
-/** Whether a hardware fault can reach the handlers of a function. `nounwind` says nothing of those. */
-function catchesFaults(fn: LlvmFunction): boolean {
-  return CATCHES_FAULTS.test(String(fn.personality)) || hasModuleFlag(fn.op, 'eh-asynch');
 }
 
 /** How many instructions a handler may have, and still be searched for one that does something. */

@@ -44,18 +44,37 @@ export function endsInBranch(block: Block): boolean {
   return block.last!.name === 'br' || block.last!.name === 'switch';
 }
 
-/** Where a conditional branch or a switch goes for this value of its condition; undefined unless that is a number. */
-export function destinationFor(terminator: Operation, condition: Value | undefined): Block | undefined {
-  const known = integerOf(condition);
-  if (known === undefined) return undefined;
+/** Gives where a conditional branch or a switch goes for a value of its condition; undefined unless that is a number. */
+export function destinationsOf(terminator: Operation): (condition: Value | undefined) => Block | undefined {
   const choice = Switch.of(terminator);
-  if (choice === undefined) return terminator.successor(known === 0n ? 1 : 0);
-  return choice.cases.find((each) => each.value === condition)?.destination ?? choice.defaultDestination;
+  let cases: Map<Value, Block> | undefined;
+  return (condition) => {
+    const known = integerOf(condition);
+    if (known === undefined) return undefined;
+    if (choice === undefined) return terminator.successor(known === 0n ? 1 : 0);
+    cases ??= new Map(choice.cases.map(({ value, destination }) => [value, destination]));
+    return cases.get(condition!) ?? choice.defaultDestination;
+  };
 }
+
+/** To keep a phi's entries in order, at most this many are shifted. Beyond that, the last entry fills the gap. */
+const MAX_SHIFTED = 64;
 
 /** Drops the phi entries for one edge. */
 export function forgetEdge(from: Block, to: Block): void {
-  for (const phi of Phi.allIn(to)) if (phi.indexOf(from) >= 0) phi.removeEntry(phi.indexOf(from));
+  for (const phi of Phi.allIn(to)) {
+    const { op } = phi;
+    const index = phi.anyIndexOf(from);
+    if (index < 0) continue;
+    const last = op.operandCount - 1;
+    if (last - index <= MAX_SHIFTED) {
+      phi.removeEntry(index);
+      continue;
+    }
+    op.setOperand(index, op.operand(last));
+    op.setSuccessor(index, op.successor(last));
+    phi.removeEntry(last);
+  }
 }
 
 /** Says in the phis of `to` that its edges from `from` now come from `instead`. */

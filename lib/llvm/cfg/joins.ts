@@ -11,22 +11,32 @@ import { ConditionalBranch, Phi, Switch } from '../ir/instructions.js';
 import { carryLoopHints, hasLoopHints } from '../promises/loop-hints.js';
 import { promises } from '../promises/promises.js';
 import { simplifyPhi } from '../simplify/simplify.js';
-import { bodyOf, destinationFor, endsInBranch, firstReal, hasAddressTaken } from './edges.js';
+import { bodyOf, destinationsOf, endsInBranch, firstReal, forgetEdge, hasAddressTaken } from './edges.js';
 
 /** How many phis of a block are searched for a twin. */
 const MAX_TWINS = 32;
 
 const isConvergenceHeart = (op: Operation): boolean => Call.of(op)?.calleeName === 'llvm.experimental.convergence.loop';
 
-export function mergeWithPredecessor(block: Block): void {
+/** The block that `block` can be appended to, if there is one. */
+function mergeTargetOf(block: Block): Block | undefined {
   const [predecessor, other] = block.predecessors;
-  if (predecessor === undefined || other !== undefined || predecessor === block || !predecessor.last!.traits.branch)
-    return;
+  if (other !== undefined || predecessor === block || !predecessor?.last!.traits.branch) return undefined;
   // A phi that takes a value of its own block is in a loop that nothing enters.
-  if (hasAddressTaken(block) || Phi.allIn(block).some((phi) => phi.op.operand(0).block === block)) return;
+  if (hasAddressTaken(block) || Phi.allIn(block).some((phi) => phi.op.operand(0).block === block)) return undefined;
   // The heart of a loop has to be the first convergent operation of its block.
-  if (block.operations.some(isConvergenceHeart)) return;
-  block.mergeIntoPredecessor();
+  return block.operations.some(isConvergenceHeart) ? undefined : predecessor;
+}
+
+/** Merges the whole chain that leads to `block`, from its top. From the bottom, each merge would move all of it again. */
+export function mergeWithPredecessor(block: Block): void {
+  const chain = new Set([block]);
+  for (const each of chain) {
+    const above = mergeTargetOf(each);
+    if (above !== undefined) chain.add(above);
+  }
+  // Each is asked again, since in a ring that nothing enters, one merge can rule out the next.
+  for (const each of [...chain].reverse().slice(1)) if (mergeTargetOf(each) !== undefined) each.mergeIntoPredecessor();
 }
 
 function areTwins({ op }: Phi, { op: other }: Phi): boolean {
@@ -73,13 +83,23 @@ function bypass(predecessor: Block, block: Block, target: Block): void {
   const phis = Phi.allIn(target).map((phi) => ({ phi, value: along(phi.valueFor(block)!, block, predecessor) }));
   if (phis.some(({ phi, value }) => value.block === block || (phi.valueFor(predecessor) ?? value) !== value)) return;
   if (!carryLoopHints(predecessor, block, target)) return;
-  const terminator = predecessor.last!;
-  terminator.successors.forEach((each, index) => {
-    if (each !== block) return;
-    terminator.setSuccessor(index, target);
+  for (const index of edgesBetween(predecessor, block)) {
+    predecessor.last!.setSuccessor(index, target);
     for (const { phi, value } of phis) phi.addEntry(value, predecessor);
-    for (const phi of Phi.allIn(block)) phi.removeEntry(phi.indexOf(predecessor));
-  });
+    forgetEdge(predecessor, block);
+  }
+}
+
+/** The indices of `to` among the successors of `from`. Either block can have very many edges, so the shorter list is read. */
+function edgesBetween(from: Block, to: Block): number[] {
+  const terminator = from.last!;
+  const indices: number[] = [];
+  let use = to.firstUse;
+  for (let left = terminator.successorCount; use !== null && left > 0; left--) {
+    if (use.user === terminator && use.role === 'successor') indices.push(use.index);
+    use = use.next;
+  }
+  return use === null ? indices : terminator.successors.flatMap((each, index) => (each === to ? index : []));
 }
 
 const isEmpty = (block: Block): boolean => block.last!.traits.branch === true && firstReal(block) === block.last;
@@ -114,6 +134,8 @@ function runsIntoEmptyLoop(start: Block): boolean {
 
 /** Without an empty header, its loop and the one inside become one. That matters to hints, and to threads that converge. */
 function keepsLoopsApart(block: Block, target: Block): boolean {
+  // This spares a look at all the edges into `target` for each case of a switch.
+  if (block.predecessors.length < 2) return false;
   const matters =
     LlvmFunction.of(block.parent)!.hasAttribute('convergent') ||
     [...block.predecessors, ...target.predecessors].some((each) => hasLoopHints(each.last!));
@@ -129,8 +151,9 @@ export function threadConstants(block: Block): void {
   if (!body?.every((op) => op === condition.definition && op.name === 'icmp')) return;
   if (!staysLocal([...phisOf(block), ...body], block) || hasAddressTaken(block)) return;
 
+  const destinationFor = destinationsOf(terminator);
   const outcomes = [...new Set(block.predecessors)].filter(endsInBranch).flatMap((predecessor) => {
-    const target = destinationFor(terminator, conditionFrom(predecessor, condition.definition!));
+    const target = destinationFor(conditionFrom(predecessor, condition.definition!));
     return target === undefined ? [] : { predecessor, target };
   });
   // Jumping past a loop's header would give the loop a second entry.

@@ -17,11 +17,10 @@ export function isByValue(call: Call, index: number): boolean {
 /** The type and layout of what a `byval` argument points to, if a copy can be made. */
 export function byValueType(call: Call, index: number): { type: LlvmType; layout: Layout } | undefined {
   const { op } = call;
-  const module = moduleOf(op)!;
-  const hasStackElsewhere = /(^|-)A[^0]/.test(String(module.attribute('dataLayout')));
-  if (hasStackElsewhere || typeOf(op.operand(index)) !== Types.of(op.context).ptr) return undefined;
-  const type = parseType(module, call.argumentAttribute(index, 'byval')!.slice(1, -1));
-  const layout = type && DataLayout.of(op).layoutOf(type);
+  const dataLayout = DataLayout.of(op);
+  if (dataLayout.stackSpace !== 0 || typeOf(op.operand(index)) !== Types.of(op.context).ptr) return undefined;
+  const type = parseType(moduleOf(op)!, call.argumentAttribute(index, 'byval')!.slice(1, -1));
+  const layout = type && dataLayout.layoutOf(type);
   return layout && { type: type!, layout };
 }
 

@@ -30,6 +30,12 @@ const MAX_FRAME_IN_RECURSION = 1024;
  */
 const MAX_ATTEMPTS_PER_CALLER = 500;
 
+/**
+ * In a chain of functions that are each called once, every attempt copies all the bodies before it. So once some code in
+ * a function has been copied this often, the function has to be within the limit even if it would be erased.
+ */
+const MAX_COPIES = 32;
+
 /** Whether a value is the same in every function. */
 export function isKnown(value: Value): boolean {
   return value.kind === 'constant' || isGlobal(value);
@@ -62,6 +68,8 @@ export function middleFirst(calls: readonly Call[]): readonly Call[] {
 export class Heuristics {
   private readonly crowded = new Set<Operation>();
   private readonly comdatSizes = new Map<string, number>();
+  /** For each function, the most times that any of its code has been copied on its way there. */
+  private readonly copyCounts = new Map<Operation, number>();
   private recursive: ReadonlySet<Operation> | undefined;
 
   constructor(
@@ -98,9 +106,20 @@ export class Heuristics {
     return this.isWithinLimit(calls, freesCallee) && calls.every((call) => this.allows(call));
   }
 
+  /** Notes that the body of `callee` has been copied into `caller` for good. */
+  noteInlined(callee: Operation, caller: Operation): void {
+    this.copyCounts.set(caller, Math.max(this.copyCountOf(caller), this.copyCountOf(callee) + 1));
+  }
+
+  private copyCountOf(fn: Operation): number {
+    return this.copyCounts.get(fn) ?? 0;
+  }
+
   private isWithinLimit(calls: readonly Call[], freesCallee: boolean): boolean {
-    const copies = freesCallee ? calls.length - 1 : calls.length;
-    let growth = copies * codeSize(calls[0].calledFunction!.op);
+    const callee = calls[0].calledFunction!.op;
+    const hasFreeCopy = freesCallee && this.copyCountOf(callee) < MAX_COPIES;
+    const copies = hasFreeCopy ? calls.length - 1 : calls.length;
+    let growth = copies * codeSize(callee);
     for (const { op } of calls) growth -= BYTES_SAVED_PER_CALL + BYTES_SAVED_PER_OPERAND * op.operandCount;
     const knowsArgument = calls.some((call) => call.arguments.some(isKnown));
     const limit = knowsArgument ? this.limit : this.limit / DIVISOR_WITHOUT_CONSTANTS;

@@ -1,6 +1,7 @@
 import type { Operation } from '../../ir/operation.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { isLifetimeMarker } from '../analysis/effects.js';
+import { catchesFaults } from '../analysis/faults.js';
 import { firstReal, hasAddressTaken } from '../cfg/edges.js';
 import { isPlainLocation } from '../debug-info.js';
 import { Call } from '../ir/call.js';
@@ -9,7 +10,7 @@ import { Alloca } from '../ir/instructions.js';
 import { promises } from '../promises/promises.js';
 import { areCompiledAlike, needsOwnFrame } from './attributes.js';
 import { byValueType, isByValue } from './by-value.js';
-import { catchesFaults, isThrowingIntrinsic } from './unwinding.js';
+import { isThrowingIntrinsic } from './unwinding.js';
 
 /** How the names start of the intrinsics that speak of the function that they are in. */
 const FRAME_INTRINSICS = [

@@ -4,24 +4,15 @@ import type { Operation } from '../../ir/operation.js';
 import { builderBefore, firstReal, recreateCall } from '../cfg/edges.js';
 import { Call } from '../ir/call.js';
 import { formOf } from '../ir/constants.js';
-import { hasModuleFlag, type LlvmFunction } from '../ir/globals.js';
 import { Phi } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
 
 /** The intrinsics that can throw. The others cannot, whatever their declarations leave out. */
 const THROWING_INTRINSICS = /^llvm\.(experimental\.(gc\.statepoint|patchpoint|stackmap)|wasm\.(re)?throw)/;
 
-/** Under these personalities, any instruction may reach a handler. */
-const FAULT_PERSONALITIES = /\b(_except_handler[34]|__C_specific_handler)\b/;
-
 /** Whether a call is to an intrinsic that can throw. `routeExceptions` cannot give such a call a handler. */
 export function isThrowingIntrinsic(call: Call): boolean {
   return THROWING_INTRINSICS.test(call.calleeName ?? '');
-}
-
-/** Whether the handlers of a function also catch hardware faults. */
-export function catchesFaults({ op, personality }: LlvmFunction): boolean {
-  return FAULT_PERSONALITIES.test(String(personality)) || hasModuleFlag(op, 'eh-asynch');
 }
 
 /** Sends whatever an inlined body throws to `handler`, where the `invoke` at the end of `home` sent it. */

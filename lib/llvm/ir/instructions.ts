@@ -41,8 +41,25 @@ export class Phi {
     return -1;
   }
 
+  /**
+   * @internal The index of any entry for `block`, or -1. Both the entries and the block's uses can be many, so the two lists
+   * are searched in step, and the shorter one sets the time.
+   */
+  anyIndexOf(block: Block): number {
+    const { op } = this;
+    // The uses of a detached operation are in no list.
+    if (op.block === null) return this.indexOf(block);
+    let use = block.firstUse;
+    for (let index = 0; index < op.successorCount && use !== null; index++) {
+      if (op.successorUse(index)!.value === block) return index;
+      if (use.user === op && use.role === 'successor') return use.index;
+      use = use.next;
+    }
+    return -1;
+  }
+
   valueFor(block: Block): Value | undefined {
-    const index = this.indexOf(block);
+    const index = this.anyIndexOf(block);
     return index < 0 ? undefined : this.op.operand(index);
   }
 

@@ -125,7 +125,7 @@ class Inliner {
   /** Runs `edit`, which inlines the calls, and erases the callees that it frees. That is kept if the cost fell. */
   private *attempt(what: string, calls: readonly Call[], edit: Work<void>): Work<void> {
     const { tools, heuristics } = this;
-    const callers = new Set(calls.map((call) => call.op.parent!));
+    const callers = calls.map((call) => call.op.parent!);
     const callees = calls.map((call) => call.calledFunction!);
     const involved = new Set([...callers, ...callees.map((callee) => callee.op)]);
     const total = function* (): Work<number> {
@@ -133,7 +133,7 @@ class Inliner {
       for (const each of involved) if (!each.erased) sum += yield* tools.cost(each);
       return sum;
     };
-    const subject = callers.size === 1 ? calls[0].op.parent! : tools.program.root;
+    const subject = new Set(callers).size === 1 ? callers[0] : tools.program.root;
     yield* tools.attempt('inline', subject, function* () {
       const before = yield* total();
       yield* edit;
@@ -144,6 +144,8 @@ class Inliner {
       const reason = `${what}: the cost ${keep ? 'fell' : 'did not fall'}: ${before} to ${after}`;
       return { keep, reason, cost: [before, after] };
     });
+    for (const [index, { op }] of calls.entries())
+      if (op.erased) heuristics.noteInlined(callees[index].op, callers[index]);
   }
 
   /** Inlines each call, and cleans up what that changed. */

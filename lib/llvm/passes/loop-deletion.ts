@@ -6,8 +6,9 @@ import { eraseBlocks } from '../../ir/erase.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Region } from '../../ir/region.js';
 import type { IrPass } from '../../transforms/ir-program.js';
-import { endsInBranch, forgetEdge, hasAddressTaken } from '../cfg/edges.js';
+import { builderBefore, endsInBranch, forgetEdge, hasAddressTaken } from '../cfg/edges.js';
 import { Phi } from '../ir/instructions.js';
+import { promises } from '../promises/promises.js';
 import { ScalarEvolution } from '../scev/scalar-evolution.js';
 
 /** Erases loops that have no effects, whose values are not used after them, and that are known to end. */
@@ -64,7 +65,7 @@ function doesNothing(block: Block, loop: Loop, doomed: ReadonlySet<Block>): bool
 /** Whether it has one way in and one place to go, where it makes no difference which of its blocks was the last. */
 function canBeBypassed(loop: Loop): boolean {
   const { exits, preheader, exitingBlocks: exiting } = loop;
-  if (preheader === undefined || exits.length !== 1) return false;
+  if (preheader === undefined || exits.length !== 1 || !promises.allowReplace(preheader.last!)) return false;
   return Phi.allIn(exits[0]).every((phi) => new Set(exiting.map((block) => phi.valueFor(block))).size === 1);
 }
 
@@ -75,7 +76,7 @@ function bypass(loop: Loop): void {
   for (const phi of Phi.allIn(exit)) phi.addEntry(phi.valueFor(leaving[0])!, preheader);
   // A loop with a count is left only by two-way branches, so each of these blocks has one edge to the exit.
   for (const block of leaving) forgetEdge(block, exit);
-  // The jump may become the back edge of an outer loop, which a stray hint on it would then speak for.
-  preheader.last!.setAttribute('!llvm.loop', undefined);
-  preheader.last!.setSuccessor(0, exit);
+  const entrance = preheader.last!;
+  promises.forReplace(entrance, builderBefore(entrance).br(exit));
+  entrance.erase();
 }

@@ -1,5 +1,4 @@
 import { loopsOf, type Loop, type LoopNest } from '../../analysis/loops.js';
-import { sameAttribute } from '../../ir/attributes.js';
 import { Block } from '../../ir/block.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { Operation } from '../../ir/operation.js';
@@ -9,8 +8,8 @@ import { builderBefore, firstReal } from '../cfg/edges.js';
 import { Phi } from '../ir/instructions.js';
 import { PADS } from '../ir/opcodes.js';
 import { typeOf } from '../ir/types.js';
-
-const HINTS = '!llvm.loop';
+import { copyLoopHints, dropLoopHints } from '../promises/loop-hints.js';
+import { promises } from '../promises/promises.js';
 
 /** Blocks whose edges to one target are to go through one new block. */
 type Sources = ReadonlySet<Block>;
@@ -98,8 +97,9 @@ function loopClosedBy(nest: LoopNest, source: Block, target: Block): Loop | unde
 }
 
 /**
- * Hands the hints of a loop from its old latches to its new back edge. They hold only if all latches agree. Those on a
- * latch that also closes an inner loop stay with that: a `mustprogress` would let LLVM delete an outer loop that never ends.
+ * Hands the hints of a loop from its old latches to its new back edge. That is a merge of them all, so the table says
+ * what stays. Hints on a latch that also closes an inner loop stay with that: a `mustprogress` would let LLVM delete an
+ * outer loop that never ends.
  */
 function moveHints(nest: LoopNest, latches: Sources, backEdge: Operation): void {
   const header = backEdge.successor(0);
@@ -107,10 +107,11 @@ function moveHints(nest: LoopNest, latches: Sources, backEdge: Operation): void 
   const closesInnerLoop = (latch: Block): boolean =>
     latch.successors.some((next) => next !== header && loop.contains(next) && loopClosedBy(nest, latch, next));
   const own = [...latches].filter((latch) => !closesInnerLoop(latch)).map((latch) => latch.last!);
-  const hints = own.map((terminator) => terminator.attribute(HINTS));
-  if (own.length === latches.size && hints.every((each) => sameAttribute(each, hints[0])))
-    backEdge.setAttribute(HINTS, hints[0]);
-  for (const terminator of own) terminator.setAttribute(HINTS, undefined);
+  if (own.length === latches.size) {
+    copyLoopHints(own[0], backEdge);
+    for (const terminator of own) promises.forMerge(backEdge, terminator);
+  }
+  own.forEach(dropLoopHints);
 }
 
 /** Gives a phi one entry for each new block, in place of those for the blocks that `middles` leads through it. */

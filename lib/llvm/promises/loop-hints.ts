@@ -7,6 +7,16 @@ export function hasLoopHints(terminator: Operation): boolean {
   return terminator.attribute('!llvm.loop') !== undefined;
 }
 
+/** Puts the hints of `latch` on a new back edge of the same loop as well. */
+export function copyLoopHints(latch: Operation, backEdge: Operation): void {
+  backEdge.setAttribute('!llvm.loop', latch.attribute('!llvm.loop'));
+}
+
+/** Takes the hints off a terminator that will no longer close their loop. */
+export function dropLoopHints(terminator: Operation): void {
+  terminator.setAttribute('!llvm.loop', undefined);
+}
+
 /** Those of `targets` that head a loop around `block`, so that an edge from it to them is a back edge. */
 export function headersAmong(targets: readonly Block[], block: Block): Block[] {
   const tree = dominatorsOf(block.region!);

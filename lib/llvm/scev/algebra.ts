@@ -15,9 +15,21 @@ type Bound = 'smax' | 'smin' | 'umax' | 'umin';
 const inOrder = (left: Expression, right: Expression): number =>
   Number(right.kind === 'constant') - Number(left.kind === 'constant') || left.id - right.id;
 
+/** The operands, with those of this kind replaced by their own operands. It is a loop because `flatMap` is slow. */
+function flatten(kind: ExpressionKind, operands: readonly Expression[]): Expression[] {
+  const parts: Expression[] = [];
+  for (const operand of operands) {
+    if (operand.kind === kind) parts.push(...operand.operands);
+    else parts.push(operand);
+  }
+  return parts;
+}
+
 /** Makes the simplified, uniqued expressions of one function. */
 export class Algebra {
   private readonly uniqued = new Map<string, Expression>();
+  /** Constants are asked for most often, so they are also filed by width and value, which needs no key to be built. */
+  private readonly constants = new Map<number, Map<bigint | number, Expression>>();
   private readonly leafIds = new Map<Value | Block, number>();
   /** @internal */
   protected readonly layout: DataLayout;
@@ -40,7 +52,12 @@ export class Algebra {
   }
 
   constant(width: number, value: bigint | number): Expression {
-    return this.unique('constant', this.types.integer(width), [], BigInt.asIntN(width, BigInt(value)));
+    const known = this.constants.get(width)?.get(value);
+    if (known !== undefined) return known;
+    const made = this.unique('constant', this.types.integer(width), [], BigInt.asIntN(width, BigInt(value)));
+    if (!this.constants.has(width)) this.constants.set(width, new Map());
+    this.constants.get(width)!.set(value, made);
+    return made;
   }
 
   /** A value that is not looked into. */
@@ -55,8 +72,9 @@ export class Algebra {
 
   add(...operands: Expression[]): Expression {
     const width = this.commonWidth(operands, 1);
+    if (operands.length === 1 && operands[0].kind !== 'add') return operands[0];
     const counts = new Map<Expression, bigint>();
-    for (const term of operands.flatMap((each) => (each.kind === 'add' ? each.operands : each))) {
+    for (const term of flatten('add', operands)) {
       const { coefficient, base } = this.splitTerm(term);
       counts.set(base, (counts.get(base) ?? 0n) + coefficient);
     }
@@ -69,9 +87,14 @@ export class Algebra {
     const columns = [recurrence, ...absorbed].map((each) =>
       each.header === recurrence.header ? each.operands : [each],
     );
-    const sums = Array.from({ length: Math.max(...columns.map((each) => each.length)) }, (_, index) =>
-      this.add(...columns.flatMap((each) => each[index] ?? [])),
-    );
+    const addends: Expression[][] = [];
+    for (const column of columns) {
+      for (const [index, part] of column.entries()) {
+        addends[index] ??= [];
+        addends[index].push(part);
+      }
+    }
+    const sums = addends.map((each) => this.add(...each));
     return this.add(this.recurrence(sums, recurrence.header!), ...rest);
   }
 
@@ -81,7 +104,7 @@ export class Algebra {
 
   multiply(...operands: Expression[]): Expression {
     const width = this.commonWidth(operands, 0);
-    const all = operands.flatMap((each) => (each.kind === 'mul' ? each.operands : each));
+    const all = flatten('mul', operands);
     const scale = this.constant(
       width,
       all.reduce((product, each) => product * (each.constant ?? 1n), 1n),
@@ -134,7 +157,7 @@ export class Algebra {
   /** A signed or unsigned minimum or maximum. */
   bound(kind: Bound, ...operands: Expression[]): Expression {
     const width = this.commonWidth(operands, 0);
-    const all = operands.flatMap((each) => (each.kind === kind ? each.operands : each));
+    const all = flatten(kind, operands);
     const constants = all.flatMap((each) => each.constant ?? []);
     const others = new Set(all.filter((each) => each.kind !== 'constant'));
     if (constants.length === 0) return this.combine(kind, [...others]);
