@@ -1,15 +1,15 @@
 import type { Block } from '../ir/block.js';
-import { cloneVerbatim, type CloneMap } from '../ir/clone.js';
 import { Operation } from '../ir/operation.js';
 import type { Constant, Value } from '../ir/value.js';
 import { attributeOf } from './ir/attributes.js';
+import { blocksOf, operationsIn } from '../ir/walk.js';
 import { Call } from './ir/call.js';
 import { llvm } from './ir/dialect.js';
-import { findGlobal, GlobalVariable, isDiscardable, isInterposable, linkageOf, LlvmFunction } from './ir/globals.js';
+import { findGlobal, GlobalVariable, isInterposable, LlvmFunction } from './ir/globals.js';
 import type { MetadataNode } from './ir/metadata.js';
 import { createModule } from './ir/module.js';
 import type { StructType } from './ir/types.js';
-import { print } from './syntax/print.js';
+import { printExcerpt, printHead } from './syntax/print.js';
 import { spellName, unescape } from './syntax/strings.js';
 
 const KEPT_BY_MODULE = [
@@ -23,7 +23,6 @@ const KEPT_BY_MODULE = [
 ];
 /** Intrinsics that look into the globals which they are given. */
 const NEEDS_DEFINITIONS = /^llvm\.(localrecover|eh\.recoverfp|coro\.id|icall\.branch\.funnel)/;
-const LEADS_TO_DEBUG_INFO = ['!dbg', '!DIAssignID', '!llvm.loop', '!heapallocsite'];
 const KEPT_BY_DECLARATION = [
   'callingConvention',
   'returnAttributes',
@@ -39,52 +38,31 @@ const KEPT_BY_DECLARATION = [
  * that. It takes time in proportion to the functions, not to their module, and changes nothing.
  */
 export function extract(functions: readonly Operation[]): string {
-  return extractWith(functions, () => {});
+  return extractWith(functions, false);
 }
 
 /** @internal As `extract`, but without debug information, which takes long to compile and adds nothing to the code. */
 export function extractCode(functions: readonly Operation[]): string {
-  return extractWith(functions, (copy, original) => {
-    // The copy is not local to its module, but code must still reach it as if it were.
-    if (/^(internal|private)$/.test(linkageOf(original))) copy.setAttribute('preemption', 'dso_local');
-    dropDebugInfo(copy);
-  });
+  return extractWith(functions, true);
 }
 
-function dropDebugInfo(copy: Operation): void {
-  if (copy.attribute('!dbg') === undefined) return;
-  for (const op of [copy, ...copy.walk()]) {
-    if (op.traits.debug) op.erase();
-    else for (const name of LEADS_TO_DEBUG_INFO) op.setAttribute(name, undefined);
-  }
-}
-
-function extractWith(functions: readonly Operation[], prepare: (copy: Operation, original: Operation) => void): string {
+function extractWith(functions: readonly Operation[], isCodeOnly: boolean): string {
   const module = functions[0]?.parent;
   if (!module || !functions.every((op) => op.name === 'function' && op.parent === module)) {
     throw new TypeError('extract() takes one or more functions of one module');
   }
-  // The copy uses nothing of the original, so nobody can tell that it was made.
+  // What is made here uses nothing of the original, so nobody can tell that it was made.
   return module.context.silently(() => {
-    const copy = createModule(module.context);
-    const { chosen, referenced } = findParts(functions, module);
-    const map: CloneMap = new Map([...chosen, ...referenced].map((op) => [op.result, declarationOf(op).result]));
-    const body = copy.regions[0].first!;
-    for (const standIn of map.values()) if (standIn.kind !== 'block') standIn.definition!.insertAtEnd(body);
-    for (const op of chosen) {
-      const standIn = map.get(op.result)!;
-      const clone = cloneVerbatim(op, map);
-      // Otherwise a compiler could drop it as unused.
-      if (isDiscardable(clone)) clone.setAttribute('linkage', undefined);
-      prepare(clone, op);
-      if (standIn.kind !== 'block') standIn.definition!.replaceWith(clone);
-    }
-    const hasDebugInfo = [...copy.walk()].some((op) => op.attribute('!dbg'));
-    for (const name of [...KEPT_BY_MODULE, ...(hasDebugInfo ? ['!llvm.dbg.cu'] : [])])
-      copy.setAttribute(name, module.attribute(name));
-    copyTargetMetadata(module, copy);
-    copy.setAttribute('types', typesUsedBy(print(copy), module));
-    return print(copy);
+    const { chosen, referenced, hasDebugInfo } = findParts(functions, module);
+    const shell = createModule(module.context);
+    for (const name of KEPT_BY_MODULE) shell.setAttribute(name, module.attribute(name));
+    if (hasDebugInfo && !isCodeOnly) shell.setAttribute('!llvm.dbg.cu', module.attribute('!llvm.dbg.cu'));
+    copyTargetMetadata(module, shell);
+    const standIns = new Map(referenced.map((op) => [op.result, declarationOf(op)]));
+    const excerpt = { members: [...chosen, ...standIns.values()], standIns, isCodeOnly };
+    const body = printExcerpt(shell, excerpt);
+    shell.setAttribute('types', typesUsedBy(`${module.attribute('typeAliases') ?? ''}\n${body}`, module));
+    return [printHead(shell), body].filter((part) => part !== '').join('\n');
   });
 }
 
@@ -111,32 +89,33 @@ function isSelfContained(root: MetadataNode): boolean {
 function findParts(
   functions: readonly Operation[],
   module: Operation,
-): { chosen: Operation[]; referenced: Operation[] } {
+): { chosen: Operation[]; referenced: Operation[]; hasDebugInfo: boolean } {
   const wanted = new Set(functions);
   const chosen = new Set([...wanted, ...globalsNamedIn(String(module.attribute('assembly') ?? ''), module)]);
   const referenced = new Set<Operation>();
+  let hasDebugInfo = false;
   // The loop also reaches what it adds.
   for (const global of chosen) {
     // In COFF, a comdat cannot do without the global that it is named after.
     const key = global.attribute('comdat') && findGlobal(module, String(global.attribute('comdat')));
     if (key) chosen.add(key);
-    for (const op of [global, ...global.walk()]) {
+    for (const op of [global, ...operationsIn(blocksOf(global))]) {
+      hasDebugInfo ||= op.attribute('!dbg') !== undefined;
       const found = needsDefinitions(op) ? chosen : referenced;
-      for (const node of op.operands.flatMap(referencesOf)) {
+      const note = (node: Value | Block): void => {
         // A function whose block has its address taken cannot be only declared.
         if (node.kind === 'block') chosen.add(node.parent!);
+        else if (node.kind === 'constant') (node as Constant).references.forEach(note);
         else if (node.block?.parent === module) found.add(node.definition!);
-      }
+      };
+      for (let index = 0; index < op.operandCount; index++) note(op.operand(index));
     }
   }
   return {
     chosen: [...[...chosen].filter((op) => !wanted.has(op)), ...wanted],
     referenced: [...referenced].filter((op) => !chosen.has(op)),
+    hasDebugInfo,
   };
-}
-
-function referencesOf(value: Value): readonly (Value | Block)[] {
-  return value.kind === 'constant' ? (value as Constant).references : [value];
 }
 
 function needsDefinitions(op: Operation): boolean {
@@ -181,14 +160,18 @@ function declarationOf(op: Operation): Operation {
 
 /** Text that is kept as it was written may have quotes that a name does not need, or lack some that we print. */
 function usualSpelling(name: string): string {
-  return /^%\d+$/.test(name) ? name : `%${spellName(unescape(name.slice(1).replaceAll('"', '')))}`;
+  return /^%(\d+|[-a-zA-Z._][-\w.]*)$/.test(name) ? name : `%${spellName(unescape(name.slice(1).replaceAll('"', '')))}`;
 }
+
+/** A module's list of types is immutable, so it is indexed once. */
+const typesByName = new WeakMap<readonly StructType[], Map<string, StructType>>();
 
 /** The module's named structs that `text` needs. Attributes name types in text, so text is what is searched. */
 export function typesUsedBy(text: string, module: Operation): StructType[] {
   const types = attributeOf(module, 'types') ?? [];
-  const byName = new Map(types.map((type) => [type.text, type]));
-  const namesIn = (each: string): string[] => (each.match(/%(?:"[^"]*"|[-\w$.]+)/g) ?? []).map(usualSpelling);
+  const byName = typesByName.get(types) ?? new Map(types.map((type) => [type.text, type]));
+  typesByName.set(types, byName);
+  const namesIn = (each: string): string[] => [...new Set(each.match(/%(?:"[^"]*"|[-\w$.]+)/g))].map(usualSpelling);
   const used = new Set(namesIn(text.replace(/^%\S.* = type [<{o].*$/gm, '')));
   for (const name of used) for (const inner of namesIn(byName.get(name)?.fields?.join() ?? '')) used.add(inner);
   return types.filter((type) => used.has(type.text));

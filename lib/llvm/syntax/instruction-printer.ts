@@ -18,6 +18,7 @@ export class InstructionPrinter {
   constructor(
     private readonly names: Names,
     private readonly programAddressSpace: number,
+    private readonly hiddenAttachments?: ReadonlySet<string>,
   ) {}
 
   print(op: Operation): string {
@@ -40,7 +41,7 @@ export class InstructionPrinter {
     let text = '';
     for (let index = 0; index < list.length; index += 2) {
       const name = list[index] as string;
-      if (name[0] !== '!') continue;
+      if (name[0] !== '!' || this.hiddenAttachments?.has(name)) continue;
       const attached = this.attachment(
         separator + (name === '!dbg' || name === '!tbaa' ? name : `!${spellMetadataName(name.slice(1))}`),
         list[index + 1],

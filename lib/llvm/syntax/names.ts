@@ -7,6 +7,7 @@ import { attributeOf } from '../ir/attributes.js';
 import { isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
 import { membersOf } from '../ir/globals.js';
 import { MetadataNode, type AttributeGroup, type NodePart } from '../ir/metadata.js';
+import type { Excerpt } from './excerpt.js';
 import { spellName } from './strings.js';
 
 /** The order in which LLVM prints globals, and so numbers the unnamed ones. */
@@ -57,6 +58,7 @@ export class Names {
   constructor(
     private readonly module: Operation | undefined,
     private readonly numberOf: PrintOptions['numberOf'],
+    private readonly excerpt?: Excerpt,
   ) {
     this.nodes = new Numbering(module, module && attributeOf(module, 'metadata'));
     this.groups = new Numbering(module, module && attributeOf(module, 'attributeGroups'));
@@ -121,7 +123,7 @@ export class Names {
   private global(value: Value): string {
     let text = this.globals.get(value);
     if (text === undefined) {
-      const name = value.name ?? this.numberGlobals().get(value);
+      const name = value.name ?? this.numberGlobals().get(this.excerpt?.standIns.get(value)?.result ?? value);
       text = name === undefined ? this.stray('@', value) : `@${spellName(name)}`;
       this.globals.set(value, text);
     }
@@ -130,9 +132,8 @@ export class Names {
 
   private numberGlobals(): Map<Value, number> {
     if (this.unnamedGlobals === undefined) {
-      const unnamed = this.module
-        ? membersOf(this.module).filter((op) => op.soleResult && op.soleResult.name === undefined)
-        : [];
+      const members = this.excerpt?.members ?? (this.module ? membersOf(this.module) : []);
+      const unnamed = members.filter((op) => op.soleResult && op.soleResult.name === undefined);
       const ordered = GLOBAL_ORDER.flatMap((kind) => unnamed.filter((op) => op.name === kind));
       this.unnamedGlobals = new Map(ordered.map((op, number) => [op.result, number]));
     }

@@ -9,6 +9,7 @@ import { isDebugRecord } from '../ir/dialect.js';
 import { LlvmFunction, membersOf, moduleOf } from '../ir/globals.js';
 import { MetadataNode } from '../ir/metadata.js';
 import { structText, typeOf } from '../ir/types.js';
+import { DEBUG_ATTACHMENTS, prefixesInExcerpt, type Excerpt } from './excerpt.js';
 import { InstructionPrinter, spaced } from './instruction-printer.js';
 import { GLOBAL_PREFIXES, PLACEMENTS, SANITIZER_FLAGS } from './keywords.js';
 import { GLOBAL_ORDER, Names } from './names.js';
@@ -25,18 +26,29 @@ export function print(op: Operation, options: PrintOptions = {}): string {
   return new Printer(moduleOf(op), options).print(op);
 }
 
+/** @internal The lines of a module that come before its comdats and globals. */
+export function printHead(module: Operation): string {
+  return new Printer(module, {}).printHead(module);
+}
+
+/** @internal The rest of a module's text, with the globals of the excerpt in place of its own. */
+export function printExcerpt(module: Operation, excerpt: Excerpt): string {
+  return new Printer(module, {}, excerpt).printBody(module, excerpt.members);
+}
+
 class Printer implements Spelling {
   private readonly page: Page;
   private readonly names: Names;
   private readonly instructions: InstructionPrinter;
   private isBlank = true;
 
-  constructor(module: Operation | undefined, options: PrintOptions) {
+  constructor(module: Operation | undefined, options: PrintOptions, private readonly excerpt?: Excerpt) {
     this.page = new Page(';', this, options);
-    this.names = new Names(module, options.numberOf);
+    this.names = new Names(module, options.numberOf, excerpt);
     this.instructions = new InstructionPrinter(
       this.names,
       addressSpaceIn(String(module?.attribute('dataLayout')), 'P'),
+      excerpt?.isCodeOnly ? DEBUG_ATTACHMENTS : undefined,
     );
   }
 
@@ -61,14 +73,31 @@ class Printer implements Spelling {
     return this.page.finish();
   }
 
+  printHead(module: Operation): string {
+    this.head(module);
+    return this.page.finish();
+  }
+
+  printBody(module: Operation, members: readonly Operation[]): string {
+    this.body(module, members);
+    return this.page.finish();
+  }
+
   private module(module: Operation): void {
-    const { page, names } = this;
-    const members = membersOf(module);
+    this.head(module);
+    this.body(module, membersOf(module));
+  }
+
+  private head(module: Operation): void {
     const header = { sourceFilename: 'source_filename', dataLayout: 'target datalayout', triple: 'target triple' };
-    page.mark(module);
+    this.page.mark(module);
     this.section(Object.entries(header).flatMap(([name, lead]) => quoted(module, name, `${lead} = `) || []));
     this.section((attributeOf(module, 'assembly') ?? []).map((line) => `module asm ${quote(line)}`));
     this.section(typeDefinitions(module));
+  }
+
+  private body(module: Operation, members: readonly Operation[]): void {
+    const { page, names } = this;
     for (const line of comdatDefinitions(module, members)) this.section([line]);
 
     for (const body of module.regions[0].blocks) page.startBlock(body, '');
@@ -119,7 +148,7 @@ class Printer implements Spelling {
     const isVariable = op.name === 'global';
     let text = `${this.names.of(op.result)} =`;
     if (isVariable && operand === undefined && op.attribute('linkage') === undefined) text += ' external';
-    text += prefixes(op) + spaced(op, 'threadLocal') + spaced(op, 'unnamedAddress');
+    text += this.prefixes(op) + spaced(op, 'threadLocal') + spaced(op, 'unnamedAddress');
     if (isVariable && address.kind === 'pointer' && address.addressSpace !== 0)
       text += ` addrspace(${address.addressSpace})`;
     if (op.attribute('externallyInitialized')) text += ' externally_initialized';
@@ -128,6 +157,11 @@ class Printer implements Spelling {
     const sanitizers = [...SANITIZER_FLAGS].filter((flag) => op.attribute(flag));
     for (const property of placements(op, sanitizers)) text += `, ${property}`;
     return text + this.instructions.attachments(op, ', ') + this.instructions.functionAttributes(op);
+  }
+
+  private prefixes(op: Operation): string {
+    const changed = this.excerpt && prefixesInExcerpt(op, this.excerpt);
+    return GLOBAL_PREFIXES.map(([attribute]) => changed?.get(attribute) ?? spaced(op, attribute)).join('');
   }
 
   private aliasee(value: Value): string {
@@ -139,7 +173,7 @@ class Printer implements Spelling {
   private functionHead(op: Operation): string {
     const { entry, returnType } = LlvmFunction.of(op)!;
     const keyword = entry || op.erased ? 'define' : `declare${this.instructions.attachments(op, ' ')}`;
-    return `${keyword}${prefixes(op)}${spaced(op, 'callingConvention')}${spaced(op, 'returnAttributes')} ${returnType} ${this.names.of(op.result)}`;
+    return `${keyword}${this.prefixes(op)}${spaced(op, 'callingConvention')}${spaced(op, 'returnAttributes')} ${returnType} ${this.names.of(op.result)}`;
   }
 
   private function(op: Operation): void {
@@ -176,8 +210,10 @@ class Printer implements Spelling {
     if (!isEntry || block.name !== undefined) page.write(`${names.of(block).slice(1)}:\n`);
     if (!isEntry && block.arguments.length > 0)
       page.write(`  <arguments ${block.arguments.map((each) => names.typed(each)).join(', ')}>\n`);
-    for (let op = block.first; op !== null; op = op.next)
+    for (let op = block.first; op !== null; op = op.next) {
+      if (this.excerpt?.isCodeOnly && op.traits.debug) continue;
       page.operation(op, isDebugRecord(op) ? '    ' : '  ', this.instructions.print(op));
+    }
     page.endBlock(block, '  ');
   }
 
@@ -200,10 +236,6 @@ class Printer implements Spelling {
 function quoted(op: Operation, name: string, lead: string): string {
   const value = op.attribute(name);
   return value === undefined ? '' : lead + quote(String(value));
-}
-
-function prefixes(op: Operation): string {
-  return GLOBAL_PREFIXES.map(([attribute]) => spaced(op, attribute)).join('');
 }
 
 /** A comdat that is named after its global goes without its name. */
