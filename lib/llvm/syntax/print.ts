@@ -42,7 +42,11 @@ class Printer implements Spelling {
   private readonly instructions: InstructionPrinter;
   private isBlank = true;
 
-  constructor(module: Operation | undefined, options: PrintOptions, private readonly excerpt?: Excerpt) {
+  constructor(
+    module: Operation | undefined,
+    options: PrintOptions,
+    private readonly excerpt?: Excerpt,
+  ) {
     this.page = new Page(';', this, options);
     this.names = new Names(module, options.numberOf, excerpt);
     this.instructions = new InstructionPrinter(
