@@ -119,7 +119,11 @@ function conventionOf(op: Operation): string {
 }
 
 function isGuaranteedTailCall(call: Operation): boolean {
-  if (call.attribute('tail') !== 'tail' || !TAIL_CONVENTIONS.test(conventionOf(call))) return false;
+  return call.attribute('tail') === 'tail' && TAIL_CONVENTIONS.test(conventionOf(call)) && isInTailPosition(call);
+}
+
+/** Whether the function returns after this `call`, with nothing left to do. */
+export function isInTailPosition(call: Operation): boolean {
   // A back end looks past what has no effect, and copies a shared `ret` into the blocks that jump to it.
   let next = call.next!;
   while (next.traits.debug || isLifetimeMarker(next) || (next.traits.pure && next.name !== 'call')) next = next.next!;
