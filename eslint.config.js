@@ -17,6 +17,7 @@ const LAYERS = [
   ['source'],
   ['analysis', 'builder', 'printer', 'journal'],
   ['visitor', 'transforms'],
+  ['reconcile'],
   ['language'],
   ['llvm', 'mlir', 'diff'],
   ['fuzz', 'reduce'],

@@ -46,6 +46,8 @@ export { simplifycfg } from './passes/simplifycfg.js';
 export { inlineCall } from './inlining/inline-call.js';
 export { whyNotInlinable } from './inlining/legality.js';
 export { extract } from './extract.js';
+export { reconcile } from './reconcile/reconcile.js';
+export type { ReconcileSource } from '../reconcile/source.js';
 export { indvars } from './passes/indvars.js';
 export { loopDeletion } from './passes/loop-deletion.js';
 export { loopSimplify } from './passes/loop-simplify.js';

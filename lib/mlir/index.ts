@@ -6,3 +6,5 @@ export { verify } from './verify.js';
 export { journalCodec } from './journal-codec.js';
 export { earlyCse } from '../transforms/cse.js';
 export { extract } from './extract.js';
+export { reconcile, type ReconcileOptions } from './reconcile/reconcile.js';
+export type { ReconcileSource } from '../reconcile/source.js';

@@ -1,0 +1,116 @@
+import type { Operation } from '../../ir/operation.js';
+import { attributeOf } from '../ir/attributes.js';
+import { holderOf, namesGlobals } from '../ir/holders.js';
+import type { MetadataNode } from '../ir/metadata.js';
+import { contentOf } from './imports.js';
+import { hasIdentity, NodeEquality } from './node-equality.js';
+import { byHash, hashOf, isCompileUnit, nodesUsedBy, SharedNodes } from './node-index.js';
+import { NodeMap, type NodeSearch } from './nodes.js';
+import { indexOf } from './tables.js';
+import type { TypeMap } from './types.js';
+
+/** What is known of the metadata of one source, which may serve many functions of a module. */
+interface Session {
+  readonly module: Operation;
+  /** The module's table when the session began. What was learnt holds for as long as that stays. */
+  readonly table: readonly MetadataNode[] | undefined;
+  readonly equality: NodeEquality;
+}
+
+const createSessions = (): WeakMap<Operation, Session> => new WeakMap();
+
+/** The kinds of node that belong to code, rather than describe the source program. A tuple has no kind. */
+const isOfCode = (node: MetadataNode): boolean =>
+  /^(distinct )?!(\{|DILocation\(|DIAssignID\()/.test(node._parts[0] as string);
+
+/** Whether only its place says which node it is, as for a loop, an alias scope or an inlined call. */
+const isAnonymous = (node: MetadataNode): boolean => isOfCode(node) && hasIdentity(node) && !namesGlobals(node);
+
+const indexShareable = (table: readonly MetadataNode[]): Map<number, MetadataNode[]> =>
+  byHash(table.filter((node) => !isAnonymous(node)));
+
+const compileUnitsOf = (module: Operation): MetadataNode[] => [attributeOf(module, '!llvm.dbg.cu') ?? []].flat();
+
+/**
+ * Finds the metadata for one function. An anonymous node can only be one that the function has already. Any other may
+ * be anywhere in the module.
+ */
+export class FunctionMetadata implements NodeSearch {
+  readonly nodes: NodeMap;
+  private readonly module: Operation;
+  private readonly sourceModule: Operation;
+  private readonly session: Session;
+  private own: Set<MetadataNode> | undefined;
+  private ownIndex: Map<number, MetadataNode[]> | undefined;
+
+  constructor(
+    private readonly target: Operation,
+    source: Operation,
+    private readonly types: TypeMap,
+  ) {
+    this.module = target.parent!;
+    this.sourceModule = source.parent!;
+    this.session = this.takeSession();
+    this.nodes = new NodeMap(target.context, this.session.equality, this);
+  }
+
+  text(text: string): string {
+    return this.types.inText(text);
+  }
+
+  allows(wanted: MetadataNode, old: MetadataNode): boolean {
+    if (!namesGlobals(old)) return !isAnonymous(old) || this.ownNodes().has(old);
+    const holder = holderOf(wanted, this.sourceModule);
+    const oldHolder = holderOf(old, this.module);
+    return holder !== undefined && oldHolder !== undefined && contentOf(holder) === contentOf(oldHolder);
+  }
+
+  *candidates(wanted: MetadataNode): Iterable<MetadataNode> {
+    const { context } = this.module;
+    const hash = hashOf(wanted);
+    this.ownIndex ??= byHash(this.ownNodes());
+    yield* this.ownIndex.get(hash) ?? [];
+    if (isAnonymous(wanted)) return;
+    yield* indexOf(context, this.session.table, indexShareable).get(hash) ?? [];
+    yield* SharedNodes.of(context).withHash(hash);
+  }
+
+  /** Finds or copies all the metadata of an operation of the source. */
+  translate(op: Operation): void {
+    for (const node of nodesUsedBy(op, () => false)) this.nodes.of(node);
+  }
+
+  newCompileUnits(): MetadataNode[] {
+    return [...this.nodes.created.values()].filter(isCompileUnit);
+  }
+
+  /** Keeps what was learnt for the next function, unless it rests on additions to the module, which may be reverted. */
+  finish(): void {
+    const { context } = this.module;
+    const created = [...this.nodes.created.values()];
+    if (this.types.created.length > 0 || created.some((node) => namesGlobals(node) || isCompileUnit(node))) return;
+    for (const node of created) if (!isAnonymous(node)) SharedNodes.of(context).add(node);
+    context.store(createSessions).set(this.sourceModule, this.session);
+  }
+
+  private ownNodes(): Set<MetadataNode> {
+    this.own ??= nodesUsedBy(this.target, isOfCode);
+    return this.own;
+  }
+
+  private takeSession(): Session {
+    const { module, sourceModule } = this;
+    const sessions = module.context.store(createSessions);
+    const earlier = sessions.get(sourceModule);
+    sessions.delete(sourceModule);
+    const table = attributeOf(module, 'metadata');
+    if (earlier?.module === module && earlier.table === table) return earlier;
+
+    // A compile unit belongs to the module, and leads to much of its metadata. So it is neither compared nor copied.
+    const equality = new NodeEquality();
+    const olds = compileUnitsOf(module);
+    const wanteds = compileUnitsOf(sourceModule);
+    if (olds.length === wanteds.length) wanteds.forEach((unit, index) => equality.assume(unit, olds[index]));
+    return { module, table, equality };
+  }
+}

@@ -1,0 +1,87 @@
+/* Finds the metadata nodes that may equal a given one. */
+import type { AttributeValue } from '../../ir/attributes.js';
+import type { Operation } from '../../ir/operation.js';
+import { blocksOf, operationsIn } from '../../ir/walk.js';
+import { hashText, mix } from '../../reconcile/fingerprints.js';
+import type { Context } from '../../stream/context.js';
+import { LlvmConstant, type ConstantPart } from '../ir/constants.js';
+import { MetadataNode } from '../ir/metadata.js';
+
+/** How many references deep a hash looks. Three tell apart the lists of types, whose members often start alike. */
+const HASH_DEPTH = 3;
+
+const createHashes = (): WeakMap<MetadataNode, number[]> => new WeakMap();
+
+/** A hash that does not depend on how nodes are numbered. Compile units are matched by place, so all of them hash alike. */
+export function hashOf(node: MetadataNode, depth = HASH_DEPTH): number {
+  const cache = node.context.store(createHashes);
+  let hashes = cache.get(node);
+  if (hashes === undefined) {
+    const text = node._parts.filter((part) => typeof part === 'string').join('');
+    hashes = isCompileUnit(node) ? new Array<number>(HASH_DEPTH + 1).fill(0) : [hashText(text)];
+    cache.set(node, hashes);
+  }
+  hashes[depth] ??= node.children.reduce((hash, child) => mix(hash, hashOf(child, depth - 1)), hashes[0]);
+  return hashes[depth];
+}
+
+export function isCompileUnit(node: MetadataNode): boolean {
+  return (node._parts[0] as string).startsWith('distinct !DICompileUnit(');
+}
+
+export function byHash(nodes: Iterable<MetadataNode>): Map<number, MetadataNode[]> {
+  const index = new Map<number, MetadataNode[]>();
+  for (const node of nodes) {
+    const hash = hashOf(node);
+    if (!index.has(hash)) index.set(hash, []);
+    index.get(hash)!.push(node);
+  }
+  return index;
+}
+
+/** The nodes that `root` and its contents refer to, and those that they lead to through the nodes that `enters` picks. */
+export function nodesUsedBy(root: Operation, enters: (node: MetadataNode) => boolean): Set<MetadataNode> {
+  const nodes = new Set<MetadataNode>();
+  const add = (part: AttributeValue | ConstantPart): void => {
+    if (part instanceof MetadataNode) nodes.add(part);
+    else if (part instanceof LlvmConstant && part.form === 'metadata') part._parts.forEach(add);
+    else if (Array.isArray(part)) part.forEach(add);
+  };
+  for (const op of [root, ...operationsIn(blocksOf(root))]) {
+    op.attributeList.forEach(add);
+    op.operands.forEach(add);
+  }
+  // The loop also reaches what it adds.
+  for (const node of nodes) if (enters(node)) node._parts.forEach(add);
+  return nodes;
+}
+
+const FIRST_SWEEP = 1024;
+
+/** The nodes that were made for single functions. They are in no table, so this is how a second function finds them. */
+export class SharedNodes {
+  private readonly buckets = new Map<number, WeakRef<MetadataNode>[]>();
+  private nextSweep = FIRST_SWEEP;
+
+  static of(context: Context): SharedNodes {
+    return context.store(createShared);
+  }
+
+  withHash(hash: number): MetadataNode[] {
+    return this.buckets.get(hash)?.flatMap((reference) => reference.deref() ?? []) ?? [];
+  }
+
+  add(node: MetadataNode): void {
+    if (this.buckets.size >= this.nextSweep) this.sweep();
+    const hash = hashOf(node);
+    const alive = this.buckets.get(hash)?.filter((reference) => reference.deref() !== undefined) ?? [];
+    this.buckets.set(hash, [...alive, new WeakRef(node)]);
+  }
+
+  private sweep(): void {
+    for (const hash of this.buckets.keys()) if (this.withHash(hash).length === 0) this.buckets.delete(hash);
+    this.nextSweep = Math.max(FIRST_SWEEP, 2 * this.buckets.size);
+  }
+}
+
+const createShared = (): SharedNodes => new SharedNodes();

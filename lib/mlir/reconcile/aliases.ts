@@ -1,0 +1,113 @@
+import type { Operation } from '../../ir/operation.js';
+import { PREAMBLE, TRAILER } from '../dialect.js';
+
+/** A use of an alias, or else a string, in which nothing is one. With a dot or a `<`, a name is that of a dialect. */
+const ALIAS_OR_STRING = /[#!][-\w$]+(?![-\w$.<])|"(?:[^"\\]|\\.)*"/g;
+const DEFINITION = /^([#!][-\w$]+) = ([^]*)$/;
+
+export type Part = typeof PREAMBLE | typeof TRAILER;
+export const PARTS: readonly Part[] = [PREAMBLE, TRAILER];
+
+interface Alias {
+  readonly name: string;
+  readonly text: string;
+  readonly part: Part;
+}
+
+const NO_LINES: readonly string[] = [];
+
+export function linesOf(module: Operation, part: Part): readonly string[] {
+  return (module.attribute(part) ?? NO_LINES) as readonly string[];
+}
+
+/** The aliases of a module, such as `#map1`. */
+class Aliases {
+  readonly byName = new Map<string, Alias>();
+  /** By their sigil and their text. */
+  readonly byText = new Map<string, Alias[]>();
+
+  constructor(readonly lines: readonly (readonly string[])[]) {
+    PARTS.forEach((part, index) => {
+      for (const line of lines[index]) {
+        const [, name, text] = DEFINITION.exec(line) ?? [];
+        if (name === undefined) continue;
+        const alias = { name, text, part };
+        this.byName.set(name, alias);
+        this.byText.set(name[0] + text, [...(this.byText.get(name[0] + text) ?? []), alias]);
+      }
+    });
+  }
+
+  /** They are read once, and again only when the module's lines have been replaced. */
+  static of(module: Operation): Aliases {
+    const cache = module.context.store(createCache);
+    const lines = PARTS.map((part) => linesOf(module, part));
+    if (!cache.get(module)?.lines.every((each, index) => each === lines[index])) cache.set(module, new Aliases(lines));
+    return cache.get(module)!;
+  }
+}
+
+const createCache = (): WeakMap<Operation, Aliases> => new WeakMap();
+
+/** Gives the target's alias for each one of the source. Tools renumber them, so an alias is known by what it stands for. */
+export class AliasMap {
+  /** The definitions that the target lacks, each after those that it uses. */
+  readonly created: Record<Part, string[]> = { [PREAMBLE]: [], [TRAILER]: [] };
+  private readonly olds: Aliases;
+  private readonly wanteds: Aliases;
+  private readonly found = new Map<string, string | undefined>();
+  private readonly copies = new Map<string, string>();
+  private readonly taken = new Set<string>();
+
+  /** If `replacesAll`, the aliases of the target that the source does not have are to go, and their names are free. */
+  constructor(
+    target: Operation,
+    source: Operation,
+    private readonly replacesAll: boolean,
+  ) {
+    this.olds = Aliases.of(target);
+    this.wanteds = Aliases.of(source);
+    if (replacesAll) for (const name of this.wanteds.byName.keys()) this.find(name);
+  }
+
+  inText(text: string): string {
+    if (this.wanteds.byName.size === 0 || !/[#!]/.test(text)) return text;
+    return text.replace(ALIAS_OR_STRING, (word) => this.find(word) ?? this.copy(word));
+  }
+
+  /** The target's word for one of the source; undefined for an alias that the target lacks. */
+  private find(word: string): string | undefined {
+    const alias = this.wanteds.byName.get(word);
+    if (alias === undefined) return word;
+    if (this.found.has(word)) return this.found.get(word);
+    this.found.set(word, undefined);
+    let isKnown = true;
+    const text = alias.text.replace(ALIAS_OR_STRING, (inner) => {
+      isKnown &&= this.find(inner) !== undefined;
+      return this.find(inner) ?? inner;
+    });
+    // Only a location can use an alias before its definition, so one from the trailer cannot serve everywhere.
+    const fits = ({ name, part }: Alias): boolean =>
+      this.replacesAll ? !this.taken.has(name) : part === PREAMBLE || alias.part === TRAILER;
+    const equals = isKnown ? (this.olds.byText.get(word[0] + text) ?? []).filter(fits) : [];
+    const name = (equals.find((each) => each.name === word) ?? equals[0])?.name;
+    if (name !== undefined) this.taken.add(name);
+    this.found.set(word, name);
+    return name;
+  }
+
+  private copy(word: string): string {
+    if (this.copies.has(word)) return this.copies.get(word)!;
+    const isTaken = (name: string): boolean =>
+      this.taken.has(name) ||
+      (this.replacesAll ? name !== word && this.wanteds.byName.has(name) : this.olds.byName.has(name));
+    let name = word;
+    for (let count = 1; isTaken(name); count++) name = word.replace(/\d*$/, String(count));
+    this.taken.add(name);
+    this.copies.set(word, name);
+    const { text, part } = this.wanteds.byName.get(word)!;
+    const line = `${name} = ${this.inText(text)}`;
+    this.created[part].push(line);
+    return name;
+  }
+}

@@ -1,0 +1,44 @@
+import type { AttributeValue } from '../../ir/attributes.js';
+import type { Operation } from '../../ir/operation.js';
+import { Type } from '../../ir/type.js';
+import type { Translation } from '../../reconcile/translation.js';
+import type { Context } from '../../stream/context.js';
+import { LOCATION, mlirType, PREAMBLE, PROPERTIES, symbolNameOf, TRAILER } from '../dialect.js';
+
+/** Types and attributes are text, in which only the names that a tool makes up have to be translated. */
+export class MlirTranslation implements Translation {
+  readonly nameSeparator = '_';
+  private readonly types = new Map<Type, Type>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly translate: (text: string) => string,
+  ) {}
+
+  type(type: Type): Type {
+    if (!this.types.has(type)) this.types.set(type, mlirType(this.context, this.translate(type.text)));
+    return this.types.get(type)!;
+  }
+
+  attribute(name: string, value: AttributeValue): AttributeValue {
+    if (typeof value === 'string') return this.translate(value);
+    if (value instanceof Type) return this.type(value);
+    return Array.isArray(value) ? value.map((each: AttributeValue) => this.attribute(name, each)) : value;
+  }
+
+  hint(part: AttributeValue, isOfSource: boolean): string {
+    return isOfSource ? this.translate(String(part)) : String(part);
+  }
+
+  symbolOf(op: Operation): string | undefined {
+    return symbolNameOf(op);
+  }
+
+  isTable(name: string): boolean {
+    return name === PREAMBLE || name === TRAILER;
+  }
+
+  isOrdered(name: string): boolean {
+    return name !== LOCATION && name !== PROPERTIES && !this.isTable(name);
+  }
+}
