@@ -105,7 +105,11 @@ describe('early-cse', () => {
     turns('tells a global from a slot', objects('@g', '%t'), objects('@g', '%t', true));
     turns('tells a slot from a global', objects('%t', '@g'), objects('%t', '@g', true));
     keeps('does not tell a slot from itself', objects('%s', '%t'));
-    keeps('does not tell a slot from an argument', objects('%s', '%q'));
+    turns('tells a slot from an argument', objects('%s', '%q'), objects('%s', '%q', true));
+    keeps(
+      'does not tell a slot from a pointer that was loaded',
+      objects('%s', '%u').replace('store i32 1', '%u = load ptr, ptr %q; store i32 1'),
+    );
     keeps('does not tell two globals apart', objects('@g', '@h'), { globals: '@h = external global i32' });
   });
 

@@ -154,9 +154,17 @@ describe('mayOverlap', () => {
 
   it('tells apart only what cannot meet', () => {
     const overlaps = (pair) => mayOverlap(...accesses(...pair.split(' ')));
-    expect(['%p %p4', '%s %t', '%s @g'].filter(overlaps)).to.eql([]);
+    expect(['%p %p4', '%s %t', '%s @g', '%s %p'].filter(overlaps)).to.eql([]);
     const unsure = ['%p %p3', '%p3 %p4', '%p %wraps', '%p %some', '%p %q', '%p @g', '@g @h'];
     expect(unsure.filter(overlaps)).to.eql(unsure);
+  });
+
+  it('trusts `noalias` for memory that is written, against pointers that cannot be copies', () => {
+    const { block } = load(`define void @f(ptr noalias %p, ptr %q) { entry:
+      store i8 0, ptr %p  %a = load i8, ptr %p  %copy = load ptr, ptr %q  %b = load i8, ptr %copy  ret void }`);
+    const [writeP, readP, readQ, readCopy] = block('entry').operations.map(MemoryAccess.of);
+    expect([mayOverlap(writeP, readQ), mayOverlap(readQ, writeP)]).to.eql([false, false]);
+    expect([mayOverlap(readP, readQ), mayOverlap(writeP, readCopy), mayOverlap(writeP, readP)]).not.to.include(false);
   });
 
   it('guesses no layout for a function that is in no module', () => {

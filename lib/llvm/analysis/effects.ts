@@ -1,9 +1,10 @@
 /* What an instruction may do, beyond its traits. Each answer errs towards "it may". */
 import type { Operation } from '../../ir/operation.js';
-import type { Value } from '../../ir/value.js';
+import { Argument, type Value } from '../../ir/value.js';
 import { Call } from '../ir/call.js';
 import { formOf, integerOf } from '../ir/constants.js';
 import { isUnordered } from '../ir/dialect.js';
+import { findAttribute } from '../ir/function-attributes.js';
 import { LlvmFunction } from '../ir/globals.js';
 import type { MemoryAccess } from '../ir/instructions.js';
 import { DIVISIONS } from '../ir/opcodes.js';
@@ -84,11 +85,31 @@ export function addressOf({ op, pointer }: MemoryAccess): Address {
   return { base, bytes };
 }
 
+/** The pointer that another was computed from, as far back as `getelementptr`s are followed. */
+function originOf(pointer: Value): Value {
+  let origin = pointer;
+  for (let step = 0; step < MAX_STEPS && origin.definition?.name === 'getelementptr'; step++)
+    origin = origin.definition.operand(0);
+  return origin;
+}
+
 /** The alloca or global variable that a pointer points into, if that is plain to see. */
 export function underlyingObject(pointer: Value): Operation | undefined {
-  let op = pointer.definition;
-  for (let step = 0; step < MAX_STEPS && op?.name === 'getelementptr'; step++) op = op.operand(0).definition;
+  const op = originOf(pointer).definition;
   return op?.name === 'alloca' || op?.name === 'global' ? op : undefined;
+}
+
+/** Whether `own` goes through a stack slot or a `noalias` parameter, and `other` plainly goes through something else. */
+function excludes(own: MemoryAccess, other: MemoryAccess): boolean {
+  const [origin, otherOrigin] = [originOf(own.pointer), originOf(other.pointer)];
+  // Any other pointer, such as one that was loaded, may be a copy of this one.
+  const isIndependent = otherOrigin.kind === 'argument' || underlyingObject(otherOrigin) !== undefined;
+  if (origin === otherOrigin || !isIndependent || own.op.parent !== other.op.parent) return false;
+  // The same cannot be said of a global variable: two can turn out to be one when they are linked.
+  if (origin.definition?.name === 'alloca') return true;
+  // `noalias` speaks only of memory that is written.
+  if (!(origin instanceof Argument) || !(own.isStore || other.isStore)) return false;
+  return findAttribute(origin.attribute('attributes'), 'noalias') !== undefined;
 }
 
 /**
@@ -96,10 +117,7 @@ export function underlyingObject(pointer: Value): Operation | undefined {
  * nothing of accesses in different rounds of a loop. Nor does it say whether volatile or atomic ones may be reordered.
  */
 export function mayOverlap(first: MemoryAccess, second: MemoryAccess): boolean {
-  const left = underlyingObject(first.pointer);
-  const right = underlyingObject(second.pointer);
-  // Two global variables can turn out to be one when they are linked.
-  if (left && right && left !== right && (left.name === 'alloca' || right.name === 'alloca')) return false;
+  if (excludes(first, second) || excludes(second, first)) return false;
   const layout = DataLayout.of(first.op);
   const [a, b] = [first, second].map((access) => ({
     ...addressOf(access),

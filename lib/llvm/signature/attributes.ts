@@ -42,7 +42,7 @@ export class OutdatedAttributes {
     const types = [...gained.map((each) => each.type), ...restored.map(typeOf)];
     if (types.some((type) => !/^(integer|float)$/.test(scalarOf(type).kind))) {
       this.ofFunction.push(...ABOUT_MEMORY);
-      this.ofParameters.push(...ABOUT_MEMORY, ...ABOUT_ESCAPE);
+      this.ofParameters.push(...ABOUT_MEMORY, ...ABOUT_ESCAPE, 'noalias');
     }
     if (change.result !== undefined) this.ofParameters.push('returned');
     if (change.result?.returned !== undefined) this.ofParameters.push(...ABOUT_ESCAPE);
