@@ -4,6 +4,7 @@ import type { Type } from './type.js';
 
 /** An immutable object of a dialect that can be an attribute, such as a metadata node. */
 export interface AttributeObject {
+  /** The context that it belongs to. A node of another context refuses it. */
   readonly context: Context;
 }
 
@@ -44,9 +45,11 @@ export function toList(context: Context, init: AttributeInit | undefined): Attri
 
 /** @internal A replaced attribute keeps its place; a new one goes last. */
 export function withAttribute(list: AttributeList, name: string, value: AttributeValue | undefined): AttributeList {
-  const index = list.findIndex((each, at) => at % 2 === 0 && each === name);
-  if (value === undefined) return index < 0 ? list : list.toSpliced(index, 2);
-  return index < 0 ? [...list, name, value] : list.with(index + 1, value);
+  for (let index = 0; index < list.length; index += 2) {
+    if (list[index] !== name) continue;
+    return value === undefined ? list.toSpliced(index, 2) : list.with(index + 1, value);
+  }
+  return value === undefined ? list : [...list, name, value];
 }
 
 /** @internal */
@@ -56,7 +59,7 @@ export function sameAttribute(left: AttributeValue | undefined, right: Attribute
   return left.every((each: AttributeValue, index) => sameAttribute(each, right[index]));
 }
 
-/** @internal */
+/** @internal A user's value as an attribute can hold it, with its arrays copied and frozen. Throws if it cannot be one. */
 export function immutableCopy(context: Context, name: string, value: AttributeValue): AttributeValue {
   if (typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) return value;
   if (Array.isArray(value))

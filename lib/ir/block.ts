@@ -15,9 +15,13 @@ import { Argument } from './value.js';
 
 /** The parts of a new block. */
 export interface BlockInit {
+  /** A hint for its label, made unique when it is printed. */
   readonly name?: string;
+  /** It gets one new argument of each type. */
   readonly argumentTypes?: readonly Type[];
 }
+
+const NO_ARGUMENTS: readonly Argument[] = Object.freeze([]);
 
 /** A list of operations, entered with arguments. */
 export class Block extends Usable {
@@ -37,12 +41,16 @@ export class Block extends Usable {
   _next: Block | null = null;
   /** @internal Replaced, and never mutated. */
   _arguments: readonly Argument[] = NO_ARGUMENTS;
-  readonly context: Context;
+  /** @internal */
+  _name: string | undefined;
 
   /** A new, detached block. */
-  constructor(context: Context, { name, argumentTypes }: BlockInit = {}) {
+  constructor(
+    /** The context that it belongs to, and whose stream tells of its changes. */
+    readonly context: Context,
+    { name, argumentTypes }: BlockInit = {},
+  ) {
     super();
-    this.context = context;
     this._name = name === '' ? undefined : name;
     if (argumentTypes === undefined) return;
     for (const type of argumentTypes) checkContext(this, 'create', type);
@@ -78,11 +86,12 @@ export class Block extends Usable {
     return this.holdsGlobals ? copy.initAsGlobalScope() : copy;
   }
 
+  /** Tells it from operations and values. */
   get kind(): 'block' {
     return 'block';
   }
 
-  /** Null while it is detached. */
+  /** The region that it is in; null while it is detached. */
   get region(): Region | null {
     return this._region;
   }
@@ -92,18 +101,22 @@ export class Block extends Usable {
     return this._region?.parent ?? null;
   }
 
+  /** The block before it in its region; null if it is first, or detached. */
   get previous(): Block | null {
     return this._previous;
   }
 
+  /** The block after it in its region; null if it is last, or detached. */
   get next(): Block | null {
     return this._next;
   }
 
+  /** Its first operation; null if it is empty. */
   get first(): Operation | null {
     return this._first;
   }
 
+  /** Its last operation, which in valid IR is its terminator; null if it is empty. */
   get last(): Operation | null {
     return this._last;
   }
@@ -115,6 +128,7 @@ export class Block extends Usable {
     return operations;
   }
 
+  /** The values that it is entered with. The list is frozen, and an edit gives the block a new one. */
   get arguments(): readonly Argument[] {
     return this._arguments;
   }
@@ -122,7 +136,9 @@ export class Block extends Usable {
   /** The blocks that control can go to next, once for each edge. */
   get successors(): Block[] {
     const last = this._last;
-    return last === null || last._successors.length === 0 || last.traits.phi ? [] : last.successors;
+    // A phi's successors are where control comes from, and it can be last while a block is being built.
+    const isJump = last !== null && last._successors.length > 0 && !last.traits.phi;
+    return isJump ? last.successors : [];
   }
 
   /** The blocks that control can come from, once for each edge. */
@@ -130,17 +146,20 @@ export class Block extends Usable {
     const blocks: Block[] = [];
     for (let use = this._firstUse; use !== null; use = use._next) {
       const { user } = use;
-      if (use.role === 'successor' && user._next === null && !user.traits.phi) blocks.push(user._block!);
+      const isJump = use.role === 'successor' && user._next === null && !user.traits.phi;
+      if (isJump) blocks.push(user._block!);
     }
     return blocks;
   }
 
   /** Whether `op` is in this block, at any depth. */
   contains(op: Operation | null): boolean {
-    while (op !== null && op._block !== this) op = op.parent;
-    return op !== null;
+    let inner = op;
+    while (inner !== null && inner._block !== this) inner = inner.parent;
+    return inner !== null;
   }
 
+  /** Renames it; `undefined` or `''` leaves it unnamed. */
   setName(name: string | undefined): void {
     setName(this, name);
   }
@@ -153,26 +172,32 @@ export class Block extends Usable {
     return argument;
   }
 
+  /** Puts this detached block just before `anchor`. */
   insertBefore(anchor: Block): void {
     this.insert(this.regionOf(anchor, 'insert'), anchor);
   }
 
+  /** Puts this detached block just after `anchor`. */
   insertAfter(anchor: Block): void {
     this.insert(this.regionOf(anchor, 'insert'), anchor._next);
   }
 
+  /** Puts this detached block last in `region`. */
   insertAtEnd(region: Region): void {
     this.insert(region, null);
   }
 
+  /** Moves it to just before `anchor`, in any region. No edge changes, but a region's first block is its entry. */
   moveBefore(anchor: Block): void {
     this.move(this.regionOf(anchor, 'move'), anchor);
   }
 
+  /** Moves it to just after `anchor`, in any region. No edge changes. */
   moveAfter(anchor: Block): void {
     this.move(this.regionOf(anchor, 'move'), anchor._next);
   }
 
+  /** Moves it to the end of `region`. No edge changes. */
   moveToEnd(region: Region): void {
     this.move(region, null);
   }
@@ -218,6 +243,7 @@ export class Block extends Usable {
     mergeIntoPredecessor(this);
   }
 
+  /** A short description for messages, such as `block %exit in @main`. */
   override toString(): string {
     return describe(this);
   }
@@ -242,5 +268,3 @@ export class Block extends Usable {
     return anchor._region ?? refuse('detached', action, this, `${describe(anchor)} is detached, so it marks no place`);
   }
 }
-
-const NO_ARGUMENTS: readonly Argument[] = Object.freeze([]);

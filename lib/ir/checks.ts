@@ -1,3 +1,7 @@
+/*
+ * The checks that edits make before they change anything. Each passes in a few instructions, and leaves the wording of
+ * its refusal to another function, so that the engine can inline it.
+ */
 import type { Context } from '../stream/context.js';
 import { EditError, type EditErrorCode } from '../stream/edit-error.js';
 import type { Block } from './block.js';
@@ -13,15 +17,18 @@ export const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 export function describe(node: Node): string {
   if (node.kind === 'constant') return String(node);
   if (node.kind === 'block') return `block${nameOf(node)}${whereIs(node)}`;
-  if (node.kind === 'operation')
-    return `'${node.name}'${node._result ? nameOf(node._result) : ''}${whereIs(node._block)}`;
+  if (node.kind === 'operation') {
+    const resultName = node._result === null ? '' : nameOf(node._result);
+    return `'${node.name}'${resultName}${whereIs(node._block)}`;
+  }
   const { definition, block } = node;
   return definition ? `the result of ${describe(definition)}` : `argument${nameOf(node)}${whereIs(block)}`;
 }
 
 function nameOf(node: Value | Block): string {
   if (node._name === undefined) return '';
-  return ` ${node.kind === 'result' && node.block?._symbols ? '@' : '%'}${node._name}`;
+  const isGlobal = node.kind === 'result' && node.block?.holdsGlobals;
+  return ` ${isGlobal ? '@' : '%'}${node._name}`;
 }
 
 function whereIs(block: Block | null): string {
@@ -38,7 +45,10 @@ export function checkAlive(subject: Node, action: string): void {
 }
 
 export function checkAttached(subject: Node, parent: object | null, action: string): void {
-  if (parent !== null) return;
+  if (parent === null) refuseDetached(subject, action);
+}
+
+function refuseDetached(subject: Node, action: string): never {
   checkAlive(subject, action);
   refuse('detached', action, subject, 'it is detached');
 }
@@ -49,26 +59,23 @@ export function checkDetached(subject: Node, parent: object | null, action: stri
 }
 
 export function checkIndex(subject: Node, action: string, index: number, count: number): void {
-  if (index >= 0 && index < count && Number.isInteger(index)) return;
-  refuse(
-    'out-of-range',
-    action,
-    subject,
-    `index ${index} is out of range (${count === 0 ? 'there are none' : `0 to ${count - 1}`})`,
-  );
+  const isInRange = index >= 0 && index < count && Number.isInteger(index);
+  if (!isInRange) refuseIndex(subject, action, index, count);
+}
+
+function refuseIndex(subject: Node, action: string, index: number, count: number): never {
+  const range = count === 0 ? 'there are none' : `0 to ${count - 1}`;
+  refuse('out-of-range', action, subject, `index ${index} is out of range (${range})`);
 }
 
 /** Checks that `other`, which an edit of `subject` names, is the right sort of node, alive, and of the same context. */
 export function checkPartner(subject: Node, action: string, other: Node, sort: 'operation' | 'block' | 'value'): void {
   const kind = (other as Node | null | undefined)?.kind;
   const isValue = kind === 'result' || kind === 'argument' || kind === 'constant';
-  if (sort === 'value' ? !isValue : kind !== sort) {
-    refuse(
-      'invalid-argument',
-      action,
-      subject,
-      `expected ${sort === 'operation' ? 'an' : 'a'} ${sort}, not ${kind ? describe(other) : String(other)}`,
-    );
+  const isRightSort = sort === 'value' ? isValue : kind === sort;
+  if (!isRightSort) {
+    const expected = sort === 'operation' ? 'an operation' : `a ${sort}`;
+    refuse('invalid-argument', action, subject, `expected ${expected}, not ${kind ? describe(other) : String(other)}`);
   }
   checkContext(subject, action, other);
   const erased = findErased(other);
@@ -88,23 +95,24 @@ export function checkReplacement(
   replacement: Value | Block,
 ): void {
   if (current.kind === 'block') return checkPartner(subject, action, replacement, 'block');
+  const value = replacement as Value;
   // Types are interned in their context, so an equal type vouches for the context too.
-  if ((replacement as Value | undefined)?._type === current._type && !isErased(replacement as Value)) return;
-  checkPartner(subject, action, replacement, 'value');
-  refuse(
-    'type-mismatch',
-    action,
-    subject,
-    `the replacement has type ${(replacement as Value)._type}, not ${current._type}`,
-  );
+  if (value?._type !== current._type || isErased(value)) refuseReplacement(subject, action, current, value);
 }
 
-/** `findErased` for the hot paths, which see only values. */
+function refuseReplacement(subject: Node, action: string, current: Value, replacement: Value): never {
+  checkPartner(subject, action, replacement, 'value');
+  refuse('type-mismatch', action, subject, `the replacement has type ${replacement._type}, not ${current._type}`);
+}
+
+/** Whether `findErased` would find anything. This is for the hot paths, which see only values. */
 export function isErased(value: Value): boolean {
-  return (
-    value._erased ||
-    (value.kind === 'constant' && (value as Constant).references.length > 0 && findErased(value) !== undefined)
-  );
+  return value.kind === 'constant' ? hasReferences(value) && findErased(value) !== undefined : value._erased;
+}
+
+/** Whether it is a constant with values or blocks inside, such as the address of a global plus an offset. */
+export function hasReferences(value: Value | Block): boolean {
+  return value.kind === 'constant' && (value as Constant).references.length > 0;
 }
 
 /** The node itself if it is erased, or else an erased node inside it. */
@@ -114,9 +122,10 @@ export function findErased(node: Node): Node | undefined {
   return (node as Constant).references.find((each) => each._erased);
 }
 
-/** The name of one of `op`'s results that another global of `block` has. */
+/** The name of `op`'s result, if another global of `block` has it. */
 export function clashingName(op: Operation, block: Block): string | undefined {
   const name = op._result?._name;
   if (block._symbols === null || name === undefined) return undefined;
-  return (block._symbols.get(name) ?? op) === op ? undefined : name;
+  const holder = block._symbols.get(name);
+  return holder === undefined || holder === op ? undefined : name;
 }

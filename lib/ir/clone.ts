@@ -29,7 +29,7 @@ export function cloneVerbatim(op: Operation, map: CloneMap): Operation {
       fill(contents, map);
     });
   }
-  // Only now, so that a copied function still calls the original where that called itself.
+  // The results are mapped last, so that the copy of a recursive function still calls the original.
   op.results.forEach((result, index) => map.set(result, results[index]));
   return copy;
 }
@@ -78,6 +78,7 @@ function planCopies(subject: Operation | Block, blocks: readonly Block[], map: C
   return copies;
 }
 
+/** Puts each copy into the copy of its block, and each copied block into the copy of its region. */
 function fill(copies: Copies, map: CloneMap): void {
   for (const [original, copy] of copies) {
     copy.insertAtEnd(map.get(original._block!) as Block);
@@ -93,11 +94,12 @@ function fillRegions(original: Operation, copy: Operation, map: CloneMap): void 
 
 function copyOf(op: Operation, results: readonly Result[], map: CloneMap): Operation {
   const mapped = (each: Value | Block): Value | Block => map.get(each) ?? each;
-  const operands = op.operands.map((value) =>
-    value.kind === 'constant' && (value as Constant).references.some((each) => map.has(each))
-      ? (value as Constant)._substitute(mapped)
-      : (mapped(value) as Value),
-  );
+  const operands = op.operands.map((value) => {
+    if (value.kind !== 'constant') return mapped(value) as Value;
+    const constant = value as Constant;
+    const holdsMapped = constant.references.some((each) => map.has(each));
+    return (holdsMapped ? constant._substitute(mapped) : mapped(constant)) as Value;
+  });
   const successors = op.successors.map(mapped) as Block[];
   return op._copyWith(operands, results, successors);
 }

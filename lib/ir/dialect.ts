@@ -29,9 +29,11 @@ export interface Traits {
 
 /** The language that an operation belongs to. */
 export interface Dialect {
+  /** Such as `llvm` or `mlir`. A journal records it. */
   readonly name: string;
   /** The attribute that holds an operation's debug location. */
   readonly locationAttribute: string;
+  /** What may be assumed about an operation as it is now. It is asked often, so it should be cheap. */
   traits(op: Operation): Traits;
   /** The names that a direct call answers to; empty for any other operation. */
   calleeNames(op: Operation): readonly string[];

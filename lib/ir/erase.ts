@@ -10,8 +10,13 @@ import type { Argument, Constant, Value } from './value.js';
 import { blocksOf, operationsIn } from './walk.js';
 
 export function eraseOperation(op: Operation): void {
-  const isUnused = op._result === null ? op._results === null : op._result._firstUse === null;
-  if (isUnused && op._block !== null && op.regions.length === 0) return removeOperation(op, true);
+  // Most operations have no contents, and at most one result, which nothing uses by now. One record erases those.
+  const isBare = op._rare === null && (op._result === null || op._result._firstUse === null);
+  if (isBare && op._block !== null) removeOperation(op, true);
+  else eraseWithContents(op);
+}
+
+function eraseWithContents(op: Operation): void {
   checkAlive(op, 'erase');
   eraseTogether(op, [op, ...operationsIn(blocksOf(op))], []);
 }
@@ -63,6 +68,7 @@ export function checkContentsErasable(op: Operation): void {
   outsideUses(op, definedBy(contents, blocksOf(op)), new Set([op, ...contents]));
 }
 
+/** Erases the operations, which include all their contents, and then the blocks. A refusal names `subject`. */
 function eraseTogether(subject: Operation | Block, operations: readonly Operation[], blocks: readonly Block[]): void {
   const doomed = new Set(operations);
   const debugUses = outsideUses(subject, definedBy(operations, blocks), doomed);
@@ -81,6 +87,7 @@ function eraseTogether(subject: Operation | Block, operations: readonly Operatio
   });
 }
 
+/** The blocks, and every value and block that they or the operations hold directly. */
 function definedBy(operations: readonly Operation[], blocks: readonly Block[]): (Value | Block)[] {
   const defined: (Value | Block)[] = [];
   const addBlock = (block: Block): void => {
@@ -105,22 +112,27 @@ function outsideUses(
   for (const each of defined) {
     for (let use = each._firstUse; use !== null; use = use._next) {
       if (doomed.has(use.user)) continue;
-      if (use.role === 'debug') debugUses.push(use);
-      else {
-        const isOwn = each === subject || (each.kind === 'result' && each.definition === subject);
-        refuse('in-use', 'erase', subject, `${isOwn ? 'it' : describe(each)} is still used by ${describe(use.user)}`);
-      }
+      if (use.role !== 'debug') refuseInUse(subject, each, use.user);
+      debugUses.push(use);
     }
   }
   return debugUses;
 }
 
-function poison({ user, index, _value: value }: Use): void {
-  user.setOperand(index, (user.operand(index) as Constant)._without(value));
+function refuseInUse(subject: Operation | Block | Value, used: Value | Block, user: Operation): never {
+  const isOwn = used === subject || (used.kind === 'result' && used.definition === subject);
+  refuse('in-use', 'erase', subject, `${isOwn ? 'it' : describe(used)} is still used by ${describe(user)}`);
+}
+
+/** Puts poison in place of the value, in the debug operand that holds this use. */
+function poison(use: Use): void {
+  const operand = use.user.operand(use.index) as Constant;
+  use.user.setOperand(use.index, operand._without(use._value));
 }
 
 /** Orders operations so that each comes after its contents and, where there is no cycle, after its users. */
 function usersFirst(doomed: ReadonlySet<Operation>): Operation[] {
+  // This is a depth-first search with a stack of its own. An operation is listed when it comes to the top again.
   const order: Operation[] = [];
   const state = new Map<Operation, 'entered' | 'done'>();
   const pending = [...doomed];

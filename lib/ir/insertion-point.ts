@@ -12,11 +12,15 @@ export class InsertionPoint {
     markLeaf(this);
   }
 
-  /** Set once it has slid onto another point, which it then follows. */
+  /** An operation holds only one point. So one that slides onto another's anchor follows that other from then on. */
   private leader: InsertionPoint | null = null;
 
-  private constructor(private anchor: Operation | Block) {}
+  private constructor(
+    /** The operation after the point or, at the end of a block, that block. It counts only while there is no leader. */
+    private anchor: Operation | Block,
+  ) {}
 
+  /** The point just before `op`, which must be in a block. */
   static before(op: Operation): InsertionPoint {
     checkAttached(op, op._block, 'insert before');
     op._point ??= new InsertionPoint(op);
@@ -29,15 +33,18 @@ export class InsertionPoint {
     return op._next === null ? new InsertionPoint(op._block!) : InsertionPoint.before(op._next);
   }
 
+  /** The point before whatever is first in `block` now, phis included. */
   static atStart(block: Block): InsertionPoint {
     return block._first === null ? InsertionPoint.atEnd(block) : InsertionPoint.before(block._first);
   }
 
+  /** The end of `block`. It stays the end, whatever is added. */
   static atEnd(block: Block): InsertionPoint {
     checkAlive(block, 'insert into');
     return new InsertionPoint(block);
   }
 
+  /** The block that the point is in now. */
   get block(): Block {
     const anchor = this.resolve();
     return anchor.kind === 'block' ? anchor : anchor._block!;
@@ -67,8 +74,10 @@ export class InsertionPoint {
     else this.leader = next._point;
   }
 
+  /** The anchor that counts: its own, or that of the last of its leaders. */
   private resolve(): Operation | Block {
-    while (this.leader?.leader) this.leader = this.leader.leader;
-    return (this.leader ?? this).anchor;
+    if (this.leader === null) return this.anchor;
+    while (this.leader.leader !== null) this.leader = this.leader.leader;
+    return this.leader.anchor;
   }
 }

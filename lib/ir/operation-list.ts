@@ -5,7 +5,7 @@ import type { Operation } from './operation.js';
 /** Room for ten insertions at one spot before the block has to be numbered again. */
 const ORDER_GAP = 1024;
 
-/** It makes its one call before it changes a link, so a throw leaves the operation detached. */
+/** Puts a detached operation before `next`. Calls come before the first change of a link, so a throw leaves it detached. */
 export function linkOperation(op: Operation, block: Block, next: Operation | null): void {
   if (block._symbols !== null && op._result?._name !== undefined) block._symbols.set(op._result._name, op);
   const previous = next === null ? block._last : next._previous;
@@ -17,6 +17,7 @@ export function linkOperation(op: Operation, block: Block, next: Operation | nul
   if (next === null) block._last = op;
   else next._previous = op;
 
+  // It takes the number half way between its neighbours'. If there is none, the block has to be numbered again.
   if (block._numbered) {
     const low = previous?._order ?? 0;
     op._order = next === null ? low + ORDER_GAP : low + ((next._order - low) >>> 1);
@@ -24,7 +25,7 @@ export function linkOperation(op: Operation, block: Block, next: Operation | nul
   }
 }
 
-/** It makes its calls before it changes a link, and leaves a detached operation alone. */
+/** Detaches an operation, unless it is detached already. Calls come before the first change of a link. */
 export function unlinkOperation(op: Operation): void {
   const { _block: block, _previous: previous, _next: next } = op;
   if (block === null) return;
@@ -40,6 +41,7 @@ export function unlinkOperation(op: Operation): void {
   op._next = null;
 }
 
+/** Compares two operations of one block, which it first numbers if that is needed. */
 export function comesBefore(op: Operation, other: Operation): boolean {
   const block = op._block!;
   if (!block._numbered) {

@@ -24,19 +24,30 @@ import { comesBefore } from './operation-list.js';
 import { Region } from './region.js';
 import { replaceOperation } from './replace.js';
 import { Type } from './type.js';
-import { createUse, NO_USES, type Use, type UseRole } from './use.js';
-import { operandUse } from './use-slots.js';
+import { NO_USES, type Use } from './use.js';
+import { checkedOperandUse, countOperands, initOperands, initSuccessors, operandUse } from './use-slots.js';
 import { Result, type Value } from './value.js';
 import { walk } from './walk.js';
 
 /** The parts of a new operation. */
 export interface OperationInit {
+  /** The values that it uses, in order. */
   readonly operands?: readonly Value[];
+  /** It gets one new result of each type. */
   readonly resultTypes?: readonly Type[];
+  /** The blocks that it names: where a terminator can go or, for a phi, where its entries come from. */
   readonly successors?: readonly Block[];
+  /** Its attributes, in order. */
   readonly attributes?: AttributeInit;
   /** How many regions it has. They start empty. */
   readonly regions?: number;
+}
+
+/** @internal What few operations have. It is kept out of line, so that all the others are smaller. */
+export interface RareParts {
+  readonly regions: readonly Region[];
+  /** Empty unless there are several. */
+  readonly results: readonly Result[];
 }
 
 const NONE: readonly never[] = Object.freeze([]);
@@ -52,44 +63,42 @@ export class Operation {
     markLeaf(this);
   }
 
-  // What an edit touches comes first, so that it shares cache lines.
+  // Fields lie in memory in the order that they are first set. What an edit touches comes first, to share cache lines.
   /** @internal */
   _block: Block | null = null;
+  /** @internal The first operand. */
+  _use0: Use | null = null;
+  /** @internal The second operand. */
+  _use1: Use | null = null;
+  /** @internal Set if it has exactly one. */
+  _result: Result | null = null;
   /** @internal */
   _previous: Operation | null = null;
   /** @internal */
   _next: Operation | null = null;
-  /** @internal */
-  _use0: Use | null = null;
-  /** @internal */
-  _use1: Use | null = null;
-  /** @internal */
-  _operandCount = 0;
-  /** @internal Set if it has exactly one. */
-  _result: Result | null = null;
-  readonly context: Context;
-  /** @internal */
-  _successors: Use[] = NO_USES;
-  /** @internal */
-  _erased = false;
   /** @internal The insertion point that is anchored here, if any. */
   _point: InsertionPoint | null = null;
-  readonly regions: readonly Region[];
+  /** @internal */
+  _erased = false;
+  /** @internal Set if it has regions, or several results. */
+  _rare: RareParts | null = null;
   /** @internal The operands after the first two. */
   _laterUses: Use[] = NO_USES;
-  /** @internal Set if it has several. */
-  _results: readonly Result[] | null = null;
+  /** @internal */
+  _successors: Use[] = NO_USES;
   /** @internal Rises along the block, while the block is `_numbered`. */
   _order = 0;
   /** @internal */
   _attributes: AttributeList;
+  /** The language that it belongs to, which gives it its traits. */
+  readonly dialect: Dialect;
   /** What it does, such as `add`, `phi` or `arith.addi`. */
   readonly name: string;
-  readonly dialect: Dialect;
 
   /** @internal Checks nothing. It adopts the results, which a reader may have handed out already. */
   constructor(
-    context: Context,
+    /** The context that it belongs to, and whose stream tells of its changes. */
+    readonly context: Context,
     dialect: Dialect,
     name: string,
     operands: readonly Value[],
@@ -98,18 +107,14 @@ export class Operation {
     successors?: readonly Block[],
     regionCount = 0,
   ) {
-    this.context = context;
-    this.regions = regionCount === 0 ? NONE : createRegions(this, regionCount);
     this._attributes = attributes;
-    this.name = name;
     this.dialect = dialect;
-    this.createOperands(operands);
-    if (successors !== undefined) this._successors = this.createUses(successors, 'successor');
-    if (results instanceof Result) this._result = results;
-    else if (results?.length === 1) this._result = results[0];
-    else if (results?.length) this._results = Object.freeze(results);
-    if (this._result !== null) this._result._definition = this;
-    else if (this._results !== null) for (const result of this._results) result._definition = this;
+    this.name = name;
+    initOperands(this, operands);
+    if (successors !== undefined) initSuccessors(this, successors);
+    if (Array.isArray(results)) this.adoptResults(results);
+    else if (results !== null) this.adoptSoleResult(results as Result);
+    if (regionCount > 0) this.createRegions(regionCount);
   }
 
   /** A new, detached operation. A dialect's builder is the convenient way to make one. */
@@ -122,16 +127,8 @@ export class Operation {
       );
     }
     const results = resultTypes.map((type) => new Result(type));
-    return Operation.checked(
-      context,
-      dialect,
-      name,
-      operands,
-      results,
-      toList(context, init.attributes),
-      successors,
-      regions,
-    );
+    const attributes = toList(context, init.attributes);
+    return Operation.checked(context, dialect, name, operands, results, attributes, successors, regions);
   }
 
   /** @internal The constructor, for parts that come from a user. */
@@ -145,33 +142,39 @@ export class Operation {
     successors: readonly Block[] | undefined,
     regionCount = 0,
   ): Operation {
+    // A refusal names the operation, so that is made first, and gets its operands once they have passed.
     const op = new Operation(context, dialect, name, NO_VALUES, results, attributes, undefined, regionCount);
-    if (op._result?._type.context !== context)
-      for (const result of op.results) checkContext(op, 'create', result._type);
+    if (op._result?._type.context !== context) op.checkResultTypes();
     for (let index = 0; index < operands.length; index++) {
       const operand = operands[index];
       if (operand?._type?.context !== context || isErased(operand)) checkPartner(op, 'create', operand, 'value');
     }
-    op.createOperands(operands);
-    if (successors === undefined) return op;
-    for (const successor of successors) checkPartner(op, 'create', successor, 'block');
-    op._successors = op.createUses(successors, 'successor');
+    initOperands(op, operands);
+    if (successors !== undefined) op.initCheckedSuccessors(successors);
     return op;
   }
 
+  /** Tells it from blocks and values. */
   get kind(): 'operation' {
     return 'operation';
   }
 
+  /** What its dialect promises of it now. That can change with its operands and attributes. */
   get traits(): Traits {
     return this.dialect.traits(this);
   }
 
+  /** Whether it has been erased. Then every edit refuses it, until a revert or an undo brings it back. */
   get erased(): boolean {
     return this._erased;
   }
 
-  /** Null while it is detached. */
+  /** Its regions, such as a function's body. Their number never changes. */
+  get regions(): readonly Region[] {
+    return this._rare === null ? NONE : this._rare.regions;
+  }
+
+  /** The block that it is in; null while it is detached. */
   get block(): Block | null {
     return this._block;
   }
@@ -181,18 +184,21 @@ export class Operation {
     return this._block?.parent ?? null;
   }
 
+  /** The operation before it in its block; null if it is first, or detached. */
   get previous(): Operation | null {
     return this._previous;
   }
 
+  /** The operation after it in its block; null if it is last, or detached. */
   get next(): Operation | null {
     return this._next;
   }
 
   /** Whether `other` is this operation, or is nested in it. */
   contains(other: Operation | null): boolean {
-    while (other !== null && other !== this) other = other.parent;
-    return other === this;
+    let op = other;
+    while (op !== null && op !== this) op = op.parent;
+    return op === this;
   }
 
   /** Whether it comes before another operation of the same block, in amortised constant time. */
@@ -211,18 +217,21 @@ export class Operation {
     return walk(this);
   }
 
+  /** How many results it has. That never changes. */
   get resultCount(): number {
     if (this._result !== null) return 1;
-    return this._results?.length ?? 0;
+    return this._rare?.results.length ?? 0;
   }
 
+  /** The values that it defines, in order. */
   get results(): readonly Result[] {
-    return this._result === null ? (this._results ?? NONE) : [this._result];
+    if (this._result !== null) return [this._result];
+    return this._rare?.results ?? NONE;
   }
 
   /** The only result. Throws unless there is exactly one. */
   get result(): Result {
-    return this._result ?? refuse('out-of-range', 'take the one result of', this, `it has ${this.results.length}`);
+    return this._result ?? this.refuseResultCount();
   }
 
   /** @internal The only result; null if it has none, or several. */
@@ -232,24 +241,25 @@ export class Operation {
 
   /** Whether anything but debug information uses one of its results. */
   get isUsed(): boolean {
-    return this._result?.isUsed ?? this._results?.some((result) => result.isUsed) ?? false;
+    if (this._result !== null) return this._result.isUsed;
+    return this.results.some((result) => result.isUsed);
   }
 
+  /** How many operands it has. */
   get operandCount(): number {
-    return this._operandCount;
+    return countOperands(this);
   }
 
   /** A copy of its operands. */
   get operands(): Value[] {
-    const operands = new Array<Value>(this._operandCount);
+    const operands = new Array<Value>(countOperands(this));
     for (let index = 0; index < operands.length; index++) operands[index] = operandUse(this, index)._value as Value;
     return operands;
   }
 
+  /** One of its operands. Throws if there is none at that index. */
   operand(index: number): Value {
-    if (index === 0 && this._use0 !== null) return this._use0._value as Value;
-    checkIndex(this, 'read an operand of', index, this._operandCount);
-    return operandUse(this, index)._value as Value;
+    return checkedOperandUse(this, index, 'read an operand of')._value as Value;
   }
 
   /** @internal The use that holds an operand. The index is not checked. */
@@ -259,18 +269,21 @@ export class Operation {
 
   /** Replaces an operand by a value of the same type. */
   setOperand(index: number, value: Value): void {
-    checkIndex(this, 'set an operand of', index, this._operandCount);
-    setUse(operandUse(this, index), value, 'set an operand of');
+    const action = 'set an operand of';
+    setUse(checkedOperandUse(this, index, action), value, action);
   }
 
+  /** Adds an operand at `index`, which may be `operandCount`. Those after it move up by one. */
   insertOperand(index: number, value: Value): void {
     insertUse(this, 'operand', index, value);
   }
 
+  /** Takes an operand out. Those after it move down by one. */
   removeOperand(index: number): void {
     removeUse(this, 'operand', index);
   }
 
+  /** How many successors it has. */
   get successorCount(): number {
     return this._successors.length;
   }
@@ -283,6 +296,7 @@ export class Operation {
     return blocks;
   }
 
+  /** One of its successors. Throws if there is none at that index. */
   successor(index: number): Block {
     checkIndex(this, 'read a successor of', index, this._successors.length);
     return this._successors[index]._value as Block;
@@ -293,15 +307,18 @@ export class Operation {
     return this._successors[index];
   }
 
+  /** Replaces a successor, and nothing else: the caller updates the phis of both blocks. */
   setSuccessor(index: number, block: Block): void {
     checkIndex(this, 'set a successor of', index, this._successors.length);
     setUse(this._successors[index], block, 'set a successor of');
   }
 
+  /** Adds a successor at `index`, which may be `successorCount`. Those after it move up by one. */
   insertSuccessor(index: number, block: Block): void {
     insertUse(this, 'successor', index, block);
   }
 
+  /** Takes a successor out. Those after it move down by one. */
   removeSuccessor(index: number): void {
     removeUse(this, 'successor', index);
   }
@@ -316,6 +333,7 @@ export class Operation {
     return this._attributes;
   }
 
+  /** The attribute with this name, or undefined if it has none. */
   attribute(name: string): AttributeValue | undefined {
     return lookUp(this._attributes, name);
   }
@@ -325,14 +343,17 @@ export class Operation {
     setAttribute(this, name, value);
   }
 
+  /** Puts this detached operation just before `anchor`. From then on it uses its operands. */
   insertBefore(anchor: Operation): void {
     insertOperation(this, this.blockOf(anchor, 'insert'), anchor);
   }
 
+  /** Puts this detached operation just after `anchor`. From then on it uses its operands. */
   insertAfter(anchor: Operation): void {
     insertOperation(this, this.blockOf(anchor, 'insert'), anchor._next);
   }
 
+  /** Puts this detached operation last in `block`, even behind a terminator. */
   insertAtEnd(block: Block): void {
     checkPartner(this, 'insert', block, 'block');
     insertOperation(this, block, null);
@@ -343,14 +364,17 @@ export class Operation {
     appendUnseen(this, block);
   }
 
+  /** Moves it to just before `anchor`, in any block. Use lists keep their order. */
   moveBefore(anchor: Operation): void {
     moveOperation(this, this.blockOf(anchor, 'move'), anchor);
   }
 
+  /** Moves it to just after `anchor`, in any block. Use lists keep their order. */
   moveAfter(anchor: Operation): void {
     moveOperation(this, this.blockOf(anchor, 'move'), anchor._next);
   }
 
+  /** Moves it to the end of `block`, even behind a terminator. Use lists keep their order. */
   moveToEnd(block: Block): void {
     checkPartner(this, 'move', block, 'block');
     moveOperation(this, block, null);
@@ -386,6 +410,7 @@ export class Operation {
     return new Operation(context, dialect, name, operands, results, this._attributes, successors, regions.length);
   }
 
+  /** A short description for messages, such as `'add' %sum in @main`. */
   toString(): string {
     return describe(this);
   }
@@ -395,29 +420,43 @@ export class Operation {
     return `<${describe(this)}>`;
   }
 
+  /** The block of an operation that marks where this one is to go. */
   private blockOf(anchor: Operation, action: string): Block {
-    if (!(anchor instanceof Operation) || anchor.context !== this.context || anchor._erased) {
-      checkPartner(this, action, anchor, 'operation');
-    }
-    return anchor._block ?? refuse('detached', action, this, `${describe(anchor)} is detached, so it marks no place`);
+    const isFit = anchor instanceof Operation && anchor.context === this.context && anchor._block !== null;
+    return isFit ? anchor._block! : this.refuseAnchor(anchor, action);
   }
 
-  private createOperands(values: readonly Value[]): void {
-    this._operandCount = values.length;
-    if (values.length > 0) this._use0 = createUse(this, 0, values[0], 'operand');
-    if (values.length > 1) this._use1 = createUse(this, 1, values[1], 'operand');
-    if (values.length > 2) this._laterUses = this.createUses(values, 'operand', 2);
+  private refuseAnchor(anchor: Operation, action: string): never {
+    checkPartner(this, action, anchor, 'operation');
+    refuse('detached', action, this, `${describe(anchor)} is detached, so it marks no place`);
   }
 
-  private createUses(values: readonly (Value | Block)[], role: UseRole, start = 0): Use[] {
-    if (values.length === 0) return NO_USES;
-    const uses = new Array<Use>(values.length - start);
-    for (let index = start; index < values.length; index++)
-      uses[index - start] = createUse(this, index, values[index], role);
-    return uses;
+  private refuseResultCount(): never {
+    refuse('out-of-range', 'take the one result of', this, `it has ${this.resultCount}`);
   }
-}
 
-function createRegions(parent: Operation, count: number): readonly Region[] {
-  return Object.freeze(Array.from({ length: count }, () => new Region(parent)));
+  private checkResultTypes(): void {
+    for (const result of this.results) checkContext(this, 'create', result._type);
+  }
+
+  private initCheckedSuccessors(blocks: readonly Block[]): void {
+    for (const block of blocks) checkPartner(this, 'create', block, 'block');
+    initSuccessors(this, blocks);
+  }
+
+  private adoptSoleResult(result: Result): void {
+    this._result = result;
+    result._definition = this;
+  }
+
+  private adoptResults(results: readonly Result[]): void {
+    if (results.length === 1) this._result = results[0];
+    if (results.length > 1) this._rare = { regions: NONE, results: Object.freeze(results) };
+    for (const result of results) result._definition = this;
+  }
+
+  private createRegions(count: number): void {
+    const regions = Object.freeze(Array.from({ length: count }, () => new Region(this)));
+    this._rare = { regions, results: this._rare?.results ?? NONE };
+  }
 }

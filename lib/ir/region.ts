@@ -14,12 +14,17 @@ export class Region {
   _last: Block | null = null;
 
   /** @internal */
-  constructor(readonly parent: Operation) {}
+  constructor(
+    /** The operation that holds it. That never changes. */
+    readonly parent: Operation,
+  ) {}
 
+  /** Its entry block; null if it is empty. */
   get first(): Block | null {
     return this._first;
   }
 
+  /** Its last block; null if it is empty. */
   get last(): Block | null {
     return this._last;
   }

@@ -1,7 +1,15 @@
 import type { Block } from './block.js';
 import { ReplaceUses } from './changes/replace-uses.js';
 import { checkInsertion } from './changes/operation-changes.js';
-import { checkAlive, checkAttached, checkReplacement, clashingName, describe, refuse } from './checks.js';
+import {
+  checkAlive,
+  checkAttached,
+  checkReplacement,
+  clashingName,
+  describe,
+  hasReferences,
+  refuse,
+} from './checks.js';
 import { checkContentsErasable } from './erase.js';
 import type { Operation } from './operation.js';
 import type { Use } from './use.js';
@@ -16,22 +24,18 @@ export function replaceUses(
 ): void {
   if (from.kind === 'constant') refuse('invalid-argument', ACTION, from, 'a constant has no use list');
   checkReplacement(from, ACTION, from, to);
-  const first = from._firstUse;
-  if (first === null || from === to) return;
-
-  const count = predicate === undefined && !hasReferences(to) ? countIfAllDirect(first) : undefined;
-  if (count === undefined) replaceChosen(from, to, predicate);
-  else first.user.context.commit(ReplaceUses.all(from, to, count));
+  if (from._firstUse === null || from === to) return;
+  const isPlain = predicate === undefined && !hasReferences(to) && hasOnlyDirectUses(from);
+  if (isPlain) from.context.commit(ReplaceUses.all(from, to));
+  else replaceChosen(from, to, predicate);
 }
 
-/** The length of a use list, unless one of its uses is inside a constant or debug information. */
-function countIfAllDirect(first: Use): number | undefined {
-  let count = 0;
-  for (let use: Use | null = first; use !== null; use = use._next) {
-    if (!isDirect(use)) return undefined;
-    count++;
+/** Whether none of the uses is inside a constant or debug information. */
+function hasOnlyDirectUses(value: Value | Block): boolean {
+  for (let use = value._firstUse; use !== null; use = use._next) {
+    if (!use._isDirect) return false;
   }
-  return count;
+  return true;
 }
 
 function replaceChosen(from: Value | Block, to: Value | Block, predicate: ((use: Use) => boolean) | undefined): void {
@@ -45,12 +49,14 @@ function replaceChosen(from: Value | Block, to: Value | Block, predicate: ((use:
  * is to become, a constant with references is set by itself.
  */
 export function planReplacement(from: Value | Block, to: Value | Block, uses: readonly Use[]): () => void {
-  const plain = hasReferences(to) ? [] : uses.filter(isDirect);
-  const rebuilt = uses.filter((use) => plain.length === 0 || !isDirect(use));
-  const operandFor = (use: Use): Value =>
-    isDirect(use)
-      ? (to as Value)
-      : (use.user.operand(use.index) as Constant)._substitute((each) => (each === from ? to : each));
+  const isPlain = (use: Use): boolean => use._isDirect && !hasReferences(to);
+  const plain = uses.filter(isPlain);
+  const rebuilt = uses.filter((use) => !isPlain(use));
+  const operandFor = (use: Use): Value => {
+    if (use._isDirect) return to as Value;
+    const constant = use.user.operand(use.index) as Constant;
+    return constant._substitute((each) => (each === from ? to : each));
+  };
   // Rebuilding is what can be refused. It is done again later, since an earlier step may change the same operand.
   rebuilt.forEach(operandFor);
   return () => {
@@ -62,9 +68,8 @@ export function planReplacement(from: Value | Block, to: Value | Block, uses: re
 
 export function replaceOperation(op: Operation, replacement: Operation | Value | readonly Value[]): void {
   checkAlive(op, 'replace');
-  const newcomer =
-    (replacement as Operation | undefined)?.kind === 'operation' ? (replacement as Operation) : undefined;
-  const values = newcomer?.results ?? (Array.isArray(replacement) ? (replacement as Value[]) : [replacement as Value]);
+  const newcomer = isOperation(replacement) ? replacement : undefined;
+  const values = newcomer?.results ?? ([replacement].flat() as Value[]);
   const { results } = op;
   if (values.length !== results.length) {
     refuse(
@@ -80,17 +85,24 @@ export function replaceOperation(op: Operation, replacement: Operation | Value |
   if (inserts) {
     checkAttached(op, op._block, 'replace');
     // It may take over the name of the global that it replaces.
-    checkInsertion(newcomer, op._block!, clashingName(newcomer, op._block!) === op._result?._name);
+    const takesOverName = clashingName(newcomer, op._block!) === op._result?._name;
+    checkInsertion(newcomer, op._block!, takesOverName);
   }
   checkContentsErasable(op);
   const plans = results.map((result, index) => planReplacement(result, values[index], result.uses));
 
   op.context.batch(() => {
-    if (inserts && clashingName(newcomer, op._block!) !== undefined) op.result.setName(undefined);
-    if (inserts) newcomer.insertBefore(op);
+    if (inserts) {
+      if (clashingName(newcomer, op._block!) !== undefined) op.result.setName(undefined);
+      newcomer.insertBefore(op);
+    }
     for (const plan of plans) plan();
     op.erase();
   });
+}
+
+function isOperation(replacement: unknown): replacement is Operation {
+  return (replacement as Partial<Operation> | undefined)?.kind === 'operation';
 }
 
 /** Refuses a replacement that would be erased with `op`, or that uses something which would. */
@@ -107,12 +119,4 @@ function checkOutlives(op: Operation, values: readonly Value[], newcomer: Operat
 function holderOf(node: Value | Block): Operation | null {
   if (node.kind === 'block') return node.parent;
   return node.definition ?? node.block?.parent ?? null;
-}
-
-function isDirect(use: Use): boolean {
-  return use.role === 'operand' || use.role === 'successor';
-}
-
-function hasReferences(value: Value | Block): boolean {
-  return value.kind === 'constant' && (value as Constant).references.length > 0;
 }

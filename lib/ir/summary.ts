@@ -11,7 +11,9 @@ export type IrNode = Operation | Block | Argument;
 
 /** What a range of changes amounts to. A node is in at most one of `inserted`, `removed` and `moved`. */
 export interface NetChanges {
+  /** It was detached before, and has a place after. */
   readonly inserted: ReadonlySet<IrNode>;
+  /** It had a place before, and is detached or erased after. */
   readonly removed: ReadonlySet<IrNode>;
   /** Its parent or what follows it is not what it was. */
   readonly moved: ReadonlySet<IrNode>;

@@ -12,6 +12,7 @@ export class Type {
 
   /** @internal */
   constructor(
+    /** The context that it is interned in. */
     readonly context: Context,
     /** Its source text. */
     readonly text: string,
@@ -19,6 +20,7 @@ export class Type {
     this.id = context.nextId();
   }
 
+  /** Its source text. */
   toString(): string {
     return this.text;
   }

@@ -15,9 +15,10 @@ export abstract class Usable {
   _lastUse: Use | null = null;
   /** @internal */
   _erased = false;
-  /** @internal */
-  _name: string | undefined = undefined;
+  /** @internal Edits seldom read it, so each subclass puts it behind the fields that they do read. */
+  abstract _name: string | undefined;
 
+  /** The context that it belongs to, and whose stream tells of its changes. */
   abstract get context(): Context;
 
   /** A hint, made unique when it is printed. The name of a global is unique already. */
@@ -31,6 +32,7 @@ export abstract class Usable {
     return this;
   }
 
+  /** Whether it has been erased. Then every edit refuses it, until a revert or an undo brings it back. */
   get erased(): boolean {
     return this._erased;
   }

@@ -15,15 +15,20 @@ import type { Use } from './use.js';
 export abstract class Value extends Usable {
   /** @internal */
   _type: Type;
+  /** @internal */
+  _name: string | undefined;
 
   /** @internal */
   constructor(type: Type) {
     super();
     this._type = type;
+    this._name = undefined;
   }
 
+  /** Which of the three sorts of value it is. */
   abstract get kind(): 'result' | 'argument' | 'constant';
 
+  /** Its type. Types are interned, so compare them with `===`. */
   get type(): Type {
     return this._type;
   }
@@ -33,6 +38,7 @@ export abstract class Value extends Usable {
     this._type = type;
   }
 
+  /** The context that it belongs to, which is that of its type. */
   get context(): Context {
     return this._type.context;
   }
@@ -47,6 +53,7 @@ export abstract class Value extends Usable {
     return null;
   }
 
+  /** Renames it; `undefined` or `''` leaves it unnamed. A global is refused a name that another has. */
   setName(name: string | undefined): void {
     setName(this, name);
   }
@@ -66,6 +73,7 @@ export abstract class Value extends Usable {
     replaceUses(this, replacement, predicate);
   }
 
+  /** A short description for messages, such as `argument %a in @main`. A constant gives its text. */
   override toString(): string {
     return describe(this);
   }
@@ -81,21 +89,24 @@ export class Result extends Value {
   /** @internal Unset only while a reader or a clone has met a use and not yet the definition. */
   _definition: Operation = null!;
 
+  /** Tells it from arguments and constants. */
   get kind(): 'result' {
     return 'result';
   }
 
+  /** The operation that this is a result of. That never changes. */
   override get definition(): Operation {
     return this._definition;
   }
 
+  /** The block of its operation; null while that is detached. */
   override get block(): Block | null {
     return this._definition._block;
   }
 
   /** Which result of its operation this is. */
   get index(): number {
-    return this._definition._results?.indexOf(this) ?? 0;
+    return this._definition.results.indexOf(this);
   }
 
   /** @internal A result with the same type and name, which no operation has adopted yet. */
@@ -111,10 +122,12 @@ export class Argument extends Value {
   /** @internal */
   _attributes: AttributeList = NO_ATTRIBUTES;
 
+  /** Tells it from results and constants. */
   get kind(): 'argument' {
     return 'argument';
   }
 
+  /** The block that it is an argument of; null while it is detached. */
   override get block(): Block | null {
     return this._block;
   }
@@ -140,6 +153,7 @@ export class Argument extends Value {
     return this;
   }
 
+  /** The attribute with this name, or undefined if it has none. */
   attribute(name: string): AttributeValue | undefined {
     return lookUp(this._attributes, name);
   }
@@ -183,6 +197,7 @@ export abstract class Constant extends Value {
   /** The values and blocks inside it that are not constants, each once. */
   abstract readonly references: readonly (Value | Block)[];
 
+  /** Tells it from results and arguments. */
   get kind(): 'constant' {
     return 'constant';
   }

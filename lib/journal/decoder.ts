@@ -5,14 +5,14 @@ import { RelocateBlock } from '../ir/changes/block-changes.js';
 import { writeErased } from '../ir/changes/erasure.js';
 import { ERASED, NAME, SetAttribute, SetField, TYPE } from '../ir/changes/field-changes.js';
 import { SetUse, SpliceUse } from '../ir/changes/operand-changes.js';
-import { InsertOperation, MoveOperation, RemoveOperation } from '../ir/changes/operation-changes.js';
+import { MoveOperation, SpliceOperation } from '../ir/changes/operation-changes.js';
 import { ReplaceUses } from '../ir/changes/replace-uses.js';
 import { Operation } from '../ir/operation.js';
 import { Region } from '../ir/region.js';
 import { Type } from '../ir/type.js';
 import { Usable } from '../ir/usable.js';
-import { createUse, type Use } from '../ir/use.js';
-import { slotAt } from '../ir/use-slots.js';
+import type { Use } from '../ir/use.js';
+import { createSlot, slotAt } from '../ir/use-slots.js';
 import { Argument, Constant, Result, Value } from '../ir/value.js';
 import { asChange, type ChangeOf } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
@@ -96,7 +96,7 @@ export class Decoder {
         }
         const value = this.find<Value | Block>(third, tag === 'operand' ? Value : Block);
         if (first === 'insert')
-          return new SpliceUse('edit', createUse(op, index, value, tag), index, null, value, null);
+          return new SpliceUse('edit', createSlot(op, tag, index, value), index, null, value, null);
         return SetUse.to(this.slot(op, tag, index), value);
       }
       case 'uses': {
@@ -145,10 +145,9 @@ export class Decoder {
     next: Operation | null,
     erased: boolean,
   ): ChangeOf<string, string> {
-    if (op.block === null)
-      return new InsertOperation('edit', op, block ?? this.find(null, Block), next, erased, undefined, null);
+    if (op.block === null) return SpliceOperation.insertion(op, block ?? this.find(null, Block), next, erased);
     return block === null
-      ? new RemoveOperation('edit', op, op.block, op.next, erased)
+      ? SpliceOperation.removal(op, erased)
       : new MoveOperation('edit', op, op.block, op.next, block, next);
   }
 

@@ -4,7 +4,7 @@ import * as fuzz from '../../lib/fuzz/index.js';
 import { Context, track } from '../../lib/index.js';
 import { SetAttribute } from '../../lib/ir/changes/field-changes.js';
 import { SetUse } from '../../lib/ir/changes/operand-changes.js';
-import { InsertOperation, MoveOperation, RemoveOperation } from '../../lib/ir/changes/operation-changes.js';
+import { MoveOperation, SpliceOperation } from '../../lib/ir/changes/operation-changes.js';
 import { Operation } from '../../lib/ir/operation.js';
 import * as llvm from '../../lib/llvm/index.js';
 import * as mlir from '../../lib/mlir/index.js';
@@ -125,11 +125,13 @@ describe('planted faults', () => {
 
   const UNDO_FAULTS = {
     'use-list order lost on removal': [
-      RemoveOperation.prototype,
+      SpliceOperation.prototype,
       'inverse',
-      () =>
+      (original) =>
         function (origin) {
-          return new InsertOperation(origin, this.node, this.from.parent, this.from.next, this.erased, undefined, null);
+          if (this.kind === 'insert') return original.call(this, origin);
+          const { node, from, erased } = this;
+          return Object.assign(SpliceOperation.insertion(node, from.parent, from.next, erased), { origin });
         },
     ],
     'use-list order lost on setting an operand': [

@@ -5,6 +5,7 @@ import type { Argument } from '../value.js';
 import { isCleanlyErased, writeErased } from './erasure.js';
 import { placementKind, type ArgumentPlace } from './events.js';
 
+/** Inserts or moves an argument to `to` or, if that is null, removes or erases it. */
 export function relocateArgument(
   argument: Argument,
   to: ArgumentPlace | null,
@@ -20,10 +21,12 @@ export function relocateArgument(
   argument.context.commit(asChange(new RelocateArgument('edit', argument, from, to, action === 'erase')));
 }
 
+/** How many indices the argument could take in the block of `to`. */
 function placeCount(from: ArgumentPlace | null, to: ArgumentPlace): number {
   return to.parent._arguments.length + (from?.parent === to.parent ? 0 : 1);
 }
 
+/** Inserts, removes or moves an argument. A null place means detached. */
 export class RelocateArgument {
   constructor(
     readonly origin: Origin,
@@ -63,9 +66,10 @@ export class RelocateArgument {
 
   again(): Change | null {
     const { node, from, to, erased } = this;
-    if (node._erased !== (erased && from === null)) return null;
-    if (from === null ? node._block !== null : from.parent._arguments[from.index] !== node) return null;
-    if (to !== null && (to.parent._erased || to.index >= placeCount(from, to))) return null;
+    const wasErased = erased && from === null;
+    const isWhereItWas = from === null ? node._block === null : from.parent._arguments[from.index] === node;
+    const hasPlace = to === null || (!to.parent._erased && to.index < placeCount(from, to));
+    if (node._erased !== wasErased || !isWhereItWas || !hasPlace) return null;
     return asChange(new RelocateArgument('edit', node, from, to, erased));
   }
 

@@ -5,6 +5,7 @@ import { checkPartner, refuse } from '../checks.js';
 import { isCleanlyErased, writeErased } from './erasure.js';
 import { placementKind, type BlockPlace } from './events.js';
 
+/** Inserts or moves a block to `to` or, if that is null, removes or erases it. */
 export function relocateBlock(
   block: Block,
   to: BlockPlace | null,
@@ -13,7 +14,8 @@ export function relocateBlock(
   const from = placeOf(block);
   if (to !== null) {
     const owner = to.parent?.parent;
-    if (owner?.regions?.includes(to.parent) !== true) refuse('invalid-argument', action, block, 'expected a region');
+    const isRegion = owner?.regions?.includes(to.parent);
+    if (!isRegion) refuse('invalid-argument', action, block, 'expected a region');
     checkPartner(block, action, owner, 'operation');
     if (block.contains(owner)) refuse('cycle', action, block, 'the place is inside it');
     if (from?.parent === to.parent && from.next === to.next) return;
@@ -25,7 +27,13 @@ function placeOf(block: Block): BlockPlace | null {
   return block._region === null ? null : { parent: block._region, next: block._next };
 }
 
-/** It leaves a detached block alone. */
+/** Whether the place still exists, and would take the block. */
+function canEnter(block: Block, { parent: region, next }: BlockPlace): boolean {
+  if (region.parent._erased || block.contains(region.parent)) return false;
+  return next === null || (next !== block && next._region === region);
+}
+
+/** Detaches a block, unless it is detached already. */
 function unlinkBlock(block: Block): void {
   const { _region: region, _previous: previous, _next: next } = block;
   if (region === null) return;
@@ -49,6 +57,7 @@ function linkBlock(block: Block, { parent: region, next }: BlockPlace): void {
   else next._previous = block;
 }
 
+/** Inserts, removes or moves a block. A null place means detached. */
 export class RelocateBlock {
   constructor(
     readonly origin: Origin,
@@ -81,12 +90,11 @@ export class RelocateBlock {
 
   again(): Change | null {
     const { node, from, to, erased } = this;
-    if (node._region !== (from?.parent ?? null) || node._erased !== (erased && from === null)) return null;
-    if (to !== null) {
-      const { parent: region, next } = to;
-      if (region.parent._erased || node.contains(region.parent) || next === node) return null;
-      if ((next !== null && next._region !== region) || (from !== null && from.next !== node._next)) return null;
-    }
+    const wasErased = erased && from === null;
+    if (node._erased !== wasErased || node._region !== (from?.parent ?? null)) return null;
+    if (to !== null && !canEnter(node, to)) return null;
+    // A removal may find other neighbours. A move must start where it did.
+    if (from !== null && to !== null && from.next !== node._next) return null;
     return asChange(new RelocateBlock('edit', node, placeOf(node), to, erased));
   }
 

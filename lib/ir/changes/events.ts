@@ -10,19 +10,25 @@ import type { Argument, Value } from '../value.js';
 
 /** Where an operation is: in a block, before `next` or last. */
 export interface OperationPlace {
+  /** The block that it is in. */
   readonly parent: Block;
+  /** The operation after it; null if it is last. */
   readonly next: Operation | null;
 }
 
 /** Where a block is: in a region, before `next` or last. */
 export interface BlockPlace {
+  /** The region that it is in. */
   readonly parent: Region;
+  /** The block after it; null if it is last. */
   readonly next: Block | null;
 }
 
 /** Where an argument is. */
 export interface ArgumentPlace {
+  /** The block that it is an argument of. */
   readonly parent: Block;
+  /** Which argument of that block it is. */
   readonly index: number;
 }
 
@@ -31,8 +37,11 @@ export interface NodeChange<Kind extends string, Target extends string, Node, Fr
   Kind,
   Target
 > {
+  /** What changes. */
   readonly node: Node;
+  /** The state of the changed part before. */
   readonly from: From;
+  /** The state of the changed part after. */
   readonly to: To;
 }
 
@@ -51,8 +60,11 @@ export type SlotChange<Target extends string, Item> = { readonly index: number }
 
 /** Several uses turn from one value or block to another at once. */
 export interface ReplaceChange extends ChangeOf<'replace', 'uses'> {
+  /** What the uses held before. */
   readonly from: Value | Block;
+  /** What they hold after. */
   readonly to: Value | Block;
+  /** The uses that turn, each an operand or a successor. */
   readonly uses: readonly Use[];
 }
 

@@ -43,9 +43,8 @@ export function setAttribute(node: Operation | Argument, name: string, value: At
   if (typeof name !== 'string') refuse('invalid-argument', 'set an attribute of', node, 'its name must be a string');
   if (sameAttribute(lookUp(node._attributes, name), value)) return;
   const copy = value === undefined ? undefined : immutableCopy(node.context, name, value);
-  node.context.commit(
-    new SetAttribute('edit', node, name, node._attributes, withAttribute(node._attributes, name, copy)),
-  );
+  const before = node._attributes;
+  node.context.commit(new SetAttribute('edit', node, name, before, withAttribute(before, name, copy)));
 }
 
 function checkMutable(node: Value | Block, action: string): void {
@@ -53,15 +52,19 @@ function checkMutable(node: Value | Block, action: string): void {
   checkAlive(node, action);
 }
 
+/** A field that `SetField` can set. */
 interface Field<Node, Content> {
   readonly name: string;
   read(node: Node): Content;
   write(node: Node, content: Content): void;
+  /** Whether the node, as it is now, may be given this content. */
   allows(node: Node, content: Content): boolean;
 }
 
+/** If the node is a global, its module's table of names. */
 function symbolsAround(node: Value | Block): Map<string, Operation> | null | undefined {
-  return node.kind === 'result' && node.definition!._result === node ? node.block?._symbols : null;
+  const isSoleResult = node.kind === 'result' && node.definition!._result === node;
+  return isSoleResult ? node.block?._symbols : null;
 }
 
 export const NAME: Field<Value | Block, string | undefined> = {
@@ -92,6 +95,7 @@ export const ERASED: Field<Erasable, boolean> = {
   allows: (node) => (node.kind === 'block' ? node._region : node._block) === null,
 };
 
+/** Sets a name, a type, or the mark of a detached node that it is erased. */
 export class SetField<Node extends Operation | Block | Value, Content> {
   constructor(
     readonly origin: Origin,
@@ -121,9 +125,8 @@ export class SetField<Node extends Operation | Block | Value, Content> {
 
   again(): Change | null {
     const { field, node, from, to } = this;
-    return field.read(node) === from && field.allows(node, to)
-      ? asChange(new SetField('edit', field, node, from, to))
-      : null;
+    const fits = field.read(node) === from && field.allows(node, to);
+    return fits ? asChange(new SetField('edit', field, node, from, to)) : null;
   }
 
   settles(): boolean {
@@ -131,7 +134,7 @@ export class SetField<Node extends Operation | Block | Value, Content> {
   }
 }
 
-/** It swaps whole lists, so that order is restored with them. */
+/** Sets or removes one attribute. It swaps the node's whole list, so that a revert restores their order too. */
 export class SetAttribute {
   constructor(
     readonly origin: Origin,
@@ -169,12 +172,8 @@ export class SetAttribute {
     const { node, name } = this;
     const list = node._attributes;
     if (node._erased || !sameAttribute(lookUp(list, name), this.from)) return null;
-    return new SetAttribute(
-      'edit',
-      node,
-      name,
-      list,
-      sameAttribute(list, this.before) ? this.after : withAttribute(list, name, this.to),
-    );
+    // If no other attribute has changed, the recorded list also has this one in its recorded place.
+    const after = sameAttribute(list, this.before) ? this.after : withAttribute(list, name, this.to);
+    return new SetAttribute('edit', node, name, list, after);
   }
 }

@@ -4,41 +4,55 @@ import type { Context } from '../../stream/context.js';
 import type { Block } from '../block.js';
 import { checkAlive, checkIndex, checkPartner, checkReplacement, findErased } from '../checks.js';
 import type { Operation } from '../operation.js';
-import { createUse, lastPlace, link, placeOf, rebind, unlink, type Use, type UsePlace } from '../use.js';
-import { insertSlot, isInSlot, removeSlot, slotAt, slotCount } from '../use-slots.js';
+import type { Use } from '../use.js';
+import { lastPlace, link, placeOf, rebind, unlink, type UsePlace } from '../use-list.js';
+import {
+  createSlot,
+  insertSlot,
+  isInSlot,
+  listOf,
+  removeSlot,
+  slotAt,
+  slotCount,
+  type SlotList,
+} from '../use-slots.js';
 import type { Value } from '../value.js';
 
-type List = 'operand' | 'successor';
+const WITH_ARTICLE = { operand: 'an operand', successor: 'a successor' };
 
 export function setUse(use: Use, value: Value | Block, action: string): void {
   const op = use.user;
-  if (op._erased) checkAlive(op, action);
+  // Only a detached operation can be erased, and its block is the field that an edit reads anyway.
+  if (op._block === null) checkAlive(op, action);
   if (use._value === value) return;
   checkReplacement(op, action, use._value, value);
   op.context.commit(SetUse.to(use, value));
 }
 
-export function insertUse(op: Operation, list: List, index: number, value: Value | Block): void {
-  const action = `add ${list === 'operand' ? 'an' : 'a'} ${list} to`;
+export function insertUse(op: Operation, list: SlotList, index: number, value: Value | Block): void {
+  const action = `add ${WITH_ARTICLE[list]} to`;
   checkAlive(op, action);
   checkIndex(op, action, index, slotCount(op, list) + 1);
   checkPartner(op, action, value, list === 'operand' ? 'value' : 'block');
-  op.context.commit(asChange(new SpliceUse('edit', createUse(op, index, value, list), index, null, value, null)));
+  const use = createSlot(op, list, index, value);
+  op.context.commit(asChange(new SpliceUse('edit', use, index, null, value, null)));
 }
 
-export function removeUse(op: Operation, list: List, index: number): void {
-  const action = `remove ${list === 'operand' ? 'an' : 'a'} ${list} of`;
+export function removeUse(op: Operation, list: SlotList, index: number): void {
+  const action = `remove ${WITH_ARTICLE[list]} of`;
   checkAlive(op, action);
   checkIndex(op, action, index, slotCount(op, list));
   const use = slotAt(op, list, index)!;
   op.context.commit(asChange(new SpliceUse('edit', use, index, use._value, null, placeOf(use))));
 }
 
-/** Whether a use that was made again still has a live value, if it still counts. */
+/** Whether a use holds no erased value. One that is out of its list, or whose user is detached, may hold anything. */
 export function isSound(use: Use): boolean {
-  return use.user._block === null || !isInSlot(use) || !findErased(use._value);
+  const isInForce = use.user._block !== null && isInSlot(use);
+  return !isInForce || findErased(use._value) === undefined;
 }
 
+/** Turns one operand or successor to another value or block. */
 export class SetUse {
   constructor(
     readonly origin: Origin,
@@ -50,8 +64,9 @@ export class SetUse {
     private readonly toPlace: UsePlace,
   ) {}
 
+  /** The edit that turns `use` to `value`. */
   static to(use: Use, value: Value | Block): Change {
-    return asChange(new SetUse('edit', use, use._index, use._value, value, placeOf(use), lastPlace(use, value)));
+    return asChange(new SetUse('edit', use, use.index, use._value, value, placeOf(use), lastPlace(use, value)));
   }
 
   get context(): Context {
@@ -77,7 +92,7 @@ export class SetUse {
 
   again(): Change | null {
     const { use } = this;
-    const fits = !use.user._erased && slotAt(use.user, use.role, this.index) === use && use._value === this.from;
+    const fits = !use.user._erased && isInSlot(use, this.index) && use._value === this.from;
     return fits ? SetUse.to(use, this.to) : null;
   }
 
@@ -86,6 +101,7 @@ export class SetUse {
   }
 }
 
+/** Inserts an operand or a successor if `from` is null, and removes one if `to` is. */
 export class SpliceUse {
   constructor(
     readonly origin: Origin,
@@ -125,9 +141,10 @@ export class SpliceUse {
   again(): Change | null {
     const { use, index, from, to, node } = this;
     if (node._erased || use._value !== (from ?? to)) return null;
-    if (from === null ? index > slotCount(node, use.role) || isInSlot(use) : slotAt(node, use.role, index) !== use)
-      return null;
-    return asChange(new SpliceUse('edit', use, index, from, to, from === null ? null : placeOf(use)));
+    const isInsertion = from === null;
+    const fits = isInsertion ? index <= slotCount(node, listOf(use)) && !isInSlot(use) : isInSlot(use, index);
+    if (!fits) return null;
+    return asChange(new SpliceUse('edit', use, index, from, to, isInsertion ? null : placeOf(use)));
   }
 
   settles(): boolean {

@@ -1,28 +1,32 @@
-/* The most frequent changes. Each has a class of its own with as few fields as it needs, and getters for the rest. */
-import type { Change, Origin } from '../../stream/change.js';
+/* Inserting, removing and moving operations. These records are many, so they make `from` and `to` only when asked. */
+import { asChange, type Change, type Origin } from '../../stream/change.js';
 import type { Context } from '../../stream/context.js';
 import type { Block } from '../block.js';
 import { checkAttached, checkDetached, clashingName, describe, refuse } from '../checks.js';
 import { linkOperation, unlinkOperation } from '../operation-list.js';
 import type { Operation } from '../operation.js';
-import { link, placeOf, unlink, type Use, type UsePlace } from '../use.js';
-import { allSlots } from '../use-slots.js';
+import type { Use } from '../use.js';
+import { link, placeOf, unlink, type UsePlace } from '../use-list.js';
+import { countOtherUses, otherUse } from '../use-slots.js';
 import type { Value } from '../value.js';
 import { isCleanlyErased, writeErased } from './erasure.js';
 import type { OperationPlace } from './events.js';
 
 export function insertOperation(op: Operation, block: Block, next: Operation | null): void {
   checkInsertion(op, block, false);
-  op.context.commit(new InsertOperation('edit', op, block, next, false, undefined, null));
+  op.context.commit(SpliceOperation.insertion(op, block, next, false));
 }
 
+/** Puts a new operation last in a block, and its uses last in their lists, with no check and no record. */
 export function appendUnseen(op: Operation, block: Block): void {
   linkOperation(op, block, null);
-  linkUsesLast(op);
+  if (op._use0 !== null) link(op._use0, null);
+  if (op._use1 !== null) link(op._use1, null);
+  linkOtherUses(op, undefined);
 }
 
 export function removeOperation(op: Operation, erases: boolean): void {
-  op.context.commit(new RemoveOperation('edit', op, op._block!, op._next, erases));
+  op.context.commit(SpliceOperation.removal(op, erases));
 }
 
 export function moveOperation(op: Operation, block: Block, next: Operation | null): void {
@@ -32,13 +36,21 @@ export function moveOperation(op: Operation, block: Block, next: Operation | nul
   op.context.commit(new MoveOperation('edit', op, op._block!, op._next, block, next));
 }
 
+/** Refuses an operation that cannot be inserted into the block. With `mayClash`, its name may be taken there. */
 export function checkInsertion(op: Operation, block: Block, mayClash: boolean): void {
-  if (op._block !== null || op._erased) checkDetached(op, op._block, 'insert');
-  if (op.context !== block.context)
-    refuse('foreign-context', 'insert', op, `${describe(block)} belongs to another context`);
-  if (op.regions.length > 0 || block._symbols !== null) checkDestination(op, block, 'insert', mayClash);
+  checkDetached(op, op._block, 'insert');
+  if (op.context !== block.context) refuseForeignBlock(op, block);
+  if (op._rare !== null || block._symbols !== null) checkDestination(op, block, 'insert', mayClash);
   const erased = findErasedOperand(op);
-  if (erased) refuse('erased', 'insert', op, `it uses ${describe(erased)}, which has been erased`);
+  if (erased !== undefined) refuseErasedOperand(op, erased);
+}
+
+function refuseForeignBlock(op: Operation, block: Block): never {
+  refuse('foreign-context', 'insert', op, `${describe(block)} belongs to another context`);
+}
+
+function refuseErasedOperand(op: Operation, erased: Value | Block): never {
+  refuse('erased', 'insert', op, `it uses ${describe(erased)}, which has been erased`);
 }
 
 function checkDestination(op: Operation, block: Block, action: string, mayClash: boolean): void {
@@ -47,174 +59,144 @@ function checkDestination(op: Operation, block: Block, action: string, mayClash:
   if (name !== undefined) refuse('name-clash', action, op, `the module already has a global @${name}`);
 }
 
+/** Whether the place still exists, and would take the operation. */
 function canEnter(op: Operation, block: Block, next: Operation | null): boolean {
-  if (block._erased || (next !== null && next._block !== block)) return false;
+  if (block._erased) return false;
+  if (next !== null && next._block !== block) return false;
   return !op.contains(block.parent) && clashingName(op, block) === undefined;
 }
 
-/** Most operations have at most two uses, whose places fit in a record. The rest take an array. */
-function hasFewUses(op: Operation): boolean {
-  return op._operandCount <= 2 && op._successors.length === 0;
-}
-
-function linkUsesLast(op: Operation): void {
-  if (op._use0 !== null) link(op._use0, null);
-  if (op._use1 !== null) link(op._use1, null);
-  const { _laterUses: later, _successors: successors } = op;
-  for (let index = 0; index < later.length; index++) link(later[index], null);
-  for (let index = 0; index < successors.length; index++) link(successors[index], null);
-}
-
+/** The first erased value or block among an operation's operands and successors, or inside one of them. */
 function findErasedOperand(op: Operation): Value | Block | undefined {
-  if (hasFewUses(op)) return erasedIn(op._use0) ?? erasedIn(op._use1);
-  return allSlots(op).map(erasedIn).find(Boolean);
+  let erased = erasedIn(op._use0) ?? erasedIn(op._use1);
+  const count = countOtherUses(op);
+  for (let index = 0; index < count; index++) erased ??= erasedIn(otherUse(op, index));
+  return erased;
 }
 
-/** The erased value that a use holds, by itself or inside a constant. */
 function erasedIn(use: Use | null): Value | Block | undefined {
   if (use === null) return undefined;
-  if (use._inner === null) return use._value._erased ? use._value : undefined;
-  return use._inner.length === 0 ? undefined : use._inner.map(erasedIn).find(Boolean);
+  if (use._inner !== null) return use._inner.find(isOfErased)?._value;
+  return isOfErased(use) ? use._value : undefined;
 }
 
-export class InsertOperation {
-  constructor(
+function isOfErased(use: Use): boolean {
+  return use._value._erased;
+}
+
+function linkOtherUses(op: Operation, places: readonly UsePlace[] | undefined): void {
+  const count = countOtherUses(op);
+  for (let index = 0; index < count; index++) link(otherUse(op, index), places?.[index] ?? null);
+}
+
+/**
+ * Inserts or removes an operation, and with it the uses that it has of its operands and successors.
+ *
+ * The place of one use may be another use of the same operation. So they leave their lists last first, each place is
+ * noted just before its use leaves it, and they come back in the opposite order. A use whose place was never noted goes last.
+ */
+export class SpliceOperation {
+  private constructor(
     readonly origin: Origin,
+    private readonly isInsertion: boolean,
     readonly node: Operation,
     private readonly block: Block,
     private readonly next: Operation | null,
     readonly erased: boolean,
-    /** Where its uses were before it was removed; undefined puts them last. */
-    private readonly firstPlace: UsePlace | UsePlace[] | undefined,
-    private readonly secondPlace: UsePlace,
+    private firstPlace?: UsePlace,
+    private secondPlace?: UsePlace,
+    /** Most operations have no more than two uses, and need no array. */
+    private otherPlaces?: UsePlace[],
   ) {}
+
+  /** The edit that inserts a detached operation. `erased` says that it brings an erased one back. */
+  static insertion(op: Operation, block: Block, next: Operation | null, erased: boolean): Change {
+    return asChange(new SpliceOperation('edit', true, op, block, next, erased));
+  }
+
+  /** The edit that removes an operation from where it is, and erases it if `erased`. */
+  static removal(op: Operation, erased: boolean): Change {
+    return asChange(new SpliceOperation('edit', false, op, op._block!, op._next, erased));
+  }
 
   get context(): Context {
     return this.node.context;
   }
-  get kind(): 'insert' {
-    return 'insert';
+  get kind(): 'insert' | 'remove' {
+    return this.isInsertion ? 'insert' : 'remove';
   }
   get target(): 'operation' {
     return 'operation';
   }
-  get from(): null {
-    return null;
+  get from(): OperationPlace | null {
+    return this.isInsertion ? null : { parent: this.block, next: this.next };
   }
-  get to(): OperationPlace {
-    return { parent: this.block, next: this.next };
-  }
-
-  apply(): void {
-    const { node, firstPlace } = this;
-    if (node._block === null) linkOperation(node, this.block, this.next);
-    if (this.erased) writeErased(node, false);
-    if (firstPlace === undefined) {
-      linkUsesLast(node);
-    } else if (hasFewUses(node)) {
-      // Last first, since the place of one use may be another use of this same operation.
-      if (node._use1 !== null) link(node._use1, this.secondPlace);
-      if (node._use0 !== null) link(node._use0, firstPlace as UsePlace);
-    } else {
-      const uses = allSlots(node);
-      for (let index = uses.length - 1; index >= 0; index--) link(uses[index], (firstPlace as UsePlace[])[index]);
-    }
-  }
-
-  inverse(origin: Origin): Change {
-    return new RemoveOperation(origin, this.node, this.block, this.next, this.erased);
-  }
-
-  again(): Change | null {
-    const { node, block, next, erased } = this;
-    if (node._block !== null || node._erased !== erased || !canEnter(node, block, next)) return null;
-    return new InsertOperation('edit', node, block, next, erased, undefined, null);
-  }
-
-  settles(): boolean {
-    return this.node._block === null || findErasedOperand(this.node) === undefined;
-  }
-}
-
-export class RemoveOperation {
-  // Unlinking one use can change the place of the next, so `apply` notes each place, once, just before its use leaves it.
-  private firstPlace: UsePlace | UsePlace[] | undefined = undefined;
-  private secondPlace: UsePlace | undefined = undefined;
-
-  constructor(
-    readonly origin: Origin,
-    readonly node: Operation,
-    private readonly block: Block,
-    private readonly next: Operation | null,
-    readonly erased: boolean,
-  ) {}
-
-  get context(): Context {
-    return this.node.context;
-  }
-  get kind(): 'remove' {
-    return 'remove';
-  }
-  get target(): 'operation' {
-    return 'operation';
-  }
-  get from(): OperationPlace {
-    return { parent: this.block, next: this.next };
-  }
-  get to(): null {
-    return null;
+  get to(): OperationPlace | null {
+    return this.isInsertion ? { parent: this.block, next: this.next } : null;
   }
 
   apply(): void {
-    const { node } = this;
-    if (hasFewUses(node)) this.unlinkFew();
-    else this.unlinkMany();
-    unlinkOperation(node);
-    if (this.erased) writeErased(node, true);
+    if (this.isInsertion) this.insert();
+    else this.remove();
   }
 
   inverse(origin: Origin): Change {
-    return new InsertOperation(
-      origin,
-      this.node,
-      this.block,
-      this.next,
-      this.erased,
-      this.firstPlace,
-      this.secondPlace ?? null,
+    const { node, block, next, erased, firstPlace, secondPlace, otherPlaces } = this;
+    return asChange(
+      new SpliceOperation(origin, !this.isInsertion, node, block, next, erased, firstPlace, secondPlace, otherPlaces),
     );
   }
 
   again(): Change | null {
-    const { node, block } = this;
-    return node._block === block ? new RemoveOperation('edit', node, block, node._next, this.erased) : null;
+    const { node, block, next, erased } = this;
+    if (!this.isInsertion) return node._block === block ? SpliceOperation.removal(node, erased) : null;
+    const fits = node._block === null && node._erased === erased && canEnter(node, block, next);
+    return fits ? SpliceOperation.insertion(node, block, next, erased) : null;
   }
 
   settles(): boolean {
-    return isCleanlyErased(this.node);
+    const { node } = this;
+    if (!this.isInsertion) return isCleanlyErased(node);
+    return node._block === null || findErasedOperand(node) === undefined;
   }
 
-  private unlinkFew(): void {
-    const { _use0: first, _use1: second } = this.node;
-    if (first === null) return;
-    if (this.firstPlace === undefined) this.firstPlace = placeOf(first);
-    unlink(first);
-    if (second === null) return;
-    if (this.secondPlace === undefined) this.secondPlace = placeOf(second);
-    unlink(second);
+  private insert(): void {
+    const { node } = this;
+    if (node._block === null) linkOperation(node, this.block, this.next);
+    if (this.erased) writeErased(node, false);
+    if (node._use0 !== null) link(node._use0, this.firstPlace ?? null);
+    if (node._use1 !== null) link(node._use1, this.secondPlace ?? null);
+    if (countOtherUses(node) > 0) linkOtherUses(node, this.otherPlaces);
   }
 
-  private unlinkMany(): void {
-    this.firstPlace ??= [];
-    const places = this.firstPlace as UsePlace[];
-    const uses = allSlots(this.node);
-    for (let index = 0; index < uses.length; index++) {
-      if (places.length === index) places.push(placeOf(uses[index]));
-      unlink(uses[index]);
+  private remove(): void {
+    const { node } = this;
+    if (countOtherUses(node) > 0) this.unlinkOtherUses();
+    // A null place is one that has been noted, so `??=` would not do.
+    if (node._use1 !== null) {
+      if (this.secondPlace === undefined) this.secondPlace = placeOf(node._use1);
+      unlink(node._use1);
+    }
+    if (node._use0 !== null) {
+      if (this.firstPlace === undefined) this.firstPlace = placeOf(node._use0);
+      unlink(node._use0);
+    }
+    unlinkOperation(node);
+    if (this.erased) writeErased(node, true);
+  }
+
+  private unlinkOtherUses(): void {
+    const count = countOtherUses(this.node);
+    this.otherPlaces ??= new Array<UsePlace>(count);
+    for (let index = count - 1; index >= 0; index--) {
+      const use = otherUse(this.node, index);
+      if (this.otherPlaces[index] === undefined) this.otherPlaces[index] = placeOf(use);
+      unlink(use);
     }
   }
 }
 
+/** Moves an operation. Its uses stay where they are. */
 export class MoveOperation {
   constructor(
     readonly origin: Origin,
@@ -252,8 +234,8 @@ export class MoveOperation {
 
   again(): Change | null {
     const { node, fromBlock, fromNext, toBlock, toNext } = this;
-    if (node._block !== fromBlock || node._next !== fromNext || toNext === node || !canEnter(node, toBlock, toNext))
-      return null;
+    const isWhereItWas = node._block === fromBlock && node._next === fromNext;
+    if (!isWhereItWas || toNext === node || !canEnter(node, toBlock, toNext)) return null;
     return new MoveOperation('edit', node, fromBlock, fromNext, toBlock, toNext);
   }
 }

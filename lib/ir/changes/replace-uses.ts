@@ -1,14 +1,17 @@
 import type { Change, Origin } from '../../stream/change.js';
 import type { Context } from '../../stream/context.js';
 import type { Block } from '../block.js';
-import { lastPlace, placeOf, rebind, type Use, type UsePlace } from '../use.js';
-import type { Value } from '../value.js';
+import type { Use } from '../use.js';
+import { lastPlace, placeOf, rebind, type UsePlace } from '../use-list.js';
 import { isInSlot } from '../use-slots.js';
+import type { Value } from '../value.js';
 import { isSound } from './operand-changes.js';
 
-/** Where each use was, when only some of a list is taken, and whether this change puts them back there. */
+/** What it takes to restore a use list of which only some uses were taken. */
 interface Gaps {
+  /** Where each use was in that list. A change shares this array with its inverse. */
   readonly places: UsePlace[];
+  /** Whether this change puts the uses back there. If not, it takes them out and notes the places. */
   readonly refills: boolean;
 }
 
@@ -24,17 +27,13 @@ export class ReplaceUses {
     private readonly gaps: Gaps | null,
   ) {}
 
-  static all(from: Value | Block, to: Value | Block, count: number): ReplaceUses {
-    if (count === 1) return new ReplaceUses('edit', from, to, from._firstUse!, null);
-    const uses = new Array<Use>(count);
-    let use = from._firstUse!;
-    for (let index = 0; index < count; index++) {
-      uses[index] = use;
-      use = use._next!;
-    }
-    return new ReplaceUses('edit', from, to, uses, null);
+  /** The edit that turns every use of `from`, which has at least one. */
+  static all(from: Value | Block, to: Value | Block): ReplaceUses {
+    const first = from._firstUse!;
+    return new ReplaceUses('edit', from, to, first._next === null ? first : listFrom(first), null);
   }
 
+  /** The edit that turns these uses of `from`. */
   static some(from: Value | Block, to: Value | Block, uses: readonly Use[]): ReplaceUses {
     return new ReplaceUses('edit', from, to, uses, { places: [], refills: false });
   }
@@ -53,30 +52,14 @@ export class ReplaceUses {
   }
 
   apply(): void {
-    const { moved, to, gaps } = this;
-    if (!Array.isArray(moved)) return rebind(moved as Use, to, lastPlace(moved as Use, to), true);
-    const uses: readonly Use[] = moved;
-    if (gaps?.refills) {
-      for (let index = uses.length - 1; index >= 0; index--) rebind(uses[index], to, gaps.places[index], true);
-      return;
-    }
-    const place = lastPlace(uses[0], to);
-    for (let index = 0; index < uses.length; index++) {
-      // Each place is noted once, just before its use leaves it.
-      if (gaps?.places.length === index) gaps.places.push(placeOf(uses[index]));
-      rebind(uses[index], to, place, true);
-    }
+    const { moved, to } = this;
+    if (Array.isArray(moved)) this.moveEach(moved);
+    else rebind(moved as Use, to, lastPlace(moved as Use, to), true);
   }
 
   inverse(origin: Origin): Change {
-    const { gaps } = this;
-    return new ReplaceUses(
-      origin,
-      this.to,
-      this.from,
-      this.moved,
-      gaps && { places: gaps.places, refills: !gaps.refills },
-    );
+    const gaps = this.gaps === null ? null : { places: this.gaps.places, refills: !this.gaps.refills };
+    return new ReplaceUses(origin, this.to, this.from, this.moved, gaps);
   }
 
   again(): Change | null {
@@ -88,4 +71,28 @@ export class ReplaceUses {
   settles(): boolean {
     return this.uses.every(isSound);
   }
+
+  private moveEach(uses: readonly Use[]): void {
+    const { to, gaps } = this;
+    if (gaps?.refills) {
+      for (let index = uses.length - 1; index >= 0; index--) rebind(uses[index], to, gaps.places[index], true);
+      return;
+    }
+    const place = lastPlace(uses[0], to);
+    for (let index = 0; index < uses.length; index++) {
+      // Each place is noted once, just before its use leaves it.
+      if (gaps?.places.length === index) gaps.places.push(placeOf(uses[index]));
+      rebind(uses[index], to, place, true);
+    }
+  }
+}
+
+/** A use and those after it. They are counted first, since an array that grows keeps room to spare. */
+function listFrom(first: Use): Use[] {
+  let count = 0;
+  for (let use: Use | null = first; use !== null; use = use._next) count++;
+  const uses = new Array<Use>(count);
+  uses[0] = first;
+  for (let index = 1; index < count; index++) uses[index] = uses[index - 1]._next!;
+  return uses;
 }
