@@ -20,7 +20,11 @@ export interface MachineCodeCost {
  */
 export function machineCode(module: Operation, options: ToolOptions = {}): MachineCodeCost {
   if (module?.name !== 'module') throw new TypeError('machineCode() takes a module of LLVM IR');
-  const meter = new Meter(module, options);
+  return costFrom(new Meter(module, options));
+}
+
+/** @internal */
+export function costFrom(meter: Meter): MachineCodeCost {
   const costs = async (functions: readonly Operation[]): Promise<number[]> =>
     (await meter.sizesOf(functions)).map(bytesOf);
   return {

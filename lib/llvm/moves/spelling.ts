@@ -102,7 +102,8 @@ export const restate = randomEdit({
       return true;
     }
     const builder = builderBefore(op);
-    op.replaceWith(op.name === 'or' ? builder.binary('add', left, right) : builder.cast('sext', left, op.result.type));
+    const { name, type } = op.result;
+    op.replaceWith(op.name === 'or' ? builder.binary('add', left, right, { name }) : builder.cast('sext', left, type, { name }));
     return true;
   },
 });

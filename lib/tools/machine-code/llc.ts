@@ -9,7 +9,7 @@ import { ElfObject, isElf } from './elf.js';
 import { functionSizes, totalSize, type Size } from './sizes.js';
 
 const CODE_SECTION = /^(\.text|__text$|CODE$)/;
-const UNLOADED_SECTION = /debug|^__apple_|^reloc\.|^(linking|producers|target_features|\.drectve|\.llvm_addrsig)$/;
+const UNLOADED_SECTION = /debug|^__apple_|^reloc\.|^(?!DATA$)[A-Z]+$|^(linking|producers|target_features|\.drectve|\.llvm_addrsig)$/;
 
 /** `llc` has refused some IR, crashed on it, or taken too long. */
 export class CompileError extends Error {
@@ -19,27 +19,32 @@ export class CompileError extends Error {
 /** `llc`, set up for one module. */
 export class Llc {
   readonly tool: Tool;
-  private readonly args: readonly string[];
+  private readonly model: readonly string[];
 
   constructor(module: Operation, options: ToolOptions) {
     this.tool = findTool('llc', options);
-    // The PIC level is in the module, but llc does not act on it. It refuses a flag that is given twice.
-    const isModelGiven = this.tool.args.some((each) => /^--?relocation-model\b/.test(each));
-    const model = hasModuleFlag(module, 'PIC Level') && !isModelGiven ? ['-relocation-model=pic'] : [];
-    this.args = ['-filetype=obj', '-o', '-', ...model, ...this.tool.args];
+    // The PIC level is in the module, but llc does not act on it.
+    this.model = hasModuleFlag(module, 'PIC Level') ? ['-relocation-model=pic'] : [];
   }
 
   /** The size of the whole object. */
   async sizeOf(text: string): Promise<Size> {
-    const object = await this.run(this.tool.path, this.args, text);
+    const object = await this.run(this.tool.path, this.argsWith(), text);
     return isElf(object) ? totalSize(new ElfObject(object)) : this.sizeOfOtherFormat(object);
   }
 
   /** The size of each function, by its symbol. It is undefined if the target's objects are not ELF. */
   async functionSizesOf(text: string): Promise<Map<string, Size> | undefined> {
-    const hasSections = this.args.some((each) => /^--?function-sections\b/.test(each));
-    const object = await this.run(this.tool.path, hasSections ? this.args : [...this.args, '-function-sections'], text);
+    const object = await this.run(this.tool.path, this.argsWith('-function-sections', '-data-sections'), text);
     return isElf(object) ? functionSizes(new ElfObject(object)) : undefined;
+  }
+
+  /** Where the user has given a flag too, theirs is taken. */
+  private argsWith(...flags: readonly string[]): string[] {
+    const nameOf = (flag: string): string => flag.replace(/^-+|=.*/gs, '');
+    const given = new Set(this.tool.args.map(nameOf));
+    const ours = [...this.model, ...flags].filter((flag) => !given.has(nameOf(flag)));
+    return ['-filetype=obj', '-o', '-', ...ours, ...this.tool.args];
   }
 
   /** Mach-O, COFF and WebAssembly are read by the `llvm-size` that is installed beside `llc`. */

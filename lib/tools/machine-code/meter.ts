@@ -34,8 +34,8 @@ export class Meter {
   private readonly llc: Llc;
   private readonly limit: LimitFunction;
   private readonly known = new LRUCache<string, Size>({ max: MAX_REMEMBERED });
-  /** The functions that llc has compiled in some state. */
-  private readonly compiled = new WeakSet<Operation>();
+  /** The last answer for each function that has had one. */
+  private readonly lastSizes = new WeakMap<Operation, Size>();
   private readonly firstGlobals: WeakSet<Operation>;
   private hasSymbolSizes = true;
 
@@ -72,13 +72,20 @@ export class Meter {
       else sizes.set(fn, size);
     }
     const batches = divide(requests, this.llc.tool.jobs);
-    // Every run ends before an error is thrown, since the caller may then edit what the others still have to read.
+    await this.measureAll(batches, sizes);
+    for (const [fn, { code, data }] of sizes) this.lastSizes.set(fn, { code, data: data + this.newTableBytes(fn) });
+    return functions.map((fn) => this.lastSizeOf(fn));
+  }
+
+  /** What `sizesOf` last said of a function, which it must have been asked about. */
+  lastSizeOf(fn: Operation): Size {
+    return this.lastSizes.get(fn)!;
+  }
+
+  /** Every run ends before an error is thrown, since the caller may then edit what the others have yet to read. */
+  private async measureAll(batches: readonly Request[][], sizes: Map<Operation, Size>): Promise<void> {
     const outcomes = await Promise.allSettled(batches.map((batch) => this.measure(batch, sizes)));
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
-    return functions.map((fn) => {
-      const { code, data } = sizes.get(fn)!;
-      return { code, data: data + this.newTableBytes(fn) };
-    });
   }
 
   private async measure(batch: readonly Request[], sizes: Map<Operation, Size>): Promise<void> {
@@ -92,12 +99,10 @@ export class Meter {
       }
       sizes.set(request.fn, size);
       this.known.set(request.key, size);
-      this.compiled.add(request.fn);
     }
     const middle = Math.ceil(unanswered.length / 2);
     const halves = [unanswered.slice(0, middle), unanswered.slice(middle)].filter((half) => half.length > 0);
-    const outcomes = await Promise.allSettled(halves.map((half) => this.measure(half, sizes)));
-    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+    await this.measureAll(halves, sizes);
   }
 
   /** One function always gets an answer. Of several, those that get none must be compiled in smaller batches. */
@@ -107,7 +112,7 @@ export class Meter {
     } catch (error) {
       if (!(error instanceof CompileError)) throw error;
       if (functions.length > 1) return [];
-      if (this.compiled.has(functions[0])) return [UNCOMPILABLE];
+      if (this.lastSizes.has(functions[0])) return [UNCOMPILABLE];
       throw new CompileError(`cannot measure @${functions[0].result.name ?? '<unnamed>'}: ${error.message}`);
     }
   }

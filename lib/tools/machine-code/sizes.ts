@@ -12,6 +12,10 @@ export interface Size {
 const LENGTH_SIZE = 4;
 const FUNCTION_OFFSET = 8;
 const LEAST_RECORD_SIZE = 20;
+/** The sections that tell an unwinder about one function, which they are named after. */
+const HANDLER_TABLE = /^\.(?:gcc_except_table|ARM\.ex(?:idx|tab)\.text(?:\.(?:hot|unlikely|startup|exit))?)\.(.*)/s;
+/** How the local name ends by which code in a shared library reaches one of the module's own variables. */
+const LOCAL_ALIAS = '$local';
 
 /** All that an object adds to a running program. */
 export function totalSize({ sections }: ElfObject): Size {
@@ -20,41 +24,29 @@ export function totalSize({ sections }: ElfObject): Size {
   return size;
 }
 
-/** The size of each function, by its symbol, in an object that was made with `-function-sections`. */
+/** The size of each function, by its symbol, in an object that was made with `-function-sections -data-sections`. */
 export function functionSizes(object: ElfObject): Map<string, Size> {
   const functions = object.symbols.filter((symbol) => symbol.isFunction && symbol.section !== undefined);
-  const sizes = new Map(functions.map((symbol) => [symbol.name, { code: symbol.size, data: poolBytes(symbol) }]));
+  const sizes = new Map(functions.map((symbol) => [symbol.name, { code: symbol.size, data: tableBytes(symbol) }]));
   for (const section of object.sections) {
-    if (!section.isLoaded || section.isCode) continue;
-    if (section.name === '.eh_frame') {
-      for (const [owner, bytes] of unwindRecords(object, section, functions)) sizes.get(owner.name)!.data += bytes;
-      continue;
-    }
-    const size = findBySuffix(section.name, sizes);
-    if (size !== undefined) size.data += section.size;
+    const owner = sizes.get(HANDLER_TABLE.exec(section.name)?.[1] ?? '');
+    if (owner !== undefined) owner.data += section.size;
+    if (section.name !== '.eh_frame') continue;
+    for (const [{ name }, bytes] of unwindRecords(object, section, functions)) sizes.get(name)!.data += bytes;
   }
   return sizes;
 }
 
-/** A function's own tables are in sections that are named after it, such as `.rodata.main`. */
-function findBySuffix(name: string, sizes: ReadonlyMap<string, Size>): Size | undefined {
-  if (/^\.rodata\.(cst|str)\d/.test(name)) return undefined;
-  for (let dot = name.indexOf('.', 1); dot >= 0; dot = name.indexOf('.', dot + 1)) {
-    const size = sizes.get(name.slice(dot + 1));
-    if (size !== undefined) return size;
-  }
-  return undefined;
-}
-
-/** The constants of all functions share a few pools, but each function has entries of its own. */
-function poolBytes(owner: ElfSymbol): number {
+/** The tables and constants that llc has made for a function. Their symbols are local, as none of an excerpt's own is. */
+function tableBytes(owner: ElfSymbol): number {
   const entries = new Map<string, number>();
   for (const { offset, symbol, addend } of owner.section!.relocations) {
-    const pool = symbol.section;
-    if (!pool?.constantSize || !symbol.isLocal || !contains(owner, offset)) continue;
-    // A symbol with no name stands for the start of the pool.
+    const { section } = symbol;
+    if (!section?.isLoaded || section.isCode || !symbol.isLocal || !contains(owner, offset)) continue;
+    // The constants of all functions share a few pools. A symbol with no name stands for the start of its section.
     const place = symbol.name === '' ? addend : symbol.offset;
-    entries.set(`${pool.name} ${place}`, pool.constantSize);
+    if (section.constantSize > 0) entries.set(`${section.name} ${place}`, section.constantSize);
+    else if (!symbol.name.endsWith(LOCAL_ALIAS)) entries.set(section.name, section.size);
   }
   return [...entries.values()].reduce((sum, bytes) => sum + bytes, 0);
 }
