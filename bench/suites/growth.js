@@ -108,7 +108,7 @@ const JOBS = [
   ['inline: functions', 500, passes(`inline(${TIDY})`, shapes.comdats)],
   ['inline: invokes that share a handler', 600, passes(`inline(${TIDY})`, wrappedInvokes)],
   ['inline: a chain of functions that are called once', 200, passes(`inline(${TIDY})`, shapes.callChain)],
-  ['build: operations on one value, with reuse', 2000, buildWithReuse],
+  ['build: operations on one value, with reuse', 10_000, buildWithReuse],
   ['MLIR clean-up: operations', 2000, passes('early-cse,dce', shapes.mlirOperations, mlir)],
   ['MLIR clean-up: arguments and results', 2000, passes('early-cse,dce', shapes.mlirWide, mlir)],
   ['read, verify, print: cases of a switch', 2000, roundTrip(shapes.hugeSwitch)],

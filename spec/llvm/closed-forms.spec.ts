@@ -193,6 +193,56 @@ describe('the expander', () => {
     expect(inserted.map((op) => op.name)).to.eql(['sub', 'lshr', 'mul']);
   });
 
+  /** Where each new instruction of an expansion before the end of `place` is, and what it is. */
+  function built(body, place, make) {
+    const ir = analyse(body);
+    const { inserted } = expand(ir.evolution, make(ir), InsertionPoint.before(ir.block(place).last));
+    expect(ir.problems()).to.eql([]);
+    return inserted.map((op) => `${op.block.name}: ${op.name}`);
+  }
+
+  it('hoists the invariant terms of a sum as one', () => {
+    const sum = ({ evolution, a, b, of }) => evolution.add(of('x'), a, b, evolution.constant(8, 1));
+    expect(built(inLoop('%x = load i8, ptr %p'), 'l', sum)).to.eql(['e: add', 'e: add', 'l: add']);
+  });
+
+  it('hoists nothing from a loop without a preheader', () => {
+    const body = 'e: br i1 %c, label %l, label %out  l: br label %l  out: ret void';
+    expect(built(body, 'l', ({ evolution, a, b }) => evolution.add(a, b))).to.eql(['l: add']);
+  });
+
+  it('steps a pointer by bytes', () => {
+    const walk = ({ evolution, p, block }) => evolution.recurrence([p, evolution.constant(64, 4)], block('l'));
+    expect(built(inLoop(''), 'l', walk)).to.eql(['l: phi', 'l: getelementptr']);
+  });
+
+  it('steps a phi in its latch, or in the header if there are several or that is an invoke', () => {
+    const counter = ({ evolution, a, b, block }) => evolution.recurrence([a, b], block('l'));
+    const stepOf = (latch) => built(`e: br label %l  l: br label %m  m: ${latch}  out: ret void`, 'l', counter)[1];
+    const latches = [
+      'br i1 %c, label %l, label %out',
+      'br i1 %c, label %l, label %n  n: br label %l',
+      'invoke i8 @other(i8 0, i8 0) to label %l unwind label %u  u: landingpad i8 cleanup  ret void',
+    ];
+    expect(latches.map(stepOf)).to.eql(['m: add', 'l: add', 'l: add']);
+  });
+
+  it('makes no phi for a block that heads no loop, and takes no point of another function', () => {
+    const { evolution, a, b, block } = analyse('e: br label %l  l: br label %m  m: br label %l');
+    const point = InsertionPoint.before(block('m').last);
+    for (const name of ['e', 'm'])
+      expect(expand(evolution, evolution.recurrence([a, b], block(name)), point)).to.equal(undefined);
+    expect(() => expand(analyse('ret void').evolution, a, point)).to.throw(RangeError, 'not in the function');
+  });
+
+  it('allows a budget to be met exactly, and abandons an expansion that is disposed of', () => {
+    const { evolution, a, b, block } = analyse('e: ret void');
+    const expansion = expand(evolution, evolution.add(a, b), InsertionPoint.before(block('e').last), { budget: 1 });
+    expect(block('e').operations).to.have.length(2);
+    expansion[Symbol.dispose]();
+    expect(block('e').operations).to.have.length(1);
+  });
+
   it('makes no phi whose step could trap', () => {
     const { evolution, a, b, block } = analyse(inLoop(''));
     const recurrence = evolution.recurrence([a, evolution.divide(a, b)], block('l'));
