@@ -1,12 +1,13 @@
 import { expect } from 'chai';
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { output, projectPath, scratchFolder, SHAPES, shell } from './support/tools.js';
+import { itWith, output, projectPath, scratchFolder, SHAPES, shell } from './support/tools.js';
 
 const PAGES = [
   'README.md',
   ...readdirSync(projectPath('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
 ];
+const TOOLS_NEEDED = { 'docs/tools.md': ['opt-22', 'llc-22', 'mlir-opt-22'] };
 
 describe('the manual', () => {
   const folder = scratchFolder();
@@ -28,7 +29,7 @@ describe('the manual', () => {
 
   for (const page of PAGES) {
     const text = readFileSync(projectPath(page), 'utf8');
-    it(`${page} has examples that work, and links that lead somewhere`, () => {
+    itWith(TOOLS_NEEDED[page] ?? [], `${page} has examples that work, and links that lead somewhere`, () => {
       mkdirSync(folder.path('node_modules'));
       symlinkSync(projectPath(''), folder.path('node_modules/rewind-ir'));
       for (const name of ['fast-check', 'rxjs'])

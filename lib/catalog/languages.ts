@@ -1,13 +1,15 @@
 /* The one table of the languages that ship. A row knows its files without the dialect's code, which is loaded on demand. */
 import type { IrLanguage } from '../language/ir-language.js';
 import type { Context } from '../stream/context.js';
+import type { machineCode } from '../tools/machine-code.js';
+import type { Bridge } from '../tools/steps/bridge.js';
 import type { FuzzKit } from './fuzz-kits.js';
 
 /** Takes what a plugin exports for a language, and declares it in a context. It throws if that is malformed. */
 export type Declare = (context: Context, exported: never) => void;
 
 export interface ShippedLanguage {
-  /** As `--dialect` takes it. */
+  /** As `--dialect` takes it. It is also the name of the step that runs the language's own tool. */
   readonly id: string;
   /** These three are as in a `Language`. */
   readonly name: string;
@@ -15,6 +17,10 @@ export interface ShippedLanguage {
   recognizes(start: string): boolean;
   load(): Promise<IrLanguage>;
   loadFuzzKit(): Promise<FuzzKit>;
+  /** How it meets outside tools. */
+  loadBridge(): Promise<Bridge>;
+  /** What `--cost machine-code` decides by, if the language can be compiled. */
+  loadMachineCode?(): Promise<typeof machineCode>;
   /** What a plugin may export for this language, by the name of the export. */
   readonly pluginExports?: Readonly<Record<string, () => Promise<Declare>>>;
 }
@@ -32,6 +38,8 @@ export const SHIPPED: readonly ShippedLanguage[] = [
     recognizes: (start) => LLVM_START.test(start),
     load: async () => (await import('../llvm/program.js')).language,
     loadFuzzKit: async () => (await import('./fuzz-kits.js')).llvmKit,
+    loadBridge: async () => (await import('../tools/steps/llvm-step.js')).llvmBridge,
+    loadMachineCode: async () => (await import('../tools/machine-code.js')).machineCode,
   },
   {
     id: 'mlir',
@@ -40,6 +48,7 @@ export const SHIPPED: readonly ShippedLanguage[] = [
     recognizes: (start) => MLIR_START.test(start),
     load: async () => (await import('../mlir/program.js')).language,
     loadFuzzKit: async () => (await import('./fuzz-kits.js')).mlirKit,
+    loadBridge: async () => (await import('../tools/steps/mlir-step.js')).mlirBridge,
     pluginExports: { operations: async () => (await import('../mlir/index.js')).declareOperations },
   },
 ];

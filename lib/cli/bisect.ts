@@ -8,13 +8,14 @@ import { progress, reportResult } from './observers.js';
 import { print } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
 import { count, say } from './terminal.js';
+import type { ToolFlags } from './tool-flags.js';
 
 export async function bisect(
   path: string,
-  flags: PipelineFlags & { readonly test: string; readonly timeout: number },
+  flags: PipelineFlags & ToolFlags & { readonly test: string; readonly timeout: number },
 ): Promise<void> {
   await superviseIfAtRisk([path], flags);
-  const input = await readInput(path, await loadPlugins(flags.plugin));
+  const input = await readInput(path, await loadPlugins(flags.plugin), flags);
   const { program } = input;
   const command = new ExternalCommand(flags.test, input.extension, flags.timeout);
   const first = await command.runFirst(input.print());

@@ -2,10 +2,12 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { readFileSync } from 'node:fs';
 import { SHIPPED } from '../catalog/languages.js';
+import type { ToolName } from '../tools/toolchain.js';
 import type { OptFlags } from './opt.js';
 import { print } from './output.js';
+import { DEFAULT_TIMEOUT } from './tool-flags.js';
 
-const FILE = "LLVM IR, generic MLIR or a plugin's language, or - for standard input";
+const FILE = "LLVM IR or bitcode, MLIR or a plugin's language, or - for standard input";
 
 const wholeFrom =
   (least: number) =>
@@ -43,6 +45,42 @@ const output = (): Option =>
 const timeout = (what: string, initial: number): Option =>
   new Option('--timeout <seconds>', `the time limit of ${what}`).argParser(seconds).default(initial);
 
+const repeated = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
+
+function toolDefinition(text: string, earlier?: readonly string[]): string[] {
+  if (/^[^\s,;|()<>=]+=\s*\S/.test(text)) return repeated(text, earlier);
+  throw new InvalidArgumentError('It must be NAME=COMMAND, with a name that pipeline text can hold.');
+}
+
+/** Adds the flags that say where each of these tools is, and what else it is given. */
+function addToolFlags(command: Command, ...tools: readonly ToolName[]): void {
+  command.optionsGroup('Outside tools:');
+  for (const tool of tools) {
+    command
+      .option(
+        `--${tool}-path <file>`,
+        `where ${tool} is (default: the newest in the first folder of the PATH with one)`,
+      )
+      .option(`--${tool}-arg <argument>`, `one more argument for ${tool}; may be repeated`, repeated);
+  }
+}
+
+/** Adds the flags for steps that run outside tools, and those of any further `tools`. */
+function addStepFlags(command: Command, ...tools: readonly ToolName[]): void {
+  addToolFlags(command, 'opt', 'mlir-opt', ...tools);
+  command
+    .option(
+      '--tool <name=command>',
+      'a pass that pipes the IR through a shell command; may be repeated',
+      toolDefinition,
+    )
+    .option(
+      '--jobs <count>',
+      'how many processes a tool may run at once (default: one for each processor)',
+      wholeFrom(1),
+    );
+}
+
 export function defineCommands(): Command {
   const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
     version: string;
@@ -55,7 +93,7 @@ export function defineCommands(): Command {
     .configureOutput({ writeOut: print })
     .exitOverride();
 
-  program
+  const opt = program
     .command('opt')
     .description('run a pipeline, and print the result')
     .argument('[file]', FILE)
@@ -69,16 +107,20 @@ export function defineCommands(): Command {
     .option('--stats', 'print a table of attempts for each pass')
     .option('--print-changed', 'print the diff of each pass')
     .option('--on-failure <folder>', 'save the evidence of each pass that fails')
-    .option('--cost <command>', 'decide by the number that this prints for a file, or else by the size of its output')
-    .addOption(timeout('one run of the cost command', 60))
+    .option(
+      '--cost <command>',
+      "decide by 'machine-code', or by the number that a command prints for a file, or else by the size of its output",
+    )
+    .addOption(timeout('one run of a tool, or of the cost command', DEFAULT_TIMEOUT))
     .option('--change-budget <count>', 'roll back a pass that makes more changes to one function', wholeFrom(0))
     .option('--list-passes', 'list the passes and combinators')
     .action(async (file: string | undefined, flags: OptFlags & { listPasses?: boolean }, command: Command) => {
       if (flags.listPasses) return (await import('./list-passes.js')).listPasses(flags);
       return (await import('./opt.js')).opt(file ?? command.error("error: missing required argument 'file'"), flags);
     });
+  addStepFlags(opt, 'llc');
 
-  program
+  const replay = program
     .command('replay')
     .description('apply a journal to its input, without the passes')
     .argument('<file>', FILE)
@@ -86,18 +128,20 @@ export function defineCommands(): Command {
     .option('--to <step>', 'stop after this step; 0 is the input', wholeFrom(0))
     .addOption(output())
     .action(async (file, journal, flags) => (await import('./replay.js')).replay(file, journal, flags));
+  addToolFlags(replay, 'opt', 'mlir-opt');
 
-  program
+  const bisect = program
     .command('bisect')
     .description('find the first kept change set after which a test fails')
     .argument('<file>', FILE)
     .addOption(passes().makeOptionMandatory())
     .addOption(plugin())
     .requiredOption('--test <command>', 'gets the path of the IR as its last argument, and exits 0 if that is good')
-    .addOption(timeout('one test', 60))
+    .addOption(timeout('one test, or one run of a tool', DEFAULT_TIMEOUT))
     .action(async (file, flags) => (await import('./bisect.js')).bisect(file, flags));
+  addStepFlags(bisect);
 
-  program
+  const reduce = program
     .command('reduce')
     .description('shrink a module while a test exits 0, or while a pipeline fails in the same way')
     .argument('<file>', FILE)
@@ -105,8 +149,9 @@ export function defineCommands(): Command {
     .addOption(passes())
     .addOption(plugin())
     .addOption(output())
-    .addOption(timeout('one test', 60))
+    .addOption(timeout('one test, or one run of a tool', DEFAULT_TIMEOUT))
     .action(async (file, flags) => (await import('./reduce.js')).reduce(file, flags));
+  addStepFlags(reduce);
 
   program
     .command('fuzz')

@@ -6,10 +6,13 @@ import type { Language } from '../language/language.js';
 import type { Program } from '../pipeline/program.js';
 import { problemsOf } from '../pipeline/questions.js';
 import { decodeSource } from '../source/decode.js';
+import { ParseError } from '../source/parse-error.js';
 import { Context } from '../stream/context.js';
+import type { Encode } from './conversion.js';
 import { EXIT, Failure } from './failure.js';
 import { readBytes } from './files.js';
-import type { Plugins } from './plugins.js';
+import type { PipelineFlags, Plugins } from './plugins.js';
+import type { ToolFlags } from './tool-flags.js';
 
 /** A program of whichever language the input has. */
 export type AnyProgram = Program<unknown, unknown>;
@@ -44,6 +47,13 @@ export class Input {
     return subject === this.program.root ? this.print() : (this.language.extract?.([subject]) ?? this.print());
   }
 
+  /** How the IR goes into this output: as text, unless its name asks for a form such as bitcode. Ask before the work. */
+  async encoderFor(output: string | undefined, flags: ToolFlags): Promise<Encode> {
+    const asText: Encode = async (text) => text;
+    if (this.shipped === undefined || output === undefined || output.endsWith(this.extension)) return asText;
+    return (await (await import('./conversion.js')).encoderFor(this.shipped, output, flags)) ?? asText;
+  }
+
   /** The error for a command or flag that needs more than the language has. */
   lacks(user: string, need: string): Failure {
     return new Failure(EXIT.badUsage, `error: ${user} does not work on ${this.language.name}: it needs ${need}`);
@@ -63,19 +73,57 @@ export function shippedNames(): string {
   return SHIPPED.map(({ name }) => name).join(' or ');
 }
 
-export async function readInput(path: string, plugins: Plugins): Promise<Input> {
+/** Its program also knows the steps that `flags` define, or that their pipeline names. */
+export async function readInput(path: string, plugins: Plugins, flags: PipelineFlags & ToolFlags = {}): Promise<Input> {
   const filename = path === '-' ? '<stdin>' : path;
-  const text = decodeSource(await readBytes(path), filename);
-  const chosen = chooseLanguage([...plugins.languages, ...SHIPPED], path, text);
+  const bytes = await readBytes(path);
+  try {
+    const text = decodeSource(bytes, filename);
+    const chosen = chooseLanguage([...plugins.languages, ...SHIPPED], path, text);
+    return await inputOf({ path, filename, text, chosen }, plugins, flags);
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    const { language, text } = await (await import('./conversion.js')).convertInput(bytes, filename, error, flags);
+    // The place of an error is now one in the converted text.
+    const converted = {
+      path,
+      filename: `${filename} (converted)`,
+      text: decodeSource(text, filename),
+      chosen: language,
+    };
+    return inputOf(converted, plugins, flags);
+  }
+}
+
+interface Source {
+  readonly path: string;
+  /** What messages call it. */
+  readonly filename: string;
+  readonly text: string;
+  readonly chosen: Language | ShippedLanguage;
+}
+
+async function inputOf(source: Source, plugins: Plugins, flags: PipelineFlags & ToolFlags): Promise<Input> {
+  const { path, filename, text, chosen } = source;
   const shipped = SHIPPED.find((row) => row === chosen);
   const language = shipped ? await loadLanguage(shipped) : (chosen as Language);
+  // Most runs use no outside tool, and need not load the code for one.
+  const usesTools = shipped && (flags.tool !== undefined || flags.passes?.includes(shipped.id));
+  const steps = usesTools ? await (await import('./steps.js')).stepsOf(shipped, flags) : [];
   const context = new Context();
   const root = language.parse(text, { context, filename });
   if (language.verify?.(root).length) throw badInput(locateProblems(language, text, filename));
   const program = await programOf(language, root, context);
   const problems = language.verify ? [] : problemsOf(program, program.root, []);
   if (problems.length > 0) throw badInput(problems.map((problem) => `${filename}: error: ${problem}`));
-  return new Input(path, language, shipped, plugins.extend(program));
+  const input = new Input(
+    path,
+    language,
+    shipped,
+    plugins.extend({ ...program, passes: [...(program.passes ?? []), ...steps] }),
+  );
+  if (flags.tool !== undefined && !shipped) throw input.lacks('--tool', shippedNames());
+  return input;
 }
 
 /** By the file's extension, or else by how its text starts. */

@@ -3,12 +3,17 @@ import { builtInCombinators } from '../pipeline/combinators.js';
 import type { Combinator } from '../pipeline/pass.js';
 import { print } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
+import { filtersOf, stepsOf } from './steps.js';
+import type { ToolFlags } from './tool-flags.js';
 
-export async function listPasses(flags: PipelineFlags): Promise<void> {
-  const shipped = await Promise.all(SHIPPED.map(async ({ name, load }) => [name, (await load()).passes] as const));
+export async function listPasses(flags: PipelineFlags & ToolFlags): Promise<void> {
+  const shipped = await Promise.all(
+    SHIPPED.map(async (row) => [row.name, [...(await row.load()).passes, ...(await stepsOf(row, {}))]] as const),
+  );
   const groups = [
     ['Combinators', builtInCombinators()] as const,
     ...shipped,
+    ['Tools', await filtersOf(flags)] as const,
     ['Plugins', (await loadPlugins(flags.plugin)).passes] as const,
   ];
   for (const [title, entries] of groups) {

@@ -12,8 +12,11 @@ import { superviseIfAtRisk } from './memory.js';
 import { changePrinter, progress, reportResult, reportStatistics } from './observers.js';
 import { checkFolder, checkOutputs, makeFolder, writeResult } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
+import { filesOfTools, optionsOf, repeatToolFlags, type ToolFlags } from './tool-flags.js';
 
-export interface OptFlags extends PipelineFlags {
+const MACHINE_CODE = 'machine-code';
+
+export interface OptFlags extends PipelineFlags, ToolFlags {
   readonly output?: string;
   readonly strict?: boolean;
   readonly annotate?: boolean;
@@ -30,7 +33,8 @@ export interface OptFlags extends PipelineFlags {
 export async function opt(path: string, flags: OptFlags): Promise<void> {
   checkPaths(path, flags);
   await superviseIfAtRisk([path], flags);
-  const input = await readInput(path, await loadPlugins(flags.plugin));
+  const input = await readInput(path, await loadPlugins(flags.plugin), flags);
+  const encode = await input.encoderFor(flags.output, flags);
   if (flags.annotate && !(input.program.root instanceof Operation)) throw input.lacks('--annotate', shippedNames());
   const program = await withCost(input, flags);
   const pipeline = parsePipeline(flags.passes ?? '', program.passes ?? []);
@@ -63,15 +67,23 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
   if (flags.strict && result.failures.length > 0)
     throw new Failure(EXIT.failed, 'error: a pass failed under --strict, so no IR was written');
   const annotators = flags.annotate ? [changeAnnotator(tracker.steps)] : [];
-  await writeResult(flags.output, input.language.print(program.root, { annotators }));
+  await writeResult(flags.output, await encode(input.language.print(program.root, { annotators })));
   journal?.keep();
 }
 
 /** The input's program, with the cost that `--cost` names in place of its own. */
 async function withCost(input: Input, flags: OptFlags): Promise<AnyProgram> {
   if (flags.cost === undefined) return input.program;
+  if (flags.cost === MACHINE_CODE) return withMachineCode(input, flags);
   const cost = (await import('./external.js')).commandCost(flags.cost, input, flags.timeout);
   return { ...input.program, cost, rootCost: cost, costs: undefined };
+}
+
+async function withMachineCode(input: Input, flags: OptFlags): Promise<AnyProgram> {
+  const costOf = await input.shipped?.loadMachineCode?.();
+  if (costOf === undefined) throw input.lacks(`--cost ${MACHINE_CODE}`, 'LLVM IR');
+  const costs = costOf(input.program.root as Operation, optionsOf('llc', flags));
+  return { ...input.program, ...costs } as AnyProgram;
 }
 
 async function observersFor(input: Input, flags: OptFlags): Promise<PipelineObserver<unknown>[]> {
@@ -80,6 +92,7 @@ async function observersFor(input: Input, flags: OptFlags): Promise<PipelineObse
   if (flags.onFailure !== undefined) {
     const repeated = (flags.plugin ?? []).flatMap((plugin) => ['--plugin', resolve(plugin)]);
     if (flags.changeBudget !== undefined) repeated.push('--change-budget', String(flags.changeBudget));
+    repeated.push(...repeatToolFlags(flags));
     observers.push((await import('./evidence.js')).evidenceKeeper(resolve(flags.onFailure), input, repeated));
   }
   return observers;
@@ -96,6 +109,6 @@ function checkPaths(input: string, flags: OptFlags): void {
   checkOutputs(records, { 'the input': input });
   checkOutputs(
     { ...records, '--output': flags.output ?? '-' },
-    { 'a plugin': flags.plugin, 'the cost command': filesNamedIn(flags.cost) },
+    { 'a plugin': flags.plugin, 'the cost command': filesNamedIn(flags.cost), 'a tool': filesOfTools(flags) },
   );
 }

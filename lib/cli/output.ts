@@ -16,7 +16,7 @@ export function isReplaceable(path = '-'): boolean {
 }
 
 /** Writes to a path, or to standard output. Ctrl-C waits for a file to be replaced, so that no draft is left. */
-export async function writeResult(path: string | undefined, text: string): Promise<void> {
+export async function writeResult(path: string | undefined, text: string | Uint8Array): Promise<void> {
   if (isReplaceable(path)) await guardAgainstSignals(() => write(path!, text));
   else write(path ?? '-', text);
 }
@@ -26,7 +26,7 @@ export function print(text: string): void {
   write('-', text);
 }
 
-function write(path: string, text: string): void {
+function write(path: string, text: string | Uint8Array): void {
   clearProgress();
   onFile('write', nameOf(path), () => startWriting(destinationOf(path), Buffer.from(text)).close());
 }

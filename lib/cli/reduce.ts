@@ -3,8 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Operation } from '../ir/operation.js';
 import type { PassFailure } from '../pipeline/attempt.js';
+import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { reduce as shrink } from '../reduce/index.js';
+import { ToolError } from '../tools/run-tool.js';
+import type { Encode } from './conversion.js';
 import { ExternalCommand } from './external.js';
 import { EXIT, Failure } from './failure.js';
 import { filesNamedIn } from './files.js';
@@ -13,8 +16,9 @@ import { superviseIfAtRisk } from './memory.js';
 import { checkFolder, checkOutputs, isReplaceable, saveInNewFolder, writeResult } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
 import { count, say, showProgress } from './terminal.js';
+import { filesOfTools, type ToolFlags } from './tool-flags.js';
 
-interface ReduceFlags extends PipelineFlags {
+interface ReduceFlags extends PipelineFlags, ToolFlags {
   readonly test?: string;
   readonly output?: string;
   readonly timeout: number;
@@ -25,15 +29,21 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
     throw new Failure(EXIT.badUsage, 'error: reduce takes either --test or --passes');
   checkOutputs(
     { '--output': flags.output ?? '-' },
-    { 'the input': path, 'a plugin': flags.plugin, 'the test': filesNamedIn(flags.test) },
+    {
+      'the input': path,
+      'a plugin': flags.plugin,
+      'the test': filesNamedIn(flags.test),
+      'a tool': filesOfTools(flags),
+    },
   );
   if (!isReplaceable(flags.output)) checkFolder(tmpdir());
   await superviseIfAtRisk([path], flags);
-  const input = await readInput(path, await loadPlugins(flags.plugin));
+  const input = await readInput(path, await loadPlugins(flags.plugin), flags);
+  const encode = await input.encoderFor(flags.output, flags);
   const { program } = input;
   const test =
     flags.test === undefined ? failsTheSameWay(input, flags.passes!) : passesTest(input, flags.test, flags.timeout);
-  const best = new BestSoFar(flags.output, input.extension);
+  const best = new BestSoFar(flags.output, input.extension, encode);
   let isInput = true;
   // On a user's tree, reduce takes a throw for "no". That is right for the printer, but a full disk must end the run.
   let failure: Failure | undefined;
@@ -58,7 +68,7 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
       showProgress(() => `${count(instructions, noun)} left after ${count(tests, 'test')}; dropping ${phase}`);
     },
   });
-  await writeResult(flags.output, input.print());
+  await writeResult(flags.output, await encode(input.print()));
   best.removeSpare();
   say(`reduced to ${count(result.instructions, noun)} in ${count(result.tests, 'test')}`);
 }
@@ -72,13 +82,14 @@ class BestSoFar {
   constructor(
     private readonly output: string | undefined,
     private readonly extension: string,
+    private readonly encode: Encode,
   ) {}
 
   async save(text: string): Promise<void> {
-    if (this.path !== undefined) return writeResult(this.path, text);
+    if (this.path !== undefined) return writeResult(this.path, this.spare ? text : await this.encode(text));
     if (isReplaceable(this.output)) {
       this.path = this.output;
-      await writeResult(this.path, text);
+      await writeResult(this.path, await this.encode(text));
     } else {
       const name = `best${this.extension}`;
       this.spare = saveInNewFolder(tmpdir(), 'rewind-ir-reduce', () => ({ [name]: text }));
@@ -105,15 +116,23 @@ function passesTest({ extension }: Input, test: string, timeout: number): (text:
 }
 
 function failsTheSameWay({ program }: Input, passes: string): () => Promise<boolean> {
-  // Names and numbers change as the module shrinks; the rest of the message says what went wrong.
-  const manner = ({ pass, kind, cause }: PassFailure): string =>
-    `${pass} ${kind} ${cause.replace(/ \(and \d+ more\)$| ?(in )?[%@]("[^"]*"|[-\w$.]+)|\d+/g, '')}`;
+  // Reading the text again would ask each outside tool about its passes again.
+  const pipeline = parsePipeline(passes, program.passes ?? []);
   let original: string | undefined;
   return async () => {
-    const { failures } = await runPipelineAsync(program, passes);
+    const { failures } = await runPipelineAsync(program, pipeline);
     if (original === undefined && failures.length === 0)
       throw new Failure(EXIT.badInput, 'error: no pass of this pipeline fails on the input');
     original ??= manner(failures[0]);
     return failures.some((failure) => manner(failure) === original);
   };
+}
+
+/**
+ * What went wrong, without what changes as the module shrinks: names, numbers, and the IR that an outside tool quotes
+ * after the first line of its message.
+ */
+function manner({ pass, kind, cause, error }: PassFailure): string {
+  const words = error instanceof ToolError ? cause.split('\n')[0].replace(/ on function ".*/, '') : cause;
+  return `${pass} ${kind} ${words.replace(/ \(and \d+ more\)$| ?(in )?[%@]("[^"]*"|[-\w$.]+)|\d+/g, '')}`;
 }

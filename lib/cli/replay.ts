@@ -7,6 +7,7 @@ import { superviseIfAtRisk } from './memory.js';
 import { checkOutputs, writeResult } from './output.js';
 import { loadPlugins } from './plugins.js';
 import { say } from './terminal.js';
+import type { ToolFlags } from './tool-flags.js';
 
 /** A journal may be much larger than its input. This is the most that Node.js reads at once. */
 const MAX_JOURNAL_SIZE = 2 ** 31 - 2 ** 20;
@@ -14,11 +15,12 @@ const MAX_JOURNAL_SIZE = 2 ** 31 - 2 ** 20;
 export async function replay(
   path: string,
   journalPath: string,
-  flags: { readonly to?: number; readonly output?: string },
+  flags: ToolFlags & { readonly to?: number; readonly output?: string },
 ): Promise<void> {
   checkOutputs({ '--output': flags.output ?? '-' }, { 'the journal': journalPath });
   await superviseIfAtRisk([path, journalPath], flags);
-  const input = await readInput(path, await loadPlugins());
+  const input = await readInput(path, await loadPlugins(), flags);
+  const encode = await input.encoderFor(flags.output, flags);
   const { module, codec } = input.forJournal('replay');
   const journal = await readBytes(journalPath, MAX_JOURNAL_SIZE);
   try {
@@ -29,5 +31,5 @@ export async function replay(
       ? new Failure(EXIT.badInput, `${journalPath}:${error.line}: error: ${error.message}`)
       : error;
   }
-  await writeResult(flags.output, input.print());
+  await writeResult(flags.output, await encode(input.print()));
 }

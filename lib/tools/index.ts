@@ -1,3 +1,8 @@
 /* Outside tools, such as LLVM's own, as steps and costs. Of all the entries, only this one needs Node.js. */
 export { MissingToolError, type ToolOptions } from './toolchain.js';
 export { machineCode, type MachineCodeCost } from './machine-code.js';
+export { ToolError } from './run-tool.js';
+export { llvmCombinator, mlirCombinator } from './steps/combinators.js';
+export { filter } from './steps/filter.js';
+export { llvm } from './steps/llvm-step.js';
+export { mlir } from './steps/mlir-step.js';

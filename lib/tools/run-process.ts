@@ -15,12 +15,15 @@ export interface ProcessOptions {
 export interface ProcessOutcome {
   /** Null if a signal ended it. */
   readonly status: number | null;
+  readonly signal: NodeJS.Signals | null;
   readonly timedOut: boolean;
   /** Whether it printed more than is kept, so that `stdout` is only the start. */
   readonly isTruncated: boolean;
   readonly stdout: Buffer;
   /** The end of what it reported. */
   readonly stderr: string;
+  /** The start of what it reported, which is where a compiler gives the cause. */
+  readonly stderrStart: string;
 }
 
 const MAX_OUTPUT_BYTES = 2 ** 28;
@@ -45,7 +48,7 @@ export function runProcess(
     child.stdin.on('error', () => {});
     child.stdin.end(input);
     const output = collectStart(child.stdout);
-    const report = collectEnd(child.stderr);
+    const report = collectReport(child.stderr);
 
     let hasExited = false;
     child.on('exit', () => {
@@ -66,9 +69,9 @@ export function runProcess(
     };
     const timer = setTimeout(onTimeLimit, Math.min(timeoutSeconds * 1000, MAX_DELAY_MS));
     try {
-      const [status] = (await once(child, 'close')) as [number | null];
+      const [status, signal] = (await once(child, 'close')) as [number | null, NodeJS.Signals | null];
       ending.throwIfAborted();
-      return { status, timedOut, ...output(), stderr: report() };
+      return { status, signal, timedOut, ...output(), ...report() };
     } finally {
       clearTimeout(timer);
     }
@@ -94,10 +97,12 @@ function collectStart(stream: Readable): () => Pick<ProcessOutcome, 'stdout' | '
   return () => ({ stdout: Buffer.concat(chunks), isTruncated: size > MAX_OUTPUT_BYTES });
 }
 
-function collectEnd(stream: Readable): () => string {
+function collectReport(stream: Readable): () => Pick<ProcessOutcome, 'stderr' | 'stderrStart'> {
+  let start = '';
   let end = '';
   stream.setEncoding('utf8').on('data', (text: string) => {
+    start += text.slice(0, MAX_REPORT_LENGTH - start.length);
     end = (end + text).slice(-MAX_REPORT_LENGTH);
   });
-  return () => end.trimEnd();
+  return () => ({ stderr: end.trimEnd(), stderrStart: start.trimEnd() });
 }

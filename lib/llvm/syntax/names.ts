@@ -59,9 +59,12 @@ export class Names {
     private readonly module: Operation | undefined,
     private readonly numberOf: PrintOptions['numberOf'],
     private readonly excerpt?: Excerpt,
+    /** Ignores the module's tables, so that only the nodes and groups that are met are numbered. */
+    numbersAfresh = false,
   ) {
-    this.nodes = new Numbering(module, module && attributeOf(module, 'metadata'));
-    this.groups = new Numbering(module, module && attributeOf(module, 'attributeGroups'));
+    const tables = numbersAfresh ? undefined : module;
+    this.nodes = new Numbering(tables, tables && attributeOf(tables, 'metadata'));
+    this.groups = new Numbering(tables, tables && attributeOf(tables, 'attributeGroups'));
   }
 
   enterFunction(op: Operation): void {

@@ -36,19 +36,21 @@ export function printExcerpt(module: Operation, excerpt: Excerpt): string {
   return new Printer(module, {}, excerpt).printBody(module, excerpt.members);
 }
 
-class Printer implements Spelling {
-  private readonly page: Page;
-  private readonly names: Names;
-  private readonly instructions: InstructionPrinter;
+/** @internal */
+export class Printer implements Spelling {
+  protected readonly page: Page;
+  protected readonly names: Names;
+  protected readonly instructions: InstructionPrinter;
   private isBlank = true;
 
   constructor(
     module: Operation | undefined,
     options: PrintOptions,
     private readonly excerpt?: Excerpt,
+    names = new Names(module, options.numberOf, excerpt),
   ) {
     this.page = new Page(';', this, options);
-    this.names = new Names(module, options.numberOf, excerpt);
+    this.names = names;
     this.instructions = new InstructionPrinter(
       this.names,
       addressSpaceIn(String(module?.attribute('dataLayout')), 'P'),
@@ -163,7 +165,7 @@ class Printer implements Spelling {
     return text + this.instructions.attachments(op, ', ') + this.instructions.functionAttributes(op);
   }
 
-  private prefixes(op: Operation): string {
+  protected prefixes(op: Operation): string {
     const changed = this.excerpt && prefixesInExcerpt(op, this.excerpt);
     return GLOBAL_PREFIXES.map(([attribute]) => changed?.get(attribute) ?? spaced(op, attribute)).join('');
   }
@@ -180,7 +182,7 @@ class Printer implements Spelling {
     return `${keyword}${this.prefixes(op)}${spaced(op, 'callingConvention')}${spaced(op, 'returnAttributes')} ${returnType} ${this.names.of(op.result)}`;
   }
 
-  private function(op: Operation): void {
+  protected function(op: Operation): void {
     const { page, names, instructions } = this;
     const view = LlvmFunction.of(op)!;
     const { type, entry } = view;
@@ -249,7 +251,8 @@ function comdatClause(op: Operation): string {
   return comdat === op.result.name ? 'comdat' : `comdat($${spellName(comdat)})`;
 }
 
-function placements(op: Operation, sanitizers: readonly string[]): string[] {
+/** @internal */
+export function placements(op: Operation, sanitizers: readonly string[]): string[] {
   return [
     ...[...PLACEMENTS].map((name) => quoted(op, name, `${name} `)),
     ...sanitizers,

@@ -1,0 +1,43 @@
+/* Forms of IR that the command reads and writes through the language's own tool, such as bitcode. */
+import { SHIPPED, type ShippedLanguage } from '../catalog/languages.js';
+import { convert } from '../tools/steps/convert.js';
+import { ToolError } from '../tools/run-tool.js';
+import { findTool } from '../tools/toolchain.js';
+import { EXIT, Failure } from './failure.js';
+import { optionsOf, type ToolFlags } from './tool-flags.js';
+
+/** Makes the bytes of an output file from the IR's text. */
+export type Encode = (text: string) => Promise<string | Uint8Array>;
+
+/** The text of a file that was refused with `error`, and its language. It throws `error` if no installed tool helps. */
+export async function convertInput(
+  bytes: Uint8Array,
+  filename: string,
+  error: unknown,
+  flags: ToolFlags,
+): Promise<{ language: ShippedLanguage; text: Uint8Array }> {
+  for (const language of SHIPPED) {
+    const bridge = await language.loadBridge();
+    try {
+      const text = await convert(bridge, bytes, error, optionsOf(bridge.tool, flags));
+      if (text !== undefined) return { language, text };
+    } catch (failure) {
+      if (!(failure instanceof ToolError)) throw failure;
+      const words = failure.message.replaceAll('<stdin>', () => filename);
+      throw new Failure(EXIT.badInput, `error: cannot read ${filename}: ${words}`);
+    }
+  }
+  throw error;
+}
+
+/** It is undefined if the path asks for no binary form of the language. It looks for the tool at once. */
+export async function encoderFor(
+  language: ShippedLanguage,
+  path: string,
+  flags: ToolFlags,
+): Promise<Encode | undefined> {
+  const { tool: name, binary } = await language.loadBridge();
+  if (binary === undefined || !path.toLowerCase().endsWith(binary.extension)) return undefined;
+  const tool = findTool(name, optionsOf(name, flags));
+  return (text) => binary.encode(text, tool);
+}

@@ -1,0 +1,95 @@
+import { expect } from 'chai';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { standInTools } from '../support/stand-in-tools.js';
+import { canonical, cli, itWith, run, SAVED, scratchFolder, SHAPES } from '../support/tools.js';
+
+const OPT = 'opt-22';
+
+describe('the command, with outside tools', () => {
+  const folder = scratchFolder();
+  const { script, around } = standInTools(folder);
+  const withPath = (PATH, more = {}) => ({ env: { PATH, ...more } });
+  const withoutTools = () => withPath(folder.path('empty'));
+
+  it('says what to install, before it writes anything', () => {
+    const output = folder.path('out.bc');
+    for (const flags of [
+      ['-p', 'llvm(gvn)'],
+      ['--cost', 'machine-code'],
+      ['-o', output],
+    ]) {
+      const { status, stdout, stderr } = cli(['opt', SHAPES, ...flags], withoutTools());
+      expect({ status, stdout }).to.eql({ status: 2, stdout: '' });
+      expect(stderr).to.match(/cannot find (opt|llc) .*apt install llvm-22/);
+    }
+    expect(existsSync(output)).to.equal(false);
+  });
+
+  it('takes a tool from the flag, or else the variable, or else the newest in the first folder that has one', () => {
+    for (const name of ['first', 'second']) mkdirSync(folder.path(name));
+    for (const name of ['first/opt-9', 'first/opt-21', 'second/opt-22', 'mine', 'flagged'])
+      script(name, `echo "I am ${name}, with $1" >&2; exit 1`);
+    const path = `${folder.path('first')}:${folder.path('second')}`;
+    const named = withPath(path, { REWIND_IR_OPT: folder.path('mine') });
+    const stderrOf = (options, ...flags) => cli(['opt', SHAPES, '-p', 'llvm(gvn)', ...flags], options).stderr;
+    expect(stderrOf(withPath(path))).to.include('I am first/opt-21');
+    expect(stderrOf(named)).to.include('I am mine');
+    expect(stderrOf(named, '--opt-path', folder.path('flagged'), '--opt-arg', '-x=a b')).to.include(
+      'flagged, with -x=a b',
+    );
+  });
+
+  itWith(OPT, 'writes a journal that replays without LLVM', () => {
+    const journal = folder.path('journal');
+    const passes = 'try(llvm(sroa)),best(llvm(gvn)|dce),llvm(default<O2>)';
+    const { stdout, stderr } = cli(['opt', SHAPES, '-p', passes, '--strict', '--journal', journal]);
+    expect(stdout, stderr).to.include('define').and.not.include('alloca');
+    expect(cli(['replay', SHAPES, journal], withoutTools())).to.include({ status: 0, stdout });
+  });
+
+  itWith(OPT, 'keeps the evidence of a crash, which repeats it, and reduces it', () => {
+    const { path } = around(OPT, 'case "$input" in *" mul "*) echo "no mul" >&2; kill -ABRT $$;; esac');
+    const input = folder.write('in.ll', 'define i8 @f(i8 %x) { %a = add i8 %x, 1  %m = mul i8 %a, %a  ret i8 %m }');
+    const flags = ['-p', 'llvm(gvn)', '--opt-path', path];
+    const { status, stderr } = cli(['opt', input, ...flags, '--on-failure', folder.path('evidence')]);
+    expect({ status, stderr }).to.include({ status: 0 });
+    expect(stderr).to.match(/llvm\(gvn\) failed on @f.*crashed with SIGABRT: no mul/);
+    const [saved] = readdirSync(folder.path('evidence'));
+    const repeated = run('sh', ['-c', `"${process.execPath}" ${folder.read(`evidence/${saved}/command.sh`)}`]);
+    expect(repeated.status, repeated.stderr).to.equal(3);
+    expect(cli(['reduce', input, ...flags]).stdout)
+      .to.include(' mul ')
+      .and.not.include(' add ');
+  });
+
+  itWith(OPT, 'reads and writes bitcode, also through a --tool', () => {
+    const bitcode = folder.path('shapes.bc');
+    cli(['opt', SHAPES, '--tool', `mine=${OPT} -passes=sroa`, '-p', 'mine', '--strict', '-o', bitcode]);
+    expect(readFileSync(bitcode, 'latin1')).to.match(/^BC\xc0\xde/);
+    const expected = run(OPT, ['-S', '-passes=sroa'], { input: readFileSync(SHAPES) }).stdout;
+    expect(canonical(cli(['opt', bitcode]).stdout)).to.equal(canonical(expected));
+    expect(cli(['opt', bitcode], withoutTools()).stderr).to.include('this is LLVM bitcode: run llvm-dis on it first');
+    const damaged = cli(['opt', folder.write('damaged.bc', readFileSync(bitcode).subarray(0, 100))]);
+    expect(damaged.status).to.equal(1);
+    expect(damaged.stderr).to.match(/cannot read .*damaged\.bc: opt/);
+  });
+
+  itWith('mlir-opt-22', "reads MLIR's custom form, however it was saved", () => {
+    const text = 'func.func @f() {\n  return\n}\n';
+    const path = folder.write('f.mlir', SAVED['UTF-16 from PowerShell'](text));
+    expect(cli(['opt', path]).stdout).to.include('"func.return"()');
+    expect(cli(['opt', path], withoutTools()).stderr).to.include('is in a custom form');
+    const { status, stderr } = cli(['opt', folder.write('bad.mlir', text.replace('return', 'return %x : i8'))]);
+    expect(status).to.equal(1);
+    expect(stderr).to.include('bad.mlir:2:10: error: use of undeclared SSA value');
+  });
+
+  itWith('llc-22', 'decides by machine code, in which dead code costs nothing', () => {
+    const input = 'define i8 @f(i8 %x) {\n  %dead = add i8 %x, 1\n  ret i8 %x\n}\n';
+    const opt = (...flags) => cli(['opt', '-', '-p', 'try(dce)', ...flags], { input });
+    expect(opt().stdout).to.not.include('%dead');
+    expect(opt('--cost', 'machine-code').stdout).to.equal(input);
+    expect(opt('--cost', 'machine-code', '--llc-arg', '-no-such-flag').status).to.equal(2);
+    expect(opt('--cost', 'machine-code', '--llc-path', script('llc', 'exit 9')).status).to.equal(3);
+  });
+});
