@@ -5,10 +5,13 @@ import { attributeOf } from './ir/attributes.js';
 import { blocksOf, operationsIn } from '../ir/walk.js';
 import { Call } from './ir/call.js';
 import { llvm } from './ir/dialect.js';
-import { findGlobal, GlobalVariable, isInterposable, LlvmFunction } from './ir/globals.js';
+import { addressTakersOf, findGlobal, GlobalVariable, isInterposable, LlvmFunction } from './ir/globals.js';
+import { holderOf } from './ir/holders.js';
 import type { MetadataNode } from './ir/metadata.js';
 import { createModule } from './ir/module.js';
+import { travellingName } from './ir/stand-in-names.js';
 import type { StructType } from './ir/types.js';
+import { nodesUsedBy } from './ir/used-metadata.js';
 import { printExcerpt, printHead } from './syntax/print.js';
 import { spellName, unescape } from './syntax/strings.js';
 
@@ -35,7 +38,8 @@ const KEPT_BY_DECLARATION = [
 
 /**
  * The text of a module that holds these functions, and declares what they refer to, or defines it where LLVM demands
- * that. It takes time in proportion to the functions, not to their module, and changes nothing.
+ * that. It takes time in proportion to the functions, not to their module, and changes nothing. A global without a name gets
+ * one, by which `reconcile` knows it again.
  */
 export function extract(functions: readonly Operation[]): string {
   return extractWith(functions, false);
@@ -53,13 +57,18 @@ function extractWith(functions: readonly Operation[], isCodeOnly: boolean): stri
   }
   // What is made here uses nothing of the original, so nobody can tell that it was made.
   return module.context.silently(() => {
-    const { chosen, referenced, hasDebugInfo } = findParts(functions, module);
+    const { chosen, referenced, hasDebugInfo } = findParts(functions, module, isCodeOnly);
     const shell = createModule(module.context);
     for (const name of KEPT_BY_MODULE) shell.setAttribute(name, module.attribute(name));
     if (hasDebugInfo && !isCodeOnly) shell.setAttribute('!llvm.dbg.cu', module.attribute('!llvm.dbg.cu'));
     copyTargetMetadata(module, shell);
     const standIns = new Map(referenced.map((op) => [op.result, declarationOf(op)]));
-    const excerpt = { members: [...chosen, ...standIns.values()], standIns, isCodeOnly };
+    const names = new Map<Value, string>();
+    for (const op of isCodeOnly ? [] : [...chosen, ...referenced]) {
+      if (op.soleResult === null || op.result.name !== undefined) continue;
+      names.set((standIns.get(op.result) ?? op).result, travellingName(op));
+    }
+    const excerpt = { members: [...chosen, ...standIns.values()], standIns, names, isCodeOnly };
     const body = printExcerpt(shell, excerpt);
     shell.setAttribute('types', typesUsedBy(`${module.attribute('typeAliases') ?? ''}\n${body}`, module));
     return [printHead(shell), body].filter((part) => part !== '').join('\n');
@@ -89,16 +98,19 @@ function isSelfContained(root: MetadataNode): boolean {
 function findParts(
   functions: readonly Operation[],
   module: Operation,
+  isCodeOnly: boolean,
 ): { chosen: Operation[]; referenced: Operation[]; hasDebugInfo: boolean } {
   const wanted = new Set(functions);
   const chosen = new Set([...wanted, ...globalsNamedIn(String(module.attribute('assembly') ?? ''), module)]);
   const referenced = new Set<Operation>();
+  const seenNodes = new Set<MetadataNode>();
   let hasDebugInfo = false;
   // The loop also reaches what it adds.
   for (const global of chosen) {
     // In COFF, a comdat cannot do without the global that it is named after.
     const key = global.attribute('comdat') && findGlobal(module, String(global.attribute('comdat')));
     if (key) chosen.add(key);
+    if (!isCodeOnly) for (const op of companionsOf(global, seenNodes)) chosen.add(op);
     for (const op of [global, ...operationsIn(blocksOf(global))]) {
       hasDebugInfo ||= op.attribute('!dbg') !== undefined;
       const found = needsDefinitions(op) ? chosen : referenced;
@@ -116,6 +128,17 @@ function findParts(
     referenced: [...referenced].filter((op) => !chosen.has(op)),
     hasDebugInfo,
   };
+}
+
+/** What a tool must see to edit a global rightly: what takes its blocks' addresses, and the globals in its metadata. */
+function companionsOf(global: Operation, seenNodes: Set<MetadataNode>): Operation[] {
+  const companions = [...addressTakersOf(global)].map((user) => (user.block!.holdsGlobals ? user : user.parent!));
+  for (const node of nodesUsedBy(global, () => true, seenNodes)) {
+    seenNodes.add(node);
+    const holder = holderOf(node, global.parent!);
+    if (holder !== undefined) companions.push(holder);
+  }
+  return companions.filter((op) => op?.parent === global.parent);
 }
 
 function needsDefinitions(op: Operation): boolean {

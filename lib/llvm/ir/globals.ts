@@ -80,6 +80,14 @@ export function globalsUsedBy(global: Operation): Set<Operation> {
   return used;
 }
 
+/** The operations that use the address of one of a function's blocks. */
+export function addressTakersOf(fn: Operation): Set<Operation> {
+  const users = new Set<Operation>();
+  for (const block of blocksOf(fn))
+    for (let use = block.firstUse; use !== null; use = use.next) if (use.role === 'constant') users.add(use.user);
+  return users;
+}
+
 /** The module that `op` is, or is in. */
 export function moduleOf(op: Operation | null): Operation | undefined {
   while (op !== null && op.name !== 'module') op = op.parent;

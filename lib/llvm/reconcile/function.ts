@@ -2,12 +2,11 @@ import { withAttribute, type AttributeList } from '../../ir/attributes.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import { blocksOf } from '../../ir/walk.js';
 import { Editor } from '../../reconcile/editor.js';
 import { Matching } from '../../reconcile/matching.js';
 import { EditError } from '../../stream/edit-error.js';
 import { attributeOf } from '../ir/attributes.js';
-import { isDiscardable, isDeclaration, LlvmFunction } from '../ir/globals.js';
+import { addressTakersOf, isDiscardable, isDeclaration, LlvmFunction } from '../ir/globals.js';
 import { holderOf } from '../ir/holders.js';
 import { FunctionMetadata } from './function-metadata.js';
 import { Imports } from './imports.js';
@@ -25,7 +24,7 @@ export function reconcileFunction(target: Operation, source: Operation): void {
   translation.matchByPlace(matching);
 
   const imports = new Imports(module, source, types);
-  const followers = addressTakers(matching, imports);
+  const followers = findFollowers(matching, imports);
   for (const user of [source, ...followers.keys()]) imports.addUsedBy(user);
   metadata.translate(source);
   // A global can have metadata, and metadata can name a global. The loop also reaches what it adds.
@@ -67,14 +66,14 @@ function attributesFor(target: Operation, source: Operation): AttributeList {
 }
 
 /** The variables that hold addresses of the function's blocks, which have to follow those blocks, by their source. */
-function addressTakers({ target, surplus }: Matching, imports: Imports): Map<Operation, Operation> {
+function findFollowers({ target, surplus }: Matching, imports: Imports): Map<Operation, Operation> {
   const followers = new Map<Operation, Operation>();
-  for (const user of usersOfBlocks(imports.root)) {
+  for (const user of addressTakersOf(imports.root)) {
     const old = user.name === 'global' ? imports.counterpartOf(user) : undefined;
     if (old !== undefined) followers.set(user, old);
   }
   const following = new Set(followers.values());
-  for (const user of usersOfBlocks(target)) {
+  for (const user of addressTakersOf(target)) {
     const wanted = user.name === 'global' && !following.has(user) ? imports.sourceOf(user) : undefined;
     if (wanted !== undefined && !isDeclaration(wanted)) followers.set(wanted, user);
   }
@@ -84,13 +83,6 @@ function addressTakers({ target, surplus }: Matching, imports: Imports): Map<Ope
     if (user) throw new EditError('in-use', `cannot reconcile: ${block} is to go, but ${user} has its address`, block);
   }
   return followers;
-}
-
-function usersOfBlocks(fn: Operation): Set<Operation> {
-  const users = new Set<Operation>();
-  for (const block of blocksOf(fn))
-    for (let use = block.firstUse; use !== null; use = use.next) if (use.role === 'constant') users.add(use.user);
-  return users;
 }
 
 function newComdats(target: Operation, source: Operation, imports: Imports): (readonly [string, string])[] {

@@ -16,6 +16,8 @@ export class Imports {
   /** What is to be copied, with the name that each copy is to have. */
   readonly missing = new Map<Operation, string | undefined>();
   private readonly newNames = new Set<string>();
+  /** The unnamed globals of the target's module and of the source's, once one has been met. */
+  private unnamed: Operation[][] | undefined;
 
   /** `root` is the function of the source, which is neither found nor copied. */
   constructor(
@@ -52,7 +54,7 @@ export class Imports {
     // A tool that has seen only a part of the module may have given something new a name that is in use.
     for (let count = 0; ; count++) {
       const old = findTraveller(this.module, variant(name, count));
-      if (old === undefined || (this.isAlike(global, old) && (count === 0 || isConstant(global)))) return old;
+      if (old === undefined || this.isAlike(global, old)) return old;
     }
   }
 
@@ -87,22 +89,25 @@ export class Imports {
     }
   }
 
-  /** In a source that has all of the module's unnamed globals, each has kept its place. Any equal constant will do too. */
+  /** In a source that has all of the module's unnamed globals, each has kept its place. */
   private findUnnamed(global: Operation): Operation | undefined {
-    const ofItsKind = (module: Operation): Operation[] =>
-      unnamedGlobalsOf(module).filter((op) => op.name === global.name);
-    const olds = ofItsKind(this.module);
-    const wanteds = ofItsKind(global.parent!);
-    const inPlace = wanteds.length >= olds.length ? olds[wanteds.indexOf(global)] : undefined;
+    this.unnamed ??= [this.module, this.root.parent!].map(unnamedGlobalsOf);
+    const [olds, wanteds] = this.unnamed.map((list) => list.filter((op) => op.name === global.name));
+    const isWhole = wanteds.length >= olds.length;
+    const inPlace = isWhole ? olds[wanteds.indexOf(global)] : undefined;
     if (inPlace !== undefined && this.isAlike(global, inPlace)) return inPlace;
-    return isConstant(global) ? olds.find((old) => this.isAlike(global, old)) : undefined;
+    const alike = olds.find((old) => this.isAlike(global, old));
+    if (isMergeable(global)) return alike;
+    if (isWhole || alike === undefined) return undefined;
+    throw new EditError('conflict', "cannot reconcile: the source has only some of the module's unnamed globals");
   }
 
+  /** A tool may spell a value differently, so values are compared only where a needless copy does no harm. */
   private isAlike(global: Operation, old: Operation): boolean {
-    if (global.name !== old.name || isConstant(global) !== isConstant(old)) return false;
     const typeOf = (op: Operation): LlvmType => LlvmFunction.of(op)?.type ?? attributeOf(op, 'valueType')!;
-    if (this.types.of(typeOf(global)) !== typeOf(old)) return false;
-    return global.name !== 'global' || this.types.inText(contentOf(global)) === contentOf(old);
+    if (global.name !== old.name || this.types.of(typeOf(global)) !== typeOf(old)) return false;
+    if (!isMergeable(global)) return true;
+    return old.attribute('constant') === true && this.types.inText(contentOf(global)) === contentOf(old);
   }
 }
 
@@ -114,8 +119,9 @@ function isPrivate(global: Operation): boolean {
   return linkageOf(global) === 'private' || linkageOf(global) === 'internal';
 }
 
-function isConstant(global: Operation): boolean {
-  return global.attribute('constant') === true;
+/** Whether it is a constant whose address means nothing, as the strings and tables that function passes add are. */
+function isMergeable(global: Operation): boolean {
+  return global.attribute('constant') === true && global.attribute('unnamedAddress') === 'unnamed_addr';
 }
 
 /** The text of an operation's operands, which does not depend on their context. */

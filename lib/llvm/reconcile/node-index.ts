@@ -1,11 +1,7 @@
 /* Finds the metadata nodes that may equal a given one. */
-import type { AttributeValue } from '../../ir/attributes.js';
-import type { Operation } from '../../ir/operation.js';
-import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { hashText, mix } from '../../reconcile/fingerprints.js';
 import type { Context } from '../../stream/context.js';
-import { LlvmConstant, type ConstantPart } from '../ir/constants.js';
-import { MetadataNode } from '../ir/metadata.js';
+import type { MetadataNode } from '../ir/metadata.js';
 
 /** How many references deep a hash looks. Three tell apart the lists of types, whose members often start alike. */
 const HASH_DEPTH = 3;
@@ -37,23 +33,6 @@ export function byHash(nodes: Iterable<MetadataNode>): Map<number, MetadataNode[
     index.get(hash)!.push(node);
   }
   return index;
-}
-
-/** The nodes that `root` and its contents refer to, and those that they lead to through the nodes that `enters` picks. */
-export function nodesUsedBy(root: Operation, enters: (node: MetadataNode) => boolean): Set<MetadataNode> {
-  const nodes = new Set<MetadataNode>();
-  const add = (part: AttributeValue | ConstantPart): void => {
-    if (part instanceof MetadataNode) nodes.add(part);
-    else if (part instanceof LlvmConstant && part.form === 'metadata') part._parts.forEach(add);
-    else if (Array.isArray(part)) part.forEach(add);
-  };
-  for (const op of [root, ...operationsIn(blocksOf(root))]) {
-    op.attributeList.forEach(add);
-    op.operands.forEach(add);
-  }
-  // The loop also reaches what it adds.
-  for (const node of nodes) if (enters(node)) node._parts.forEach(add);
-  return nodes;
 }
 
 const FIRST_SWEEP = 1024;

@@ -8,6 +8,8 @@ export interface Excerpt {
   readonly members: readonly Operation[];
   /** The declaration that stands for each of those others. */
   readonly standIns: ReadonlyMap<Value, Operation>;
+  /** The names under which members that have none are printed. Any other such member gets a number. */
+  readonly names: ReadonlyMap<Value, string>;
   /** Whether it is only to be compiled and measured, so that debug information is left out. */
   readonly isCodeOnly: boolean;
 }

@@ -126,7 +126,8 @@ export class Names {
   private global(value: Value): string {
     let text = this.globals.get(value);
     if (text === undefined) {
-      const name = value.name ?? this.numberGlobals().get(this.excerpt?.standIns.get(value)?.result ?? value);
+      const printed = this.excerpt?.standIns.get(value)?.result ?? value;
+      const name = value.name ?? this.excerpt?.names.get(printed) ?? this.numberGlobals().get(printed);
       text = name === undefined ? this.stray('@', value) : `@${spellName(name)}`;
       this.globals.set(value, text);
     }

@@ -16,6 +16,11 @@ interface Alias {
 
 const NO_LINES: readonly string[] = [];
 
+/** The outermost module, which holds the aliases. */
+export function rootOf(op: Operation): Operation {
+  return op.parent === null ? op : rootOf(op.parent);
+}
+
 export function linesOf(module: Operation, part: Part): readonly string[] {
   return (module.attribute(part) ?? NO_LINES) as readonly string[];
 }
@@ -49,6 +54,16 @@ class Aliases {
 
 const createCache = (): WeakMap<Operation, Aliases> => new WeakMap();
 
+/** These texts, and what the aliases in them stand for, each once. */
+export function textsReachedFrom(texts: readonly string[], module: Operation): Set<string> {
+  const { byName } = Aliases.of(module);
+  const reached = new Set(texts);
+  // The loop also reaches what it adds.
+  for (const text of reached)
+    for (const [word] of text.matchAll(ALIAS_OR_STRING)) if (byName.has(word)) reached.add(byName.get(word)!.text);
+  return reached;
+}
+
 /** Gives the target's alias for each one of the source. Tools renumber them, so an alias is known by what it stands for. */
 export class AliasMap {
   /** The definitions that the target lacks, each after those that it uses. */
@@ -59,18 +74,23 @@ export class AliasMap {
   private readonly copies = new Map<string, string>();
   private readonly taken = new Set<string>();
 
-  /** If `replacesAll`, the aliases of the target that the source does not have are to go, and their names are free. */
+  /**
+   * If `replacesAll`, the aliases of the target that the source does not have are to go, and their names are free.
+   * `renumber` translates whatever else in a text has a number that a tool makes up.
+   */
   constructor(
     target: Operation,
     source: Operation,
     private readonly replacesAll: boolean,
+    private readonly renumber: (text: string) => string = (text) => text,
   ) {
     this.olds = Aliases.of(target);
     this.wanteds = Aliases.of(source);
     if (replacesAll) for (const name of this.wanteds.byName.keys()) this.find(name);
   }
 
-  inText(text: string): string {
+  inText(written: string): string {
+    const text = this.renumber(written);
     if (this.wanteds.byName.size === 0 || !/[#!]/.test(text)) return text;
     return text.replace(ALIAS_OR_STRING, (word) => this.find(word) ?? this.copy(word));
   }
@@ -82,7 +102,7 @@ export class AliasMap {
     if (this.found.has(word)) return this.found.get(word);
     this.found.set(word, undefined);
     let isKnown = true;
-    const text = alias.text.replace(ALIAS_OR_STRING, (inner) => {
+    const text = this.renumber(alias.text).replace(ALIAS_OR_STRING, (inner) => {
       isKnown &&= this.find(inner) !== undefined;
       return this.find(inner) ?? inner;
     });

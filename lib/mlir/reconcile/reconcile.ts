@@ -1,14 +1,15 @@
-import type { Block } from '../../ir/block.js';
+import { withAttribute } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
-import { blocksOf } from '../../ir/walk.js';
 import { Editor } from '../../reconcile/editor.js';
 import { Matching } from '../../reconcile/matching.js';
 import { readSource, type ReconcileSource } from '../../reconcile/source.js';
 import { EditError } from '../../stream/edit-error.js';
-import { mlir, symbolNameOf } from '../dialect.js';
-import { symbolsUsedBy } from '../extract.js';
+import { mlir, TRAILER } from '../dialect.js';
 import { parse } from '../parse.js';
-import { AliasMap, linesOf, PARTS } from './aliases.js';
+import { print } from '../print.js';
+import { AliasMap, linesOf, PARTS, rootOf } from './aliases.js';
+import { distinctNumbers } from './distinct.js';
+import { missingSymbols, namesakeIn } from './symbols.js';
 import { MlirTranslation } from './translation.js';
 
 /** Options of MLIR's `reconcile`. */
@@ -36,74 +37,58 @@ export function reconcile(target: Operation, source: ReconcileSource, { keepName
   )
     throw new EditError('invalid-argument', `cannot reconcile ${target} with ${wanted}: they differ in kind`, target);
 
-  const module = rootOf(target);
-  const aliases = new AliasMap(module, rootOf(wanted), isWhole);
-  const translate = (text: string): string => aliases.inText(text);
-  const translation = new MlirTranslation(target.context, translate);
-  const imports = isWhole ? undefined : missingSymbols(target, wanted);
-  const editor = new Editor(new Matching(target, wanted, translation), translation, { imports, keepNames });
+  if (isWhole) reconcileModule(target, wanted, keepNames);
+  else reconcileFunction(target, wanted, keepNames);
+}
+
+function reconcileModule(target: Operation, source: Operation, keepNames: boolean | undefined): void {
+  const aliases = new AliasMap(target, rootOf(source), true);
+  const translation = new MlirTranslation(target.context, aliases);
+  const editor = new Editor(new Matching(target, source, translation), translation, { keepNames });
   target.context.batch(() => {
     editor.edit();
     for (const part of PARTS) {
-      if (!isWhole && aliases.created[part].length === 0) continue;
-      const lines = isWhole
-        ? linesOf(wanted, part).map((line) => (line.startsWith('{-#') ? line : translate(line)))
-        : [...linesOf(module, part), ...aliases.created[part]];
-      module.setAttribute(part, lines.length > 0 ? lines : undefined);
+      const lines = linesOf(source, part).map((line) => (isResourceBlock(line) ? line : aliases.inText(line)));
+      target.setAttribute(part, lines.length > 0 ? lines : undefined);
     }
   });
 }
 
-function rootOf(op: Operation): Operation {
-  return op.parent === null ? op : rootOf(op.parent);
-}
-
-const createSymbols = (): WeakMap<Block, Map<string | undefined, Operation>> => new WeakMap();
-
-/** The operation of a block that has this name. The block is searched only if the last answer no longer holds. */
-function findSymbol(block: Block, name: string): Operation | undefined {
-  const cache = block.context.store(createSymbols);
-  const known = cache.get(block)?.get(name);
-  if (known?.block === block && symbolNameOf(known) === name) return known;
-  cache.set(block, new Map(block.operations.map((op) => [symbolNameOf(op), op])));
-  return cache.get(block)!.get(name);
-}
-
-/** What `module` has in the place of `target`. On the way there, one without a name is known by its place among its like. */
-function namesakeIn(module: Operation, target: Operation): Operation {
-  if (target.parent === null) return module;
-  const name = symbolNameOf(target);
-  const blocks = blocksOf(namesakeIn(module, target.parent));
-  const isAlike = (op: Operation): boolean => op.name === target.name && symbolNameOf(op) === undefined;
-  let found: Operation | undefined;
-  if (name !== undefined) found = blocks.map((block) => findSymbol(block, name)).find(Boolean);
-  else {
-    const [olds, wanteds] = [blocksOf(target.parent), blocks].map((list) =>
-      list.flatMap((block) => block.operations).filter(isAlike),
-    );
-    // `extract` leaves out the modules beside the one that holds its functions.
-    if (wanteds.length === 1) found = wanteds[0];
-    else if (wanteds.length === olds.length) found = wanteds[olds.indexOf(target)];
-  }
-  if (found !== undefined) return found;
-  const what = name === undefined ? String(target) : `@${name}`;
-  throw new EditError('invalid-argument', `cannot reconcile ${what}: the source has nothing of that name`, target);
-}
-
-/** The symbols beside `source` that it needs, and that the block of `target` lacks. */
-function missingSymbols(target: Operation, source: Operation): Map<Operation, undefined> {
-  const missing = new Map<Operation, undefined>();
-  const settled = new Set(symbolsUsedBy(target));
-  const users = [source];
-  for (const user of users) {
-    for (const name of symbolsUsedBy(user)) {
-      if (settled.has(name)) continue;
-      settled.add(name);
-      const symbol = findSymbol(source.block!, name);
-      if (symbol === undefined || symbol === source || findSymbol(target.block!, name) !== undefined) continue;
-      missing.set(symbol, undefined);
-      users.push(symbol);
+function reconcileFunction(target: Operation, source: Operation, keepNames: boolean | undefined): void {
+  const module = rootOf(target);
+  const aliases = new AliasMap(module, rootOf(source), false, distinctNumbers(target, source));
+  const translation = new MlirTranslation(target.context, aliases);
+  const editor = new Editor(new Matching(target, source, translation), translation, {
+    attributes: withAttribute(source.attributeList, 'sym_name', target.attribute('sym_name')),
+    imports: missingSymbols(target, source),
+    keepNames,
+  });
+  const resources = missingResources(target, source);
+  target.context.batch(() => {
+    editor.edit();
+    for (const part of PARTS) {
+      const added = [...aliases.created[part], ...(part === TRAILER ? resources : [])];
+      if (added.length > 0) module.setAttribute(part, [...linesOf(module, part), ...added]);
     }
-  }
-  return missing;
+  });
+}
+
+/** A block for each blob that a function has newly come to name, as in `dense_resource<blob>`. */
+function missingResources(target: Operation, source: Operation): string[] {
+  const blocksIn = (op: Operation): string[] => linesOf(rootOf(op), TRAILER).filter(isResourceBlock);
+  if (blocksIn(source).length === 0) return [];
+  const keysIn = (op: Operation): string[] => print(op).match(/(?<=dense_resource<)[\w$.]+/g) ?? [];
+  const entryIn = (op: Operation, key: string): string | undefined => {
+    const entry = new RegExp(`(?<=[\\s{,])${key.replace(/[$.]/g, '\\$&')}: "\\w*"`);
+    return blocksIn(op).flatMap((block) => entry.exec(block) ?? [])[0];
+  };
+  const known = new Set(keysIn(target));
+  return [...new Set(keysIn(source))]
+    .filter((key) => !known.has(key) && entryIn(target, key) === undefined)
+    .flatMap((key) => entryIn(source, key) ?? [])
+    .map((entry) => `{-# dialect_resources: { builtin: { ${entry} } } #-}`);
+}
+
+function isResourceBlock(line: string): boolean {
+  return line.startsWith('{-#');
 }

@@ -4,6 +4,7 @@ import { Type } from '../../ir/type.js';
 import type { Translation } from '../../reconcile/translation.js';
 import type { Context } from '../../stream/context.js';
 import { LOCATION, mlirType, PREAMBLE, PROPERTIES, symbolNameOf, TRAILER } from '../dialect.js';
+import type { AliasMap } from './aliases.js';
 
 /** Types and attributes are text, in which only the names that a tool makes up have to be translated. */
 export class MlirTranslation implements Translation {
@@ -12,22 +13,22 @@ export class MlirTranslation implements Translation {
 
   constructor(
     private readonly context: Context,
-    private readonly translate: (text: string) => string,
+    private readonly aliases: AliasMap,
   ) {}
 
   type(type: Type): Type {
-    if (!this.types.has(type)) this.types.set(type, mlirType(this.context, this.translate(type.text)));
+    if (!this.types.has(type)) this.types.set(type, mlirType(this.context, this.aliases.inText(type.text)));
     return this.types.get(type)!;
   }
 
   attribute(name: string, value: AttributeValue): AttributeValue {
-    if (typeof value === 'string') return this.translate(value);
+    if (typeof value === 'string') return this.aliases.inText(value);
     if (value instanceof Type) return this.type(value);
     return Array.isArray(value) ? value.map((each: AttributeValue) => this.attribute(name, each)) : value;
   }
 
   hint(part: AttributeValue, isOfSource: boolean): string {
-    return isOfSource ? this.translate(String(part)) : String(part);
+    return isOfSource ? this.aliases.inText(String(part)) : String(part);
   }
 
   symbolOf(op: Operation): string | undefined {

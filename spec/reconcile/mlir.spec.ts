@@ -1,0 +1,76 @@
+import { expect } from 'chai';
+import { EditError } from '../../lib/index.js';
+import * as mlir from '../../lib/mlir/index.js';
+import { load } from '../support/ir.js';
+import { canonicalMlir, fixture, itWith, output } from '../support/tools.js';
+
+const fn = (name, body) => `"func.func"() <{function_type = () -> (), sym_name = "${name}"}> ({
+  ${body}
+  "func.return"() : () -> ()
+}) : () -> ()\n`;
+const use = (attribute) => `"t.use"() {a = ${attribute}} : () -> ()`;
+
+/** Reconciles the module, or else its last function, and checks the revert. */
+function reconciled(text, source, { whole = false, ...options } = {}) {
+  const ir = load(text, mlir);
+  const before = ir.snapshot();
+  const checkpoint = ir.tracker.checkpoint();
+  mlir.reconcile(whole ? ir.module : ir.module.regions[0].first.last, source, options);
+  const result = { text: ir.text(), events: ir.events.map(({ kind, target }) => `${kind} ${target}`) };
+  checkpoint.revert();
+  ir.expectAt(before);
+  return result;
+}
+
+describe('reconcile, of MLIR', () => {
+  it('emits nothing when only the names of aliases differ', () => {
+    const text = (a, b) => `#${a} = 1 : i8\n#${b} = [#${a}, "#map"]\n${fn('f', use(`#${b}`))}`;
+    for (const whole of [true, false])
+      expect(reconciled(text('map', 'map1'), text('map1', 'map'), { whole }).events).to.eql([]);
+  });
+
+  it("gives a function's new alias a free name, and brings in the symbols that it newly needs", () => {
+    const { text } = reconciled(
+      `#map = 1 : i8\n${fn('g', use('#map'))}${fn('f', '')}`,
+      `#map = 2 : i8\n${fn('unused', '')}${fn('inner', '')}${fn('new', use('@inner'))}${fn('f', use('[#map, @new]'))}`,
+    );
+    expect(text).to.include('#map = 1 : i8\n#map1 = 2 : i8\n').and.include('[#map1, @new]').and.include('"inner"');
+    expect(text).to.not.include('unused');
+  });
+
+  it("keeps a function's distinct attributes apart from those of the others", () => {
+    const text = fn('g', use('distinct[0]<1>')) + fn('f', use('distinct[1]<2>'));
+    expect(reconciled(text, fn('f', use('distinct[0]<2>'))).events).to.eql([]);
+    expect(reconciled(text, fn('f', use('distinct[0]<3>'))).text).to.include('distinct[2]<3>');
+  });
+
+  it('brings in a blob that a function newly names', () => {
+    const blobs = '{-# dialect_resources: { builtin: { one: "0x0100000001", other: "0x0100000002" } } #-}';
+    const { text } = reconciled(fn('f', ''), fn('f', use('dense_resource<one> : tensor<1xi8>')) + blobs);
+    expect(text).to.include('one: "0x0100000001"').and.not.include('other');
+  });
+
+  it('moves an operation out of a region', () => {
+    const inner = '%x = "t.make"() : () -> i8';
+    const loop = (body) => `"t.loop"() ({ ${body} "t.take"(%x) : (i8) -> () }) : () -> ()`;
+    expect(reconciled(fn('f', loop(inner)), fn('f', `${inner} ${loop('')}`)).events).to.eql(['move operation']);
+  });
+
+  it('drops the names that the source lacks, unless it is asked to keep them', () => {
+    const text = (name) => fn('f', `%${name} = "t.make"() : () -> i8`);
+    expect(reconciled(text('x'), text('0')).events).to.eql(['set name']);
+    expect(reconciled(text('x'), text('0'), { keepNames: true }).events).to.eql([]);
+  });
+
+  it('refuses a source that lacks the function', () => {
+    expect(() => reconciled(fn('f', ''), fn('g', ''))).to.throw(EditError, 'cannot reconcile @f');
+  });
+
+  itWith('mlir-opt-22', "gives the tool's own result", () => {
+    const text = fixture('generic.mlir');
+    const flags = ['--allow-unregistered-dialect', '--mlir-print-op-generic', '--canonicalize', '--cse'];
+    const optimised = output('mlir-opt-22', flags, { input: text });
+    const result = reconciled(text, optimised, { whole: true, keepNames: true }).text;
+    expect(canonicalMlir(result)).to.equal(canonicalMlir(optimised));
+  });
+});
