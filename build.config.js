@@ -1,8 +1,9 @@
 // Builds dist/: declarations with tsc, and code with esbuild. A few chunks load much faster than 150 modules.
 import { build } from 'esbuild';
 import { spawnSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { basename, dirname, resolve } from 'node:path';
 
 const { exports, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
 const outputs = [
@@ -11,9 +12,68 @@ const outputs = [
   'dist/cli/fuzz-worker.js',
 ];
 
+/**
+ * Modules share a chunk if the same entry points reach them. Nobody imports these extra entry points. They keep the tracker
+ * and `track` apart from the IR, and leave the main entry with no code of its own, so that a bundler can drop the rest.
+ */
+const SEAMS = [
+  { in: 'lib/tracker/tracker.ts', out: 'chunks/tracker' },
+  { in: 'lib/tracked/index.ts', out: 'chunks/tracked' },
+  { in: 'lib/index.ts', out: 'chunks/core' },
+];
+/** These have no CommonJS build to require, so ours holds a copy of what it uses. */
+const ESM_ONLY = /^(@noble\/hashes|p-limit)\b/;
+
+/** The files that an output loads, directly or not, and itself. */
+function loadedBy(...paths) {
+  const loaded = new Set(paths);
+  for (const path of loaded) {
+    for (const each of metafile.outputs[path].imports) if (!each.external) loaded.add(each.path);
+  }
+  return loaded;
+}
+
+/** Tells bundlers that they may drop any part of the main entry. A dialect registers itself when it loads, so it stays. */
+function markSideEffects() {
+  const pure = loadedBy('dist/index.js');
+  const others = Object.keys(metafile.outputs).filter((path) => !pure.has(path));
+  const sideEffects = others.map((path) => path.replace('dist/', './'));
+  writeFileSync('dist/package.json', JSON.stringify({ type: 'module', sideEffects }));
+}
+
+/**
+ * The same chunks as CommonJS, for loaders that cannot require a module, such as jest. Node.js and bundlers can, so the
+ * conditions in package.json never give them this second copy of the classes.
+ */
+async function buildCommonJs() {
+  const entries = Object.values(exports).flatMap((entry) => entry.default?.replace('./', '') ?? []);
+  const keepImports = ({ path, kind, importer }) => {
+    const isCopied = kind === 'entry-point' || ESM_ONLY.test(path) || !importer.startsWith(resolve('dist'));
+    return isCopied ? undefined : { path, external: true };
+  };
+  const { metafile: copy } = await build({
+    entryPoints: [...loadedBy(...entries)],
+    outdir: 'dist/cjs',
+    outbase: 'dist',
+    bundle: true,
+    format: 'cjs',
+    platform: 'neutral',
+    target: 'es2023',
+    metafile: true,
+    plugins: [{ name: 'keep-imports', setup: (plugin) => plugin.onResolve({ filter: /./ }, keepImports) }],
+  });
+  writeFileSync('dist/cjs/package.json', JSON.stringify({ type: 'commonjs' }));
+  const copied = Object.keys(copy.inputs).filter((path) => path.includes('node_modules/'));
+  for (const folder of new Set(copied.map(dirname))) {
+    const licence = readdirSync(folder).find((name) => /^license$/i.test(name));
+    copyFileSync(`${folder}/${licence}`, `dist/cjs/LICENSE-${basename(folder)}`);
+  }
+}
+
 rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: outputs.map((path) => path.replace('dist/', 'lib/').replace(/js$/, 'ts')),
+const { metafile } = await build({
+  entryPoints: [...outputs.map((path) => path.replace('dist/', 'lib/').replace(/js$/, 'ts')), ...SEAMS],
+  metafile: true,
   outdir: 'dist',
   outbase: 'lib',
   chunkNames: 'chunks/[name]-[hash]',
@@ -25,9 +85,15 @@ await build({
   external: ['node:*'],
   target: 'es2023',
 });
+markSideEffects();
+await buildCommonJs();
+
 const { status } = spawnSync(
   process.execPath,
   [createRequire(import.meta.url).resolve('typescript/bin/tsc'), '--emitDeclarationOnly'],
   { stdio: 'inherit' },
 );
 process.exitCode = status ?? 1;
+for (const name of readdirSync('dist', { recursive: true })) {
+  if (name.endsWith('.d.ts')) cpSync(`dist/${name}`, `dist/cjs/${name}`);
+}

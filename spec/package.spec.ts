@@ -18,6 +18,7 @@ const programUsing = (
   Tracker.of(module.context).undo();
   globalThis.answer = [folded, print(module).includes('add'), ${entries.map((_, index) => `Object.keys(entry${index}).length > 0`).join(' && ')}].join();
   console.log(globalThis.answer);`;
+const COMMON_JS = programUsing(ENTRIES).replace(/import (?:\* as )?(.+) from (.+);/g, 'const $1 = require($2);');
 
 describe('the package', () => {
   const folder = scratchFolder();
@@ -52,12 +53,48 @@ describe('the package', () => {
     });
   }
 
+  itInCi("works under jest's default set-up", () => {
+    const run = (program, ...args) => output(program, args, { cwd: folder.path() });
+    const tarball = run('npm', 'pack', '--ignore-scripts', '--silent', projectPath('')).trim();
+    folder.write('package.json', '{}');
+    folder.write('main.test.js', `test('it loads', () => { ${COMMON_JS} expect(answer).toBe('true,true,true'); });`);
+    run('npm', 'install', `./${tarball}`, 'jest@30');
+    run(folder.path('node_modules/.bin/jest'));
+  });
+
+  it('can be required by a loader that knows only CommonJS', () => {
+    const args = ['--no-experimental-require-module', '--eval', COMMON_JS];
+    expect(output(process.execPath, args, { cwd: projectPath('') })).to.equal('true,true,true\n');
+  });
+
+  it('gives Node.js the same classes, whether it is required or imported', () => {
+    const code = `import('rewind-ir').then(({ Context }) => console.log(Context === require('rewind-ir').Context))`;
+    expect(output(process.execPath, ['--eval', code], { cwd: projectPath('') })).to.equal('true\n');
+  });
+
+  async function bundle(contents) {
+    const stdin = { contents, resolveDir: projectPath('') };
+    const { outputFiles } = await build({ stdin, bundle: true, write: false, format: 'esm', logLevel: 'error' });
+    return outputFiles[0].text;
+  }
+
+  it('leaves the IR and pipelines out of a bundle that only tracks objects', async () => {
+    const code = await bundle(`export { capture, Context, track, Tracker } from 'rewind-ir';`);
+    expect(code).to.match(/\bTracker = class/);
+    expect(code).not.to.match(/\b(Operation|Block|Builder|PipelineError) = class/);
+  });
+
+  it('keeps a dialect known to the tools in a bundle that only names its reader', async () => {
+    expect(await bundle(`export { parse } from 'rewind-ir/llvm';`)).to.match(/= defineLanguage\(/);
+  });
+
   itWith(CHROMIUM, 'bundles, and runs in a browser', async () => {
     const { outputFiles } = await build({
       stdin: { contents: programUsing(BROWSER_ENTRIES), resolveDir: projectPath('') },
       bundle: true,
       write: false,
       platform: 'browser',
+      logLevel: 'error',
     });
     await withPage(async (page) => {
       await page.addScriptTag({ content: outputFiles[0].text });
