@@ -30,11 +30,13 @@ export interface Entries<Container extends object> extends Values<Container> {
 
 export type Properties = Record<PropertyKey, unknown>;
 
+const LAST_DIGIT = '9'.charCodeAt(0);
 const MAX_ARRAY_LENGTH = 2 ** 32 - 1;
 
 /** Whether the key is an array index. Any object lists those first, by number, whenever they were added. */
 export function isIndex(key: unknown): boolean {
-  if (typeof key !== 'string') return false;
+  // Most keys are names, and one look at the first letter is much faster than reading them as numbers.
+  if (typeof key !== 'string' || key.charCodeAt(0) > LAST_DIGIT) return false;
   const index = Number(key) >>> 0;
   return String(index) === key && index < MAX_ARRAY_LENGTH;
 }

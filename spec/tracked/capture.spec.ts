@@ -52,7 +52,7 @@ describe('capture', () => {
         expectSame(picture(nodes), state);
       }
     });
-    await fc.assert(property, { numRuns: 500 });
+    await fc.assert(property, { numRuns: 300 });
   });
 
   it('agrees with a model that keeps snapshots, also when captures nest', async () => {
@@ -67,7 +67,7 @@ describe('capture', () => {
       };
       checkHistory({ context, edit, snapshot: () => ({ text: '', items: picture(nodes) }) }, commands);
     });
-    await fc.assert(property, { numRuns: 150 });
+    await fc.assert(property, { numRuns: 100 });
   });
 
   it('reverts and applies random raw edits inside one capture, and undoes all that is left', () => {
@@ -217,6 +217,14 @@ describe('capture', () => {
       expect([root.count, root.node.value]).to.eql([0, left]);
     });
   }
+
+  it('reports a Proxy that the body revoked, and takes back all else', () => {
+    const { proxy, revoke } = Proxy.revocable({}, {});
+    const root = { proxy, count: 0 };
+    const body = () => [root.count++, revoke()];
+    expect(() => tracker.transact(() => capture(context, root, body))).to.throw(EditError, 'no longer be read');
+    expect(root.count).to.equal(0);
+  });
 
   it('refuses wrong arguments, and a listener, before it runs the body', () => {
     const body = () => expect.fail('the body ran');

@@ -67,3 +67,25 @@ for (const [title, kind] of Object.entries(FAULTS)) {
     }
   });
 }
+
+describe('a full stack, at each point in turn, in a capture', () => {
+  for (const [name, [make, edit]] of Object.entries(CASES).filter(([each]) => each !== 'a long array')) {
+    it(`of ${name} leaves a log that undoes and redoes exactly`, async () => {
+      const { capture, Context, Tracker } = await loadWithFaultPoints();
+      let point = 0;
+      for (let hasStruck = true; hasStruck; point++) {
+        const tracker = new Tracker(new Context());
+        const raw = make();
+        const checkpoint = tracker.checkpoint();
+        hasStruck = withFault(FAULTS['a full stack'], point, () => capture(tracker.context, raw, () => edit(raw)));
+        checkpoint.accept();
+        const after = picture(raw);
+        tracker.undo();
+        expect(picture(raw), `at point ${point}`).to.equal(picture(make()));
+        tracker.redo();
+        expect(picture(raw), `at point ${point}`).to.equal(after);
+      }
+      expect(point).to.be.greaterThan(10);
+    });
+  }
+});

@@ -33,7 +33,7 @@ export class Definition {
 }
 
 /** What a property holds: its value if it is ordinary, and else a `Definition`. */
-export function heldBy(descriptor: PropertyDescriptor): unknown {
+function heldBy(descriptor: PropertyDescriptor): unknown {
   return isOrdinary(descriptor) ? descriptor.value : new Definition(descriptor);
 }
 

@@ -20,40 +20,78 @@ const MAX_EDIT_LENGTH = 200;
 /** Moving a stretch of items by two splices takes this many hunks. More are taken for a sort. */
 const HUNKS_OF_A_MOVE = 2;
 
+/** The writes to an object's properties. It keeps its strings and its symbols in two separate orders. */
+export function propertyWrites(from: Listing, to: Listing): EntryWrite[] {
+  const writes: EntryWrite[] = [];
+  const fromSymbols = firstSymbol(from);
+  const toSymbols = firstSymbol(to);
+  addWrites(writes, stretch(from, 0, fromSymbols), stretch(to, 0, toSymbols), isIndex);
+  addWrites(writes, stretch(from, fromSymbols), stretch(to, toSymbols), isIndex);
+  return writes;
+}
+
+/** The writes to the entries of a Map or a Set. */
+export function memberWrites(from: Listing, to: Listing): EntryWrite[] {
+  const writes: EntryWrite[] = [];
+  addWrites(writes, stretch(from, 0), stretch(to, 0), () => false);
+  return writes;
+}
+
+/** The entries of a listing from `start` up to `end`. */
+interface Stretch extends Listing {
+  readonly start: number;
+  readonly end: number;
+}
+
+function stretch({ keys, values }: Listing, start: number, end = keys.length): Stretch {
+  return { keys, values, start, end };
+}
+
+function firstSymbol({ keys }: Listing): number {
+  let at = keys.length;
+  while (at > 0 && typeof keys[at - 1] === 'symbol') at--;
+  return at;
+}
+
 /**
- * Removals, then new values, then insertions. An entry can only be added at the end, so once a key is new or out of its
- * old order, all after it are inserted. An object keeps its indices, its strings and its symbols in three such orders.
+ * An entry can only be added at the end, so once a key is new or out of its old order, all after it are inserted. A key
+ * that `sortsItself` finds its place whenever it is added.
  */
-export function entryWrites(from: Listing, to: Listing, areProperties: boolean): EntryWrite[] {
-  const sets: EntryWrite[] = [];
-  const write = (at: number): EntryWrite => [to.keys[at], to.values[at]];
-  let common = 0;
-  for (; common < from.keys.length && common < to.keys.length && from.keys[common] === to.keys[common]; common++) {
-    if (!isSameHeld(from.values[common], to.values[common])) sets.push(write(common));
+function addWrites(writes: EntryWrite[], from: Stretch, to: Stretch, sortsItself: (key: unknown) => boolean): void {
+  let old = from.start;
+  let now = to.start;
+  for (; old < from.end && now < to.end && from.keys[old] === to.keys[now]; old++, now++) {
+    if (!isSameHeld(from.values[old], to.values[now])) writes.push([to.keys[now], to.values[now]]);
+  }
+  if (old === from.end || now === to.end) {
+    // Removals go last first, so that a revert has as little order to restore as it can.
+    for (let at = from.end - 1; at >= old; at--) writes.push([from.keys[at], ABSENT]);
+    for (let at = now; at < to.end; at++) writes.push([to.keys[at], to.values[at]]);
+    return;
   }
 
   /** Where each of the old keys stood that is not known to stay. */
   const leaving = new Map<unknown, number>();
-  for (let at = common; at < from.keys.length; at++) leaving.set(from.keys[at], at);
+  for (let at = old; at < from.end; at++) leaving.set(from.keys[at], at);
+  const sets: EntryWrite[] = [];
   const insertions: EntryWrite[] = [];
-  const lastStayed = { symbols: -1, others: -1 };
-  for (let at = common; at < to.keys.length; at++) {
+  let lastStayed = -1;
+  for (let at = now; at < to.end; at++) {
     const key = to.keys[at];
-    const old = leaving.get(key);
-    const order = areProperties && typeof key === 'symbol' ? 'symbols' : 'others';
-    const isOrdered = !(areProperties && isIndex(key));
-    const stays = old !== undefined && (!isOrdered || old > lastStayed[order] || isFixed(from.values[old]));
-    if (isOrdered) lastStayed[order] = stays ? Math.max(old, lastStayed[order]) : Infinity;
+    const was = leaving.get(key);
+    const isOrdered = !sortsItself(key);
+    const stays = was !== undefined && (!isOrdered || was > lastStayed || isFixed(from.values[was]));
+    if (isOrdered) lastStayed = stays ? Math.max(was, lastStayed) : Infinity;
     if (!stays) {
-      insertions.push(write(at));
+      insertions.push([key, to.values[at]]);
       continue;
     }
     leaving.delete(key);
-    if (!isSameHeld(from.values[old], to.values[at])) sets.push(write(at));
+    if (!isSameHeld(from.values[was], to.values[at])) sets.push([key, to.values[at]]);
   }
-  // Last first, so that a revert has as little order to restore as it can.
-  const removals = Array.from(leaving.keys(), (key): EntryWrite => [key, ABSENT]).reverse();
-  return [...removals, ...sets, ...insertions];
+  for (const key of Array.from(leaving.keys()).reverse()) writes.push([key, ABSENT]);
+  // An array's length is set before an item is added, which would change the length with no record of that.
+  for (const write of [...sets, ...insertions]) writes.push(write);
 }
 
 /** The last hunk comes first, so that each index holds both in `from` and when its turn comes. `ABSENT` is a hole. */

@@ -3,7 +3,7 @@ import { catchUp } from '../backlog.js';
 import { MAP_ENTRIES, SET_ENTRIES, type Collection, type CollectionEntries } from '../collection-entries.js';
 import type { Kind } from '../kinds.js';
 import { isOrdinary } from '../object-handler.js';
-import { Definition, heldBy } from './definitions.js';
+import { Definition, isSameHeld } from './definitions.js';
 
 /** Keys in their order, and what each holds. */
 export interface Listing {
@@ -15,6 +15,8 @@ export interface Listing {
 export class Note implements Listing {
   readonly prototype: object | null;
   readonly isExtensible: boolean;
+  /** Whether plain assignment and `delete` can write all of it: it is extensible, and has no `Definition` but a length. */
+  readonly isPlain: boolean;
   readonly keys: readonly PropertyKey[];
   readonly values: readonly unknown[];
   /** The entries of a Map or a Set. */
@@ -27,9 +29,20 @@ export class Note implements Listing {
     catchUp(raw);
     const keys = Reflect.ownKeys(raw);
     const values = new Array<unknown>(keys.length);
-    for (let at = 0; at < keys.length; at++) values[at] = heldBy(Object.getOwnPropertyDescriptor(raw, keys[at])!);
+    let isPlain = true;
+    for (let at = 0; at < keys.length; at++) {
+      const descriptor = Object.getOwnPropertyDescriptor(raw, keys[at])!;
+      if (isOrdinary(descriptor)) {
+        values[at] = descriptor.value;
+        continue;
+      }
+      values[at] = new Definition(descriptor);
+      const isOpenLength = kind === 'array' && keys[at] === 'length' && descriptor.writable === true;
+      if (!isOpenLength) isPlain = false;
+    }
     this.prototype = Object.getPrototypeOf(raw) as object | null;
     this.isExtensible = Object.isExtensible(raw);
+    this.isPlain = isPlain && this.isExtensible;
     this.keys = keys;
     this.values = values;
     this.members = this.listMembers();
@@ -56,6 +69,13 @@ export class Note implements Listing {
     return this.members === null || areSame(this.members, this.listMembers()!);
   }
 
+  /** Whether another note of the same object says the same. */
+  equals(other: Note): boolean {
+    const hasSameMembers = this.members === null || areSame(this.members, other.members!);
+    const hasSameFrame = this.prototype === other.prototype && this.isExtensible === other.isExtensible;
+    return hasSameMembers && hasSameFrame && areSame(this, other);
+  }
+
   private listMembers(): Listing | null {
     if (this.kind !== 'map' && this.kind !== 'set') return null;
     const raw = this.raw as Collection;
@@ -66,5 +86,5 @@ export class Note implements Listing {
 
 function areSame(left: Listing, right: Listing): boolean {
   if (left.keys.length !== right.keys.length) return false;
-  return left.keys.every((key, at) => Object.is(key, right.keys[at]) && Object.is(left.values[at], right.values[at]));
+  return left.keys.every((key, at) => Object.is(key, right.keys[at]) && isSameHeld(left.values[at], right.values[at]));
 }

@@ -55,13 +55,13 @@ export class Recorder {
     const image = this.image!;
     image.refresh();
     const rewound = rewind(image);
+    if (this.openCount === 0) this.stopIntercepting();
     this.isCommitting = true;
     try {
       commitAgain(this.membrane, rewound);
     } finally {
       this.isCommitting = false;
-      if (this.openCount > 0) image.refresh();
-      else this.stopIntercepting();
+      if (this.isIntercepting) image.refresh();
     }
   }
 

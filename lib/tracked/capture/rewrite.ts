@@ -4,14 +4,15 @@
  * ends the work, the log agrees with the state.
  */
 import { EditError } from '../../stream/edit-error.js';
+import { isStackOverflow } from '../../stream/held-error.js';
 import { spliceArray } from '../array-change.js';
 import type { Collection } from '../collection-entries.js';
-import { ABSENT, isIndex, type Entries, type Properties } from '../entries.js';
+import { ABSENT, isIndex, PROPERTIES, type Entries, type Properties } from '../entries.js';
 import { writeEntry, writeValue } from '../entry-change.js';
 import type { Membrane } from '../raw.js';
 import { writeSplice } from '../splices.js';
 import { Definition, DEFINITIONS, isFixed, PROTOTYPE } from './definitions.js';
-import { entryWrites, hunksBetween, type Hunk } from './differences.js';
+import { hunksBetween, memberWrites, propertyWrites, type Hunk } from './differences.js';
 import type { Image } from './image.js';
 import { Note, type Listing } from './note.js';
 
@@ -48,18 +49,27 @@ export interface Rewound {
 
 /** Puts each object that differs from the image back as it was noted, by raw writes. */
 export function rewind(image: Image): Rewound {
-  const written: [before: Note, after: Note][] = [];
-  for (const note of image.notes.values()) if (!note.isCurrent()) written.push([note, new Note(note.raw, note.kind)]);
-
   const rewound: Rewound = { objects: [] };
-  for (const [before, after] of written) {
+  const written: Note[] = [];
+  for (const note of image.notes.values()) {
+    try {
+      if (!note.isCurrent()) written.push(note);
+    } catch (cause) {
+      if (isStackOverflow(cause)) throw cause;
+      image.notes.delete(note.raw);
+      rewound.loss ??= Object.assign(lossOf('the writes to a Proxy that can no longer be read', note), { cause });
+    }
+  }
+
+  for (const before of written) {
+    const after = new Note(before.raw, before.kind);
     // A user's own Proxy of an object has come back together with that object.
-    if (before.isCurrent()) {
+    if (after.equals(before)) {
       image.notes.delete(before.raw);
       continue;
     }
     writeDifferences(RAW_PEN, after, before);
-    if (before.isCurrent()) {
+    if ((before.isPlain && after.isPlain) || before.isCurrent()) {
       rewound.objects.push([before, after]);
       continue;
     }
@@ -94,10 +104,12 @@ function writeDifferences(pen: Pen, from: Note, to: Note): void {
     for (const hunk of hunksBetween(fromList.items, toList.items))
       pen.splice(raw as unknown[], { ...hunk, items: withHoles(hunk.items) });
   }
-  const writes = fromList && toList ? entryWrites(fromList, toList, true) : entryWrites(from, to, true);
-  for (const [key, held] of writes) pen.entry(DEFINITIONS, raw as Properties, key, held);
+  const writes = fromList && toList ? propertyWrites(fromList, toList) : propertyWrites(from, to);
+  // Assignment is several times faster than defining a property.
+  const properties = from.isPlain && to.isPlain && from.kind !== 'array' ? PROPERTIES : DEFINITIONS;
+  for (const [key, held] of writes) pen.entry(properties, raw as Properties, key, held);
   if (from.members === null || to.members === null) return;
-  for (const [key, value] of entryWrites(from.members, to.members, false))
+  for (const [key, value] of memberWrites(from.members, to.members))
     pen.entry(from.entries, raw as Collection, key, value);
 }
 
@@ -133,6 +145,10 @@ function describeLoss(before: Note, after: Note): EditError {
     before.isExtensible && after.isExtensible
       ? `a write to an object whose property '${String(fixed)}' is not configurable`
       : 'that an object was frozen or sealed, or lost a property while it was closed to new ones';
+  return lossOf(what, before);
+}
+
+function lossOf(what: string, { raw }: Note): EditError {
   const message = `capture() cannot take back ${what}. All else is recorded. Leave the object out with the option ignore`;
-  return new EditError('invalid-argument', message, before.raw);
+  return new EditError('invalid-argument', message, raw);
 }
