@@ -41,7 +41,10 @@ export function slice(raw: readonly unknown[], index: number, count: number): un
 
 function sameItems(left: readonly unknown[], right: readonly unknown[]): boolean {
   if (left.length !== right.length) return false;
-  for (let at = 0; at < left.length; at++) if (!isSame(left[at], right[at]) || at in left !== at in right) return false;
+  for (let at = 0; at < left.length; at++) {
+    const isHoleInOne = at in left !== at in right;
+    if (isHoleInOne || !isSame(left[at], right[at])) return false;
+  }
   return true;
 }
 
@@ -66,7 +69,9 @@ class SpliceArray extends RawRecord<unknown[]> implements Splice {
     return this.membrane.context;
   }
   get kind(): string {
-    return this.before.length === 0 ? 'insert' : this.after.length === 0 ? 'remove' : this.isMove ? 'move' : 'set';
+    if (this.before.length === 0) return 'insert';
+    if (this.after.length === 0) return 'remove';
+    return this.isMove ? 'move' : 'set';
   }
   get target(): 'array' {
     return 'array';

@@ -7,6 +7,9 @@ import { StandIns } from './stand-ins.js';
 
 type Method = (this: unknown[], ...args: never[]) => unknown;
 
+const SEARCHING = ['indexOf', 'lastIndexOf', 'includes'] as const;
+const VISITING = ['forEach', 'map', 'flatMap', 'some', 'every', 'findIndex', 'findLastIndex'] as const;
+
 /** Arrays. Their methods work on the raw array, so a splice is one change, and a loop needs no trap for each item. */
 export class ArrayHandler extends ObjectHandler<unknown[]> {
   private readonly methods = arrayMethods(this.membrane);
@@ -32,23 +35,25 @@ export class ArrayHandler extends ObjectHandler<unknown[]> {
 
   protected override assign(raw: unknown[], key: PropertyKey, value: unknown): void {
     catchUp(raw);
-    const { membrane } = this;
+    if (key === 'length') this.resize(raw, value);
+    else if (isIndex(key)) this.assignItem(raw, Number(key), value);
+    else super.assign(raw, key, value);
+  }
+
+  private resize(raw: unknown[], value: unknown): void {
+    // The constructor throws the same `RangeError` for a bad length as an assignment does.
+    const wanted = new Array(Number(value)).length;
     const { length } = raw;
-    if (key === 'length') {
-      const wanted = new Array(Number(value)).length;
-      return spliceArray(
-        membrane,
-        raw,
-        Math.min(length, wanted),
-        Math.max(length - wanted, 0),
-        new Array(Math.max(wanted - length, 0)),
-      );
-    }
-    if (!isIndex(key)) return super.assign(raw, key, value);
-    const index = Number(key);
-    const items = new Array<unknown>(Math.max(index - length, 0) + 1);
-    if (value !== ABSENT) items[items.length - 1] = membrane.unwrap(value);
-    spliceArray(membrane, raw, Math.min(index, length), index < length ? 1 : 0, items);
+    if (wanted < length) spliceArray(this.membrane, raw, wanted, length - wanted, []);
+    else spliceArray(this.membrane, raw, length, 0, new Array(wanted - length));
+  }
+
+  /** `ABSENT` makes a hole. A write past the end adds the holes before it too. */
+  private assignItem(raw: unknown[], index: number, value: unknown): void {
+    const start = Math.min(index, raw.length);
+    const items = new Array<unknown>(index - start + 1);
+    if (value !== ABSENT) items[index - start] = this.membrane.unwrap(value);
+    spliceArray(this.membrane, raw, start, index < raw.length ? 1 : 0, items);
   }
 }
 
@@ -62,6 +67,7 @@ function arrayMethods(membrane: Membrane): StandIns {
     return removed;
   };
   const lengthOf = (proxy: unknown[]): number => untrack(proxy).length;
+  /** Reads an argument as the built-in methods do: as a whole number, and as 0 if it is none. */
   const clamp = (value: unknown, least: number, most: number): number =>
     Math.min(Math.max(Math.trunc(Number(value)) || 0, least), most);
   const reorder = (proxy: unknown[], arrange: (copy: unknown[]) => unknown[]): unknown[] => {
@@ -70,14 +76,15 @@ function arrayMethods(membrane: Membrane): StandIns {
     spliceArray(membrane, raw, 0, raw.length, arranged.map(untrack), true);
     return proxy;
   };
-  const searching = (name: 'indexOf' | 'lastIndexOf' | 'includes') =>
+  const searching = (name: (typeof SEARCHING)[number]) =>
     function (this: unknown[], item: unknown, ...rest: [number?]): unknown {
       const raw = untrack(this);
+      // The raw array may hold the object or its proxy, so the search is in a copy that has each match as it was asked for.
       const stored =
         typeof item === 'object' ? Array.prototype.map.call(raw, (each) => (isSame(each, item) ? item : each)) : raw;
       return stored[name](item, ...rest);
     };
-  const visiting = (name: 'forEach' | 'map' | 'flatMap' | 'some' | 'every' | 'findIndex' | 'findLastIndex') =>
+  const visiting = (name: (typeof VISITING)[number]) =>
     function (
       this: unknown[],
       callback: (item: unknown, index: number, array: unknown[]) => unknown,
@@ -124,14 +131,9 @@ function arrayMethods(membrane: Membrane): StandIns {
     values() {
       return new Items(untrack(this), membrane);
     },
-    ...Object.fromEntries((['indexOf', 'lastIndexOf', 'includes'] as const).map((name) => [name, searching(name)])),
-    ...Object.fromEntries(
-      (['forEach', 'map', 'flatMap', 'some', 'every', 'findIndex', 'findLastIndex'] as const).map((name) => [
-        name,
-        visiting(name),
-      ]),
-    ),
   };
+  for (const name of SEARCHING) methods[name] = searching(name);
+  for (const name of VISITING) methods[name] = visiting(name);
   return new StandIns(Array.prototype, methods);
 }
 
@@ -152,7 +154,9 @@ class Items implements IterableIterator<unknown> {
   next(): IteratorResult<unknown> {
     catchUp(this.raw);
     const done = this.index >= this.raw.length;
-    return { done, value: done ? undefined : this.membrane.wrap(this.raw[this.index++]) };
+    const value = done ? undefined : this.membrane.wrap(this.raw[this.index]);
+    if (!done) this.index++;
+    return { done, value };
   }
 
   [Symbol.iterator](): this {

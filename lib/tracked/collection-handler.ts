@@ -7,9 +7,15 @@ import { StandIns } from './stand-ins.js';
 
 type Method = (this: Collection, ...args: never[]) => unknown;
 
-const SET_ALGEBRA = 'union intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom'.split(
-  ' ',
-);
+const SET_ALGEBRA = [
+  'union',
+  'intersection',
+  'difference',
+  'symmetricDifference',
+  'isSubsetOf',
+  'isSupersetOf',
+  'isDisjointFrom',
+];
 
 /** Maps or Sets. Their built-in methods refuse a proxy, so each has a stand-in. */
 export class CollectionHandler extends ObjectHandler<Collection> {
@@ -38,6 +44,7 @@ function collectionMethods(membrane: Membrane, entries: CollectionEntries): Stan
   const read = (proxy: Collection, key: unknown): unknown =>
     entries.read(untrack(proxy), storedKey(untrack(proxy), key));
   const write = (proxy: Collection, key: unknown, value: unknown): Collection => {
+    // This refuses a key that is a proxy of another context.
     membrane.unwrap(key);
     writeEntry(membrane, entries, untrack(proxy), storedKey(untrack(proxy), key), membrane.unwrap(value));
     return proxy;
@@ -71,20 +78,18 @@ function collectionMethods(membrane: Membrane, entries: CollectionEntries): Stan
     clear() {
       const raw = untrack(this);
       // Last first, so that a revert only has to append.
-      membrane.context.batch(() =>
-        [...entries.keys(raw)].reverse().forEach((key) => writeEntry(membrane, entries, raw, key, ABSENT)),
-      );
+      const keys = [...entries.keys(raw)].reverse();
+      membrane.context.batch(() => {
+        for (const key of keys) writeEntry(membrane, entries, raw, key, ABSENT);
+      });
     },
     forEach(callback: (value: unknown, key: unknown, collection: Collection) => void, self: unknown) {
       for (const [key, value] of pairs.call(this) as Iterable<[unknown, unknown]>)
         callback.call(self, value, key, this);
     },
     getOrInsert(key: unknown, value: unknown) {
-      return (methods.getOrInsertComputed as (key: unknown, make: () => unknown) => unknown).call(
-        this,
-        key,
-        () => value,
-      );
+      if (read(this, key) === ABSENT) write(this, key, value);
+      return membrane.wrap(read(this, key));
     },
     getOrInsertComputed(key: unknown, make: (key: unknown) => unknown) {
       if (read(this, key) === ABSENT) write(this, key, make(key));

@@ -53,7 +53,9 @@ class WriteEntry<Container extends object> extends RawRecord<Container> {
     from: unknown,
     to: unknown,
   ): Change {
-    const place = from === ABSENT || to === ABSENT ? { rank: undefined, isLast: from === ABSENT } : null;
+    const isInsertion = from === ABSENT;
+    const isRemoval = to === ABSENT;
+    const place = isInsertion || isRemoval ? { rank: undefined, isLast: isInsertion } : null;
     return asChange(new WriteEntry('edit', membrane, entries, raw, key, from, to, place));
   }
 
@@ -61,7 +63,8 @@ class WriteEntry<Container extends object> extends RawRecord<Container> {
     return this.membrane.context;
   }
   get kind(): string {
-    return this.before === ABSENT ? 'insert' : this.after === ABSENT ? 'remove' : 'set';
+    if (this.before === ABSENT) return 'insert';
+    return this.after === ABSENT ? 'remove' : 'set';
   }
   get target(): string {
     return this.entries.target;

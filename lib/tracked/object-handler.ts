@@ -45,7 +45,9 @@ export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
     const current = Object.getOwnPropertyDescriptor(raw, key);
     if (current === undefined && !Object.isExtensible(raw)) return false;
     const onlyAssigns = current?.writable && Object.keys(descriptor).join() === 'value';
-    if (!onlyAssigns && !(isOrdinary({ ...current, ...descriptor }) && (!current || isOrdinary(current)))) {
+    const wasOrdinary = current === undefined || isOrdinary(current);
+    const staysOrdinary = wasOrdinary && isOrdinary({ ...current, ...descriptor });
+    if (!onlyAssigns && !staysOrdinary) {
       irreversible(`a property '${String(key)}' that is read-only, hidden or an accessor`);
     }
     this.assign(raw, key, 'value' in descriptor ? descriptor.value : current?.value);
@@ -54,7 +56,8 @@ export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
 
   deleteProperty(raw: Raw, key: PropertyKey): boolean {
     const current = Object.getOwnPropertyDescriptor(raw, key);
-    if (current === undefined || !current.configurable) return current === undefined;
+    if (current === undefined) return true;
+    if (!current.configurable) return false;
     if (!isOrdinary(current) || !Object.isExtensible(raw)) irreversible(`deleting the property '${String(key)}'`);
     this.assign(raw, key, ABSENT);
     return true;

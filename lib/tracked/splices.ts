@@ -91,7 +91,10 @@ function combine(raw: readonly unknown[], splices: readonly Splice[]): Splice {
   for (const piece of piecesAfter(splices, 0, splices.length)) {
     const source = piece.source ?? raw;
     const end = Math.min(piece.end, source.length);
-    for (let at = piece.start; at < end; at++, length++) if (at in source) items[length] = source[at];
+    for (let at = piece.start; at < end; at++) {
+      if (at in source) items[length] = source[at];
+      length++;
+    }
   }
   items.length = length;
   return { index: 0, count: raw.length, items, hasShifted: false };

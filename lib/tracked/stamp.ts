@@ -23,6 +23,8 @@ export class Stamp extends Adopter {
 
   /** An object takes one stamp. Says whether this was it. */
   static write(raw: object, owner: object, proxy: object): boolean {
-    return !(#proxy in raw) && Object.isExtensible(raw) && new Stamp(raw, owner, proxy) === raw;
+    if (#proxy in raw || !Object.isExtensible(raw)) return false;
+    new Stamp(raw, owner, proxy);
+    return true;
   }
 }

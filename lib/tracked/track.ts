@@ -40,7 +40,7 @@ const createProxies = (context: Context): Proxies => new Proxies(context);
 class Proxies implements Membrane {
   divert: Membrane['divert'] = null;
   readonly ignores = new Set<(value: object) => boolean>();
-  /** From a leaf to itself, and to its proxy from a raw object that another context has stamped. */
+  /** What `wrap` gives for each object that bears no stamp of ours: a leaf, or one that could not take the stamp. */
   private readonly known = new WeakMap<object, object>();
   private readonly plain = ownTraps(new PlainHandler(this));
   private readonly record = ownTraps(new RecordHandler(this));
@@ -58,12 +58,9 @@ class Proxies implements Membrane {
 
   unwrap<T>(value: T): T {
     const raw = untrack(value);
-    if (
-      typeof value !== 'object' ||
-      raw === value ||
-      (Stamp.read(raw as object, this) ?? this.known.get(raw as object)) === value
-    )
-      return raw;
+    if (typeof value !== 'object' || raw === value) return raw;
+    const ownProxy = Stamp.read(raw as object, this) ?? this.known.get(raw as object);
+    if (ownProxy === value) return raw;
     throw new EditError('foreign-context', 'this object is tracked by another context');
   }
 
@@ -71,7 +68,8 @@ class Proxies implements Membrane {
     if (untrack(value) !== value) return value;
     const handler = this.isLeaf(value) ? undefined : this.handlerFor(value);
     const wrapped = handler === undefined ? value : new Proxy(value, handler);
-    if (handler === undefined || !Stamp.write(value, this, wrapped)) this.known.set(value, wrapped);
+    const isStamped = handler !== undefined && Stamp.write(value, this, wrapped);
+    if (!isStamped) this.known.set(value, wrapped);
     return wrapped;
   }
 
