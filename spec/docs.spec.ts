@@ -32,7 +32,8 @@ describe('the manual', () => {
     itWith(TOOLS_NEEDED[page] ?? [], `${page} has examples that work, and links that lead somewhere`, () => {
       mkdirSync(folder.path('node_modules'));
       symlinkSync(projectPath(''), folder.path('node_modules/rewind-ir'));
-      for (const name of ['fast-check', 'rxjs'])
+      mkdirSync(folder.path('node_modules/@babel'));
+      for (const name of ['fast-check', 'rxjs', '@babel/core', 'postcss', 'svgo'])
         symlinkSync(projectPath(`node_modules/${name}`), folder.path(`node_modules/${name}`));
       copyFileSync(SHAPES, folder.path('shapes.ll'));
       for (const [, language, code] of text.matchAll(/^```(js|ts|sh)\n([^]*?)^```/gm)) runExample(language, code);

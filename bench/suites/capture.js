@@ -1,5 +1,7 @@
 // Trying a pass of a real library and taking it back: under capture(), or on a copy that is then dropped.
 // LIBRARY=pattern runs only the libraries whose names match.
+import { build } from 'esbuild';
+import { gzipSync } from 'node:zlib';
 import { capture, captureProgram, Context, revert, runPipeline, Tracker } from 'rewind-ir';
 import { LIBRARIES } from '../support/libraries.js';
 import { median, report, tiny } from '../support/measure.js';
@@ -84,4 +86,17 @@ const means = ['capture over fastest', 'pipeline over fastest'].map((column) => 
 report('Trying one pass and taking it back: ms of processor time', [
   ...rows,
   { library: 'geometric mean', ...Object.fromEntries(means) },
+]);
+
+const { outputFiles } = await build({
+  stdin: { contents: `export { capture, Context, track, Tracker } from 'rewind-ir';`, resolveDir: import.meta.dirname },
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  write: false,
+  logLevel: 'error',
+});
+const [{ contents }] = outputFiles;
+report('A browser bundle of Context, Tracker, track and capture, with RxJS: KB', [
+  { minified: contents.length / 1000, gzipped: gzipSync(contents).length / 1000 },
 ]);

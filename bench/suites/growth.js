@@ -1,5 +1,5 @@
 // How much longer a job takes on ten times the input. GROWTH=pattern runs only the jobs whose names match.
-import { Context, InsertionPoint, reuseExisting, runPipeline, track, Tracker } from 'rewind-ir';
+import { capture, Context, InsertionPoint, reuseExisting, runPipeline, track, Tracker } from 'rewind-ir';
 import * as llvm from 'rewind-ir/llvm';
 import * as mlir from 'rewind-ir/mlir';
 import { report, tiny } from '../support/measure.js';
@@ -44,14 +44,39 @@ const roundTrip =
     };
   };
 
-function revertDrainedSet(size) {
-  const context = new Context();
-  const keys = Array.from({ length: size }, (_, index) => index);
-  const set = track(context, new Set(keys));
-  const checkpoint = Tracker.of(context).checkpoint();
-  for (const key of keys) set.delete(key);
-  return () => checkpoint.revert();
-}
+/** For each kind of container, how to fill one with keys, and how to remove the first of them. */
+const CONTAINERS = {
+  'a Set': [(keys) => new Set(keys), (set, key) => set.delete(key)],
+  'a Map': [(keys) => new Map(keys.map((key) => [key, 0])), (map, key) => map.delete(key)],
+  'an object': [(keys) => Object.fromEntries(keys.map((key) => [key, 0])), (object, key) => delete object[key]],
+  'an array': [(keys) => [...keys], (array) => array.shift()],
+};
+
+const revertDrained =
+  ([fill, remove]) =>
+  (size) => {
+    const context = new Context();
+    const keys = Array.from({ length: size }, (_, index) => `key${index}`);
+    const container = track(context, fill(keys));
+    const checkpoint = Tracker.of(context).checkpoint();
+    for (const key of keys) remove(container, key);
+    return () => checkpoint.revert();
+  };
+
+const captureThinned =
+  ([fill, remove]) =>
+  (size) => {
+    const context = new Context();
+    const keys = Array.from({ length: size }, (_, index) => `key${index}`);
+    const container = fill(keys);
+    const removeEverySecond = () => {
+      const doomed = keys.filter((_, index) => index % 2 === 0);
+      if (Array.isArray(container)) container.splice(0, size, ...keys.filter((_, index) => index % 2 === 1));
+      else for (const key of doomed) remove(container, key);
+    };
+    return () =>
+      Tracker.of(context).transact(() => capture(context, container, removeEverySecond), { keepIf: () => false });
+  };
 
 function acceptAroundOpenCheckpoints(size) {
   const context = new Context();
@@ -88,7 +113,10 @@ const JOBS = [
   ['loop passes: a nest', 50, passes(LOOPS, shapes.loopNest)],
   ['inline: calls in one caller', 1500, passes('inline(instsimplify,simplifycfg)', shapes.calls)],
   ['read: a table of different constants', 300_000, reading(shapes.table)],
-  ['revert: a Set drained from the front', 1000, revertDrainedSet],
+  ...Object.entries(CONTAINERS).flatMap(([name, kind]) => [
+    [`revert: ${name} drained from the front`, 1000, revertDrained(kind)],
+    [`capture: ${name} that loses every second entry`, 1000, captureThinned(kind)],
+  ]),
   ['accept: a checkpoint around open ones', 2000, acceptAroundOpenCheckpoints],
 
   ['loop passes: loops in a row', 200, passes(LOOPS, shapes.loopsInARow)],

@@ -94,7 +94,7 @@ export const LIBRARIES = {
     options: {},
   },
   svgo: {
-    text: read('flag-icons/flags/4x3/rs.svg'),
+    text: read('flag-icons/flags/4x3/bo.svg'),
     parse(text) {
       const tree = { type: 'root', children: [] };
       throughSvgo(text, (root) => void (tree.children = root.children.splice(0)));
