@@ -3,6 +3,7 @@ import type { IrLanguage } from '../language/ir-language.js';
 import type { Context } from '../stream/context.js';
 import type { machineCode } from '../tools/machine-code.js';
 import type { Bridge } from '../tools/steps/bridge.js';
+import type { Tuner } from '../tools/tune/tuner.js';
 import type { FuzzKit } from './fuzz-kits.js';
 
 /** Takes what a plugin exports for a language, and declares it in a context. It throws if that is malformed. */
@@ -21,6 +22,8 @@ export interface ShippedLanguage {
   loadBridge(): Promise<Bridge>;
   /** What `--cost machine-code` decides by, if the language can be compiled. */
   loadMachineCode?(): Promise<typeof machineCode>;
+  /** What `tune` needs. */
+  loadTuner?(): Promise<typeof Tuner>;
   /** What a plugin may export for this language, by the name of the export. */
   readonly pluginExports?: Readonly<Record<string, () => Promise<Declare>>>;
 }
@@ -40,6 +43,7 @@ export const SHIPPED: readonly ShippedLanguage[] = [
     loadFuzzKit: async () => (await import('./fuzz-kits.js')).llvmKit,
     loadBridge: async () => (await import('../tools/steps/llvm-step.js')).llvmBridge,
     loadMachineCode: async () => (await import('../tools/machine-code.js')).machineCode,
+    loadTuner: async () => (await import('../tools/tune/tuner.js')).Tuner,
   },
   {
     id: 'mlir',

@@ -42,6 +42,8 @@ const plugin = (): Option =>
   );
 const output = (): Option =>
   new Option('-o, --output <file>', 'replace this file atomically, in place of writing to standard output');
+const jobs = (): Option =>
+  new Option('--jobs <count>', 'how many processes a tool may run at once (default: one for each processor)').argParser(wholeFrom(1));
 const timeout = (what: string, initial: number): Option =>
   new Option('--timeout <seconds>', `the time limit of ${what}`).argParser(seconds).default(initial);
 
@@ -74,11 +76,7 @@ function addStepFlags(command: Command, ...tools: readonly ToolName[]): void {
       'a pass that pipes the IR through a shell command; may be repeated',
       toolDefinition,
     )
-    .option(
-      '--jobs <count>',
-      'how many processes a tool may run at once (default: one for each processor)',
-      wholeFrom(1),
-    );
+    .addOption(jobs());
 }
 
 export function defineCommands(): Command {
@@ -119,6 +117,22 @@ export function defineCommands(): Command {
       return (await import('./opt.js')).opt(file ?? command.error("error: missing required argument 'file'"), flags);
     });
   addStepFlags(opt, 'llc');
+
+  const tune = program
+    .command('tune')
+    .description("search for changes that make a module's machine code smaller")
+    .argument('<file>', 'optimised LLVM IR or bitcode, or - for standard input')
+    .option('--time <seconds>', 'be done after this long (default: 60, or no limit with --rounds)', seconds)
+    .option('--rounds <count>', 'stop after this many rounds, which gives the same result each time', wholeFrom(0))
+    .option('--seed <number>', 'fixes the random choices', wholeFrom(-Infinity), 1)
+    .addOption(jobs())
+    .addOption(output())
+    .option('--test <command>', 'gets the path of the IR as its last argument, and exits 0 if that is good')
+    .option('--journal <file>', 'write the kept trials, for replay', notStandardOutput)
+    .option('--report <file>', 'write an HTML page of what was tried', notStandardOutput)
+    .addOption(timeout('one test, or one run of a tool', DEFAULT_TIMEOUT))
+    .action(async (file, flags) => (await import('./tune.js')).tune(file, flags));
+  addToolFlags(tune, 'opt', 'llc');
 
   const replay = program
     .command('replay')

@@ -12,14 +12,12 @@ for (const stream of [stderr, process.stderr]) stream.on('error', () => {});
 /** How V8 refuses a string or a collection that no heap would hold. */
 const ENGINE_LIMIT = /^(Invalid string length|Cannot create a string longer|(Map|Set) maximum size exceeded)/;
 
-/** They are known by name, since their code is loaded only for a run that uses a tool. */
-const TOOL_ERRORS = ['ToolError', 'CompileError'];
-
 function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (error instanceof ParseError) return new Failure(EXIT.badInput, error.message);
   if (error instanceof PipelineError) return new Failure(EXIT.badUsage, `error: ${error.message}`);
-  if (error instanceof Error && TOOL_ERRORS.includes(error.name))
+  // It is known by name, since its code is loaded only for a run that uses a tool.
+  if (error instanceof Error && error.name === 'ToolError')
     return new Failure(EXIT.failed, `error: ${error.message}`);
   if (error instanceof Error && ENGINE_LIMIT.test(error.message))
     return new Failure(

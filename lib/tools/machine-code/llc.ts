@@ -3,18 +3,14 @@ import { dirname, join } from 'node:path';
 import type { Operation } from '../../ir/operation.js';
 import { hasModuleFlag } from '../../llvm/ir/globals.js';
 import { PipelineError } from '../../pipeline/pass.js';
-import { runProcess } from '../run-process.js';
+import { runTool, ToolError } from '../run-tool.js';
 import { findProgram, findTool, MissingToolError, type Tool, type ToolOptions } from '../toolchain.js';
 import { ElfObject, isElf } from './elf.js';
 import { functionSizes, totalSize, type Size } from './sizes.js';
 
+const BAD_FLAG = /Unknown command line argument|for the --?[\w-]+ option/;
 const CODE_SECTION = /^(\.text|__text$|CODE$)/;
 const UNLOADED_SECTION = /debug|^__apple_|^reloc\.|^(?!DATA$)[A-Z]+$|^(linking|producers|target_features|\.drectve|\.llvm_addrsig)$/;
-
-/** `llc` has refused some IR, crashed on it, or taken too long. */
-export class CompileError extends Error {
-  override readonly name = 'CompileError';
-}
 
 /** `llc`, set up for one module. */
 export class Llc {
@@ -29,13 +25,13 @@ export class Llc {
 
   /** The size of the whole object. */
   async sizeOf(text: string): Promise<Size> {
-    const object = await this.run(this.tool.path, this.argsWith(), text);
+    const object = await this.run(this.argsWith(), text);
     return isElf(object) ? totalSize(new ElfObject(object)) : this.sizeOfOtherFormat(object);
   }
 
   /** The size of each function, by its symbol. It is undefined if the target's objects are not ELF. */
   async functionSizesOf(text: string): Promise<Map<string, Size> | undefined> {
-    const object = await this.run(this.tool.path, this.argsWith('-function-sections', '-data-sections'), text);
+    const object = await this.run(this.argsWith('-function-sections', '-data-sections'), text);
     return isElf(object) ? functionSizes(new ElfObject(object)) : undefined;
   }
 
@@ -44,7 +40,7 @@ export class Llc {
     const nameOf = (flag: string): string => flag.replace(/^-+|=.*/gs, '');
     const given = new Set(this.tool.args.map(nameOf));
     const ours = [...this.model, ...flags].filter((flag) => !given.has(nameOf(flag)));
-    return ['-filetype=obj', '-o', '-', ...ours, ...this.tool.args];
+    return ['-filetype=obj', '-o', '-', ...ours];
   }
 
   /** Mach-O, COFF and WebAssembly are read by the `llvm-size` that is installed beside `llc`. */
@@ -52,7 +48,7 @@ export class Llc {
     const expected = join(dirname(realpathSync(this.tool.path)), 'llvm-size');
     const program = findProgram(expected);
     if (program === undefined) throw new MissingToolError(`this target's objects need ${expected}, which is missing`);
-    const table = String(await this.run(program, ['-A', '-'], object));
+    const table = String(await runTool({ ...this.tool, path: program, args: [] }, ['-A', '-'], object));
     const size = { code: 0, data: 0 };
     for (const [, name, bytes] of table.matchAll(/^(\S+) +(\d+) +\d+$/gm)) {
       if (CODE_SECTION.test(name)) size.code += Number(bytes);
@@ -61,12 +57,12 @@ export class Llc {
     return size;
   }
 
-  private async run(path: string, args: readonly string[], input: string | Buffer): Promise<Buffer> {
-    const { timeoutSeconds } = this.tool;
-    const { status, timedOut, stdout, stderr } = await runProcess(path, args, { input, timeoutSeconds });
-    if (status === 0) return stdout;
-    if (/Unknown command line argument|for the --?[\w-]+ option/.test(stderr)) throw new PipelineError(stderr);
-    const how = timedOut ? `took over ${timeoutSeconds} s` : status === null ? 'crashed' : `exited ${status}`;
-    throw new CompileError(`${path} ${how}${stderr && `:\n${stderr}`}`);
+  private async run(args: readonly string[], input: string): Promise<Buffer> {
+    try {
+      return await runTool(this.tool, args, input);
+    } catch (error) {
+      if (error instanceof ToolError && BAD_FLAG.test(error.message)) throw new PipelineError(error.message);
+      throw error;
+    }
   }
 }

@@ -7,8 +7,9 @@ import { DataLayout } from '../../llvm/analysis/data-layout.js';
 import { extractCode } from '../../llvm/extract.js';
 import { globalsUsedBy, GlobalVariable, linkageOf, membersOf } from '../../llvm/ir/globals.js';
 import { print } from '../../llvm/syntax/print.js';
+import { ToolError } from '../run-tool.js';
 import type { ToolOptions } from '../toolchain.js';
-import { CompileError, Llc } from './llc.js';
+import { Llc } from './llc.js';
 import type { Size } from './sizes.js';
 
 /** A function in a state that has not been measured. */
@@ -110,10 +111,10 @@ export class Meter {
     try {
       return await this.limit(() => this.compileNow(functions));
     } catch (error) {
-      if (!(error instanceof CompileError)) throw error;
+      if (!(error instanceof ToolError)) throw error;
       if (functions.length > 1) return [];
       if (this.lastSizes.has(functions[0])) return [UNCOMPILABLE];
-      throw new CompileError(`cannot measure @${functions[0].result.name ?? '<unnamed>'}: ${error.message}`);
+      throw new ToolError(`cannot measure @${functions[0].result.name ?? '<unnamed>'}: ${error.message}`);
     }
   }
 

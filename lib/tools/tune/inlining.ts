@@ -1,0 +1,110 @@
+/* Inlining by trial, as moves of a search. */
+import type { Operation } from '../../ir/operation.js';
+import { callsIn, callsOf, Heuristics } from '../../llvm/inlining/heuristics.js';
+import { inlineCall } from '../../llvm/inlining/inline-call.js';
+import type { Call } from '../../llvm/ir/call.js';
+import { LlvmFunction } from '../../llvm/ir/globals.js';
+import { Dice, type Move } from '../../llvm/moves/random-edit.js';
+import { defineStage } from '../../pipeline/define-stage.js';
+import type { Pipeline } from '../../pipeline/pass.js';
+import type { SearchMove } from '../../pipeline/search.js';
+import type { StageTools } from '../../pipeline/stage-tools.js';
+import type { Work } from '../../pipeline/work.js';
+
+type IrPipeline = Pipeline<Operation, Operation>;
+type IrMove = SearchMove<Operation, Operation> & { readonly name: string };
+
+/** How many bytes, by the estimate, a trial may add before its clean-up. Few that add more ever pay. */
+const GROWTH_LIMIT = 600;
+
+/** The moves that inline, for one search of a module. */
+export class Inlining {
+  private readonly heuristics: Heuristics;
+
+  constructor(module: Operation) {
+    this.heuristics = new Heuristics(module, GROWTH_LIMIT);
+  }
+
+  /** A move on a callee: it inlines every call of it, cleans up the callers, and erases it. */
+  allCalls(name: string, cleanUp: IrPipeline): IrMove {
+    const inlineAll = this.inlineAll.bind(this);
+    const pipeline = defineStage<Operation, Operation>({
+      name,
+      pipelines: [cleanUp],
+      *run(callee, tools) {
+        const callers = yield* inlineAll(callee, tools);
+        for (const caller of callers) yield* tools.execute(cleanUp, caller);
+        if (callers.length > 0) yield* tools.execute(eraseIfUnused, callee);
+      },
+      prefetch: (callees, tools) =>
+        tools.preview(function* () {
+          const callers: Operation[] = [];
+          for (const callee of callees) callers.push(...(yield* inlineAll(callee, tools)));
+          yield* tools.prefetch(cleanUp, callers);
+        }),
+    });
+    return { name, pipeline, reach: (callee) => callersIn(this.callsThatFree(callee)) };
+  }
+
+  /** A move on a caller: it inlines its calls of one function, or just one of them, and cleans up. The callee stays. */
+  someCalls(name: string, cleanUp: IrPipeline): IrMove {
+    const { heuristics } = this;
+    const inlineSome: Move = {
+      name: 'inline-call',
+      run(caller, { random }) {
+        const dice = new Dice(random);
+        const calls = callsIn(caller).filter((call) => heuristics.isWorthTrying([call], false));
+        const chosen = dice.pick(calls);
+        if (chosen === undefined) return;
+        const group = dice.flip() ? [chosen] : calls.filter((call) => call.callee === chosen.callee);
+        for (const { op } of group) inlineCall(op);
+      },
+    };
+    const pipeline = defineStage<Operation, Operation>({
+      name,
+      pipelines: [cleanUp],
+      *run(caller, tools) {
+        if (yield* tools.execute(inlineSome, caller)) yield* tools.execute(cleanUp, caller);
+      },
+      prefetch: (callers, tools) =>
+        tools.preview(function* () {
+          const changed: Operation[] = [];
+          for (const caller of callers) if (yield* tools.execute(inlineSome, caller)) changed.push(caller);
+          yield* tools.prefetch(cleanUp, changed);
+        }),
+    });
+    return { name, pipeline };
+  }
+
+  /** Returns the callers that it has changed. */
+  private *inlineAll(callee: Operation, tools: StageTools<Operation, Operation>): Work<Operation[]> {
+    const calls = this.callsThatFree(callee);
+    const callers = callersIn(calls);
+    if (!callers.every((caller) => tools.admits(caller))) return [];
+    for (const caller of callers) {
+      const own = calls.filter(({ op }) => op.parent === caller);
+      yield* tools.execute({ name: 'inline-call', run: () => own.map(({ op }) => inlineCall(op)) }, caller);
+    }
+    return callers;
+  }
+
+  /** All calls of a function, if it would go with them and they are worth a trial; otherwise none. */
+  private callsThatFree(op: Operation): Call[] {
+    const callee = LlvmFunction.of(op)!;
+    const calls = callsOf(callee);
+    const isPromising =
+      calls.length > 0 && this.heuristics.frees(callee, calls) && this.heuristics.isWorthTrying(calls, true);
+    return isPromising ? calls : [];
+  }
+}
+
+export function callersIn(calls: readonly Call[]): Operation[] {
+  return [...new Set(calls.map(({ op }) => op.parent!))];
+}
+
+const eraseIfUnused: Move = {
+  name: 'erase-callee',
+  run(callee) {
+    if (callee.result.uses.every(({ role }) => role === 'debug')) callee.erase();
+  },
+};

@@ -1,0 +1,97 @@
+import { expect } from 'chai';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync } from 'node:fs';
+import { canonical, cli, compile, interpret, itWith, output, projectPath, scratchFolder } from '../support/tools.js';
+
+const PROGRAM = `#include <stdio.h>
+  struct Far { char pad[400]; int a, b, c; } far;
+  __attribute__((noinline)) static int step(int x) { return x * 7 + 3; }
+  __attribute__((noinline)) int first(int a, int b, int c) { return step(a) + step(b) * a + step(c) * b - c; }
+  __attribute__((noinline)) int second(struct Far *f, int n) {
+    for (int i = 0; i < n; i++) if (step(i) & 2) f->a += f->b + i; else f->b ^= f->c += n;
+    return f->a + f->b + f->c;
+  }
+  int main(int argc, char **argv) { printf("%d %d\\n", first(argc, 2, 3), second(&far, argc + 9)); }`;
+
+describe('rewind-ir tune', () => {
+  const folder = scratchFolder();
+  const withLlvm = (title, body) => itWith(['clang-22', 'opt-22', 'llc-22', 'lli-22'], title, body);
+  let optimised;
+  function input() {
+    optimised ??= output('opt-22', ['-S', '-passes=default<Oz>'], { input: compile(PROGRAM, '-g') });
+    return folder.write('in.ll', optimised);
+  }
+  function tune(...args) {
+    const { status, stdout, stderr } = cli(['tune', input(), ...args]);
+    expect(status, stderr).to.equal(0);
+    return { stdout, stderr };
+  }
+  function script(name, text) {
+    chmodSync(folder.write(name, `#!/bin/sh\n${text}\n`), 0o755);
+    return folder.path(name);
+  }
+  function codeBytes(text) {
+    output('llc-22', ['-relocation-model=pic', '-filetype=obj', '-o', folder.path('out.o')], { input: text });
+    return Number(/^\.text +(\d+)/m.exec(output('llvm-size-22', ['-A', folder.path('out.o')]))[1]);
+  }
+
+  withLlvm('makes code smaller, says by how much, and gives one result for any number of jobs', () => {
+    const [journal, report] = [folder.path('journal'), folder.path('page.html')];
+    const { stdout, stderr } = tune('--rounds', '45', '--jobs', '1', '--journal', journal, '--report', report);
+    const [before, after] = [codeBytes(optimised), codeBytes(stdout)];
+    expect(after).to.be.below(before);
+    expect(stderr).to.match(new RegExp(`^code: ${after} bytes, .* less than ${before}$`, 'm'));
+    expect(stderr).to.match(/^\| convention +\|/m).and.not.include('warning');
+    expect(interpret(canonical(stdout))).to.eql(interpret(optimised));
+    expect(cli(['replay', input(), journal], { env: { PATH: '' } }).stdout).to.equal(stdout);
+    expect(folder.read('page.html')).to.include('convention');
+    expect(tune('--rounds', '45', '--jobs', '3').stdout).to.equal(stdout);
+  });
+
+  withLlvm('bisects to a move that fails the test, and keeps the rest', () => {
+    const test = script('test', '! grep -q preserve_mostcc "$1"');
+    const { stdout, stderr } = tune('--rounds', '30', '--test', test, '--journal', folder.path('journal'));
+    expect(stderr).to.include('the test first fails after the move convention on @step');
+    expect(stdout).not.to.include('preserve_mostcc');
+    expect(stdout).not.to.equal(cli(['opt', input()]).stdout);
+    expect(interpret(canonical(stdout))).to.eql(interpret(optimised));
+    expect(cli(['replay', input(), folder.path('journal')]).stdout).to.equal(stdout);
+  });
+
+  withLlvm('gives back the input if the whole module has grown', () => {
+    // This llc adds code to a whole module, but not to an excerpt, once the module has been changed.
+    const padding = `sed 's/^target triple.*/&\\nmodule asm ".zero 999"/'`;
+    const llc = script(
+      'llc',
+      `text=$(cat)\ncase "$* $text" in *-function-sections*) pad=cat;; *preserve_mostcc*) pad="${padding.replaceAll('"', '\\"')}";; *) pad=cat;; esac\nprintf '%s' "$text" | eval "$pad" | llc-22 "$@"`,
+    );
+    const { stdout, stderr } = tune('--rounds', '22', '--llc-path', llc);
+    expect(stderr).to.include('the result is the input');
+    expect(canonical(stdout)).to.equal(canonical(optimised));
+  });
+
+  withLlvm('writes the best so far on Ctrl-C', async () => {
+    // The command is interrupted from its tenth run of llc.
+    const llc = script('llc', `echo >>"$0.log"\n[ $(wc -l <"$0.log") = 10 ] && kill -INT $PPID\nexec llc-22 "$@"`);
+    const args = ['tune', input(), '--time', '1000', '--llc-path', llc, '-o', folder.path('out.ll')];
+    const child = spawn(process.execPath, [projectPath('dist/cli/main.js'), ...args]);
+    let stderr = '';
+    child.stderr.on('data', (text) => (stderr += text));
+    const [status] = await once(child, 'close');
+    expect([status, stderr.split(':')[0]]).to.eql([0, 'Interrupted']);
+    expect(interpret(folder.read('out.ll'))).to.eql(interpret(optimised));
+  });
+
+  withLlvm('refuses, before any work, what it cannot do', () => {
+    const refusal = (...args) => {
+      const { status, stdout, stderr } = cli(['tune', ...args]);
+      expect(stdout).to.equal('');
+      return `${status} ${stderr}`;
+    };
+    expect(refusal(input(), '--test', 'false')).to.match(/^1 error: the input already fails/);
+    expect(refusal(input(), '--llc-path', 'no-such-llc')).to.match(/^2 error: cannot run llc/);
+    expect(refusal(input(), '--journal', input())).to.match(/^2 .*the input/);
+    expect(refusal(folder.write('in.mlir', '"builtin.module"() ({}) : () -> ()'))).to.match(/^2 .*needs LLVM IR/);
+  });
+});
