@@ -1,11 +1,11 @@
 // Builds dist/: declarations with tsc, and code with esbuild. A few chunks load much faster than 150 modules.
 import { build } from 'esbuild';
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, resolve } from 'node:path';
 
-const { exports, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { exports, imports, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
 const outputs = [
   ...Object.values(exports).flatMap((entry) => entry.default ?? []),
   ...Object.values(bin),
@@ -70,7 +70,25 @@ async function buildCommonJs() {
   }
 }
 
+/** The history page carries its viewer as text, with the licences of the libraries in it. */
+async function buildViewer() {
+  const { outputFiles } = await build({
+    entryPoints: ['lib/report/viewer/main.tsx', 'lib/report/viewer/style.css'],
+    outdir: 'dist',
+    write: false,
+    bundle: true,
+    minify: true,
+    target: 'es2023',
+  });
+  const textOf = (extension) => outputFiles.find(({ path }) => path.endsWith(extension)).text;
+  const licences = ['preact', 'diff'].map((name) => `/* ${name}: ${readFileSync(`node_modules/${name}/LICENSE`)}*/\n`);
+  const viewer = { script: licences.join('') + textOf('.js'), style: textOf('.css') };
+  mkdirSync(dirname(imports['#viewer']), { recursive: true });
+  writeFileSync(imports['#viewer'], `export default ${JSON.stringify(viewer)};\n`);
+}
+
 rmSync('dist', { recursive: true, force: true });
+await buildViewer();
 const { metafile } = await build({
   entryPoints: [...outputs.map((path) => path.replace('dist/', 'lib/').replace(/js$/, 'ts')), ...SEAMS],
   metafile: true,

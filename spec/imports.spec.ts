@@ -5,7 +5,7 @@ import { projectPath } from './support/tools.js';
 
 describe('the source', () => {
   it('has no cycle of imports at run time', async () => {
-    const sources = readdirSync(projectPath('lib'), { recursive: true }).filter((name) => name.endsWith('.ts'));
+    const sources = readdirSync(projectPath('lib'), { recursive: true }).filter((name) => /(?<!\.d)\.tsx?$/.test(name));
     const { metafile } = await build({
       absWorkingDir: projectPath('lib'),
       stdin: { contents: sources.map((name) => `import './${name}';`).join(''), resolveDir: projectPath('lib') },

@@ -18,7 +18,10 @@ export function additiveCost(weigh: Weigh): (subject: Operation) => number {
 }
 
 /** The number of operations, without functions, globals and debug information. */
-export const instructionCount = additiveCost((op) => Number(isInstruction(op)));
+export const instructionCount: (subject: Operation) => number = Object.assign(
+  additiveCost((op) => Number(isInstruction(op))),
+  { unit: 'instructions' },
+);
 
 /** @internal */
 export function isInstruction(op: Operation): boolean {
@@ -75,12 +78,13 @@ class Ledger {
   private settle(): void {
     for (const op of this.pending) {
       const old = this.entries.get(op);
-      if (old !== undefined) this.book(old, -old.weight);
-      const root = rootOf(op);
-      if (op.erased || !this.roots.has(root)) {
-        if (old !== undefined) this.entries.delete(op);
-        continue;
+      if (old !== undefined) {
+        this.book(old, -old.weight);
+        // Weighing broken IR may throw, and the next call must not subtract this entry again.
+        this.entries.delete(op);
       }
+      const root = rootOf(op);
+      if (op.erased || !this.roots.has(root)) continue;
       const entry = { weight: this.weigh(op), owner: functionAround(op) ?? root, root };
       this.entries.set(op, entry);
       this.book(entry, entry.weight);

@@ -64,7 +64,7 @@ export class ExternalCommand {
 export function commandCost(command: string, input: Input, timeoutSeconds: number): Cost<unknown> {
   const external = new ExternalCommand(command, input.extension, timeoutSeconds);
   const known = new Map<string, number>();
-  return async (subject) => {
+  const cost = async (subject: unknown): Promise<number> => {
     const text = input.extract(subject);
     const key = createHash('sha256').update(text).digest('base64');
     if (!known.has(key)) {
@@ -80,8 +80,12 @@ export function commandCost(command: string, input: Input, timeoutSeconds: numbe
       // As from wc, the number may be followed by the path.
       const answer =
         outcome.stdout.length < MAX_ANSWER_BYTES ? String(outcome.stdout).replace(outcome.path, '').trim() : '';
-      known.set(key, answer === '' || Number.isNaN(Number(answer)) ? outcome.stdout.length : Number(answer));
+      const countsOutput = answer === '' || Number.isNaN(Number(answer));
+      if (countsOutput) cost.unit = 'bytes';
+      known.set(key, countsOutput ? outcome.stdout.length : Number(answer));
     }
     return known.get(key)!;
   };
+  cost.unit = 'units of the cost command';
+  return cost;
 }

@@ -1,6 +1,7 @@
 /* What the command tells of a pipeline, while it runs and afterwards. */
 import { markdownTable } from 'markdown-table';
 import type { Attempt, PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
+import type { HistoryReport } from '../report/index.js';
 import type { AnyProgram } from './input.js';
 import { count, say, sayDiff, showProgress } from './terminal.js';
 
@@ -31,6 +32,19 @@ export async function changePrinter(program: AnyProgram): Promise<PipelineObserv
   };
 }
 
+/** The recorder for `--report`. It leaves a cost that runs a tool to the pipeline. */
+export async function historyReport(
+  program: AnyProgram,
+  title: string,
+  hasOutsideCost: boolean,
+): Promise<HistoryReport<unknown>> {
+  const [{ HistoryReport }, { demangle }] = await Promise.all([
+    import('../report/index.js'),
+    import('../tools/demangle.js'),
+  ]);
+  return new HistoryReport(program, { title, asksCost: !hasOutsideCost, demangle });
+}
+
 export function reportResult({ failures, skipped, statistics }: PipelineResult, isStrict: boolean): void {
   const [first] = skipped;
   if (first)
@@ -59,4 +73,7 @@ export function reportStatistics({ statistics }: PipelineResult): void {
       align: [...'lrrrrrr'],
     }),
   );
+  const total = (column: 'attempts' | 'kept' | 'reverted'): number =>
+    statistics.reduce((sum, row) => sum + row[column], 0);
+  say(`in all: ${count(total('attempts'), 'attempt')}, ${total('kept')} kept, ${total('reverted')} reverted`);
 }

@@ -9,7 +9,7 @@ import { EXIT, Failure } from './failure.js';
 import { filesNamedIn } from './files.js';
 import { readInput, shippedNames, type AnyProgram, type Input } from './input.js';
 import { superviseIfAtRisk } from './memory.js';
-import { changePrinter, progress, reportResult, reportStatistics } from './observers.js';
+import { changePrinter, historyReport, progress, reportResult, reportStatistics } from './observers.js';
 import { checkFolder, checkOutputs, makeFolder, writeResult } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
 import { filesOfTools, optionsOf, repeatToolFlags, type ToolFlags } from './tool-flags.js';
@@ -44,9 +44,7 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
   const report =
     flags.report === undefined
       ? undefined
-      : new (await import('../report/index.js')).HistoryReport(input.program, {
-          title: `${path}: ${flags.passes ?? ''}`,
-        });
+      : await historyReport(program, `${path}: ${flags.passes ?? ''}`, flags.cost !== undefined);
   if (report) observers.push(report);
   const journal =
     flags.journal === undefined ? undefined : new (await import('./journal-file.js')).JournalFile(flags.journal, input);

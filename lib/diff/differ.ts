@@ -7,7 +7,6 @@ import { textDiff } from '../stream/text-diff.js';
 import { dump } from '../tracked/dump.js';
 import { track } from '../tracked/track.js';
 import { Tracker } from '../tracker/tracker.js';
-import { describeChange } from './describe.js';
 import { IrDiffer } from './ir-differ.js';
 
 /** Shows what changes did to a program of any IR. */
@@ -25,11 +24,6 @@ export class Differ<Root, Unit> {
     } catch (error) {
       return `The IR is too broken to print: ${showThrown(error)}`;
     }
-  }
-
-  /** One line about a change. */
-  describe(change: Change): string {
-    return describeChange(change, (node) => this.ir?.numberOf(node));
   }
 
   /** By the program's own `print`. It is empty if there is none, or if that does not show the changes. */

@@ -1,20 +1,16 @@
 import { forEachTouched } from '../analysis/touched.js';
-import type { Block } from '../ir/block.js';
 import { isIrChange, type IrChange } from '../ir/changes/events.js';
 import type { Operation } from '../ir/operation.js';
-import type { Value } from '../ir/value.js';
-import { languageOf } from '../language/ir-language.js';
 import type { Change } from '../stream/change.js';
 import { textDiff } from '../stream/text-diff.js';
 import { lookBack } from '../tracker/playback.js';
+import { SteadyPrinter } from './steady-printer.js';
 
 const MAX_TITLE_LENGTH = 120;
 
-/** Shows what changes did to a module. An unnamed value keeps one number throughout, so a diff has no renumbering in it. */
+/** Shows what changes did to a module. */
 export class IrDiffer {
-  private readonly numbers = new WeakMap<Value | Block, number>();
-  /** How many numbers each member of the module has given out. */
-  private readonly counts = new WeakMap<Operation, number>();
+  private readonly printer = new SteadyPrinter();
 
   constructor(private readonly module: Operation) {}
 
@@ -35,11 +31,6 @@ export class IrDiffer {
     return diffs.filter((each) => each !== '').join('\n');
   }
 
-  /** The number of an unnamed value or block, once a diff has shown it. */
-  numberOf(node: Value | Block): number | undefined {
-    return this.numbers.get(node);
-  }
-
   /** The members of the module that hold what the changes touch. */
   private touchedBy(changes: readonly IrChange[]): Set<Operation> {
     const touched = new Set<Operation>();
@@ -58,28 +49,6 @@ export class IrDiffer {
   }
 
   private print(member: Operation): string {
-    if (member.block === null) return '';
-    const numberOf = (node: Value | Block): number => {
-      let number = this.numbers.get(node);
-      if (number === undefined) {
-        number = this.counts.get(member) ?? 0;
-        this.numbers.set(node, number);
-        this.counts.set(member, number + 1);
-      }
-      return number;
-    };
-    return languageOf(member)?.print(member, { numberOf }) ?? outline(member, numberOf);
+    return member.block === null ? '' : this.printer.print(member);
   }
-}
-
-/** A line for each operation, for a dialect that has no printer. */
-function outline(member: Operation, numberOf: (node: Value) => number): string {
-  const show = (value: Value): string =>
-    value.kind === 'constant' ? String(value) : `%${value.name ?? numberOf(value)}`;
-  const lines = [member, ...member.walk()].map((op) => {
-    const results = op.results.length > 0 ? `${op.results.map(show).join(', ')} = ` : '';
-    const attributes = [...op.attributes].map(([name, value]) => ` ${name}=${String(value)}`);
-    return `${results}${op.name}(${op.operands.map(show).join(', ')})${attributes.join('')}\n`;
-  });
-  return lines.join('');
 }

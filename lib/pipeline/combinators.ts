@@ -106,7 +106,7 @@ export function revert<Root, Unit>(pipeline: Pipeline<Root, Unit>): Stage<Root, 
 
 function keepIfCheaper(before: number, after: number): Verdict {
   const keep = after < before;
-  return { keep, reason: `the cost ${keep ? 'fell' : 'did not fall'}: ${before} to ${after}` };
+  return { keep, reason: `the cost ${keep ? 'fell' : 'did not fall'}: ${before} to ${after}`, cost: [before, after] };
 }
 
 /** The combinators that every pipeline text can name. */

@@ -4,7 +4,11 @@ import type { Combinator, Pass } from './pass.js';
 import type { Reduction } from './reduction.js';
 
 /** What a unit, or the whole program, costs. Lower is better. A promise needs `runPipelineAsync`. */
-export type Cost<Subject> = (subject: Subject) => number | PromiseLike<number>;
+export interface Cost<Subject> {
+  (subject: Subject): number | PromiseLike<number>;
+  /** What it counts, such as `bytes`. The history page puts this beside each figure. */
+  readonly unit?: string;
+}
 
 /** The problems that a pass's changes to `subject` have caused. If there are any, the pass is rolled back. */
 export type Verify<Subject> = (

@@ -1,153 +1,203 @@
-import { instructionCount } from '../analysis/cost.js';
-import { Differ } from '../diff/differ.js';
-import { Operation } from '../ir/operation.js';
+import type { Operation } from '../ir/operation.js';
 import { toProgram } from '../language/ir-language.js';
 import type { Attempt, PipelineObserver } from '../pipeline/attempt.js';
-import type { Program } from '../pipeline/program.js';
+import type { Cost, Program } from '../pipeline/program.js';
 import type { Change } from '../stream/change.js';
-import { defaultCost, followCost } from './chart-cost.js';
+import { guarded, Meter, sizeOf, sizeUnitOf } from './meter.js';
 import { renderPage } from './page.js';
-import type { ReportStep } from './report-data.js';
+import { PartLog, type KnownPart } from './part-log.js';
+import {
+  ABSENT,
+  OUTCOMES,
+  type CostData,
+  type CostPair,
+  type Counts,
+  type Figure,
+  type PartData,
+  type StepData,
+} from './report-data.js';
+import { Room } from './room.js';
+import { TextStore } from './text-store.js';
+import { noCounts, Totals, type Entry, type Listing, type Savings } from './totals.js';
 
 /** Options of a `HistoryReport`. */
 export interface ReportOptions<Root = Operation> {
   /** The page's heading. */
   readonly title?: string;
-  /**
-   * What the chart shows. By default it is a program's own cost, unless that is missing or needs a promise. Then, as for a
-   * bare module, it is the number of instructions or, in a tree, of the items in its arrays, Maps and Sets.
-   */
+  /** A cost of the whole program for the page to show, in place of the one that the run decides by. */
   readonly cost?: (root: Root) => number;
+  /**
+   * Whether the page may ask the program's cost about each step. By default it does, unless that cost needs a promise or
+   * has `costs`. If it does not, it shows only the figures that the run itself has measured.
+   */
+  readonly asksCost?: boolean;
+  /** Gives the readable form of each of the names of functions, in their order. It is called once for each `html()`. */
+  readonly demangle?: (names: readonly string[]) => readonly string[];
   /** About how large the page may be: 9 MB by default. Past that, it says what it left out. */
   readonly maxBytes?: number;
 }
 
-const MAX_DIFF_LINES = 1500;
-const MAX_EVENTS = 60;
-const MAX_LINE_LENGTH = 1000;
-/** What the page takes for its own code, for a step, and for a reference to a text. */
-const BYTES_OF_VIEWER = 20_000;
-const BYTES_PER_STEP = 130;
-const BYTES_PER_REFERENCE = 7;
-/** How much of the page may be full when a step still gets its details. Inner steps give way first, and failures last. */
-const SHARE_OF_INNER_STEPS = 0.8;
-const SHARE_OF_OUTER_STEPS = 0.9;
-/** The index of a step that there is no room for, and the parent of an outermost one. */
-const NO_STEP = -1;
+const DEFAULT_MAX_BYTES = 9e6;
+/** What a part's row of figures takes of the page, counted in references. */
+const REFERENCES_PER_PART = 20;
+
+/** An attempt that is running. */
+interface Frame {
+  readonly attempt: Attempt<unknown>;
+  readonly entry: Entry;
+  readonly costBefore: number | undefined;
+  readonly textBefore: string | undefined;
+}
 
 /** Watches a pipeline, as one of its `observers`, and makes one self-contained HTML page of what it did. */
 export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObserver<Root | Unit> {
-  private readonly differ: Differ<Root, Unit>;
-  private readonly cost: () => number;
-  private readonly maxBytes: number;
-  private readonly steps: ReportStep[] = [];
-  /** The indices of the running attempts. */
-  private readonly open: number[] = [];
-  /** Diffs share most of their lines, so each text is stored once. */
-  private readonly strings = new Map<string, number>();
-  private readonly omitted = { details: 0, steps: 0 };
-  private readonly firstCost: number;
-  private unchanged = 0;
-  private bytes = BYTES_OF_VIEWER;
+  /** @internal The cost of the whole program at the start, from a caller who knows it when the page may not ask. */
+  initialCost: number | undefined;
+  private readonly program: Program<unknown, unknown>;
+  private readonly store = new TextStore();
+  private readonly totals = new Totals();
+  private readonly room: Room;
+  private readonly meter: Meter;
+  private readonly log: PartLog;
+  private readonly initialSize: number | undefined;
+  private readonly outermost: Entry[] = [];
+  private readonly frames = new WeakMap<Attempt<unknown>, Frame>();
 
   /** It takes the program that the pipeline will run on, or just its module. */
   constructor(
     subject: Program<Root, Unit> | Operation,
     private readonly options: ReportOptions<Root> = {},
   ) {
-    const program = toProgram(subject, 'HistoryReport');
-    const cost =
-      options.cost ?? (subject instanceof Operation ? () => instructionCount(subject) : defaultCost(program));
-    this.differ = new Differ(program);
-    this.cost = followCost(program.context, () => cost(program.root));
-    this.maxBytes = options.maxBytes ?? 9e6;
-    this.firstCost = this.cost();
+    const program = toProgram(subject, 'HistoryReport') as Program<unknown, unknown>;
+    this.program = program;
+    this.room = new Room(options.maxBytes ?? DEFAULT_MAX_BYTES, this.store);
+    this.meter = new Meter(program, options.cost as Cost<unknown> | undefined, options.asksCost ?? true);
+    this.log = new PartLog(program, this.store);
+    this.initialSize = guarded(() => sizeOf(program, program.root));
+    this.room.spend(REFERENCES_PER_PART * this.log.all().length);
   }
 
   /** The pipeline calls this as an attempt starts. */
-  started({ pass, unit = 'the module' }: Attempt<Root | Unit>): void {
-    if (this.bytes > this.maxBytes) {
-      this.open.push(NO_STEP);
-      return;
-    }
-    const cost = this.cost();
-    this.steps.push({
-      parent: this.open.at(-1) ?? NO_STEP,
-      pass: this.intern(pass),
-      unit: this.intern(unit),
-      outcome: 'running',
-      reason: this.intern(''),
-      changes: 0,
-      cost: [cost, cost],
-    });
-    this.open.push(this.steps.length - 1);
+  started(attempt: Attempt<Root | Unit>): void {
+    const { pass, subject, unit } = attempt;
+    const entry: Entry = { pass, part: this.log.idOf(subject), outcome: 'running', inner: [] };
+    this.totals.countStart(entry);
+    this.siblingsOf(attempt).push(entry);
+    // Noting the text now saves looking back for it later.
+    const notesText = unit !== undefined && this.room.expectsDetails(attempt);
+    const textBefore = notesText ? this.log.print(subject) : undefined;
+    this.frames.set(attempt, { attempt, entry, costBefore: this.meter.now(subject), textBefore });
   }
 
   /** The pipeline calls this once an attempt's outcome is known, with its changes in place. */
-  decided({ outcome, reason = '', changeCount }: Attempt<Root | Unit>, changes: readonly Change[]): void {
-    const index = this.open.pop()!;
-    if (index === NO_STEP) {
-      if (outcome === 'unchanged') this.unchanged++;
-      else this.omitted.steps++;
+  decided(attempt: Attempt<Root | Unit>, changes: readonly Change[]): void {
+    const frame = this.frames.get(attempt)!;
+    const { entry } = frame;
+    this.frames.delete(attempt);
+    entry.outcome = attempt.outcome;
+    if (attempt.outcome === 'unchanged' && entry.inner.length === 0) {
+      this.siblingsOf(attempt).pop();
       return;
     }
-    const hasInnerSteps = index < this.steps.length - 1;
-    if (outcome === 'unchanged' && !hasInnerSteps) {
-      this.unchanged++;
-      this.steps.pop();
-      return;
-    }
-    const step = this.steps[index];
-    step.outcome = outcome;
-    step.reason = this.intern(reason);
-    step.changes = changeCount;
-    step.cost[1] = this.cost();
-    this.bytes += BYTES_PER_STEP;
-    this.addDetails(step, changes);
+    entry.ownCost = ifFinite(this.meter.costOf(attempt, frame.costBefore, changes));
+    entry.runCost = attempt.outcome === 'failed' ? undefined : ifFinite(attempt.cost);
+    entry.listing = this.list(frame, changes);
+    if (attempt.parent !== undefined) return;
+    this.totals.settle(entry);
+    if (entry.listing === undefined) this.outermost.pop();
   }
 
   /** The page, for what has run so far. */
   html(): string {
-    const { steps, omitted, firstCost } = this;
-    const count = (outcome: string): string => `${steps.filter((step) => step.outcome === outcome).length} ${outcome}`;
-    const limit = `To stay near ${(this.maxBytes / 1e6).toPrecision(2)} MB, this page leaves out`;
+    const { totals, store } = this;
+    const savings = this.meter.isOn ? totals.own : totals.run;
+    const parts = this.partData(savings);
+    const steps = this.stepData(savings);
     return renderPage({
       title: this.options.title ?? 'Pipeline history',
-      summary: `Cost ${firstCost} to ${this.cost()}. Attempts: ${['kept', 'reverted', 'failed'].map(count).join(', ')}; ${this.unchanged} changed nothing and are not shown.`,
-      omitted:
-        omitted.details + omitted.steps === 0
-          ? ''
-          : `${limit} the diffs and events of ${omitted.details} steps${omitted.steps > 0 ? `, and ${omitted.steps} steps altogether` : ''}.`,
-      strings: [...this.strings.keys()],
+      notes: this.room.notes(parts.filter(({ isUnit, text }) => isUnit && text === undefined).length),
+      cost: this.costData(savings),
+      size: this.sizeData(),
+      passes: Array.from(totals.byPass, ([name, counts]) => ({ name, ...counts, saving: savings.byPass.get(name) })),
+      parts,
       steps,
+      strings: store.strings,
+      versions: store.versions,
     });
   }
 
-  private addDetails(step: ReportStep, changes: readonly Change[]): void {
-    const share = step.parent === NO_STEP ? SHARE_OF_OUTER_STEPS : SHARE_OF_INNER_STEPS;
-    const room = step.outcome === 'failed' ? this.maxBytes : this.maxBytes * share;
-    if (this.bytes > room) {
-      this.omitted.details++;
-      return;
-    }
-    step.diff = this.internSome(this.differ.diff(changes).split('\n'), MAX_DIFF_LINES, (line) => line);
-    step.events = this.internSome(changes, MAX_EVENTS, (change) => this.differ.describe(change));
+  private siblingsOf({ parent }: Attempt<unknown>): Entry[] {
+    return parent === undefined ? this.outermost : this.frames.get(parent)!.entry.inner;
   }
 
-  private internSome<Item>(items: readonly Item[], limit: number, textOf: (item: Item) => string): number[] {
-    const texts = items.slice(0, limit).map(textOf);
-    if (items.length > limit) texts.push(`... and ${items.length - limit} more, left out`);
-    this.bytes += BYTES_PER_REFERENCE * texts.length;
-    return texts.map((text) =>
-      this.intern(text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)}...` : text),
-    );
+  private list({ attempt, entry, textBefore }: Frame, changes: readonly Change[]): Listing | undefined {
+    const hasInnerSteps = entry.inner.some((inner) => inner.listing !== undefined);
+    const admitted = this.room.admit(attempt, hasInnerSteps);
+    if (admitted === 'nothing') return undefined;
+    const listing = { reason: this.store.intern(attempt.reason ?? ''), changeCount: attempt.changeCount };
+    if (admitted === 'step') return listing;
+    const edits = this.log.editsOf(changes, attempt.subject, textBefore);
+    const events = this.log.eventsOf(changes);
+    this.room.spend(edits.flat().length + events.length);
+    return { ...listing, details: [edits, events] };
   }
 
-  private intern(text: string): number {
-    if (!this.strings.has(text)) {
-      this.strings.set(text, this.strings.size);
-      this.bytes += JSON.stringify(text).replaceAll('<', '\\u003c').length + 1;
-    }
-    return this.strings.get(text)!;
+  private stepData({ source }: Savings): StepData[] {
+    const { store } = this;
+    const steps: StepData[] = [];
+    const add = (entry: Entry, parent: number): void => {
+      // An attempt in which the run died was never decided, but it shows where that was.
+      if (entry.listing === undefined && entry.outcome !== 'running') return;
+      const { reason, changeCount, details } = entry.listing ?? { reason: store.intern(''), changeCount: 0 };
+      const index = steps.length;
+      const pass = store.intern(entry.pass);
+      const outcome = OUTCOMES.indexOf(entry.outcome);
+      steps.push([parent, pass, entry.part, outcome, reason, changeCount, entry[source] ?? null, ...(details ?? [])]);
+      for (const inner of entry.inner) add(inner, index);
+    };
+    for (const entry of this.outermost) add(entry, ABSENT);
+    return steps;
   }
+
+  private partData(savings: Savings): PartData[] {
+    const { log, totals, room } = this;
+    const parts = log.all();
+    const readable = guarded(() => this.options.demangle?.(parts.map(({ ownName }) => ownName))) ?? [];
+    const countsOf = ({ id }: KnownPart): Counts => totals.byPart.get(id) ?? noCounts();
+    const texts = new Map<KnownPart, PartData['text']>();
+    // If not all texts fit, those that the run worked on most come first.
+    for (const part of parts.toSorted((a, b) => countsOf(b).kept - countsOf(a).kept)) {
+      const hasText = part.isUnit || part.part !== this.program.root;
+      if (hasText && room.isBelow(1)) texts.set(part, log.textOf(part));
+    }
+    return parts.map((part) => ({
+      name: part.name,
+      demangled: readable[part.id] === part.ownName ? undefined : readable[part.id],
+      isUnit: part.isUnit,
+      ...countsOf(part),
+      saving: savings.byPart.get(part.id),
+      text: texts.get(part),
+    }));
+  }
+
+  private costData({ total: saving, isPartial }: Savings): CostData {
+    const { meter, initialCost } = this;
+    const before = meter.isOn ? meter.initial : initialCost;
+    const bySum = before === undefined || isPartial ? undefined : before - (saving ?? 0);
+    const after = meter.now(this.program.root) ?? bySum;
+    const total = ifFinite([before ?? NaN, after ?? NaN]);
+    return { unit: meter.unit, total, saving, isPartial };
+  }
+
+  private sizeData(): Figure | undefined {
+    const { program, initialSize } = this;
+    const size = guarded(() => sizeOf(program, program.root));
+    if (initialSize === undefined || size === undefined) return undefined;
+    return { unit: sizeUnitOf(program), amounts: [initialSize, size] };
+  }
+}
+
+/** What cannot be compiled may cost `Infinity`, which no sum or chart can hold. The attempt's reason still says so. */
+function ifFinite(costs: CostPair | undefined): CostPair | undefined {
+  return costs?.every(Number.isFinite) ? costs : undefined;
 }

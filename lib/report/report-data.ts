@@ -1,26 +1,94 @@
-/** One attempt that changed something, or failed. Each text is an index into `ReportData.strings`. */
-export interface ReportStep {
-  /** The index of the step around it, or -1. */
-  readonly parent: number;
-  readonly pass: number;
-  readonly unit: number;
-  outcome: string;
-  reason: number;
-  changes: number;
-  /** The module's cost before it, and with its changes in place. */
-  readonly cost: [number, number];
-  /** Missing if it was left out for size. */
-  diff?: number[];
-  events?: number[];
+/* What the recorder hands to the viewer. Steps are many, so they are tuples, and each of their texts is stored once. */
+
+/** An index into `ReportData.strings`. */
+export type StringId = number;
+/** An index into `ReportData.versions`, or `ABSENT`. */
+export type VersionId = number;
+/** An index into `ReportData.parts`. */
+export type PartId = number;
+
+/** The version of a part that does not exist at the time, the base of a first version, and the parent of an outermost step. */
+export const ABSENT = -1;
+/** The part that stands for the whole program. */
+export const WHOLE: PartId = 0;
+
+export const OUTCOMES = ['kept', 'reverted', 'failed', 'unchanged', 'running'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export type CostPair = readonly [before: number, after: number];
+
+/** A text, as pieces that are each one line, or a run of the lines of an earlier version. */
+export type Version = readonly [base: VersionId, pieces: readonly Piece[]];
+export type Piece = StringId | readonly [start: number, length: number];
+
+/** What a step did to the text of one part. */
+export type Edit = readonly [part: PartId, before: VersionId, after: VersionId];
+
+/** An attempt that changed something or failed, or that has such an attempt inside it. */
+export type StepData = readonly [
+  parent: number,
+  pass: StringId,
+  part: PartId,
+  indexOfOutcome: number,
+  reason: StringId,
+  changeCount: number,
+  cost: CostPair | null,
+  // Both are missing if the step's details were left out.
+  edits?: readonly Edit[],
+  events?: readonly StringId[],
+];
+
+/** Counted as in a pipeline's statistics: what failed, or was taken back with an attempt around it, is `reverted` too. */
+export interface Counts {
+  attempts: number;
+  kept: number;
+  reverted: number;
+  failed: number;
+}
+
+/** Totals over all attempts, also those that are not among the steps. */
+export interface Row extends Counts {
+  readonly name: string;
+  /** By how much the kept attempts lowered the cost. It is missing if none of the attempts has a cost. */
+  readonly saving?: number;
+}
+
+/** A function, or something else that has a text of its own. */
+export interface PartData extends Row {
+  readonly demangled?: string;
+  /** Whether passes run on it. A global that a step has changed is a part, and no unit. */
+  readonly isUnit: boolean;
+  /** Before and after the run. It is missing if it was left out. */
+  readonly text?: readonly [before: VersionId, after: VersionId];
+}
+
+/** An amount before and after the run. */
+export interface Figure {
+  readonly unit: string;
+  readonly amounts: CostPair;
+}
+
+export interface CostData {
+  readonly unit: string;
+  /** Before and after the run, if they are known. */
+  readonly total?: CostPair;
+  /** The sum over the kept attempts that have a cost. */
+  readonly saving?: number;
+  /** Whether some kept attempts have no cost, so that `saving` is only a part. */
+  readonly isPartial: boolean;
 }
 
 /** All that the page shows. */
 export interface ReportData {
   readonly title: string;
-  readonly summary: string;
-  /** What was left out, if anything. */
-  readonly omitted: string;
-  readonly strings: readonly string[];
+  /** Sentences on what was left out. */
+  readonly notes: readonly string[];
+  readonly cost: CostData;
+  readonly size?: Figure;
+  readonly passes: readonly Row[];
+  readonly parts: readonly PartData[];
   /** In the order that they started. */
-  readonly steps: readonly ReportStep[];
+  readonly steps: readonly StepData[];
+  readonly strings: readonly string[];
+  readonly versions: readonly Version[];
 }

@@ -28,7 +28,7 @@ export function costFrom(meter: Meter): MachineCodeCost {
   const costs = async (functions: readonly Operation[]): Promise<number[]> =>
     (await meter.sizesOf(functions)).map(bytesOf);
   return {
-    cost: async (fn) => (await costs([fn]))[0],
+    cost: Object.assign(async (fn: Operation) => (await costs([fn]))[0], { unit: 'bytes' }),
     costs,
     rootCost: async () => bytesOf(await meter.sizeOfModule()),
   };

@@ -77,7 +77,7 @@ export function findProgram(program: string): string | undefined {
  * The first folder of the `PATH` that has the tool decides, and of several versions there the newest, since it reads the
  * most IR. Debian calls a tool `opt-22`, and FreeBSD `opt22`.
  */
-function findOnPath(name: ToolName): string | undefined {
+export function findOnPath(name: string): string | undefined {
   const pattern = new RegExp(`^${name}(-?\\d[\\d.]*)?(\\.exe)?$`);
   for (const folder of searchPath()) {
     const files = filesIn(folder).filter((file) => pattern.test(file));

@@ -17,7 +17,7 @@ describe("a plugin's language", () => {
     );
     expect(stdout).to.equal('main: 3 print\nother: 4 2 mul 1 sub\n');
     expect(stderr).to.include('-main: 3 0 add print\n+main: 3 print').and.include('main has an unknown word');
-    expect(folder.read('page.html')).to.include('+other: 4 dup dup drop add 1 sub');
+    expect(folder.read('page.html')).to.include('"other: 4 dup dup drop add 1 sub"');
     const [evidence] = readdirSync(folder.path('evidence'));
     expect(folder.read(`evidence/${evidence}/before.stack`)).to.equal('main: 3 print\n');
   });

@@ -55,4 +55,4 @@ function weigh(op: Operation): number {
 }
 
 /** An estimate of the machine code of a function or a module, in bytes. It is kept up to date from the stream. */
-export const codeSize = additiveCost(weigh);
+export const codeSize: (subject: Operation) => number = Object.assign(additiveCost(weigh), { unit: 'estimated bytes' });

@@ -1,0 +1,124 @@
+/* The recorded run, unpacked for the views. */
+import { ABSENT, OUTCOMES, WHOLE } from '../report-data.js';
+import type { CostPair, Counts, Outcome, PartData, ReportData, StepData, VersionId } from '../report-data.js';
+import { abridge } from './format.js';
+
+export interface Part extends PartData {
+  /** The name to show where room is short. */
+  readonly label: string;
+}
+
+/** What became of an attempt in the end. One that was kept, and then undone with an attempt around it, is `taken back`. */
+export type Fate = Outcome | 'taken back';
+
+export interface Edit {
+  readonly part: Part;
+  readonly before: VersionId;
+  readonly after: VersionId;
+}
+
+export interface Step {
+  /** From 1, as in the address. */
+  readonly number: number;
+  readonly parent: Step | undefined;
+  readonly inner: Step[];
+  readonly pass: string;
+  readonly part: Part;
+  readonly fate: Fate;
+  readonly reason: string;
+  /** The functions that the reason names, such as the callee of an inlining. */
+  readonly named: readonly Part[];
+  readonly changeCount: number;
+  readonly cost: CostPair | undefined;
+  /** Both are missing if the page left them out. */
+  readonly edits: readonly Edit[] | undefined;
+  readonly events: readonly string[] | undefined;
+}
+
+const NAME_IN_REASON = /@[^\s:,]+/g;
+
+export class History {
+  readonly parts: readonly Part[];
+  readonly steps: Step[] = [];
+  readonly counts: Counts;
+  private readonly partsByName: ReadonlyMap<string, Part>;
+
+  constructor(readonly data: ReportData) {
+    this.parts = data.parts.map((part) => ({ ...part, label: part.demangled ? abridge(part.demangled) : part.name }));
+    this.partsByName = new Map(this.parts.map((part) => [part.name, part]));
+    for (const step of data.steps) this.addStep(step);
+    const sum = (key: keyof Counts): number => data.passes.reduce((total, row) => total + row[key], 0);
+    this.counts = { attempts: sum('attempts'), kept: sum('kept'), reverted: sum('reverted'), failed: sum('failed') };
+  }
+
+  get whole(): Part {
+    return this.parts[WHOLE];
+  }
+
+  partNamed(name: string | undefined): Part | undefined {
+    return name === undefined ? undefined : this.partsByName.get(name);
+  }
+
+  /** The reason, with the functions in it demangled. */
+  reasonOf(step: Step): string {
+    return step.reason.replace(NAME_IN_REASON, (name) => this.partNamed(name)?.label ?? name);
+  }
+
+  linesOf(version: VersionId): string[] {
+    const { versions, strings } = this.data;
+    const chain: VersionId[] = [];
+    for (let id = version; id !== ABSENT; id = versions[id][0]) chain.push(id);
+    let lines: string[] = [];
+    for (const id of chain.reverse()) {
+      const base = lines;
+      lines = [];
+      for (const piece of versions[id][1]) {
+        if (typeof piece === 'number') lines.push(strings[piece]);
+        else for (let at = piece[0]; at < piece[0] + piece[1]; at++) lines.push(base[at]);
+      }
+    }
+    return lines;
+  }
+
+  private addStep([parentIndex, pass, part, outcome, reason, changeCount, cost, edits, events]: StepData): void {
+    const { strings } = this.data;
+    const parent = parentIndex === ABSENT ? undefined : this.steps[parentIndex];
+    const isTakenBack = OUTCOMES[outcome] === 'kept' && parent !== undefined && parent.fate !== 'kept';
+    const step: Step = {
+      number: this.steps.length + 1,
+      parent,
+      inner: [],
+      pass: strings[pass],
+      part: this.parts[part],
+      fate: isTakenBack ? 'taken back' : OUTCOMES[outcome],
+      reason: strings[reason],
+      named: (strings[reason].match(NAME_IN_REASON) ?? []).flatMap((name) => this.partNamed(name) ?? []),
+      changeCount,
+      cost: cost ?? undefined,
+      edits: edits?.map(([id, before, after]) => ({ part: this.parts[id], before, after })),
+      events: events?.map((id) => strings[id]),
+    };
+    parent?.inner.push(step);
+    this.steps.push(step);
+  }
+}
+
+/** The steps around one, from the outermost in. */
+export function stepsAround(step: Step): Step[] {
+  return step.parent === undefined ? [] : [...stepsAround(step.parent), step.parent];
+}
+
+/** By how much it changed the cost while its changes were in place. */
+export function changeInCost({ cost }: Step): number | undefined {
+  return cost && cost[1] - cost[0];
+}
+
+/** Whether it has a cost, and no step around it has. The savings of such steps add up to that of the run. */
+export function isOutermostWithCost(step: Step): boolean {
+  return step.cost !== undefined && stepsAround(step).every(({ cost }) => cost === undefined);
+}
+
+/** The parts that it ran on, changed or named. */
+export function partsOf({ part, named, edits = [] }: Step): Part[] {
+  return [...new Set([part, ...named, ...edits.map((edit) => edit.part)])];
+}

@@ -1,0 +1,50 @@
+/* The small pieces by which every view names a function, a step and an outcome. */
+import type { VNode } from 'preact';
+import { linkTo, type Address } from './address.js';
+import { signed } from './format.js';
+import { changeInCost, type Fate, type Part, type Step } from './history.js';
+
+const MARKS: Readonly<Record<Fate, string>> = {
+  kept: '✓',
+  reverted: '↶',
+  'taken back': '↶',
+  failed: '✗',
+  unchanged: '·',
+  running: '…',
+};
+
+export function PartLink({ part }: { part: Part }): VNode {
+  return (
+    <a class="name" href={linkTo({ function: part.name })} title={part.demangled && `${part.demangled}\n${part.name}`}>
+      {part.label}
+    </a>
+  );
+}
+
+export function StepLink({ step, from = {} }: { step: Step; from?: Address }): VNode {
+  return (
+    <a href={linkTo({ ...from, step: String(step.number) })}>
+      {step.pass} on <span class="name">{step.part.label}</span>
+    </a>
+  );
+}
+
+export function classOf(fate: Fate): string {
+  return fate === 'taken back' ? 'reverted' : fate;
+}
+
+export function Mark({ fate }: { fate: Fate }): VNode {
+  return (
+    <span class={`mark ${classOf(fate)}`} role="img" aria-label={fate}>
+      {MARKS[fate]}
+    </span>
+  );
+}
+
+/** It is dimmed if the change did not stay. */
+export function CostChange({ step }: { step: Step }): VNode {
+  const change = changeInCost(step);
+  return (
+    <span class={step.fate === 'kept' ? 'change' : 'change dim'}>{change === undefined ? '' : signed(change)}</span>
+  );
+}

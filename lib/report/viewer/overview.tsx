@@ -1,0 +1,183 @@
+/* The first view: what the run came to, and which passes and functions that is owed to. */
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { ABSENT, type CostData, type Figure } from '../report-data.js';
+import { go, linkTo, type Address } from './address.js';
+import { Chart } from './chart.js';
+import { nameHas, wordsOf } from './filter.js';
+import { difference, figure } from './format.js';
+import { changeInCost, isOutermostWithCost, type History, type Step } from './history.js';
+import { PartLink, StepLink } from './links.js';
+import { Table } from './table.js';
+
+const STEPS_PER_LIST = 6;
+
+export function Overview({ history, address }: { history: History; address: Address }): VNode {
+  const { cost, size, notes, passes } = history.data;
+  const failures = useMemo(() => history.steps.filter(({ fate }) => fate === 'failed'), []);
+  const savings = useMemo(() => largestSavings(history), []);
+  const words = wordsOf(address.name);
+  const parts = history.parts.filter(
+    (part) => (part.isUnit || part.kept + part.reverted > 0) && words.every((word) => nameHas(part, word)),
+  );
+  const hasNesting = history.steps.some(({ parent }) => parent !== undefined);
+  return (
+    <main class="overview" tabIndex={-1}>
+      <div class="tiles">
+        <CostTile cost={cost} />
+        {size && size.unit !== cost.unit && <AmountTile id="size" heading="Size" {...size} />}
+        <AttemptsTile history={history} />
+      </div>
+      {notes.map((note) => (
+        <p class="note">{note}</p>
+      ))}
+      {failures.length > 0 && (
+        <section id="failures" class="wide">
+          <h2>Failures</h2>
+          <Steps history={history} steps={failures} all={{ outcome: 'failed' }} />
+        </section>
+      )}
+      {cost.saving !== undefined && (
+        <section class={savings.length === 0 ? 'wide' : ''}>
+          <h2>Cost over the run</h2>
+          <Chart history={history} />
+        </section>
+      )}
+      {savings.length > 0 && (
+        <section id="savings">
+          <h2>
+            Largest savings <small>in {cost.unit}</small>
+          </h2>
+          <Steps history={history} steps={savings} all={{ outcome: 'kept', order: 'saving' }} />
+        </section>
+      )}
+      <section>
+        <h2>
+          By pass <small>savings in {cost.unit}</small>
+        </h2>
+        <Table
+          id="passes"
+          heading="Pass"
+          rows={passes}
+          sortedBy={address.passesBy}
+          onSort={(passesBy) => go({ ...address, passesBy }, true)}
+          labelOf={({ name }) => name}
+          showName={({ name }) => <a href={linkTo({ pass: name })}>{name}</a>}
+          attemptsOf={({ name }) => ({ pass: name })}
+        />
+        {hasNesting && (
+          <p class="dim">
+            A saving includes those of the passes that ran inside, so this column does not add up to the total.
+          </p>
+        )}
+      </section>
+      <section>
+        <div class="heading">
+          <h2>
+            By function <small>savings in {cost.unit}</small>
+          </h2>
+          <input
+            type="search"
+            aria-label="Find a function"
+            placeholder="Find a function"
+            value={address.name ?? ''}
+            onInput={(event) => go({ ...address, name: event.currentTarget.value }, true)}
+          />
+        </div>
+        <Table
+          id="functions"
+          heading="Function"
+          rows={parts}
+          sortedBy={address.functionsBy}
+          onSort={(functionsBy) => go({ ...address, functionsBy }, true)}
+          labelOf={({ label }) => label}
+          showName={(part) => (
+            <>
+              <PartLink part={part} /> {part.text?.[1] === ABSENT && <span class="tag">erased</span>}
+            </>
+          )}
+        />
+      </section>
+    </main>
+  );
+}
+
+function largestSavings({ steps }: History): Step[] {
+  return steps
+    .filter((step) => step.fate === 'kept' && isOutermostWithCost(step) && changeInCost(step)! < 0)
+    .sort((a, b) => changeInCost(a)! - changeInCost(b)!);
+}
+
+function Steps({ history, steps, all }: { history: History; steps: readonly Step[]; all: Address }): VNode {
+  return (
+    <>
+      <ol class="steps">
+        {steps.slice(0, STEPS_PER_LIST).map((step) => (
+          <li>
+            <div>
+              <StepLink step={step} /> <span class="dim">{history.reasonOf(step)}</span>
+            </div>
+            {step.cost && <span class="change">{figure(-changeInCost(step)!)}</span>}
+          </li>
+        ))}
+      </ol>
+      {steps.length > STEPS_PER_LIST && <a href={linkTo(all)}>List them all</a>}
+    </>
+  );
+}
+
+function AmountTile({ id, heading, unit, amounts }: Figure & { id: string; heading: string }): VNode {
+  return (
+    <section id={id}>
+      <h2>
+        {heading} <small>in {unit}</small>
+      </h2>
+      <p class="big">
+        {figure(amounts[0])} → {figure(amounts[1])}
+      </p>
+      <p class={amounts[1] < amounts[0] ? 'kept' : 'dim'}>{difference(amounts)}</p>
+    </section>
+  );
+}
+
+function CostTile({ cost: { unit, total, saving, isPartial } }: { cost: CostData }): VNode {
+  if (total) return <AmountTile id="cost" heading="Cost" unit={unit} amounts={total} />;
+  const source = isPartial ? 'Only by the attempts that the run measured.' : 'The sum over all kept attempts.';
+  return (
+    <section id="cost">
+      <h2>
+        Cost <small>in {unit}</small>
+      </h2>
+      <p class="big">
+        {saving === undefined ? 'Not measured' : `${figure(Math.abs(saving))} ${saving < 0 ? 'added' : 'saved'}`}
+      </p>
+      <p class="dim">
+        {saving !== undefined && source}{' '}
+        {isPartial && (
+          <>
+            With <code>--stats</code> or <code>measureCost</code>, it measures each.
+          </>
+        )}
+      </p>
+    </section>
+  );
+}
+
+function AttemptsTile({ history }: { history: History }): VNode {
+  const { attempts, kept, reverted, failed } = history.counts;
+  const link = (outcome: string, count: number): VNode => (
+    <a class={outcome} href={linkTo({ outcome })}>
+      {figure(count)} {outcome}
+    </a>
+  );
+  return (
+    <section id="counts">
+      <h2>Attempts</h2>
+      <p class="big">{figure(attempts)}</p>
+      <p class="dim">
+        {link('kept', kept)}, {link('reverted', reverted)}
+        {failed > 0 && <> (of which {link('failed', failed)})</>}, {figure(attempts - kept - reverted)} changed nothing
+      </p>
+    </section>
+  );
+}
