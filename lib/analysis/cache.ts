@@ -17,7 +17,9 @@ function createCache(context: Context): WeakMap<Region, Map<Analysis<unknown>, u
 /** The result of an analysis of a region's control flow, kept until that changes. */
 export function cachedForShape<T>(region: Region, analysis: Analysis<T>): T {
   if (!(region instanceof Region)) throw new TypeError(`expected a region, such as fn.regions[0], not ${region}`);
-  const cache = region.parent.context.store(createCache);
+  const { context } = region.parent;
+  context.resume();
+  const cache = context.store(createCache);
   let results = cache.get(region);
   if (results === undefined) {
     results = new Map();

@@ -55,6 +55,7 @@ class Ledger {
   }
 
   costOf(subject: Operation): number {
+    subject.context.resume();
     const root = rootOf(subject);
     if (!this.roots.has(root)) {
       this.roots.add(root);

@@ -13,6 +13,7 @@ export interface TransactOptions<Result, Verdict = boolean> {
   readonly keepIf?: (result: Result, checkpoint: Checkpoint) => Verdict;
 }
 
+/** Does the work of `Tracker.transact`. */
 export function runTransaction<Result>(
   tracker: Tracker,
   body: (checkpoint: Checkpoint) => Result,
@@ -40,12 +41,15 @@ export function runTransaction<Result>(
 /** An asynchronous transaction that has not ended. */
 interface Running {
   checkpoint: Checkpoint;
+  /** Opens another checkpoint with the same label and metadata. */
   open(): Checkpoint;
 }
 
 /**
  * Runs asynchronous transactions, which must nest in time: one that starts while another is open must end first.
- * JavaScript does not say who is calling, so an overlap is caught at one of the two moments when it is certain.
+ *
+ * JavaScript does not say who is calling, so a nested call looks like one from another task. An overlap is certain only
+ * when a transaction starts in the tick in which another has suspended, or when one ends before a later one has.
  */
 export class AsyncTransactions {
   private readonly running: Running[] = [];
@@ -58,18 +62,20 @@ export class AsyncTransactions {
     { keepIf }: TransactOptions<Result, boolean | PromiseLike<boolean>>,
   ): Promise<Result> {
     if (this.justSuspended) throw overlap();
-    const checkpoint = open();
-    const own: Running = { checkpoint, open };
-    this.running.push(own);
     queueMicrotask(() => {
       this.justSuspended = false;
     });
+    const checkpoint = open();
+    const own: Running = { checkpoint, open };
+    this.running.push(own);
     try {
       const pending = body(checkpoint);
       this.justSuspended = true;
       const result = await pending;
       const keep = keepIf === undefined || (await keepIf(result, checkpoint));
-      if (this.running.at(-1) !== own || own.checkpoint !== checkpoint) throw overlap();
+      const endsTooEarly = this.running.at(-1) !== own;
+      const hasOutlivedEarlier = own.checkpoint !== checkpoint;
+      if (endsTooEarly || hasOutlivedEarlier) throw overlap();
       if (checkpoint._isOvertaken)
         throw new TrackerError(
           'settled',
@@ -78,6 +84,8 @@ export class AsyncTransactions {
       settle(checkpoint, keep);
       return result;
     } catch (error) {
+      // The stack may have run out, which leaves no room to revert. After a wait, it is empty.
+      if (error instanceof RangeError) await undefined;
       return abandon(own.checkpoint, error);
     } finally {
       this.end(own);
@@ -96,7 +104,7 @@ export class AsyncTransactions {
   }
 }
 
-/** The body may have settled the checkpoint itself. */
+/** Accepts or reverts the checkpoint, unless the body has settled it itself. */
 function settle(checkpoint: Checkpoint, keep: boolean): void {
   if (checkpoint.state !== 'open') return;
   if (keep) checkpoint.accept();
@@ -114,6 +122,7 @@ function abandon(checkpoint: Checkpoint, cause: unknown): never {
   throw cause;
 }
 
+/** Returns the value, unless it is a promise or has a `then` like one. */
 export function refusePromise<T>(value: T, message: string): T {
   const isPromise = typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === 'function';
   if (isPromise) throw new TrackerError('promise', message);

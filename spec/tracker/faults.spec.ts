@@ -122,6 +122,20 @@ for (const [title, kind] of Object.entries(FAULTS)) {
       });
     });
 
+    it('of the start of an asynchronous transaction leaves it reverted, and spoils none around it', async () => {
+      const { tracker, snapshot, isAt, named } = start();
+      const [before, y] = [snapshot(), named('y')];
+      const attempt = () => tracker.transactAsync(() => y.result.setName('new'), { keepIf: () => false });
+      await tracker.transactAsync(async () => {
+        for (let point = 0, hasStruck = true; hasStruck; point++) {
+          const started = [];
+          hasStruck = withFault(kind, point, () => started.push(attempt()));
+          await Promise.allSettled(started);
+          expect([tracker.depth, isAt(before)], `at point ${point}`).to.eql([1, true]);
+        }
+      });
+    });
+
     it('of loose edits leaves a step that undoes them, and the next edit is sound', () => {
       atEachPoint((strike, where) => {
         const { module, tracker, snapshot, isAt, named } = start();
