@@ -26,25 +26,28 @@ export interface ChangeOf<Kind extends string, Target extends string> {
   readonly isAtomic?: boolean;
   /** @internal The change that takes this one back. */
   inverse(origin: Origin): Change;
-  /** @internal The same edit for the present state, or null if what it touches has changed. */
+  /** @internal For `tracker.apply`: the same edit, built for the present state, or null if what it touches has changed. */
   again(): Change | null;
-  /** @internal A condition that need only hold once the whole sequence has been made again. */
+  /**
+   * @internal For `tracker.apply`: whether the state is sound around this change. It is asked only once all the changes
+   * have been made again, since a value may be erased before its last user is, for example.
+   */
   settles?(): boolean;
 }
 
-/** One member for each family of changes. Each layer adds its own, and so can users of `defineChange`. */
+/** One member for each family of changes. Each layer adds its own by declaration merging, as users of `defineChange` can. */
 // eslint-disable-next-line @typescript-eslint/no-empty-object-type -- filled by declaration merging
 export interface ChangeKinds {}
 
 /** An event on the stream. Narrow it by `kind` and by `target`. */
 export type Change = ChangeKinds[keyof ChangeKinds];
 
-/** @internal How a record class passes for the public union, whose members it tells apart only at run time. */
+/** @internal Types a record as a `Change`. One record class stands for several members of that union, so it needs a cast. */
 export function asChange(record: ChangeOf<string, string>): Change {
   return record as Change;
 }
 
-/** @internal The record that redoes `change`, in the very state that it was first made in: the undoing of its undoing. */
+/** @internal The record that makes `change` again after an undo. It is the inverse of the record that undid it. */
 export function redoOf(change: Change): Change {
   const undo = change.inverse('undo');
   return undo.inverse('redo');

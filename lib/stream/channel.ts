@@ -1,4 +1,4 @@
-// The package's index would load all of its 250 modules, which takes longer than reading most files.
+// The index of RxJS would load all of its 250 modules, which takes longer than reading most files.
 import { Observable } from 'rxjs/internal/Observable';
 import type { HeldError } from './held-error.js';
 
@@ -12,8 +12,10 @@ export class Channel<Event> {
   /** The list is replaced and never mutated, so that a delivery in progress does not see who joins. */
   private listeners: readonly Listener<Event>[] = [];
 
+  /** The events, for RxJS. What a subscriber throws takes RxJS's own route, and never reaches `send`. */
   readonly observable = new Observable<Event>((subscriber) => this.add(subscriber));
 
+  /** Whether anyone listens. If not, a sender need not build its event. */
   get isHeard(): boolean {
     return this.listeners.length > 0;
   }
@@ -38,7 +40,7 @@ export class Channel<Event> {
       try {
         if (!listener.closed) listener.next(event);
       } catch (error) {
-        // The error may be that the stack has run out, so there may be no room to call `held.keep`.
+        // This is `held.keep`, written out: if the error is that the stack has run out, there is no room for a call.
         if (held.isSet) continue;
         held.isSet = true;
         held.error = error;
@@ -46,6 +48,7 @@ export class Channel<Event> {
     }
   }
 
+  /** Returns the function that takes the listener off again. */
   private add(listener: Listener<Event>): () => void {
     this.listeners = [...this.listeners, listener];
     return () => {

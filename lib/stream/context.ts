@@ -29,7 +29,9 @@ export class Context {
   recordRawWrites: (() => void) | null = null;
   private readonly before = new Channel<Change>();
   private readonly stores = new Map<unknown, unknown>();
+  /** While a batch is open, an error from a hook is held, and not thrown at the end of each change. */
   private openBatches = 0;
+  /** Set inside `silently`. */
   private isSilent = false;
   private lastId = 0;
 
@@ -41,7 +43,8 @@ export class Context {
 
   /**
    * Calls `hook` for each change of one kind. If it throws, the edit still completes and everyone else still hears of
-   * it; the first such error is then thrown to whoever made the edit.
+   * it; the first such error is then thrown to whoever made the edit. With `before`, the hook is called just before the
+   * change is made. Unsubscribe from the result to stop.
    */
   on<Kind extends Change['kind']>(
     kind: Kind,
@@ -56,7 +59,10 @@ export class Context {
     return channel.hook(hear).subscribe();
   }
 
-  /** Untracked storage, such as an interning table. `create` is the key, and runs once for each context. */
+  /**
+   * What `create` made for this context; the first call runs it. This is for state that a revert must leave alone, such
+   * as an interning table. The function itself is the key, so pass the same one each time.
+   */
   store<T>(create: (context: Context) => T): T {
     let value = this.stores.get(create) as T | undefined;
     if (value === undefined) {
@@ -82,13 +88,15 @@ export class Context {
     return result;
   }
 
-  /** @internal The one way that state changes. */
+  /** @internal The one way that state changes: announces the record, applies it and emits it. */
   commit(record: Change): void {
     const { writer } = this;
-    const change = writer.isLocked || writer.isInterrupted ? this.admit(record) : record;
+    const isReady = !writer.isLocked && !writer.isInterrupted;
+    const change = isReady ? record : this.admit(record);
     if (this.isSilent) return change.apply();
     if (this.editGuard !== null && change.origin === 'edit') this.editGuard();
-    // An error that is held now belongs to an earlier edit, which has thrown another in its place.
+
+    // Outside a batch, a change is a batch of one. An error that is still held belongs to an edit that has ended.
     const isOutermost = this.openBatches === 0;
     if (isOutermost) writer.held.clear();
     if (this.before.isHeard) this.deliver(this.before, change);
@@ -134,7 +142,7 @@ export class Context {
     this.writer.defer(task);
   }
 
-  /** @internal */
+  /** @internal Refuses a listener or a predicate. For anyone else, it first finishes what a throw has cut short. */
   assertEditable(): void {
     if (this.writer.isLocked) {
       throw new EditError(
@@ -187,7 +195,7 @@ export class Context {
     try {
       result = this.reading(() => work(rehearsal));
     } finally {
-      // Taking it back can be cut short too, so that is noted as owed until it is done.
+      // Taking it back can be cut short too. The writer counts as interrupted meanwhile, so `resume` would finish that.
       rehearsal.isOver = true;
       writer.isInterrupted = true;
       writer.held = outerHeld;
@@ -228,23 +236,26 @@ export class Context {
     return ++this.lastId;
   }
 
-  /** The rare start of `commit`. It refuses a listener's edit, finishes what was cut short, and gives the record to make. */
+  /**
+   * Prepares a commit when the writer is not ready for one. It refuses a listener's edit, finishes what a throw has cut
+   * short, and returns the record to make in the state that results.
+   */
   private admit(change: Change): Change {
     if (this.writer.isLocked) this.assertEditable();
     if (change.origin !== 'edit') {
-      // The tracker is moving, so it has nothing to resume.
+      // This is part of a revert, an undo or a redo, so the tracker is at work already. Only the writer can be behind.
       this.writer.finish();
       return change;
     }
     if (!this.resume()) return change;
-    // The record was built from a state that has only now been settled.
+    // The record was built for the state before that work was finished.
     const rebuilt = change.again();
     if (rebuilt !== null) return rebuilt;
     throw new EditError('conflict', 'cannot make the edit: it touches what an interrupted edit has since changed');
   }
 }
 
-/** @internal A module in place of its context is an easy mistake. */
+/** @internal Refuses anything but a context. Passing a module in its place is an easy mistake. */
 export function assertContext(context: Context, taker: string): void {
   if (!(context instanceof Context)) throw new TypeError(`${taker} needs a Context, such as module.context`);
 }

@@ -45,10 +45,10 @@ const OPPOSITE_KINDS = new Map([
   ['remove', 'insert'],
 ]);
 
-/** @internal */
+/** @internal The record of a change that a user has defined. */
 export class CustomRecord<Data> {
   static {
-    // The writer reads this where it can make no call, so it is no getter.
+    // The writer reads this when the stack may have run out. A getter would be a call, which could fail.
     Object.defineProperty(this.prototype, 'isAtomic', { value: true });
   }
 
@@ -69,7 +69,8 @@ export class CustomRecord<Data> {
     try {
       this.definition.apply(this.data);
     } catch (error) {
-      // An edit can be refused, and a full stack can be waited out. Otherwise a revert goes on, and reports the error.
+      // A throw refuses an edit, and the writer tries again after a full stack. But a revert, an undo or a redo cannot
+      // be refused, so it goes on with its other changes and throws the error at its end.
       if (this.origin === 'edit' || isStackOverflow(error)) throw error;
       this.context.hold(error);
     }

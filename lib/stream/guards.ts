@@ -18,7 +18,7 @@ export function isChange<
   Kind extends Change['kind'] = Change['kind'],
   Target extends Change['target'] = Change['target'],
 >(pattern: ChangePattern<Kind, Target>): (change: Change) => change is Extract<Change, { kind: Kind; target: Target }> {
-  // The function itself, in place of what it returns, would be called with a change and let everything through.
+  // `filter(isChange)` is an easy mistake. It passes a change as the pattern, and would let everything through.
   const isPattern = typeof pattern === 'object' && pattern !== null && !('context' in pattern);
   if (!isPattern) throw new TypeError("isChange() takes a pattern, as in filter(isChange({ kind: 'insert' }))");
   const { kind, target, origin } = pattern;

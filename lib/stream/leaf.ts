@@ -5,6 +5,7 @@ export function markLeaf(type: { readonly prototype: object }): void {
   Object.defineProperty(type.prototype, LEAF, { value: true });
 }
 
+/** Whether the value's class, or one that it extends, has been given to `markLeaf`. */
 export function isMarkedLeaf(value: object): boolean {
   return LEAF in value;
 }

@@ -7,7 +7,9 @@ import type { Change } from './change.js';
 export class Rehearsal {
   /** Set once its owner is done with it. All that is left then is to take its changes back. */
   isOver = false;
+  /** Its changes that are in place, oldest first. */
   private readonly made: Change[] = [];
+  /** Whether the change that is being written takes back the last of `made`. */
   private isTakingBack = false;
 
   constructor(
@@ -21,6 +23,7 @@ export class Rehearsal {
     return this.made.length;
   }
 
+  /** Makes a change, which will be taken back when the rehearsal is over. */
   make(change: Change): void {
     this.isTakingBack = false;
     this.write(change);
@@ -33,7 +36,7 @@ export class Rehearsal {
     this.write(inverse);
   }
 
-  /** The context calls this once for each change that it has written, so `made` always agrees with the state. */
+  /** The writer calls this once for each change that it has written, so `made` always agrees with the state. */
   note(change: Change): void {
     if (this.isTakingBack) this.made.pop();
     else this.made.push(change);

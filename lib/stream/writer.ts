@@ -20,6 +20,7 @@ const APPLY = 0;
 /** @internal Sees each change of one context through its stages. */
 export class Writer {
   readonly subscribers = new Channel<Change>();
+  /** The first error that a hook has thrown during the present edit. */
   held = new HeldError();
   /** Set while listeners and other callbacks run, which may only read. */
   isLocked = false;
@@ -28,10 +29,12 @@ export class Writer {
   /** The innermost rehearsal. While there is one, it hears of changes in place of the subscribers. */
   rehearsal: Rehearsal | null = null;
   private watchers: readonly Watcher[] = [];
+  /** The change that a throw has cut short, and the stage that it has to go on from. */
   private unfinished: Change | null = null;
   private unfinishedStage = APPLY;
   private readonly deferred: (() => void)[] = [];
 
+  /** Adds a watcher, which hears of each change after those that were added before it. */
   watch(watcher: Watcher): Subscription {
     const subscription = new Subscription(() => {
       this.watchers = this.watchers.filter((other) => other !== watcher);
@@ -45,7 +48,9 @@ export class Writer {
     try {
       this.runStages(change, APPLY);
     } catch (error) {
-      if (this.unfinished === null) throw error;
+      const isRefused = this.unfinished === null;
+      if (isRefused) throw error;
+      // There may be room to go on at once. If not, this throws too, and the change stays unfinished.
       this.finishChange();
       this.held.keep(error);
     }
@@ -63,10 +68,12 @@ export class Writer {
     return hasWork;
   }
 
+  /** Keeps a task for `runDeferred`. */
   defer(task: () => void): void {
     this.deferred.push(task);
   }
 
+  /** Runs the tasks that records have put off, latest first. */
   runDeferred(): void {
     const { deferred } = this;
     while (deferred.length > 0) {
@@ -76,6 +83,7 @@ export class Writer {
     }
   }
 
+  /** Runs the stages from `firstStage` on. If one throws, it is noted as unfinished and the error is passed on. */
   private runStages(change: Change, firstStage: number): void {
     const { watchers, isLocked } = this;
     let stage = firstStage;
@@ -101,6 +109,7 @@ export class Writer {
     }
   }
 
+  /** Tries the unfinished change until it is through. It throws if the stack is still full, or if it refuses the edit. */
   private finishChange(): void {
     while (this.unfinished !== null) {
       const { unfinished: change, unfinishedStage: stage } = this;
@@ -109,7 +118,8 @@ export class Writer {
         this.unfinished = null;
       } catch (error) {
         if (isStackOverflow(error)) throw error;
-        if (this.unfinishedStage === stage) this.giveUpStage(change, error);
+        const hasFailedTwice = this.unfinishedStage === stage;
+        if (hasFailedTwice) this.giveUpStage(change, error);
         else this.held.keep(error);
       }
     }

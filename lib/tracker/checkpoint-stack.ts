@@ -15,7 +15,9 @@ type Announce = (kind: 'accept' | 'revert', checkpoint: Checkpoint) => void;
 
 const NO_POSITIONS: Position[] = [];
 
+/** The checkpoints that are open in one tracker. */
 export class CheckpointStack {
+  /** The edits under the open checkpoints. It is replaced when the outermost one is settled. */
   log = emptyLog();
   /** Outermost first. */
   readonly open: Checkpoint[] = [];
@@ -35,6 +37,11 @@ export class CheckpointStack {
     this.remaining--;
   }
 
+  /** The holder for a checkpoint that is opened now: the innermost open one or, if there is none, the log. */
+  get holder(): Log | Checkpoint {
+    return this.open.length === 0 ? this.log : this.open[this.open.length - 1];
+  }
+
   /** Accepts the checkpoint, after those inside it. */
   accept(checkpoint: Checkpoint): void {
     while (checkpoint._state === 'open') {
@@ -52,12 +59,8 @@ export class CheckpointStack {
 
   /** Cuts the checkpoint's changes off the log, and marks it and those inside it as reverted. Call `finishRevert` next. */
   startRevert(checkpoint: Checkpoint): void {
-    const { changes, positions } = this.log;
-    const end = changes.length;
-    if (checkpoint.depth === 0) this.log = emptyLog();
-    const cut = checkpoint.depth === 0 ? changes : changes.splice(checkpoint._start);
-    if (positions.length > checkpoint._firstPosition) positions.length = checkpoint._firstPosition;
-    checkpoint._holder = { changes: cut, positions: NO_POSITIONS, base: checkpoint._start };
+    const end = this.log.changes.length;
+    checkpoint._holder = this.cutOff(checkpoint);
     for (let depth = checkpoint.depth; depth < this.open.length; depth++) {
       const each = this.open[depth];
       each._end = end;
@@ -65,7 +68,7 @@ export class CheckpointStack {
       each._isOvertaken = each !== checkpoint;
     }
     this.reverting = checkpoint;
-    this.remaining = cut.length;
+    this.remaining = end - checkpoint._start;
   }
 
   /** Commits the inverse of each change, last first. Each commit comes back to `followRevert`, which ends the loop. */
@@ -75,7 +78,10 @@ export class CheckpointStack {
     const { changes } = checkpoint._holder as Log;
     while (this.remaining > 0) context.commit(changes[this.remaining - 1].inverse('revert'));
     context.writer.runDeferred();
-    while (this.open.length > checkpoint.depth) this.announce('revert', this.open.pop()!);
+    while (this.open.length > checkpoint.depth) {
+      const innermost = this.open.pop()!;
+      this.announce('revert', innermost);
+    }
     this.reverting = null;
   }
 
@@ -85,14 +91,27 @@ export class CheckpointStack {
     for (let index = changes.length - 1; index >= 0; index--) yield changes[index];
   }
 
+  /** Takes a checkpoint's changes and positions out of the log, and returns a log of those changes. */
+  private cutOff({ depth, _start: start, _firstPosition: firstPosition }: Checkpoint): Log {
+    const { changes, positions } = this.log;
+    if (depth === 0) {
+      this.log = emptyLog();
+      return { changes, positions: NO_POSITIONS, base: 0 };
+    }
+    const cut = changes.splice(start);
+    positions.length = firstPosition;
+    return { changes: cut, positions: NO_POSITIONS, base: start };
+  }
+
   /** An outermost checkpoint becomes a step, which takes the log with it. A labelled inner one leaves a position. */
   private record({ depth, label, metadata, _start: start }: Checkpoint, end: number): void {
     const { changes, positions } = this.log;
+    const hasChanges = end > start;
     if (depth === 0) {
       const next = emptyLog();
-      if (end > start) this.history.add(changes, positions, label, metadata);
+      if (hasChanges) this.history.add(changes, positions, label, metadata);
       this.log = next;
-    } else if (end > start && label !== undefined) {
+    } else if (hasChanges && label !== undefined) {
       positions.push(new Position(label, metadata, start, end));
     }
   }

@@ -90,7 +90,7 @@ export class Checkpoint implements Disposable {
     if (this.state === 'open') this.revert();
   }
 
-  /** @internal One for each accepted, labelled checkpoint inside it, in the order that they ended. */
+  /** @internal A span for each accepted, labelled checkpoint inside it, in the order that they ended. */
   get spans(): Span[] {
     const end = this._start + this.changeCount;
     const later = logOf(this, this.tracker._stack.log).positions.slice(this._firstPosition);
@@ -98,7 +98,7 @@ export class Checkpoint implements Disposable {
     return inside.map((position) => position._spanFrom(this._start));
   }
 
-  /** @internal A pipeline learns why it keeps a checkpoint only after it has opened it. */
+  /** @internal Adds a reason to its metadata. A pipeline learns why it keeps a checkpoint only after it has opened it. */
   explain(reason: string): void {
     this.ownMetadata = { ...this.ownMetadata, reason };
   }
@@ -107,6 +107,9 @@ export class Checkpoint implements Disposable {
 /** The log that holds a checkpoint's changes. It does not recurse, since checkpoints can nest very deep. */
 function logOf(checkpoint: Checkpoint, live: Log): Log {
   let holder: Log | Checkpoint = checkpoint;
-  while (holder instanceof Checkpoint) holder = holder._state === 'open' ? live : holder._holder;
+  while (holder instanceof Checkpoint) {
+    if (holder._state === 'open') return live;
+    holder = holder._holder;
+  }
   return holder;
 }

@@ -4,10 +4,12 @@ export type TrackerErrorCode =
 
 /** A call that the tracker cannot honour in its present state. */
 export class TrackerError extends Error {
+  /** Tells it from other errors where `instanceof` cannot be used. */
   override readonly name = 'TrackerError';
 
   /** @internal */
   constructor(
+    /** Why the call was refused, for a program to test. The message says it for a person. */
     readonly code: TrackerErrorCode,
     message: string,
   ) {
@@ -17,6 +19,7 @@ export class TrackerError extends Error {
 
 /** Under `checkReverts`, a revert did not restore the snapshot: something was written without an event. */
 export class RevertMismatchError extends Error {
+  /** Tells it from other errors where `instanceof` cannot be used. */
   override readonly name = 'RevertMismatchError';
 
   /** @internal */

@@ -15,8 +15,11 @@ export interface Move {
   readonly step: Step;
 }
 
+/** The steps of one tracker. A loose edit is one that is made outside any checkpoint. */
 export class History {
+  /** The oldest state in reach. It holds no changes. */
   root = new Step(0, null, [], []);
+  /** The step that the present is at the end of, or inside. */
   current = this.root;
   /** Every step but the root, oldest first. */
   readonly steps = new Set<Step>();
@@ -30,13 +33,16 @@ export class History {
 
   constructor(
     private readonly context: Context,
+    /** How many steps it holds at most, not counting the root. */
     readonly limit: number,
   ) {}
 
+  /** Where `undo` goes, if anywhere. */
   get undoTarget(): Step | null {
     return this.current._parent;
   }
 
+  /** Where `redo` goes, if anywhere. From inside a step, that is the step's end. */
   get redoTarget(): Step | null {
     return this.isInsideStep ? this.current : this.current._redo;
   }
@@ -60,7 +66,7 @@ export class History {
     this.isCurrentHeld = false;
   }
 
-  /** Adds an edit that no checkpoint holds to the step that gathers those. */
+  /** Adds a loose edit to the step that gathers them, and starts that step if there is none. */
   gather(change: Change): void {
     if (this.limit === 0) return;
     if (!this.isGathering) {
@@ -73,9 +79,10 @@ export class History {
     this.offset++;
   }
 
-  /** The next loose edit starts a new step. */
+  /** Closes the step that gathers loose edits, so that the next one starts a new step. */
   stopGathering(): void {
     if (!this.isGathering) return;
+    // Each bookmark still points to the object that was current when it was made. See `leaveBookmark`.
     for (const bookmark of this.current._positions) bookmark._step = this.current;
     this.isGathering = false;
   }
@@ -105,6 +112,7 @@ export class History {
   goTo(target: Step | Position, moves: Move[]): void {
     const place = placeOf(target);
     const goal = place instanceof Position ? place._step : place;
+    // The steps from the goal up to, and without, its nearest ancestor that is in place.
     const descent: Step[] = [];
     let ancestor = goal;
     while (!ancestor._isApplied) {
@@ -112,19 +120,8 @@ export class History {
       ancestor = ancestor._parent!;
     }
 
-    while (this.current !== ancestor) {
-      this.seek(0, moves);
-      this.current._isApplied = false;
-      this.current = this.current._parent!;
-      this.offset = this.current._changes.length;
-    }
-    for (const step of descent.reverse()) {
-      this.seek(this.current._changes.length, moves);
-      this.current._redo = step;
-      step._isApplied = true;
-      this.current = step;
-      this.offset = 0;
-    }
+    while (this.current !== ancestor) this.undoToParent(moves);
+    for (const step of descent.reverse()) this.redoToStartOf(step, moves);
     this.seek(place instanceof Position ? place.offset : goal._changes.length, moves);
   }
 
@@ -156,23 +153,44 @@ export class History {
     dropped.forEach(release);
   }
 
+  /** Takes back what is in place of the current step, and makes its parent current. */
+  private undoToParent(moves: Move[]): void {
+    this.seek(0, moves);
+    this.current._isApplied = false;
+    this.current = this.current._parent!;
+    this.offset = this.current._changes.length;
+  }
+
+  /** Makes the rest of the current step again, and makes its child current, with none of its changes in place yet. */
+  private redoToStartOf(child: Step, moves: Move[]): void {
+    this.seek(this.current._changes.length, moves);
+    this.current._redo = child;
+    child._isApplied = true;
+    this.current = child;
+    this.offset = 0;
+  }
+
   /** Moves to another offset in the current step. Each commit comes back to `follow`, which is what ends the loops. */
   private seek(offset: number, moves: Move[]): void {
     if (offset === this.offset) return;
     const { context, current: step } = this;
     // A move that was cut short is listed already.
-    if (moves.at(-1)?.step !== step) moves.push({ kind: offset < this.offset ? 'undo' : 'redo', step });
+    const isListed = moves.at(-1)?.step === step;
+    if (!isListed) moves.push({ kind: offset < this.offset ? 'undo' : 'redo', step });
     while (this.offset > offset) context.commit(step._changes[this.offset - 1].inverse('undo'));
     while (this.offset < offset) context.commit(redoOf(step._changes[this.offset]));
   }
 
-  /** The current step is about to grow. The object that a user holds keeps its state, and a new one takes its place. */
+  /**
+   * The current step is about to gather another edit, while a user may hold it as a name for the present state. So an heir
+   * takes its place in the tree and shares its lists, and the held object becomes a bookmark: a hidden position in the heir.
+   */
   private leaveBookmark(): void {
     const held = this.current;
     const parent = held._parent!;
     const bookmark = new Position('', undefined, 0, this.offset, true);
     const heir = new Step(held.id, parent, held._changes, held._positions);
-    // Earlier bookmarks stay with the steps that they were made for, which share these lists, until gathering stops.
+    // Pointing all earlier bookmarks to the heir each time would be quadratic, so `stopGathering` does it once.
     bookmark._step = heir;
     heir._positions.push(bookmark);
     this.steps.delete(held);
@@ -216,6 +234,7 @@ export class History {
     this.root = heir;
   }
 
+  /** Drops one step that has no children from a branch: the end of the line of its oldest children. */
   private dropTipOf(branch: Step): void {
     let tip = branch;
     while (tip._children.length > 0) tip = tip._children[0];
@@ -228,11 +247,12 @@ export class History {
   }
 }
 
+/** The target itself, unless it is a step that has become a bookmark. */
 function placeOf(target: Step | Position): Step | Position {
   return target instanceof Step ? (target._bookmark ?? target) : target;
 }
 
-/** A handle to a dropped step must not keep the rest of history alive. */
+/** Empties a dropped step, so that a user who still holds it does not keep the rest of history alive. */
 function release(step: Step): void {
   step._parent = null;
   step._redo = null;

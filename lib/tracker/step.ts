@@ -60,7 +60,7 @@ export class Position {
     return this._end - this._step._start;
   }
 
-  /** @internal Its changes, counted from a place in the log. */
+  /** @internal Which changes were made under its checkpoint, counted from the index `base` of the log. */
   _spanFrom(base: number): Span {
     const { label, metadata } = this;
     return { label, metadata, start: Math.max(this._start - base, 0), end: this._end - base };
@@ -81,7 +81,10 @@ export class Step {
   _isApplied = true;
   /** @internal Where its changes started in the log. That is 0, unless a branch has split off its first part. */
   _start = 0;
-  /** @internal Set if it was handed out while it gathered loose edits, and more came: the state that it still stands for. */
+  /**
+   * @internal A user may hold a step while it still gathers loose edits. If more come, another object takes its place in
+   * history, and this is the position in that one which this step goes on standing for.
+   */
   _bookmark: Position | null = null;
 
   /** @internal */
@@ -100,7 +103,7 @@ export class Step {
     readonly metadata?: StepMetadata,
   ) {}
 
-  /** Null for the root, and for a step that history has dropped. */
+  /** The step before it; null for the root, and for a step that history has dropped. */
   get parent(): Step | null {
     return this._parent;
   }
@@ -125,7 +128,7 @@ export class Step {
     return this._bookmark?.offset ?? this._changes.length;
   }
 
-  /** @internal One for each of its positions. */
+  /** @internal A span for each of its positions. */
   get spans(): Span[] {
     return this.positions.map((position) => position._spanFrom(this._start));
   }

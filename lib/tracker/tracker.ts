@@ -6,7 +6,7 @@
  * backward and forward in the same way. An edit outside any checkpoint goes straight into a step.
  *
  * The tracker keeps its place by the same events: each change of a revert, undo or redo moves it by one. So the log
- * agrees with the state wherever a throw cuts in, and the rest of the way is gone when the context is next used.
+ * agrees with the state wherever a throw cuts in, and the move is finished when the context is next used.
  */
 import type { Observable, Subscription } from 'rxjs';
 import type { Change } from '../stream/change.js';
@@ -40,11 +40,13 @@ export type TrackerEvent =
 /** An undo, a redo or a jump that is under way. */
 interface Journey {
   readonly target: Step | Position;
+  /** The way that it has come so far. Listeners hear of it at the end. */
   readonly moves: Move[];
 }
 
 const DEFAULT_HISTORY_LIMIT = 100;
 
+/** For `Context.store`: the place where a context's tracker is kept. */
 const liveTracker = (): { tracker?: Tracker } => ({});
 
 /** Checkpoints, reverts, undoes and redoes the changes of one context. */
@@ -72,7 +74,8 @@ export class Tracker implements Disposable {
     { historyLimit = DEFAULT_HISTORY_LIMIT, checkReverts }: TrackerOptions = {},
   ) {
     assertContext(context, 'a tracker');
-    if (!(historyLimit >= 0 && (Number.isInteger(historyLimit) || historyLimit === Infinity))) {
+    const isWhole = Number.isInteger(historyLimit) || historyLimit === Infinity;
+    if (!isWhole || historyLimit < 0) {
       throw new RangeError(`historyLimit must be a whole number from 0 up, or Infinity, not ${historyLimit}`);
     }
     if (checkReverts !== undefined && typeof checkReverts !== 'function') {
@@ -111,8 +114,7 @@ export class Tracker implements Disposable {
     this.assertUsable();
     const snapshot = this.snapshot?.();
     this.history.stopGathering();
-    const { log, open } = this._stack;
-    const holder = open.at(-1) ?? log;
+    const { log, open, holder } = this._stack;
     const { changes, positions } = log;
     const checkpoint = new Checkpoint(this, holder, changes.length, positions.length, open.length, label, metadata);
     checkpoint._snapshot = snapshot;
@@ -266,6 +268,7 @@ export class Tracker implements Disposable {
     }
   }
 
+  /** Logs an edit. Any other change is the tracker's own doing, and moves its place by one. */
   private hear(change: Change): void {
     if (!this.context.isObserved) return;
     const { origin } = change;
@@ -281,6 +284,7 @@ export class Tracker implements Disposable {
     if (actual !== expected) throw new RevertMismatchError(label, textDiff(expected, actual));
   }
 
+  /** Goes to a target in history, and says whether there was one. It is looked for only once loose edits are closed. */
   private travel(action: string, findTarget: () => Step | Position | null): boolean {
     this.assertNoCheckpoint(action);
     this.history.stopGathering();
@@ -329,14 +333,18 @@ export class Tracker implements Disposable {
   /** Whether the present state is the one just after these changes. */
   private areLatest(changes: readonly Change[]): boolean {
     if (this._stack.reverting !== null || !this.context.isObserved) return false;
-    let count = changes.length;
-    for (const source of [this._stack, this.history]) {
-      for (const held of source.latestFirst()) {
-        if (count === 0 || held !== changes[count - 1]) return count === 0;
-        count--;
-      }
+    const held = this.latestFirst();
+    for (const change of changes.toReversed()) {
+      const { done, value } = held.next();
+      if (done || value !== change) return false;
     }
-    return count === 0;
+    return true;
+  }
+
+  /** The changes that are in place and that the tracker holds, latest first. */
+  private *latestFirst(): Generator<Change> {
+    yield* this._stack.latestFirst();
+    yield* this.history.latestFirst();
   }
 
   private announce(kind: 'checkpoint' | 'accept' | 'revert', checkpoint: Checkpoint): void {
@@ -366,7 +374,7 @@ export class Tracker implements Disposable {
   }
 }
 
-/** A predicate passed in place of the options would be ignored, and its edits kept. */
+/** Refuses a predicate in place of the options. It would be ignored, and edits that it rejects would be kept. */
 function assertTransactOptions(options: unknown): void {
   if (typeof options !== 'object')
     throw new TypeError('the second argument must be options, such as { label, keepIf }');
