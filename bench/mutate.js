@@ -20,8 +20,9 @@ const command = new Command('npm run mutate --')
   .option('--sample <n>', 'how many mutants to draw', positiveInteger, 250)
   .option('--concurrency <n>', 'how many workers to run', positiveInteger, 1)
   .option('--only <texts...>', 'draw only mutants whose place, such as lib/ir/use.ts:40:3, contains one of these')
+  .option('--skip <texts...>', 'leave out the specs whose file or title contains one of these')
   .parse();
-const { seed, sample: size, concurrency, only = [''] } = command.opts();
+const { seed, sample: size, concurrency, only = [''], skip = [] } = command.opts();
 const area = AREAS[command.args[0]];
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -42,7 +43,7 @@ const results = await new Stryker({
   plugins: ['./bench/mutate/runner.js'],
   testRunner: 'specs',
   testRunnerNodeArgs: ['--import=tsx', '--expose-gc'],
-  specs: { files: filesIn(area.specs, '.spec.ts'), sample: sample.map((mutant) => mutant.place) },
+  specs: { files: filesIn(area.specs, '.spec.ts'), skip, sample: sample.map((mutant) => mutant.place) },
   coverageAnalysis: 'perTest',
   concurrency,
   // A mutant that times out counts as killed, so a busy machine must not be enough to cause that.

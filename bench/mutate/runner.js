@@ -18,6 +18,7 @@ class SpecRunner {
 
   constructor({ specs }) {
     this.files = specs.files;
+    this.skip = specs.skip;
     this.sample = new Set(specs.sample);
   }
 
@@ -28,7 +29,11 @@ class SpecRunner {
   /** Runs every spec with no mutant, to learn what it costs and which mutants it reaches. */
   async dryRun() {
     const titles = new Set();
-    (await this.#load()).suite.eachTest((test) => test.isPending() || titles.add(test.fullTitle()));
+    const { suite } = await this.#load();
+    suite.eachTest((test) => {
+      const isSkipped = this.skip.some((text) => test.file.includes(text) || test.fullTitle().includes(text));
+      if (!isSkipped && !test.isPending()) titles.add(test.fullTitle());
+    });
     const tests = [];
     for (const title of titles) {
       switches.currentTestId = title;
