@@ -37,11 +37,11 @@ export function printAmongDeclarations(module: Operation, functions: readonly Op
 }
 
 /**
- * A text, not itself IR, that changes whenever something does that a pass on this function could read: the function, its
- * metadata, the globals that it leads to, and the target. It does not change with the rest of the module.
+ * A text, not itself IR, that differs whenever the global or its metadata does, and does not depend on how the module
+ * numbers things. A function's head stands for it, unless `form` asks for all of it.
  */
-export function describeWithSurroundings(fn: Operation): string {
-  return new PartPrinter(fn.parent!, (op) => (op === fn ? 'whole' : 'stub')).describe(fn);
+export function describeGlobal(global: Operation, form: 'whole' | 'stub'): string {
+  return new PartPrinter(global.parent!, () => form).describe(global);
 }
 
 /** The globals that the operands of a global, or of a function's instructions, name. */
@@ -68,22 +68,16 @@ function withAddressedBlocks(functions: readonly Operation[], module: Operation)
 
 class PartPrinter extends Printer {
   constructor(
-    private readonly root: Operation,
+    root: Operation,
     private readonly formOf: (op: Operation) => Form,
   ) {
     super(root, {}, undefined, new Names(root, undefined, undefined, true));
   }
 
-  describe(fn: Operation): string {
-    const { page, names, root } = this;
-    const reached = new Set([fn]);
-    // The loop also reaches what it adds.
-    for (const op of reached) {
-      if (op.name === 'function') this.function(op);
-      else page.write(`${this.textOf(op)}\n`);
-      if (op === fn || op.name !== 'function') for (const global of globalsNamedBy(op)) reached.add(global);
-    }
-    for (const name of ['triple', 'dataLayout', '!llvm.module.flags']) page.write(`${root.attribute(name)}\n`);
+  describe(global: Operation): string {
+    const { page, names } = this;
+    if (global.name === 'function') this.function(global);
+    else page.write(`${this.textOf(global)}\n`);
     for (const group of names.groups.added.keys()) page.write(`${group._attributes.join(' ')}\n`);
     // A node from the input stands for all that it leads to. One that a pass has made is another object each time that
     // the pass runs, so it counts by what it says.

@@ -12,11 +12,21 @@ export type RunBatch = (functions: readonly Operation[]) => Promise<BatchAnswers
 /** It leaves out a function whose result the others in the batch may have swayed. A batch of one is always answered. */
 export type BatchAnswers = ReadonlyMap<Operation, Answer>;
 
+export interface Fingerprint {
+  /** It is the same only if the tool will make the same of the function. */
+  readonly digest: string;
+  /** About the length of the function's text, as a measure of the work. */
+  readonly size: number;
+}
+
+export function digestOf(text: string): string {
+  return createHash('sha1').update(text).digest('base64');
+}
+
 export interface FunctionTool {
   readonly name: string;
   readonly jobs: number;
-  /** A text that is the same only if the tool will make the same of the function. */
-  describe(fn: Operation): string;
+  fingerprintOf(fn: Operation): Fingerprint;
   readonly run: RunBatch;
   /** After `run` has failed, gives another way if the fault is in what every batch of this module would share. */
   fallBack?(module: Operation): Promise<RunBatch | undefined>;
@@ -32,16 +42,15 @@ let passCount = 0;
 interface Request {
   readonly fn: Operation;
   readonly key: string;
-  /** The length of its description, as a measure of the work. */
   readonly size: number;
 }
 
 export function functionPass(tool: FunctionTool): UnitPass<Operation, Operation> {
-  const id = String(passCount++);
+  const id = passCount++;
 
   function requestFor(fn: Operation): Request {
-    const text = tool.describe(fn);
-    return { fn, key: id + createHash('sha256').update(text).digest('base64'), size: text.length };
+    const { digest, size } = tool.fingerprintOf(fn);
+    return { fn, key: `${id} ${digest}`, size };
   }
 
   function adopt({ fn, key }: Request, answer: Answer): void {

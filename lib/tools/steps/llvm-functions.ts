@@ -9,7 +9,6 @@ import { functionAttributesOf } from '../../llvm/ir/function-attributes.js';
 import { findGlobal, GlobalVariable, isDeclaration, LlvmFunction } from '../../llvm/ir/globals.js';
 import { parse } from '../../llvm/syntax/parse.js';
 import {
-  describeWithSurroundings,
   globalsNamedBy,
   printAmongDeclarations,
   printAmongStubs,
@@ -20,10 +19,11 @@ import { ToolError } from '../run-tool.js';
 import { UNCHANGED, type Answer } from './answers.js';
 import { readOutput } from './bridge.js';
 import type { BatchAnswers, FunctionTool, RunBatch } from './function-pass.js';
+import { fingerprintOf } from './llvm-fingerprints.js';
 import { unchangedFunctions, withoutBodies } from './llvm-text.js';
 
 export class OptOnFunctions implements FunctionTool {
-  readonly describe = describeWithSurroundings;
+  readonly fingerprintOf = fingerprintOf;
 
   constructor(
     readonly name: string,

@@ -11,7 +11,7 @@ import { askTool, runTool } from '../run-tool.js';
 import { findTool, type Tool, type ToolOptions } from '../toolchain.js';
 import type { Answer, Output } from './answers.js';
 import { readOutput, type Bridge } from './bridge.js';
-import { functionPass, type BatchAnswers } from './function-pass.js';
+import { digestOf, functionPass, type BatchAnswers, type Fingerprint } from './function-pass.js';
 import { outermostItems } from './pass-text.js';
 
 const GENERIC_FORM = ['--allow-unregistered-dialect', '--mlir-print-op-generic'];
@@ -48,7 +48,7 @@ export function mlir(passes: string, options: ToolOptions = {}): IrPass {
   }
 
   if (outermostItems(pipeline).every((item) => /^\w+\.func\s*\(/.test(item)))
-    return functionPass({ name, jobs: tool.jobs, describe, run: runOnFunctions, adopt });
+    return functionPass({ name, jobs: tool.jobs, fingerprintOf, run: runOnFunctions, adopt });
   return { name, scope: 'root', run: async (module) => adopt(module, (await run(print(module), module)).module) };
 }
 
@@ -87,8 +87,8 @@ function hasLocations(module: Operation): boolean {
   return [module, ...module.walk()].some((op) => op.attribute(LOCATION) !== undefined);
 }
 
-/** The function, where it stands, what its aliases mean, and the attributes of the symbols that it uses. */
-function describe(fn: Operation): string {
+/** It covers the function, where it stands, what its aliases mean, and the attributes of the symbols that it uses. */
+function fingerprintOf(fn: Operation): Fingerprint {
   const used = new Set<string | undefined>(symbolsUsedBy(fn));
   const symbols = used.size === 0 ? [] : (fn.block?.operations ?? []).filter((op) => used.has(symbolNameOf(op)));
   const around: Operation[] = [];
@@ -97,7 +97,7 @@ function describe(fn: Operation): string {
     [...op.attributes].filter(([key]) => key !== PREAMBLE && key !== TRAILER),
   );
   const text = print(fn) + attributes.join('\n');
-  return text + aliasesUsedBy(text, rootOf(fn)).join('\n');
+  return { digest: digestOf(text + aliasesUsedBy(text, rootOf(fn)).join('\n')), size: text.length };
 }
 
 /** The definitions, such as `#map = ...`, that a text leads to. */
