@@ -133,6 +133,6 @@ function failsTheSameWay({ program }: Input, passes: string): () => Promise<bool
  * after the first line of its message.
  */
 function manner({ pass, kind, cause, error }: PassFailure): string {
-  const words = error instanceof ToolError ? cause.split('\n')[0].replace(/ on function ".*/, '') : cause;
+  const words = error instanceof ToolError ? cause.split('\n')[0] : cause;
   return `${pass} ${kind} ${words.replace(/ \(and \d+ more\)$| ?(in )?[%@]("[^"]*"|[-\w$.]+)|\d+/g, '')}`;
 }

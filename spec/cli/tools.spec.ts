@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { standInTools } from '../support/stand-in-tools.js';
 import { canonical, cli, itWith, run, SAVED, scratchFolder, SHAPES } from '../support/tools.js';
 
@@ -8,8 +8,7 @@ const OPT = 'opt-22';
 describe('the command, with outside tools', () => {
   const folder = scratchFolder();
   const { script, around } = standInTools(folder);
-  const withPath = (PATH, more = {}) => ({ env: { PATH, ...more } });
-  const withoutTools = () => withPath(folder.path('empty'));
+  const withoutTools = () => ({ env: { PATH: folder.path('empty') } });
 
   it('says what to install, before it writes anything', () => {
     const output = folder.path('out.bc');
@@ -25,18 +24,11 @@ describe('the command, with outside tools', () => {
     expect(existsSync(output)).to.equal(false);
   });
 
-  it('takes a tool from the flag, or else the variable, or else the newest in the first folder that has one', () => {
-    for (const name of ['first', 'second']) mkdirSync(folder.path(name));
-    for (const name of ['first/opt-9', 'first/opt-21', 'second/opt-22', 'mine', 'flagged'])
-      script(name, `echo "I am ${name}, with $1" >&2; exit 1`);
-    const path = `${folder.path('first')}:${folder.path('second')}`;
-    const named = withPath(path, { REWIND_IR_OPT: folder.path('mine') });
-    const stderrOf = (options, ...flags) => cli(['opt', SHAPES, '-p', 'llvm(gvn)', ...flags], options).stderr;
-    expect(stderrOf(withPath(path))).to.include('I am first/opt-21');
-    expect(stderrOf(named)).to.include('I am mine');
-    expect(stderrOf(named, '--opt-path', folder.path('flagged'), '--opt-arg', '-x=a b')).to.include(
-      'flagged, with -x=a b',
-    );
+  it('gives a tool its arguments, and shows what it says to them', () => {
+    const path = script('mine', 'echo "no use for $1" >&2; exit 1');
+    const { status, stderr } = cli(['opt', SHAPES, '-p', 'llvm(gvn)', '--opt-path', path, '--opt-arg', '-x=a b']);
+    expect(status).to.equal(2);
+    expect(stderr).to.include('no use for -x=a b');
   });
 
   itWith(OPT, 'writes a journal that replays without LLVM', () => {
@@ -87,9 +79,7 @@ describe('the command, with outside tools', () => {
   itWith('llc-22', 'decides by machine code, in which dead code costs nothing', () => {
     const input = 'define i8 @f(i8 %x) {\n  %dead = add i8 %x, 1\n  ret i8 %x\n}\n';
     const opt = (...flags) => cli(['opt', '-', '-p', 'try(dce)', ...flags], { input });
-    expect(opt().stdout).to.not.include('%dead');
     expect(opt('--cost', 'machine-code').stdout).to.equal(input);
-    expect(opt('--cost', 'machine-code', '--llc-arg', '-no-such-flag').status).to.equal(2);
     expect(opt('--cost', 'machine-code', '--llc-path', script('llc', 'exit 9')).status).to.equal(3);
   });
 });

@@ -65,7 +65,7 @@ describe('llvm()', () => {
 
   itWith(OPT, 'decides for each function, with one process for each step, and none for a known state', async () => {
     const { path, runs } = around(OPT);
-    const grows = 'define i32 @grows(i32 %x) {\n  %a = add i32 %x, 1\n  br label %b\nb:\n  ret i32 %a\n}\n';
+    const grows = 'define i32 @grows(i32 %x) {\n  %a = add i32 %x, 1\n  br label %b\n\nb:\n  ret i32 %a\n}\n';
     const [fold, spill] = ['instsimplify', 'reg2mem'].map((passes) => llvm(passes, { path, jobs: 1 }));
     const choice = best(spill, fold, dce);
     const { text } = await run(foldable('f') + grows + foldable('g'), [revert(choice), ifCheaper(spill), choice]);
@@ -123,17 +123,23 @@ describe('llvm()', () => {
       expect((await run(source, step)).text).to.equal(together.text);
   });
 
+  itWith(OPT, 'does not halve a batch when the tool refuses the module itself', async () => {
+    const { path, runs } = around(OPT, 'case "$input" in *@refused*) exit 1;; esac');
+    const source = `@refused = global i8 0\n${[...'abcdef'].map((name) => foldable(name)).join('')}`;
+    expect((await run(source, llvm('dce', { path, jobs: 1 }))).failures).to.have.length(6);
+    expect(runs()).to.equal(3);
+  });
+
   const FAULTS = {
     'crashes on its body': ['*4242*', 'echo "the cause" >&2; kill -SEGV $$', 'crashed with SIGSEGV: the cause'],
     'crashes on its head': ["*'define i32 @bad'*", 'echo "the cause" >&2; exit 7', 'exited 7: the cause'],
-    hangs: ['*4242*', 'sleep 100', 'took over 0.7 s'],
     'prints nonsense': ['*4242*', 'echo nonsense; exit', 'cannot be read: <output>:1:1'],
     'prints nothing': ['*4242*', 'exit', 'printed nothing'],
   };
   for (const [what, [pattern, action, message]] of Object.entries(FAULTS)) {
     itWith(OPT, `fails only for the one function when the tool ${what}`, async () => {
       const { path } = around(OPT, `case "$input" in ${pattern}) ${action};; esac`);
-      const step = llvm('instsimplify', { path, jobs: 1, timeoutSeconds: what === 'hangs' ? 0.7 : 60 });
+      const step = llvm('instsimplify', { path, jobs: 1 });
       const { text, failures } = await run(foldable('good') + foldable('bad', 4242), step);
       expect(failures.map(({ unit }) => unit)).to.eql(['@bad']);
       expect(failures[0].error).to.be.instanceOf(ToolError);
@@ -177,6 +183,11 @@ describe('mlir()', () => {
 });
 
 describe('filter()', () => {
+  it('ends a command that hangs', async () => {
+    const { failures } = await run(foldable('f'), filter('idle', 'sleep 100', { timeoutSeconds: 0.05 }));
+    expect(failures[0].cause).to.equal("ToolError: 'sleep 100' took over 0.05 s");
+  });
+
   it('makes one edit for one changed word', async () => {
     const { text, changes } = await run(foldable('f', 1) + foldable('g', 2), filter('bump', "sed 's/%x, 2/%x, 3/'"));
     expect(text).to.include('add i32 %x, 3');

@@ -28,7 +28,10 @@ export interface FunctionTool {
   readonly jobs: number;
   fingerprintOf(fn: Operation): Fingerprint;
   readonly run: RunBatch;
-  /** After `run` has failed, gives another way if the fault is in what every batch of this module would share. */
+  /**
+   * After `run` has failed, gives another way if the fault is in what every batch of this module would share. It throws a
+   * `ToolError` if no batch can succeed.
+   */
   fallBack?(module: Operation): Promise<RunBatch | undefined>;
   /** Edits the function until it equals its counterpart in the tool's output. */
   adopt(fn: Operation, output: Operation): void;
@@ -119,7 +122,14 @@ class Errand {
   /** Halves a batch that has failed, until the failure is down to the functions that cause it. */
   private async recover(batch: readonly Request[], run: RunBatch, error: ToolError): Promise<void> {
     this.fallback ??= this.limit(() => this.tool.fallBack?.(batch[0].fn.parent!));
-    const other = await this.fallback;
+    let other;
+    try {
+      other = await this.fallback;
+    } catch (hopeless) {
+      if (!(hopeless instanceof ToolError)) throw hopeless;
+      for (const request of batch) this.record(request, { kind: 'failed', error: hopeless });
+      return;
+    }
     if (other !== undefined && other !== run) await this.settle(batch, other);
     else if (batch.length > 1) await this.settleHalves(batch, run);
     else this.record(batch[0], { kind: 'failed', error });

@@ -8,11 +8,7 @@ import { reconcile } from '../../llvm/reconcile/reconcile.js';
 import { functionAttributesOf } from '../../llvm/ir/function-attributes.js';
 import { findGlobal, GlobalVariable, isDeclaration, LlvmFunction } from '../../llvm/ir/globals.js';
 import { parse } from '../../llvm/syntax/parse.js';
-import {
-  globalsNamedBy,
-  printAmongDeclarations,
-  printAmongStubs,
-} from '../../llvm/syntax/print-part.js';
+import { globalsNamedBy, printAmongDeclarations, printAmongStubs } from '../../llvm/syntax/print-part.js';
 import { spellName } from '../../llvm/syntax/strings.js';
 import { decodeUtf8 } from '../../source/decode.js';
 import { ToolError } from '../run-tool.js';
@@ -40,6 +36,7 @@ export class OptOnFunctions implements FunctionTool {
       return undefined;
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;
+      await this.opt(printAmongDeclarations(module, []));
       return (functions) => this.runOn(functions, printAmongDeclarations(module, functions));
     }
   }
