@@ -85,11 +85,12 @@ function compareGreedily(left: readonly number[], right: readonly number[]): Ind
   while (row < left.length && column < right.length) {
     const found = compareExactly(left.slice(row, row + WINDOW), right.slice(column, column + WINDOW)).slice(0, STRIDE);
     for (const [down, across] of found) pairs.push([row + down, column + across]);
-    const last = found.at(-1);
-    if (last !== undefined) {
-      row += last[0] + 1;
-      column += last[1] + 1;
-    } else if (left.length - row > right.length - column) row += STRIDE;
+    const [down, across] = found.at(-1) ?? [-1, -1];
+    row += down + 1;
+    column += across + 1;
+    // Where little is alike, the longer list skips ahead, so that the time stays linear.
+    if (down + across >= STRIDE) continue;
+    if (left.length - row > right.length - column) row += STRIDE;
     else column += STRIDE;
   }
   return pairs;

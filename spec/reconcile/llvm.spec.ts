@@ -149,7 +149,7 @@ describe('reconcile, of an LLVM function', () => {
   });
 
   it('keeps the linkage that extract hides, and knows unnamed globals and types again', () => {
-    const text = `%0 = type { i8 }  %1 = type { i16 }  @0 = internal global i8 0  @1 = internal global i8 0
+    const text = `%0 = type { i8 }  %1 = type { i8 }  @0 = internal global i8 0  @1 = internal global i8 0
       define internal i8 @f(ptr byval(%1) %p) { %s = alloca %1  %x = load i8, ptr @1  ret i8 %x }`;
     expect(reconciled(text, (fns) => extract(fns).replaceAll('%1', '%0'), 'f').events).to.eql([]);
     expect(reconciled(text, text, 'f').events).to.eql([]);
@@ -168,6 +168,22 @@ describe('reconcile, of an LLVM function', () => {
     expect(once).to.include('@str.1 = private unnamed_addr constant [1 x i8] c"b"').and.include('ret ptr @str.1');
     expect(once).to.include('c"a"').and.not.include('@state.1');
     expect(reconciled(once, source, 'f').events).to.eql([]);
+  });
+
+  itWith('opt-22', 'declares an intrinsic again if the tool has changed its signature', () => {
+    const user = (name) => `define void @${name}() { %s = alloca i8
+      call void @llvm.lifetime.start.p0(i64 1, ptr %s)  ret void }`;
+    const text = `declare void @llvm.lifetime.start.p0(i64, ptr)  ${user('f')}  ${user('g')}`;
+    const once = reconciled(text, opt('verify', text), 'f').text;
+    expect(canonical(once).match(/call void @llvm.lifetime.start.p0\(ptr %s\)/g)).to.have.length(2);
+    expect(reconciled(once, opt('verify', once), 'f').events).to.eql([]);
+  });
+
+  it('refuses to mix typed and opaque pointers, or two signatures of a plain intrinsic', () => {
+    const taking = (type) => `define void @f(${type} %p) { ret void }`;
+    expect(() => reconciled(taking('i8*'), taking('ptr'), 'f')).to.throw(EditError, 'typed pointers');
+    const calling = (type) => `define void @f() { call ${type} @llvm.x86.rdtscp()  ret void }`;
+    expect(() => reconciled(calling('i64'), calling('{ i64, i32 }'), 'f')).to.throw(EditError, 'another signature');
   });
 
   it('raises the alignment of a variable, since the new code relies on that', () => {

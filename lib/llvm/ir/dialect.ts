@@ -52,9 +52,13 @@ function callTraits(call: Call): Traits {
 /** The types that an overloaded intrinsic's name ends in. */
 const OVERLOAD = /(\.(p\d\w*|[if]\d+|bf16|ppcf128|(nx)?v\d+\w+|a\d+\w+|sl?_.*))+$/;
 
+export function isOverloaded(name: string): boolean {
+  return name.startsWith('llvm.') && OVERLOAD.test(name);
+}
+
 function namesOf(callee: string | undefined): string[] {
   if (callee === undefined) return [];
-  return callee.startsWith('llvm.') && OVERLOAD.test(callee) ? [callee, callee.replace(OVERLOAD, '')] : [callee];
+  return isOverloaded(callee) ? [callee, callee.replace(OVERLOAD, '')] : [callee];
 }
 
 /** LLVM IR, for `Operation.create`. */

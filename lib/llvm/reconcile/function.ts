@@ -6,7 +6,7 @@ import { Editor } from '../../reconcile/editor.js';
 import { Matching } from '../../reconcile/matching.js';
 import { EditError } from '../../stream/edit-error.js';
 import { attributeOf } from '../ir/attributes.js';
-import { addressTakersOf, isDiscardable, isDeclaration, LlvmFunction } from '../ir/globals.js';
+import { addressTakersOf, isDiscardable, isDeclaration } from '../ir/globals.js';
 import { holderOf } from '../ir/holders.js';
 import { FunctionMetadata } from './function-metadata.js';
 import { Imports } from './imports.js';
@@ -16,8 +16,14 @@ import { TypeMap } from './types.js';
 /** Edits a function until it equals one of another module, and gives its own module what the function newly needs. */
 export function reconcileFunction(target: Operation, source: Operation): void {
   const module = target.parent!;
+  if (module.attribute('typedPointers') !== source.parent!.attribute('typedPointers'))
+    throw new EditError(
+      'conflict',
+      'cannot reconcile one function: only one of the two modules has typed pointers',
+      target,
+    );
   const types = new TypeMap(module, source.parent!, false);
-  types.match(LlvmFunction.of(source)!.type, LlvmFunction.of(target)!.type);
+  types.matchNumbered(target, source);
   const metadata = new FunctionMetadata(target, source, types);
   const translation = new LlvmTranslation(module, types, metadata.nodes);
   const matching = new Matching(target, source, translation);

@@ -4,6 +4,7 @@ import type { Constant, Value } from '../../ir/value.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { EditError } from '../../stream/edit-error.js';
 import { attributeOf } from '../ir/attributes.js';
+import { isOverloaded } from '../ir/dialect.js';
 import { findGlobal, linkageOf, LlvmFunction } from '../ir/globals.js';
 import { findTraveller, isStandInName, travellingName, unnamedGlobalsOf } from '../ir/stand-in-names.js';
 import type { LlvmType } from '../ir/types.js';
@@ -50,11 +51,16 @@ export class Imports {
   counterpartOf(global: Operation): Operation | undefined {
     const { name } = global.result;
     if (name === undefined) return this.findUnnamed(global);
-    if (!isPrivate(global)) return findTraveller(this.module, name);
-    // A tool that has seen only a part of the module may have given something new a name that is in use.
+    const isIntrinsic = global.name === 'function' && name.startsWith('llvm.');
+    if (!isPrivate(global) && !isIntrinsic) return findTraveller(this.module, name);
+    // A tool that has seen only a part of the module may have given something new a name that is in use. A newer LLVM
+    // may have given an intrinsic another signature, while the module's other functions still call the old one.
     for (let count = 0; ; count++) {
       const old = findTraveller(this.module, variant(name, count));
       if (old === undefined || this.isAlike(global, old)) return old;
+      // LLVM ignores a suffix only on the name of an overloaded intrinsic.
+      if (isIntrinsic && !isOverloaded(name))
+        throw new EditError('conflict', `cannot reconcile one function: the source has another signature for @${name}`);
     }
   }
 

@@ -1,4 +1,5 @@
 import type { Operation } from '../../ir/operation.js';
+import { Type } from '../../ir/type.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Types, type LlvmType, type StructType } from '../ir/types.js';
 import { unescape } from '../syntax/strings.js';
@@ -59,8 +60,15 @@ export class TypeMap {
     });
   }
 
+  /** Numbered structs may have equal fields. So those that two functions use are paired first, in order of first use. */
+  matchNumbered(target: Operation, source: Operation): void {
+    if (!this.wanteds.has('0')) return;
+    const olds = numberedTypesIn(target);
+    for (const wanted of numberedTypesIn(source)) for (const old of olds) if (this.match(wanted, old)) break;
+  }
+
   /** Takes the two as one type if they can be, and says whether they are. */
-  match(wanted: LlvmType, old: LlvmType | undefined): boolean {
+  private match(wanted: LlvmType, old: LlvmType | undefined): boolean {
     const assumed = new Map<LlvmType, LlvmType>();
     if (old === undefined || !this.agree(wanted, old, assumed)) return false;
     for (const [struct, counterpart] of assumed) this.bind(struct, counterpart);
@@ -126,6 +134,13 @@ export class TypeMap {
         return types.named(type.text) ?? types.target(this.inText(type.text));
     }
   }
+}
+
+/** The types of a function's values and attributes that have a numbered struct in them. */
+function numberedTypesIn(fn: Operation): LlvmType[] {
+  const parts = [fn, ...fn.walk()].flatMap((op) => [...op.attributeList, ...op.results.map(({ type }) => type)]);
+  const types = new Set(parts.filter((part) => part instanceof Type));
+  return [...types].filter(({ text }) => /%\d/.test(text)) as LlvmType[];
 }
 
 function partsOf(type: LlvmType): readonly LlvmType[] {
