@@ -11,6 +11,10 @@ const CURIOSITY = 0.1;
 /** What starting a round costs, as a share of what measuring the whole program does. */
 const ROUND_OVERHEAD = 0.1;
 
+/** In its first turn, a move plays on while it saves this share of what it has measured, but not for ever. */
+const GOOD_RATE = 0.01;
+const MAX_OPENING_ROUNDS = 12;
+
 /** What a trial can come to, and by how much that scales the chance that its move is tried on its unit again. */
 const FACTORS = { lost: 0.8, repeated: 0.1, unchanged: 0.25, level: 0.9 };
 /** A unit that has improved may have opened the way for every move. */
@@ -26,6 +30,10 @@ export class Odds<Subject> {
   /** For each subject, the chance that each move is tried on it in a round of that move. */
   private readonly chances = new Map<Subject, number[]>();
 
+  /** The move whose turn it is, until each has had one. */
+  private opening = 0;
+  private openingRounds = 0;
+
   constructor(
     moveCount: number,
     private readonly random: Random,
@@ -33,10 +41,12 @@ export class Odds<Subject> {
     this.records = Array.from({ length: moveCount }, () => ({ gain: 0, effort: 0 }));
   }
 
-  /** Each move plays once, in order. After that, one is drawn in proportion to its recent gain for its effort. */
+  /**
+   * The moves first play in order, each for as long as it pays well. After that, one is drawn in proportion to its
+   * recent gain for its effort.
+   */
   pickMove(): number {
-    const untried = this.records.findIndex(({ effort }) => effort === 0);
-    if (untried >= 0) return untried;
+    if (this.opening < this.records.length) return this.opening;
     const rates = this.records.map(({ gain, effort }) => gain / effort);
     const floor = (CURIOSITY * sum(rates)) / rates.length || 1;
     const weights = rates.map((rate) => rate + floor);
@@ -69,11 +79,16 @@ export class Odds<Subject> {
     }
   }
 
-  /** `share` is how much of the program the round has measured. */
+  /** `gain` is the share of the cost that the round has saved, and `share` how much of the program it has measured. */
   noteRound(move: number, gain: number, share: number): void {
     const record = this.records[move];
     record.gain = record.gain * MEMORY + gain;
     record.effort = record.effort * MEMORY + share + ROUND_OVERHEAD;
+    this.openingRounds++;
+    const paysWell = gain / (share + ROUND_OVERHEAD) >= GOOD_RATE;
+    if (paysWell && this.openingRounds < MAX_OPENING_ROUNDS) return;
+    this.opening++;
+    this.openingRounds = 0;
   }
 
   forget(subject: Subject): void {

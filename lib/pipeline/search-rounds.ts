@@ -87,7 +87,7 @@ export class Searcher<Root, Unit> {
     }
     // A cost that is zero or less says nothing of the work that measuring takes, so the units are counted.
     const share = before > 0 && measured >= 0 ? measured / before : scores.size / Math.max(this.scores.size, 1);
-    this.odds.noteRound(index, before - this.totalCost, share);
+    this.odds.noteRound(index, (before - this.totalCost) / (Math.abs(before) || 1), share);
   }
 
   /** The trials of a round. No two of them share a unit. */
@@ -101,13 +101,15 @@ export class Searcher<Root, Unit> {
     const admitted = all.filter((unit) => tools.admits(unit));
     const trials: Trial<Root, Unit>[] = [];
     const taken = new Set<Unit>();
-    for (const unit of this.odds.pickSubjects(index, admitted) as Unit[]) {
+    const picked = this.odds.pickSubjects(index, admitted) as Unit[];
+    const candidates = picked.map((unit) => [...new Set([unit, ...move.reach(unit)])]);
+    // A trial that needs several units would seldom find them all free after the others.
+    candidates.sort((left, right) => Number(left.length === 1) - Number(right.length === 1));
+    for (const units of candidates) {
       if (trials.length === MAX_TRIALS) break;
-      if (taken.has(unit)) continue;
-      const units = [...new Set([unit, ...move.reach(unit)])];
       if (units.some((each) => taken.has(each))) continue;
       for (const each of units) taken.add(each);
-      trials.push(newTrial<Root, Unit>(unit, units));
+      trials.push(newTrial<Root, Unit>(units[0], units));
     }
     return trials;
   }

@@ -1,5 +1,4 @@
 /* Measuring many functions with few runs of llc, and no state twice. */
-import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Operation } from '../../ir/operation.js';
@@ -8,6 +7,8 @@ import { extractCode } from '../../llvm/extract.js';
 import { globalsUsedBy, GlobalVariable, linkageOf, membersOf } from '../../llvm/ir/globals.js';
 import { print } from '../../llvm/syntax/print.js';
 import { ToolError } from '../run-tool.js';
+import { digestOf } from '../steps/function-pass.js';
+import { fingerprintOf } from '../steps/llvm-fingerprints.js';
 import type { ToolOptions } from '../toolchain.js';
 import { Llc } from './llc.js';
 import type { Size } from './sizes.js';
@@ -52,7 +53,7 @@ export class Meter {
   /** The size of the module, compiled whole and as it is. */
   async sizeOfModule(): Promise<Size> {
     const text = print(this.module);
-    const key = keyOf(`module ${text}`);
+    const key = digestOf(`module ${text}`);
     const size = this.known.get(key) ?? (await this.llc.sizeOf(text));
     this.known.set(key, size);
     return size;
@@ -66,10 +67,9 @@ export class Meter {
     const sizes = new Map<Operation, Size>();
     const requests: Request[] = [];
     for (const fn of new Set(functions)) {
-      const text = extractCode([fn]);
-      const key = keyOf(text);
+      const { digest: key, size: weight } = fingerprintOf(fn);
       const size = linkageOf(fn) === 'available_externally' ? NO_CODE : this.known.get(key);
-      if (size === undefined) requests.push({ fn, key, weight: text.length });
+      if (size === undefined) requests.push({ fn, key, weight });
       else sizes.set(fn, size);
     }
     const batches = divide(requests, this.llc.tool.jobs);
@@ -141,10 +141,6 @@ export class Meter {
     }
     return bytes;
   }
-}
-
-function keyOf(text: string): string {
-  return createHash('sha1').update(text).digest('base64');
 }
 
 /** Batches of about equal weight: each request, heaviest first, joins the lightest batch. */

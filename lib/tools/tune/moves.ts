@@ -1,7 +1,7 @@
 /* All that `tune` tries. A search finds every bug that makes code smaller, so nothing joins this list without a reason. */
 import type { Operation } from '../../ir/operation.js';
 import { convention, privateCallsOf } from '../../llvm/moves/calls.js';
-import { minsize } from '../../llvm/moves/hints.js';
+import { framePointer, minsize } from '../../llvm/moves/hints.js';
 import { MOVES } from '../../llvm/moves/index.js';
 import { globaldce } from '../../llvm/passes/globaldce.js';
 import { instsimplify } from '../../llvm/passes/instsimplify.js';
@@ -52,6 +52,7 @@ export function tuneMoves(module: Operation, options: ToolOptions): TuneMove[] {
   const cleanUp = llvm(CLEAN_UP, options);
   const inlining = new Inlining(module);
   const isInterprocedural = true;
+  const reach = (fn: Operation): Operation[] => callersIn(privateCallsOf(fn) ?? []);
   const asMove = (pass: IrPass): TuneMove => ({ name: pass.name, pipeline: pass });
   return [
     asMove(minsize),
@@ -60,7 +61,9 @@ export function tuneMoves(module: Operation, options: ToolOptions): TuneMove[] {
     { ...inlining.allCalls('inline-as-is', [instsimplify, simplifycfg, dce]), isInterprocedural },
     { ...inlining.someCalls('inline-some', cleanUp), isInterprocedural },
     ...Object.entries(LLVM_PASSES).map(([name, passes]) => ({ name: `llvm:${name}`, pipeline: llvm(passes, options) })),
-    { ...asMove(convention), reach: (fn) => callersIn(privateCallsOf(fn) ?? []), isInterprocedural },
+    { ...asMove(convention), reach, isInterprocedural },
+    // Without a frame pointer, each register that is saved takes much more unwind data.
+    { name: 'convention-with-frame', pipeline: [convention, framePointer], reach, isInterprocedural },
     ...MOVES.filter((move) => move !== minsize && move !== convention).map(asMove),
   ];
 
