@@ -2,7 +2,7 @@ export { editableIr } from './editable-ir.js';
 export { applyEdits, edit, editScript, type Edit, type EditKind, type EditOptions } from './edits.js';
 export { checkHistory, historyCommands, HistoryModel, type Editable, type HistoryCommand } from './history-model.js';
 export { differenceBetween, PropertyFailure, snapshotIr, snapshotTracked, type Snapshot } from './snapshot.js';
-export { interpret, type Execution, type InterpretOptions, type Scalar } from './interpreter.js';
+export { interpret, type Execution, type InterpretOptions, type Scalar } from './interpreter/interpret.js';
 export { llvmFunction, llvmModule } from './llvm-programs.js';
 export { mlirModule } from './mlir-programs.js';
 export {

@@ -1,38 +1,34 @@
 import type { Operation } from '../ir/operation.js';
 import { findGlobal, isDiscardable, LlvmFunction } from '../llvm/ir/globals.js';
-import { interpret, type Execution } from './interpreter.js';
+import { typeOf } from '../llvm/ir/types.js';
+import { Code } from './interpreter/code.js';
+import { allocateCallerMemory, CALLER_BYTES, CALLER_NAME, DEFAULT_STEP_LIMIT } from './interpreter/interpret.js';
+import { Machine } from './interpreter/machine.js';
+import type { Allocation } from './interpreter/memory.js';
+import { Halt, type Choices, type Datum } from './interpreter/values.js';
+import { BusyWorld, noise, Outside } from './interpreter/world.js';
+import { bindingEvents, differenceOf, showDatum, type Outcome, type Region } from './outcome.js';
 import { PropertyFailure } from './snapshot.js';
+import { ROUNDS, Trials } from './trials.js';
 
-const ARGUMENTS = [
-  0n,
-  1n,
-  -1n,
-  2n,
-  5n,
-  7n,
-  100n,
-  127n,
-  -128n,
-  2n ** 31n - 1n,
-  -(2n ** 31n),
-  2n ** 63n - 1n,
-  -(2n ** 63n),
-  0x5bd1e9955bd1e995n,
-  3n,
-  -6n,
-  0n,
-];
-const ROUNDS = 24;
+/** The input's run keeps every result that LLVM allows, so whatever a correct pass picks is among them. */
+export const EVERY_RESULT: Choices = { keepsAll: true, undef: 'poison', frozen: 'any', flipsZeros: false };
+
+/** The output's run picks results that are allowed, and unlikely to be right by luck. */
+const AWKWARD_RESULT: Choices = { keepsAll: false, undef: 0x2a2a2a2a2a2a2a2an, frozen: 0x2bn, flipsZeros: true };
 
 /** Past this, an output is taken to loop for ever. Shrinking waits for each such run, so it follows the input's steps. */
 const patienceAfter = (steps: number): number => 10_000 + 50 * steps;
 
-/** The same few lists for every program, so that a failure needs only its IR to be repeated. */
-function argumentsFor(round: number, count: number): bigint[] {
-  return Array.from(
-    { length: count },
-    (_, index) => ARGUMENTS[(round * (2 * index + 1) + index * (round >> 1)) % ARGUMENTS.length],
-  );
+/** What each round finds in the caller's memory. */
+const CALLER_CONTENTS = Array.from({ length: ROUNDS }, (_, round) => noise(round, CALLER_BYTES));
+
+/** @internal How much a comparison has shown. */
+export interface Judgement {
+  /** How many runs were compared. */
+  compared: number;
+  /** What the interpreter lacked for the others. */
+  readonly lacks: Set<string>;
 }
 
 /**
@@ -40,48 +36,97 @@ function argumentsFor(round: number, count: number): bigint[] {
  * modules can call does the same, except where it had undefined behaviour or gave poison. Returns how many runs counted.
  */
 export function checkRefinement(before: Operation, after: Operation): number {
-  let compared = 0;
-  for (const { op, name, entry, parameters } of LlvmFunction.allIn(before)) {
+  return judge(before, after).compared;
+}
+
+/** @internal `checkRefinement`, with the reasons for which runs did not count. */
+export function judge(before: Operation, after: Operation): Judgement {
+  const comparison = new Comparison(before, after);
+  for (const target of LlvmFunction.allIn(before)) {
+    const { op, name, entry, parameters } = target;
     if (entry === null || name === undefined || isDiscardable(op)) continue;
-    if (
-      LlvmFunction.of(findGlobal(after, name))?.parameters.length !== parameters.length ||
-      !LlvmFunction.of(findGlobal(after, name))?.entry
-    ) {
+    const counterpart = LlvmFunction.of(findGlobal(after, name));
+    const hasSameParameters =
+      counterpart?.parameters.length === parameters.length &&
+      parameters.every((each, index) => each.type.text === counterpart.parameters[index].type.text);
+    if (!counterpart?.entry || !hasSameParameters)
       throw new PropertyFailure(`@${name} is gone, or has other parameters`);
-    }
-    for (let round = 0; round < ROUNDS; round++) {
-      const args = argumentsFor(round, parameters.length);
-      const source = interpret(before, name, args);
-      if (source.kind !== 'returned') continue;
-      const target = interpret(after, name, args, { stepLimit: patienceAfter(source.steps), frozen: 0x2an });
-      if (target.kind === 'unsupported') continue;
-      compared++;
-      if (refines(target, source)) continue;
-      const shown = args.map((each, index) => BigInt.asIntN(Number(parameters[index].type.text.slice(1)), each));
-      throw new PropertyFailure(
-        `@${name}(${shown.join(', ')}) changed its meaning:\n  before: ${show(source)}\n  after:  ${show(target)}`,
-      );
-    }
+    for (let round = 0; round < ROUNDS; round++) comparison.compare(target, round);
   }
-  return compared;
+  return comparison.judgement;
 }
 
-function refines(target: Execution, source: Execution & { kind: 'returned' }): boolean {
-  if (target.kind !== 'returned') return false;
-  const observed = ({ value, calls, globals }: typeof source): unknown[] => [
-    value,
-    ...calls.flatMap((call) => [call.callee, ...call.arguments]),
-    ...[...source.globals.keys()].flatMap((name) => globals.get(name) ?? []),
-  ];
-  const [expected, actual] = [observed(source), observed(target)];
-  return (
-    expected.length === actual.length && expected.every((each, index) => each === 'poison' || each === actual[index])
-  );
+class Comparison {
+  readonly judgement: Judgement = { compared: 0, lacks: new Set() };
+  private readonly before: Code;
+  private readonly after: Code;
+  private readonly outside: Outside;
+  private readonly trials: Trials;
+
+  constructor(before: Operation, after: Operation) {
+    this.before = new Code(before);
+    this.after = new Code(after);
+    this.outside = new Outside(this.before);
+    this.trials = new Trials(before);
+  }
+
+  compare(target: LlvmFunction, round: number): void {
+    const { judgement } = this;
+    const expected = this.run(this.before, target, round, EVERY_RESULT, DEFAULT_STEP_LIMIT);
+    if (expected.halt?.kind === 'unsupported') judgement.lacks.add(expected.halt.what);
+    if (expected.halt && bindingEvents(expected) === 0) return;
+    const actual = this.run(this.after, target, round, AWKWARD_RESULT, patienceAfter(expected.steps));
+    if (actual.halt?.kind === 'unsupported') return void judgement.lacks.add(actual.halt.what);
+
+    const invitesStores = target.parameters.some((_, index) =>
+      /\b(writable|sret)\b/.test(target.parameterAttributes(index)),
+    );
+    const difference = differenceOf(expected, actual, target.returnType, !invitesStores);
+    if (difference === undefined) {
+      if (expected.halt === undefined) judgement.compared++;
+      return;
+    }
+    // LLVM itself copies memory as wide integers, which spreads poison from one byte to its neighbours.
+    if (difference.isUndefined && expected.hasStoredPoison) return;
+    const shown = expected.arguments.map((each, index) => showDatum(typeOf(target.parameters[index]), each));
+    const remark =
+      hasMeddled(round) && this.outside.variables.length > 0 ? '\n  (other code had written the globals)' : '';
+    throw new PropertyFailure(
+      `@${target.name}(${shown.join(', ')}) changed its meaning:\n  before: ${difference.before}\n  after:  ${difference.after}${remark}`,
+    );
+  }
+
+  private run(code: Code, target: LlvmFunction, round: number, choices: Choices, stepLimit: number): Outcome {
+    const machine = new Machine(code, new BusyWorld(this.outside, round, hasMeddled(round)), choices, stepLimit);
+    const { memory, globals, events } = machine;
+    const callee = LlvmFunction.of(findGlobal(code.module, target.name!))!;
+    const regions = new Map<string, Region>();
+    const regionOf = ({ cells, written }: Allocation): Region => ({ bytes: memory.toBytes(cells), written });
+    const results: (Datum | undefined)[] = [];
+    let args: Datum[] = [];
+    let halt: Halt | undefined;
+    try {
+      const shared = allocateCallerMemory(machine, CALLER_CONTENTS[round]);
+      args = this.trials.argumentsFor(target, round, machine, shared);
+      results.push(machine.run(callee, args));
+      if (this.trials.hasHiddenState && round % 3 === 2) results.push(machine.run(callee, args));
+      if (target.parameters.some((each) => typeOf(each).kind === 'pointer')) regions.set(CALLER_NAME, regionOf(shared));
+      for (const { name, initializer } of this.outside.variables) {
+        const variable = findGlobal(code.module, name!);
+        if (variable) regions.set(`@${name}`, regionOf(globals.allocationOf(variable)));
+        // A declaration may go with its last use.
+        else if (initializer === undefined)
+          regions.set(`@${name}`, regionOf(globals.allocationOf(findGlobal(this.before.module, name!)!)));
+      }
+    } catch (error) {
+      if (!(error instanceof Halt)) throw error;
+      halt = error;
+    }
+    const { hasStoredPoison } = memory;
+    return { arguments: args, halt, events, results, regions, steps: machine.steps, hasStoredPoison };
+  }
 }
 
-function show(execution: Execution): string {
-  if (execution.kind !== 'returned') return `${execution.kind.replace('-', ' ')} at ${execution.reason}`;
-  const calls = execution.calls.slice(0, 12).map((call) => `; calls @${call.callee}(${call.arguments.join(', ')})`);
-  const globals = [...execution.globals].map(([name, bytes]) => `; leaves @${name} = [${bytes.join(' ')}]`);
-  return `returns ${execution.value ?? 'void'}${calls.join('')}${globals.join('')}`;
+function hasMeddled(round: number): boolean {
+  return round % 3 === 1;
 }

@@ -26,7 +26,7 @@ export function evaluateInstruction(
 }
 
 /** `undefined` stands for undefined behaviour: a division by zero, or one that overflows. */
-function evaluateBinary(
+export function evaluateBinary(
   opcode: string,
   width: number,
   left: bigint,
@@ -92,7 +92,7 @@ export function evaluateComparison(
 }
 
 /** For `trunc`, `zext` and `sext`. */
-function evaluateCast(opcode: string, from: number, to: number, value: bigint, has: HasFlag): bigint | 'poison' {
+export function evaluateCast(opcode: string, from: number, to: number, value: bigint, has: HasFlag): bigint | 'poison' {
   if (opcode === 'zext') return has('nneg') && value < 0n ? 'poison' : BigInt.asUintN(from, value);
   const result = BigInt.asIntN(to, value);
   const losesBits =
