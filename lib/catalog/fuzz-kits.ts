@@ -2,18 +2,15 @@
 import type * as fc from 'fast-check';
 import { llvmModule } from '../fuzz/llvm-programs.js';
 import { mlirModule } from '../fuzz/mlir-programs.js';
-import { llvmChecks, passChecks, type PassUnderTest } from '../fuzz/properties.js';
+import { judge, type Judgement } from '../fuzz/refinement.js';
 import type { Operation } from '../ir/operation.js';
 
 export interface FuzzKit {
   /** The texts of random, valid modules. */
   modules(): fc.Arbitrary<string>;
-  /** The properties of a pipeline. One that compares meanings tells `onJudged` how many runs it could compare. */
-  checks(
-    test: Omit<PassUnderTest<string, Operation, Operation>, 'inputs'>,
-    onJudged: (compared: number) => void,
-  ): Record<string, (text: string) => void>;
+  /** Throws unless `after` keeps the meaning of `before`. A language without an interpreter has none. */
+  judge?(before: Operation, after: Operation): Judgement;
 }
 
-export const llvmKit: FuzzKit = { modules: llvmModule, checks: llvmChecks };
-export const mlirKit: FuzzKit = { modules: mlirModule, checks: passChecks };
+export const llvmKit: FuzzKit = { modules: llvmModule, judge };
+export const mlirKit: FuzzKit = { modules: mlirModule };

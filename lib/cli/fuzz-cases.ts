@@ -5,13 +5,16 @@ import { SHIPPED, type ShippedLanguage } from '../catalog/languages.js';
 import { editableIr } from '../fuzz/editable-ir.js';
 import { applyEdits, edit, editScript } from '../fuzz/edits.js';
 import { checkHistory, historyCommands } from '../fuzz/history-model.js';
+import { PassChecks } from '../fuzz/pass-checks.js';
+import { asyncProperty } from '../fuzz/properties.js';
 import { assertSame, snapshotIr } from '../fuzz/snapshot.js';
 import type { Operation } from '../ir/operation.js';
 import { irProgram, type IrLanguage } from '../language/ir-language.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import type { Program } from '../pipeline/program.js';
 import { textDiff } from '../stream/text-diff.js';
-import { runPipeline } from '../pipeline/run-pipeline.js';
+import { runPipelineAsync } from '../pipeline/run-pipeline.js';
+import { finishLater } from '../pipeline/work.js';
 import { Tracker } from '../tracker/tracker.js';
 import { EXIT, Failure } from './failure.js';
 import { readInput, shippedNames, type Input } from './input.js';
@@ -41,17 +44,20 @@ export interface Coverage {
   readonly isChanged: boolean;
   /** The interpreter could also compare the meaning of that change. */
   readonly isJudged: boolean;
+  /** If it could not, what it lacked. */
+  readonly lacks: readonly string[];
 }
 
 interface Case {
-  check(): Coverage | void;
+  check(): Promise<Coverage> | void;
   show(): Example;
   /** What the pipeline does to it. */
-  diff?(): string;
+  diff?(): Promise<string>;
 }
 
 /** A language, and how it is fuzzed. */
 interface Target {
+  readonly name: string;
   readonly language: IrLanguage;
   readonly kit: FuzzKit;
   readonly extension: string;
@@ -106,10 +112,10 @@ export class Cases {
     let coverage: Coverage | void = undefined;
     // Shrinking goes on from each failure, so the latest is the smallest.
     let latest: { failing: Case; error: Error; kind: string } | undefined;
-    const check = (failing: Case): void => {
+    const check = async (failing: Case): Promise<void> => {
       beat();
       try {
-        coverage = failing.check();
+        coverage = await failing.check();
       } catch (error) {
         // Shrinking must not slip from one fault to another.
         const kind = String(error)
@@ -130,28 +136,31 @@ export class Cases {
     const details = [
       error.name === 'PropertyFailure' ? error.message : error.stack,
       (error.cause as Error | undefined)?.stack,
-      failing.diff?.(),
+      await failing.diff?.(),
     ];
     return { index, message: details.filter(Boolean).join('\n'), ...failing.show() };
   }
 
   async show(index: number): Promise<Example> {
     let example: Example | undefined;
-    await this.assert(index, (each) => {
+    await this.assert(index, async (each) => {
       example = each.show();
     });
     return example!;
   }
 
   /** It keeps to what fast-check 4 and 5 share: in 5, `assert` returns a promise, and there is no `check`. */
-  private async assert(index: number, predicate: (each: Case) => void): Promise<void> {
+  private async assert(index: number, predicate: (each: Case) => Promise<void>): Promise<void> {
     const seed = Math.imul(this.seed ^ Math.imul(index, 0x9e3779b1), 0x85ebca6b) ^ index;
-    await fc.assert(fc.property(index % 4 === 0 ? this.cases : fc.noBias(this.cases), predicate), { seed, numRuns: 1 });
+    await fc.assert(asyncProperty(index % 4 === 0 ? this.cases : fc.noBias(this.cases), predicate), {
+      seed,
+      numRuns: 1,
+    });
   }
 }
 
 async function loadTarget(row: ShippedLanguage): Promise<Target> {
-  return { language: await row.load(), kit: await row.loadFuzzKit(), extension: row.extensions[0] };
+  return { name: row.name, language: await row.load(), kit: await row.loadFuzzKit(), extension: row.extensions[0] };
 }
 
 function loadProgram({ language }: Target, text: string, plugins: Plugins): Program<Operation, Operation> {
@@ -227,20 +236,18 @@ function passCase({ target, show }: Sample, pipeline: string, plugins: Plugins):
   const load = (text: string): Program<Operation, Operation> => loadProgram(target, text, plugins);
   return {
     show,
-    check() {
-      const { text } = show();
-      let compared = 0;
-      const checks = target.kit.checks({ load, pipeline }, (count) => {
-        compared = count;
-      });
-      for (const check of Object.values(checks)) check(text);
-      const isChanged = runPipeline(load(text), pipeline).changed;
-      return { isChanged, isJudged: isChanged && compared > 0 };
+    async check() {
+      const change = await finishLater(new PassChecks({ load, pipeline }, runPipelineAsync).all(show().text));
+      if (change === undefined) return { isChanged: false, isJudged: false, lacks: [] };
+      const judgement = target.kit.judge?.(change.before, change.after);
+      if (judgement === undefined) return { isChanged: true, isJudged: false, lacks: [target.name] };
+      const isJudged = judgement.compared > 0;
+      return { isChanged: true, isJudged, lacks: isJudged ? [] : [...judgement.lacks] };
     },
-    diff() {
+    async diff() {
       const program = load(show().text);
       const before = target.language.print(program.root);
-      runPipeline(program, pipeline);
+      await runPipelineAsync(program, pipeline);
       return textDiff(before, target.language.print(program.root));
     },
   };

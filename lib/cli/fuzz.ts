@@ -3,7 +3,8 @@ import { Piscina } from 'piscina';
 import { SHIPPED } from '../catalog/languages.js';
 import { EXIT, Failure } from './failure.js';
 import { Cases, type Campaign, type Finding } from './fuzz-cases.js';
-import { BEATS, CHANGED, DONE, JUDGED, STOP, type Batch } from './fuzz-worker.js';
+import { describeReach } from './fuzz-reach.js';
+import { BEATS, CHANGED, DONE, JUDGED, STOP, type Batch, type BatchResult } from './fuzz-worker.js';
 import { outOfMemory, superviseIfAtRisk } from './memory.js';
 import { checkFolder, print, saveInNewFolder } from './output.js';
 import type { PipelineFlags } from './plugins.js';
@@ -36,12 +37,10 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
   const finding = await runner.run();
   if (finding === undefined) {
     print(`No failure with seed ${seed}: ${runner.pace()}.\n`);
-    const [changed, judged] = [CHANGED, JUDGED].map((counter) => runner.total(counter));
-    if (passes === undefined) return;
-    if (changed === 0) return say('warning: the pipeline changed none of the cases, so they show nothing');
-    return say(
-      `note: the pipeline changed ${count(changed, 'case')}, and the meaning of ${judged} of those was checked`,
-    );
+    const [done, changed, judged] = [DONE, CHANGED, JUDGED].map((counter) => runner.total(counter));
+    if (passes !== undefined)
+      for (const line of describeReach({ done, changed, judged, lacks: runner.lacks })) say(line);
+    return;
   }
 
   const options = [
@@ -60,6 +59,8 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
 }
 
 class Runner {
+  /** How many cases went unjudged for want of each thing. */
+  readonly lacks = new Map<string, number>();
   private readonly startTime = performance.now();
   private readonly running = new Set<Int32Array>();
   private readonly finished = [0, 0, 0];
@@ -155,9 +156,14 @@ class Runner {
     }, TICK_MS);
     this.running.add(status);
     try {
-      return (await pool.run({ campaign: this.campaign, indices, status, checksShared } satisfies Batch, {
-        signal: hang.signal,
-      })) as Finding | undefined;
+      const { finding, lacks } = (await pool.run(
+        { campaign: this.campaign, indices, status, checksShared } satisfies Batch,
+        {
+          signal: hang.signal,
+        },
+      )) as BatchResult;
+      for (const each of lacks) this.lacks.set(each, (this.lacks.get(each) ?? 0) + 1);
+      return finding;
     } catch (error) {
       if (Atomics.load(status, BEATS) === 0) {
         const { code, message } = error as NodeJS.ErrnoException;

@@ -4,13 +4,16 @@ export { checkHistory, historyCommands, HistoryModel, type Editable, type Histor
 export { differenceBetween, PropertyFailure, snapshotIr, snapshotTracked, type Snapshot } from './snapshot.js';
 export { interpret, type Execution, type InterpretOptions, type Scalar } from './interpreter/interpret.js';
 export { llvmFunction, llvmModule } from './llvm-programs.js';
+export type { PassUnderTest } from './pass-checks.js';
 export { mlirModule } from './mlir-programs.js';
 export {
   llvmPassProperties,
+  llvmPassPropertiesAsync,
   passProperties,
+  passPropertiesAsync,
+  type AsyncProperties,
   type LlvmPassProperties,
   type PassProperties,
   type PropertyOf,
-  type PassUnderTest,
 } from './properties.js';
 export { checkRefinement } from './refinement.js';

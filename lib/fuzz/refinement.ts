@@ -23,7 +23,7 @@ const patienceAfter = (steps: number): number => 10_000 + 50 * steps;
 /** What each round finds in the caller's memory. */
 const CALLER_CONTENTS = Array.from({ length: ROUNDS }, (_, round) => noise(round, CALLER_BYTES));
 
-/** @internal How much a comparison has shown. */
+/** How much a comparison has shown. */
 export interface Judgement {
   /** How many runs were compared. */
   compared: number;
@@ -39,7 +39,7 @@ export function checkRefinement(before: Operation, after: Operation): number {
   return judge(before, after).compared;
 }
 
-/** @internal `checkRefinement`, with the reasons for which runs did not count. */
+/** `checkRefinement`, with the reasons for which runs did not count. */
 export function judge(before: Operation, after: Operation): Judgement {
   const comparison = new Comparison(before, after);
   for (const target of LlvmFunction.allIn(before)) {

@@ -32,7 +32,7 @@ const POINTER_PLANS = [
 /** What the trials of all functions of a module share. */
 export class Trials {
   /** Code mostly branches on being equal or next to its own constants. */
-  private readonly constants: bigint[];
+  private readonly nearConstants: readonly bigint[];
   private readonly variables: string[];
   /** The interpreter does not check such claims, so it must not break them by letting pointers overlap. */
   private readonly claimsNoAliasing: boolean;
@@ -42,7 +42,8 @@ export class Trials {
   constructor(module: Operation) {
     const operations = [...module.walk()];
     const tests = operations.filter(({ name }) => name === 'icmp' || name === 'switch');
-    this.constants = tests.flatMap((op) => op.operands.flatMap((each) => integerOf(each) ?? []));
+    const constants = tests.flatMap((op) => op.operands.flatMap((each) => integerOf(each) ?? []));
+    this.nearConstants = constants.length > 0 ? constants.flatMap((each) => [each, each, each - 1n, each + 1n]) : SMALL;
     this.variables = sharedVariables(module).flatMap(({ name, valueType }) =>
       valueType.kind === 'pointer' ? [] : name!,
     );
@@ -77,8 +78,7 @@ export class Trials {
     if (type.kind === 'pointer') return NULL;
     const least = -1n << BigInt(width - 1);
     const extremes = [least, ~least, least + 1n, ~least - 1n, -1n, least >> 1n, -(least >> 1n)];
-    const nearConstants = this.constants.flatMap((each) => [each, each, each - 1n, each + 1n]);
-    const lists = [SMALL, SMALL, MIDDLING, extremes, extremes, nearConstants.length > 0 ? nearConstants : SMALL];
+    const lists = [SMALL, SMALL, MIDDLING, extremes, extremes, this.nearConstants];
     // Small numbers are the least likely to end in undefined behaviour.
     return laneOf(type, pick(round % 4 === 0 ? SMALL : lists[random % lists.length]));
   }

@@ -4,9 +4,10 @@ import type { Value } from '../../ir/value.js';
 import { DataLayout } from '../../llvm/analysis/data-layout.js';
 import { attributeOf } from '../../llvm/ir/attributes.js';
 import { Call } from '../../llvm/ir/call.js';
-import type { LlvmConstant } from '../../llvm/ir/constants.js';
+import { integerOf, type LlvmConstant } from '../../llvm/ir/constants.js';
 import type { LlvmFunction } from '../../llvm/ir/globals.js';
-import { typeOf } from '../../llvm/ir/types.js';
+import { MemoryAccess } from '../../llvm/ir/instructions.js';
+import { typeOf, type LlvmType } from '../../llvm/ir/types.js';
 import { parseType } from '../../llvm/syntax/type-reader.js';
 import type { Effects } from './calls-in-progress.js';
 import { contractOf, effectsOf, type Contract } from './contracts.js';
@@ -21,11 +22,16 @@ export interface Step {
   /** Undefined for what the machine runs itself. */
   readonly rule: Rule | undefined;
   readonly isVolatile: boolean;
+  readonly call?: Call;
+  /** The function that a direct call names. */
+  readonly callee?: LlvmFunction;
 }
 
 /** All that a function and one call to it promise. */
 export interface Signature {
   readonly callee: LlvmFunction;
+  readonly returnType: LlvmType;
+  readonly isTail: boolean;
   readonly parameters: readonly Contract[];
   readonly result: Contract;
   readonly effects: Effects;
@@ -37,6 +43,8 @@ export interface Signature {
 
 export class Code {
   readonly layout: DataLayout;
+  /** What each variable starts with, once a run has found that to be plain bytes. */
+  readonly initialBytes = new Map<Operation, readonly number[]>();
   private readonly steps = new Map<Operation, Step>();
   private readonly signatures = new Map<Operation, Signature>();
   private readonly expressions = new Map<LlvmConstant, Rule>();
@@ -49,10 +57,9 @@ export class Code {
   checkTarget(): void {
     const { module, layout } = this;
     if (/(^|-)E/.test(attributeOf(module, 'dataLayout') ?? '')) unsupported(module, 'big-endian memory');
-    if ((layout.indexWidth(0) ?? POINTER_WIDTH) !== POINTER_WIDTH) {
-      const hasPointers = [...module.walk()].some((op) => op.name === 'inttoptr' || op.name === 'ptrtoint');
-      if (hasPointers) unsupported(module, 'addresses that are not 64 bits wide');
-    }
+    const isNarrow = (layout.indexWidth(0) ?? POINTER_WIDTH) !== POINTER_WIDTH;
+    if (isNarrow && [...module.walk()].some(dependsOnAddressWidth))
+      unsupported(module, 'addresses that are not 64 bits wide');
   }
 
   stepOf(op: Operation): Step {
@@ -100,11 +107,20 @@ export class Code {
     const operands = call?.arguments ?? op.operands;
     for (const value of [...operands, ...op.results]) checkType(op, typeOf(value));
     const isVolatile = op.attribute('volatile') === true;
-    if (call?.calleeName?.startsWith('llvm.'))
-      return { operands, rule: intrinsicRule(op, call.calleeName), isVolatile };
-    const isMachines = call !== undefined || op.name === 'alloca' || op.traits.terminator;
-    return { operands, rule: isMachines ? undefined : ruleOf(op, this.layout), isVolatile };
+    if (call === undefined) {
+      const isMachines = op.name === 'alloca' || op.traits.terminator;
+      return { operands, rule: isMachines ? undefined : ruleOf(op, this.layout), isVolatile };
+    }
+    const { calleeName: name = '', calledFunction: callee } = call;
+    const rule = name.startsWith('llvm.') ? intrinsicRule(op, name) : undefined;
+    return { operands, rule, isVolatile: name.startsWith('llvm.mem') && integerOf(operands[3]) !== 0n, call, callee };
   }
+}
+
+/** Offsets that stay within an allocation are the same at any width. Only the bits of a pointer are not. */
+function dependsOnAddressWidth(op: Operation): boolean {
+  if (op.name === 'inttoptr' || op.name === 'ptrtoint') return true;
+  return MemoryAccess.of(op)?.type.kind === 'pointer';
 }
 
 function describeCall(call: Call | undefined, callee: LlvmFunction): Signature {
@@ -118,6 +134,8 @@ function describeCall(call: Call | undefined, callee: LlvmFunction): Signature {
     mismatch = "its calling convention is not the callee's";
   return {
     callee,
+    returnType: callee.returnType,
+    isTail: call !== undefined && /^(must)?tail$/.test(attributeOf(call.op, 'tail') ?? ''),
     parameters: Array.from({ length: call?.argumentCount ?? callee.parameters.length }, (_, index) =>
       contractOf([ofArguments?.[index], callee.parameterAttributes(index)]),
     ),

@@ -9,7 +9,7 @@ import { unescape } from '../../llvm/syntax/strings.js';
 import { encodeUtf8 } from '../../source/decode.js';
 import type { Code } from './code.js';
 import { toBits } from './floats.js';
-import type { Allocation, Memory } from './memory.js';
+import type { Allocation, Cell, Memory } from './memory.js';
 import { build, laneOf, Pointer, unsupported, widthOf, type Datum, type Lane } from './values.js';
 
 /** LLVM aligns a variable that does not say how at most to this. */
@@ -78,19 +78,24 @@ export class Globals {
     if (op?.name === 'function') return new Pointer(memory.allocate(op, 0, 1, name), 0n);
     if (op?.name === 'alias') return this.valueOf(op.operand(0), user);
     const variable = GlobalVariable.of(op) ?? unsupported(user, 'a value that was never computed');
-    const { valueType, initializer } = variable;
-    const { size } = memory.layoutOf(variable.op, valueType);
+    const { size } = memory.layoutOf(variable.op, variable.valueType);
     const object = memory.allocate(variable.op, size, alignOfVariable(variable.op, size), name);
     const pointer = new Pointer(object, 0n);
     // Its initializer may hold its own address.
     this.known.set(value, pointer);
     object.isConstant = variable.isConstant;
-    const cells =
-      this.preset(name, size) ??
-      (initializer && memory.encode(variable.op, valueType, this.valueOf(initializer, variable.op))) ??
-      unsupported(variable.op, 'variables of other modules');
-    for (const [index, cell] of cells.entries()) object.cells[index] = cell;
+    const cells = this.preset(name, size) ?? this.initialCells(variable);
+    for (let index = 0; index < cells.length; index++) object.cells[index] = cells[index];
     return pointer;
+  }
+
+  private initialCells({ op, valueType, initializer }: GlobalVariable): readonly Cell[] {
+    const known = this.code.initialBytes.get(op);
+    if (known) return known;
+    if (initializer === undefined) unsupported(op, 'variables of other modules');
+    const cells = this.memory.encode(op, valueType, this.valueOf(initializer, op));
+    if (cells.every((cell) => typeof cell === 'number')) this.code.initialBytes.set(op, cells);
+    return cells;
   }
 }
 

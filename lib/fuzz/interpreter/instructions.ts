@@ -112,7 +112,7 @@ function shapeRule(op: Operation, type: LlvmType): Rule | undefined {
     case 'freeze':
       return ([value], { choices }) =>
         mapLanes(type, value, (lane, scalar) =>
-          lane === 'poison' ? laneOf(scalar, choices.frozen ?? unsupported(op, 'it freezes poison')) : lane,
+          lane === 'poison' ? laneOf(scalar, choices.frozen ?? unsupported(op, 'a value for frozen poison')) : lane,
         );
     case 'bitcast':
       return ([value]) => bitcast(typeOf(op.operand(0)), type, value);

@@ -42,9 +42,7 @@ export const CALLER_NAME = 'memory';
 
 /** Makes the memory that pointer arguments point into. */
 export function allocateCallerMemory(machine: Machine, bytes: readonly number[]): Allocation {
-  const object = machine.memory.allocate(machine.code.module, CALLER_BYTES, CALLER_BYTES, CALLER_NAME);
-  object.cells.splice(0, CALLER_BYTES, ...bytes);
-  return object;
+  return machine.memory.allocate(machine.code.module, CALLER_BYTES, CALLER_BYTES, CALLER_NAME, bytes);
 }
 
 /**

@@ -86,9 +86,8 @@ export class Machine {
     if (signature.mismatch) undefinedBehaviour(site, signature.mismatch);
     if (stack.length >= MAX_CALL_DEPTH) throw new Halt('step-limit', site, 'calls nest too deeply');
     const firstSlot = memory.slotCount + 1;
-    const isTail = caller !== undefined && /^(must)?tail$/.test(attributeOf(site, 'tail') ?? '');
-    const { effects, willReturn } = signature;
-    const firstForbiddenSlot = isTail ? caller.firstSlot : firstSlot;
+    const { effects, willReturn, isTail } = signature;
+    const firstForbiddenSlot = isTail ? caller!.firstSlot : firstSlot;
     const activation: Activation = { effects, willReturn, firstSlot, firstForbiddenSlot, loans: [] };
     const given = signature.parameters.map((contract, index) =>
       this.pass(site, contract, typeOf(operands[index]), args[index], activation),
@@ -99,7 +98,7 @@ export class Machine {
     if (signature.neverReturns) undefinedBehaviour(site, 'a noreturn function returns');
     if (result === undefined) return undefined;
     checkResult(site, signature, activation, given, result);
-    return enforce(signature.result, site, callee.returnType, result);
+    return enforce(signature.result, site, signature.returnType, result);
   }
 
   /** An argument as the callee gets it. */
@@ -148,6 +147,7 @@ export class Machine {
 
   /** Phis take their values all at once. */
   private enter(block: Block, from: Block, frame: Frame): Operation {
+    if (block.first!.name !== 'phi') return block.first!;
     const phis = Phi.allIn(block);
     const incoming = phis.map((phi) => {
       const datum = this.read(phi.valueFor(from) ?? unsupported(phi.op, 'invalid IR'), frame, phi.op);
@@ -161,7 +161,7 @@ export class Machine {
   }
 
   private execute(op: Operation, step: Step, operands: readonly Datum[], frame: Frame): Datum | undefined {
-    if (op.name === 'call' || op.name === 'invoke') return this.executeCall(new Call(op), step, operands, frame);
+    if (step.call) return this.executeCall(step.call, step, operands, frame);
     if (op.name === 'alloca') return this.allocate(op, operands[0] ?? 1n, frame);
     const result = step.rule?.(operands, this.memory);
     if (step.isVolatile) {
@@ -186,16 +186,16 @@ export class Machine {
     });
   }
 
-  private executeCall(call: Call, { rule, operands }: Step, args: readonly Datum[], frame: Frame): Datum | undefined {
+  private executeCall(call: Call, step: Step, args: readonly Datum[], frame: Frame): Datum | undefined {
+    const { rule, operands } = step;
     const { op } = call;
-    const callee = call.calledFunction ?? this.calleeAt(op, this.read(call.callee, frame, op));
+    const callee = step.callee ?? this.calleeAt(op, this.read(call.callee, frame, op));
     const body = (given: readonly Datum[]): Datum | undefined => {
       if (rule) return rule(given, this.memory);
       return this.world.provides(callee) ? this.world.call(this, call, callee, given) : this.runBody(callee, given);
     };
     const result = this.call(op, callee, operands, args, body, frame);
-    const isVolatile = rule !== undefined && callee.name!.startsWith('llvm.mem') && args[3] !== 0n && args[2] !== 0n;
-    if (isVolatile) this.noteVolatile(op, operands[0], args[0] as Pointer, Number(args[2]));
+    if (step.isVolatile && args[2] !== 0n) this.noteVolatile(op, operands[0], args[0] as Pointer, Number(args[2]));
     return result;
   }
 

@@ -71,7 +71,7 @@ export class Memory {
     return this.layout.layoutOf(type) ?? unsupported(op, `the size of ${type}`);
   }
 
-  allocate(op: Operation, size: number, align: number, name?: string): Allocation {
+  allocate(op: Operation, size: number, align: number, name?: string, contents?: readonly Cell[]): Allocation {
     if (size > MAX_ALLOCATION) unsupported(op, 'allocations of more than 64 KB');
     if (name === undefined) this.slotCount++;
     const place = name === undefined ? FIRST_STACK_PLACE + this.slotCount : 1 + hash(name);
@@ -80,7 +80,7 @@ export class Memory {
       serial: name === undefined ? this.slotCount : 0,
       address: BigInt(place) << ADDRESS_BITS_OF_AN_ALLOCATION,
       align,
-      cells: new Array<Cell>(size).fill(this.freshCell),
+      cells: contents?.slice() ?? new Array<Cell>(size).fill(this.freshCell),
       written: [],
       definition: op,
       isConstant: false,
@@ -112,7 +112,8 @@ export class Memory {
     const { object, start } = this.check(op, pointer, cells.length, align, WRITE);
     if (object.isConstant) undefinedBehaviour(op, 'it writes to a constant');
     if (object.state === 'dormant') undefinedBehaviour(op, 'it writes to a slot outside its lifetime');
-    for (const [index, cell] of cells.entries()) {
+    for (let index = 0; index < cells.length; index++) {
+      const cell = cells[index];
       if (cell === 'poison') this.hasStoredPoison = true;
       if (typeof cell === 'object' && cell.whole !== 'nan') this.calls.checkCapture(op, cell.whole, object.serial);
       object.cells[start + index] = cell;
@@ -140,7 +141,9 @@ export class Memory {
     if (lane === 'poison' || lane === 'any') return cells.fill(lane);
     if (typeof lane !== 'bigint') return cells.map((_, index) => ({ whole: lane, index, size: cells.length }));
     const bits = BigInt.asUintN(widthOf(type), lane);
-    return cells.map((_, index) => byteOf(bits, index));
+    if (cells.length > 4) return cells.map((_, index) => byteOf(bits, index));
+    const word = Number(bits);
+    return cells.map((_, index) => (word >>> (8 * index)) & 0xff);
   }
 
   decode(op: Operation, type: LlvmType, cells: readonly Cell[], start = 0): Datum {

@@ -99,10 +99,11 @@ export class Outside {
     this.variables = sharedVariables(code.module);
   }
 
-  behaviourOf(callee: LlvmFunction): Behaviour {
+  behaviourOf(call: Call, callee: LlvmFunction): Behaviour {
     const name = callee.name ?? '';
     let behaviour = this.behaviours.get(name);
     if (behaviour === undefined) {
+      checkCallable(call, callee);
       const original = LlvmFunction.of(findGlobal(this.code.module, name));
       if (original === undefined) unsupported(callee.op, `the function ${name}, which only the output declares`);
       behaviour = {
@@ -131,11 +132,11 @@ export class BusyWorld implements World {
 
   preset(name: string, size: number): number[] | undefined {
     const variable = GlobalVariable.of(findGlobal(this.outside.code.module, name.slice(1)));
-    if (variable === undefined) return undefined;
+    if (variable === undefined || (variable.initializer && !this.hasMeddled)) return undefined;
     const { op, valueType } = variable;
     const mayDiffer = isInterposable(op) || this.outside.variables.some((each) => each.op === op);
     const holdsPointers = /\bptr\b|\*/.test(valueType.text);
-    const isPreset = isDeclaration(op) || (this.hasMeddled && mayDiffer && !holdsPointers);
+    const isPreset = isDeclaration(op) || (mayDiffer && !holdsPointers);
     return isPreset ? noise(hash(this.seed, name), size) : undefined;
   }
 
@@ -144,15 +145,14 @@ export class BusyWorld implements World {
   }
 
   call(machine: Machine, call: Call, callee: LlvmFunction, args: readonly Datum[]): Datum | undefined {
-    checkCallable(call, callee);
     const { op } = call;
     const { memory } = machine;
     const name = callee.name ?? '';
-    const behaviour = this.outside.behaviourOf(callee);
+    const behaviour = this.outside.behaviourOf(call, callee);
     const places = this.placesFor(machine, behaviour, args);
-    const bytes: Byte[] = places
-      .filter(({ access }) => access & READ)
-      .flatMap(({ pointer, size }) => memory.toBytes(memory.read(op, pointer, size, 1, READ)));
+    const bytes: Byte[] = [];
+    for (const { pointer, size, access } of places)
+      if (access & READ) bytes.push(...memory.toBytes(memory.read(op, pointer, size, 1, READ)));
 
     // A function that keeps no state of its own is no event, and what it does follows from what it reads.
     let seed: number | 'poison';

@@ -1,0 +1,37 @@
+/* Says how much a campaign without a failure has shown. To pass on code that never reaches a pass shows nothing. */
+import { count } from './terminal.js';
+
+export interface Reach {
+  readonly done: number;
+  readonly changed: number;
+  readonly judged: number;
+  /** How many cases went unjudged for want of each thing. */
+  readonly lacks: ReadonlyMap<string, number>;
+}
+
+/** A bug that shows in one change of ten is missed by this many in about one campaign of 200. */
+const ENOUGH_CASES = 50;
+const LACKS_SHOWN = 5;
+
+/** The lines to show: the counts, and then any warnings. */
+export function describeReach({ done, changed, judged, lacks }: Reach): string[] {
+  const advice = 'Give fuzz files that have the code which it looks for';
+  if (changed === 0) return [`warning: the pipeline changed none of the cases, so they show nothing. ${advice}`];
+  const lines = [
+    `note: the pipeline changed ${count(changed, 'case')}, and the meaning of ${judged} of those was checked`,
+  ];
+  if (changed < ENOUGH_CASES && changed < done / 2)
+    lines.push(
+      `warning: only ${changed} of ${done} cases reached the pipeline, which shows little. ${advice}, or more --runs`,
+    );
+  const isMostlyUnjudged = judged < changed / 2;
+  if (judged === 0) lines.push('warning: no change was judged, so the pipeline may well change what programs mean');
+  else if (isMostlyUnjudged) lines.push(`warning: only ${judged} of ${changed} changes were judged`);
+
+  const commonest = [...lacks].sort(([, a], [, b]) => b - a).slice(0, LACKS_SHOWN);
+  const list = commonest.map(([what, cases]) => `${what} (${count(cases, 'case')})`).join(', ');
+  if (list !== '') lines.push(`${isMostlyUnjudged ? 'warning' : 'note'}: the interpreter lacked ${list}`);
+  else if (isMostlyUnjudged)
+    lines.push('warning: the other inputs were undefined, or did not end, for all arguments tried');
+  return lines;
+}

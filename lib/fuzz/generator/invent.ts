@@ -1,0 +1,97 @@
+/* Draws the recipe of a module. */
+import { ARITHMETIC_IDIOMS } from './arithmetic-idioms.js';
+import { callHelper, CONTROL_IDIOMS } from './control-idioms.js';
+import type { Dice } from './dice.js';
+import { Draft, type Helper, type Idiom, type Plan } from './draft.js';
+import { MEMORY_IDIOMS, PLAIN_IDIOMS, valuePromises } from './memory-idioms.js';
+import { isAggregate, type FunctionRecipe, type ModuleRecipe } from './recipes.js';
+import { drawStyle } from './style.js';
+
+export interface Limits {
+  readonly maxHelpers: number;
+  /** How many idioms `@f` may have, outside branches and loops. */
+  readonly maxStatements: number;
+}
+
+/** A function takes no more idioms once it has this many instructions for each that it may have. */
+const INSTRUCTIONS_PER_IDIOM = 3;
+const MAX_HELPER_STATEMENTS = 3;
+
+export function invent(dice: Dice, { maxHelpers, maxStatements }: Limits): ModuleRecipe {
+  const helperCount = maxHelpers > 0 && dice.chance(0.3) ? dice.between(1, maxHelpers) : 0;
+  const idioms = drawIdioms(dice);
+  if (helperCount > 0) idioms.push(...idioms.slice(idioms.length / 2).map(() => callHelper));
+  const plan: Plan = { dice, style: drawStyle(dice), idioms, helpers: [], nextId: 0 };
+  for (let index = 0; index < helperCount; index++) plan.helpers.push(inventHelper(plan));
+  const draft = fill(plan, maxStatements);
+  if (helperCount > 0 && maxStatements > 0) callHelper(draft);
+  const last = draft.scope.findLast(({ type }) => type[0] === 'i');
+  const result = last ? { type: last.type, value: last.id } : { type: 'i32', parameter: 0 };
+  return {
+    helpers: plan.helpers.map(({ recipe }) => recipe),
+    main: { ...finish(draft), result, showsAll: dice.chance(0.9) },
+    namesTarget: dice.chance(0.5),
+  };
+}
+
+function drawIdioms(dice: Dice): Idiom[] {
+  const families = dice.pick([
+    [ARITHMETIC_IDIOMS],
+    [MEMORY_IDIOMS],
+    [ARITHMETIC_IDIOMS, MEMORY_IDIOMS],
+    [ARITHMETIC_IDIOMS, CONTROL_IDIOMS],
+    [MEMORY_IDIOMS, CONTROL_IDIOMS],
+    [ARITHMETIC_IDIOMS, MEMORY_IDIOMS, CONTROL_IDIOMS],
+  ]);
+  const chosen = families.flatMap((family) => dice.times(1, 3, () => dice.pick(family)));
+  return [...chosen, ...chosen, ...dice.some(PLAIN_IDIOMS, 0.35)];
+}
+
+function fill(plan: Plan, maxStatements: number): Draft {
+  const draft = new Draft(plan);
+  const count = plan.dice.between(Math.min(maxStatements, 1), maxStatements);
+  for (let index = 0; index < count && draft.size < INSTRUCTIONS_PER_IDIOM * maxStatements; index++) draft.addIdiom();
+  return draft;
+}
+
+function finish(draft: Draft): FunctionRecipe {
+  const attributes = [...draft.parameters].map(([name, type]) => [name, valuePromises(draft, type)]);
+  return {
+    id: draft.plan.nextId++,
+    body: [...draft.prologue, ...draft.statements],
+    showsAll: false,
+    result: undefined,
+    linkage: '',
+    isFast: false,
+    declaresEffects: false,
+    spares: [],
+    attributes: Object.fromEntries(attributes),
+  };
+}
+
+function inventHelper(plan: Plan): Helper {
+  const { dice } = plan;
+  const draft = fill(plan, MAX_HELPER_STATEMENTS);
+  const last = draft.scope.findLast(({ type }) => type !== 'void' && type !== 'ptr' && !isAggregate(type));
+  const result = dice.chance(0.85) ? draft.latest(last?.type ?? draft.type()) : undefined;
+  const spares = dice.times(0, 2, () => draft.parameter(dice.chance(0.5) ? 'i32' : draft.type()));
+  const plain = finish(draft);
+  const attributes: Record<string, readonly string[]> = {
+    ...plain.attributes,
+    result: valuePromises(draft, result?.type ?? 'void'),
+  };
+  if (draft.parameters.has('%p') && dice.chance(0.12))
+    attributes['%p'] = ['byval([10 x i32]) align ' + draft.places.pointerAlign];
+  const linkage = dice.pick(['internal', 'internal', 'internal', 'internal', '', 'weak']);
+  const recipe: FunctionRecipe = {
+    ...plain,
+    result,
+    spares,
+    attributes,
+    linkage,
+    isFast: linkage === 'internal' && dice.chance(0.2),
+    showsAll: dice.chance(0.3),
+    declaresEffects: dice.chance(0.4),
+  };
+  return { recipe, parameters: draft.parameters };
+}

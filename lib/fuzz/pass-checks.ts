@@ -1,0 +1,148 @@
+/* What must hold of any pass. Each check is `Work`, so that it serves passes that wait and passes that do not. */
+import type * as fc from 'fast-check';
+import { Operation } from '../ir/operation.js';
+import type { PipelineResult } from '../pipeline/attempt.js';
+import type { Pipeline } from '../pipeline/pass.js';
+import type { Program } from '../pipeline/program.js';
+import { awaited, type Work } from '../pipeline/work.js';
+import { Tracker } from '../tracker/tracker.js';
+import { assertSame, PropertyFailure, snapshotIr, snapshotTracked, type Snapshot } from './snapshot.js';
+
+/** What `passProperties` tests. */
+export interface PassUnderTest<Input, Root, Unit> {
+  readonly inputs: fc.Arbitrary<Input>;
+  /** A fresh program in a fresh context. It must not share state with `input`, which is loaded more than once. */
+  load(input: Input): Program<Root, Unit>;
+  readonly pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | string;
+  /** All that can be seen of the program. By default, its root is taken to be a module or a proxy from `track`. */
+  snapshot?(program: Program<Root, Unit>): Snapshot;
+}
+
+/** Throws if a property does not hold of the input. */
+export type Check<Input> = (input: Input) => Work<void>;
+
+/** `runPipeline`, or `runPipelineAsync`. */
+export type Runner = <Root, Unit>(
+  program: Program<Root, Unit>,
+  pipeline: Pipeline<Root, Unit> | string,
+) => PipelineResult | Promise<PipelineResult>;
+
+type CheckName = 'outputVerifies' | 'revertIsExact' | 'redoIsExact' | 'isDeterministic' | 'leavesNoTrace';
+
+export class PassChecks<Input, Root, Unit> {
+  constructor(
+    private readonly test: Omit<PassUnderTest<Input, Root, Unit>, 'inputs'>,
+    private readonly runner: Runner,
+  ) {}
+
+  /** The checks one by one. Each loads the input for itself. */
+  each(): Record<CheckName, Check<Input>> {
+    return {
+      outputVerifies: (input) => this.outputVerifies(input),
+      revertIsExact: (input) => this.revertIsExact(input),
+      redoIsExact: (input) => this.redoIsExact(input),
+      isDeterministic: (input) => this.isDeterministic(input),
+      leavesNoTrace: (input) => this.leavesNoTrace(input),
+    };
+  }
+
+  /**
+   * All the checks at once, with a third of the loads and runs. It gives the input and the output as two programs, or
+   * undefined if the pipeline changes nothing.
+   */
+  *all(input: Input): Work<{ before: Root; after: Root } | undefined> {
+    const kept = this.test.load(input);
+    const { result, output, isChanged } = yield* this.runAndRedo(kept);
+    assertNoFailure(result);
+    if (!isChanged) return undefined;
+    const reverted = this.test.load(input);
+    const original = this.snapshot(reverted);
+    assertSame(output, yield* this.runAndRevert(reverted), 'two runs differ');
+    assertSame(original, this.snapshot(reverted), 'the revert is not exact');
+    assertSame(output, yield* this.runAndRevert(reverted), 'a reverted run left a trace');
+    return { before: reverted.root, after: kept.root };
+  }
+
+  private *outputVerifies(input: Input): Work<void> {
+    assertNoFailure(yield* this.run(this.test.load(input)));
+  }
+
+  private *revertIsExact(input: Input): Work<void> {
+    const program = this.test.load(input);
+    const before = this.snapshot(program);
+    yield* this.runAndRevert(program);
+    assertSame(before, this.snapshot(program), 'the revert is not exact');
+  }
+
+  private *redoIsExact(input: Input): Work<void> {
+    yield* this.runAndRedo(this.test.load(input));
+  }
+
+  private *isDeterministic(input: Input): Work<void> {
+    const first = yield* this.outputOf(this.test.load(input));
+    assertSame(first, yield* this.outputOf(this.test.load(input)), 'two runs differ');
+  }
+
+  private *leavesNoTrace(input: Input): Work<void> {
+    const fresh = yield* this.outputOf(this.test.load(input));
+    const program = this.test.load(input);
+    yield* this.runAndRevert(program);
+    assertSame(fresh, yield* this.outputOf(program), 'a reverted run left a trace');
+  }
+
+  private run(program: Program<Root, Unit>): Work<PipelineResult> {
+    return awaited(this.runner(program, this.test.pipeline));
+  }
+
+  private *outputOf(program: Program<Root, Unit>): Work<Snapshot> {
+    yield* this.run(program);
+    return textOf(this.snapshot(program));
+  }
+
+  /** Gives the output as it was before the revert. */
+  private *runAndRevert(program: Program<Root, Unit>): Work<Snapshot> {
+    const checkpoint = Tracker.of(program.context).checkpoint();
+    const output = yield* this.outputOf(program);
+    checkpoint.revert();
+    return output;
+  }
+
+  /** Runs the pipeline as one step, and checks that to undo and to redo that is exact. */
+  private *runAndRedo(
+    program: Program<Root, Unit>,
+  ): Work<{ result: PipelineResult; output: Snapshot; isChanged: boolean }> {
+    const tracker = Tracker.of(program.context);
+    const before = this.snapshot(program);
+    const checkpoint = tracker.checkpoint();
+    const result = yield* this.run(program);
+    checkpoint.accept();
+    const after = this.snapshot(program);
+    if (result.changed) {
+      tracker.undo();
+      assertSame(before, this.snapshot(program), 'the undo is not exact');
+      tracker.redo();
+      assertSame(after, this.snapshot(program), 'the redo is not exact');
+    } else assertSame(before, after, 'the undo is not exact');
+    return { result, output: textOf(after), isChanged: result.changed && after.text !== before.text };
+  }
+
+  private snapshot(program: Program<Root, Unit>): Snapshot {
+    const { root } = program;
+    if (this.test.snapshot) return this.test.snapshot(program);
+    if (root instanceof Operation) return snapshotIr(root, program.print && (() => program.print!(root as Unit)));
+    const { text, items } = snapshotTracked(root as object);
+    const printed = program.print ? [...program.units()].map((unit) => `${program.print!(unit)}\n`) : [];
+    return { text: printed.join('') + text, items };
+  }
+}
+
+/** Two programs share no objects, so only their texts can be compared. */
+function textOf({ text }: Snapshot): Snapshot {
+  return { text, items: [] };
+}
+
+function assertNoFailure({ failures: [failure] }: PipelineResult): void {
+  if (failure === undefined) return;
+  const message = `${failure.pass} failed on ${failure.unit ?? 'the program'}: ${failure.cause}`;
+  throw new PropertyFailure(message, { cause: failure.error });
+}
