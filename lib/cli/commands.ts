@@ -54,6 +54,9 @@ function toolDefinition(text: string, earlier?: readonly string[]): string[] {
   throw new InvalidArgumentError('It must be NAME=COMMAND, with a name that pipeline text can hold.');
 }
 
+const tool = (): Option =>
+  new Option('--tool <name=command>', 'a pass that pipes the IR through a shell command; may be repeated').argParser(toolDefinition);
+
 /** Adds the flags that say where each of these tools is, and what else it is given. */
 function addToolFlags(command: Command, ...tools: readonly ToolName[]): void {
   command.optionsGroup('Outside tools:');
@@ -70,13 +73,7 @@ function addToolFlags(command: Command, ...tools: readonly ToolName[]): void {
 /** Adds the flags for steps that run outside tools, and those of any further `tools`. */
 function addStepFlags(command: Command, ...tools: readonly ToolName[]): void {
   addToolFlags(command, 'opt', 'mlir-opt', ...tools);
-  command
-    .option(
-      '--tool <name=command>',
-      'a pass that pipes the IR through a shell command; may be repeated',
-      toolDefinition,
-    )
-    .addOption(jobs());
+  command.addOption(tool()).addOption(jobs());
 }
 
 export function defineCommands(): Command {
@@ -167,7 +164,7 @@ export function defineCommands(): Command {
     .action(async (file, flags) => (await import('./reduce.js')).reduce(file, flags));
   addStepFlags(reduce);
 
-  program
+  const fuzz = program
     .command('fuzz')
     .description("check passes on random programs or, with no passes, the tracker's laws on random edits")
     .argument('[files...]', 'modules to edit at random, in place of generated ones')
@@ -187,5 +184,7 @@ export function defineCommands(): Command {
     .addOption(timeout('one case, after which a pass counts as hanging', 10))
     .option('-o, --output <folder>', 'where a failure is saved', 'fuzz-failures')
     .action(async (files, flags) => (await import('./fuzz.js')).fuzz(files, flags));
+  addToolFlags(fuzz, 'opt', 'mlir-opt');
+  fuzz.addOption(tool());
   return program;
 }

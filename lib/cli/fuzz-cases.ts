@@ -19,8 +19,10 @@ import { Tracker } from '../tracker/tracker.js';
 import { EXIT, Failure } from './failure.js';
 import { readInput, shippedNames, type Input } from './input.js';
 import { loadPlugins, type PipelineFlags, type Plugins } from './plugins.js';
+import { stepsOf } from './steps.js';
+import type { ToolFlags } from './tool-flags.js';
 
-export interface Campaign extends PipelineFlags {
+export interface Campaign extends PipelineFlags, ToolFlags {
   readonly files: readonly string[];
   readonly dialect: string;
   readonly seed: number;
@@ -61,6 +63,8 @@ interface Target {
   readonly language: IrLanguage;
   readonly kit: FuzzKit;
   readonly extension: string;
+  /** What a pipeline can name besides the language's own passes and the plugins'. */
+  readonly steps: NonNullable<Program<Operation, Operation>['passes']>;
 }
 
 /** A module or function to edit, and how to get it. */
@@ -85,9 +89,9 @@ export class Cases {
 
   static async of(campaign: Campaign): Promise<Cases> {
     const plugins = await loadPlugins(campaign.plugin);
-    const inputs = await Promise.all(campaign.files.map((path) => readInput(path, plugins)));
+    const inputs = await Promise.all(campaign.files.map((path) => readInput(path, plugins, campaign)));
     const { passes } = campaign;
-    const subjects = inputs.length > 0 ? await subjectsIn(inputs, passes) : undefined;
+    const subjects = inputs.length > 0 ? await subjectsIn(inputs, campaign) : undefined;
     if (passes === undefined && plugins.passes.length > 0)
       throw new Failure(
         EXIT.badUsage,
@@ -159,12 +163,14 @@ export class Cases {
   }
 }
 
-async function loadTarget(row: ShippedLanguage): Promise<Target> {
-  return { name: row.name, language: await row.load(), kit: await row.loadFuzzKit(), extension: row.extensions[0] };
+async function loadTarget(row: ShippedLanguage, flags: ToolFlags): Promise<Target> {
+  const steps = (await stepsOf(row, flags)) as Target['steps'];
+  return { name: row.name, language: await row.load(), kit: await row.loadFuzzKit(), extension: row.extensions[0], steps };
 }
 
-function loadProgram({ language }: Target, text: string, plugins: Plugins): Program<Operation, Operation> {
-  return plugins.extend(irProgram(language, language.parse(text)));
+function loadProgram({ language, steps }: Target, text: string, plugins: Plugins): Program<Operation, Operation> {
+  const program = irProgram(language, language.parse(text));
+  return plugins.extend({ ...program, passes: [...program.passes, ...steps] });
 }
 
 function textOf({ language }: Target, root: Operation): string {
@@ -172,13 +178,14 @@ function textOf({ language }: Target, root: Operation): string {
 }
 
 /** The functions of the user's files that the passes would run on. */
-async function subjectsIn(inputs: readonly Input[], passes: string | undefined): Promise<fc.Arbitrary<Subject>> {
+async function subjectsIn(inputs: readonly Input[], campaign: Campaign): Promise<fc.Arbitrary<Subject>> {
+  const { passes } = campaign;
   const subjects: Subject[] = [];
   let firstReason: string | undefined;
   for (const input of inputs) {
     const { shipped, program } = input;
     if (shipped === undefined) throw input.lacks('fuzz', `${shippedNames()}, so use passProperties of rewind-ir/fuzz`);
-    const target = await loadTarget(shipped);
+    const target = await loadTarget(shipped, campaign);
     if (passes !== undefined) parsePipeline(passes, program.passes ?? []);
     for (const unit of program.units()) {
       const whySkipped = passes === undefined ? undefined : program.whySkipped?.(unit);
@@ -191,8 +198,9 @@ async function subjectsIn(inputs: readonly Input[], passes: string | undefined):
   throw new Failure(EXIT.badInput, `error: there is nothing to fuzz, since ${cause}`);
 }
 
-async function generatedCases({ dialect, passes }: Campaign, plugins: Plugins): Promise<fc.Arbitrary<Case>> {
-  const target = await loadTarget(SHIPPED.find(({ id }) => id === dialect)!);
+async function generatedCases(campaign: Campaign, plugins: Plugins): Promise<fc.Arbitrary<Case>> {
+  const { dialect, passes } = campaign;
+  const target = await loadTarget(SHIPPED.find(({ id }) => id === dialect)!, campaign);
   const { language, kit, extension } = target;
   if (passes === undefined)
     return lawCases(kit.modules().map((text) => ({ target, open: () => language.parse(text) })));

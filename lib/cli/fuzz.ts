@@ -9,8 +9,9 @@ import { outOfMemory, superviseIfAtRisk } from './memory.js';
 import { checkFolder, print, saveInNewFolder } from './output.js';
 import type { PipelineFlags } from './plugins.js';
 import { commandLine, count, say, showProgress } from './terminal.js';
+import { repeatToolFlags, type ToolFlags } from './tool-flags.js';
 
-interface FuzzFlags extends PipelineFlags {
+interface FuzzFlags extends PipelineFlags, ToolFlags {
   readonly dialect: string;
   readonly seed?: number;
   readonly runs?: number;
@@ -23,6 +24,7 @@ interface FuzzFlags extends PipelineFlags {
 }
 
 const TICK_MS = 100;
+const TOOL_SHARE_OF_TIMEOUT = 0.8;
 const BATCH_SIZE = 50;
 const BATCHES_PER_FULL_CHECK = 20;
 
@@ -32,7 +34,8 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
   checkFolder(flags.output);
   await superviseIfAtRisk(files, flags);
   const { passes, plugin, dialect, seed = randomInt(2 ** 31) } = flags;
-  const campaign = { files, passes, plugin, dialect, seed };
+  // Each worker runs one tool at a time. The tool's limit comes first, so that it ends before its worker is ended.
+  const campaign = { ...flags, files, seed, jobs: 1, timeout: TOOL_SHARE_OF_TIMEOUT * flags.timeout };
   const runner = new Runner(campaign, await Cases.of(campaign), flags);
   const finding = await runner.run();
   if (finding === undefined) {
@@ -46,6 +49,7 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
   const options = [
     ...(passes === undefined ? [] : ['--passes', passes]),
     ...(plugin ?? []).flatMap((path) => ['--plugin', path]),
+    ...repeatToolFlags({ ...flags, timeout: undefined }),
   ];
   if (dialect !== SHIPPED[0].id) options.push('--dialect', dialect);
   const command = commandLine('fuzz', ...files, ...options, `--seed=${seed}`, '--case', String(finding.index));

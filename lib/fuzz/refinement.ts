@@ -41,41 +41,52 @@ export function checkRefinement(before: Operation, after: Operation): number {
 
 /** `checkRefinement`, with the reasons for which runs did not count. */
 export function judge(before: Operation, after: Operation): Judgement {
-  const comparison = new Comparison(before, after);
-  for (const target of LlvmFunction.allIn(before)) {
-    const { op, name, entry, parameters } = target;
-    if (entry === null || name === undefined || isDiscardable(op)) continue;
-    const counterpart = LlvmFunction.of(findGlobal(after, name));
-    const hasSameParameters =
-      counterpart?.parameters.length === parameters.length &&
-      parameters.every((each, index) => each.type.text === counterpart.parameters[index].type.text);
-    if (!counterpart?.entry || !hasSameParameters)
-      throw new PropertyFailure(`@${name} is gone, or has other parameters`);
-    for (let round = 0; round < ROUNDS; round++) comparison.compare(target, round);
-  }
-  return comparison.judgement;
+  return new Reference(before).judge(after);
 }
 
-class Comparison {
-  readonly judgement: Judgement = { compared: 0, lacks: new Set() };
+/** A module that others are compared with. It keeps the outcomes of its own runs, so it must not be edited. */
+export class Reference {
   private readonly before: Code;
-  private readonly after: Code;
   private readonly outside: Outside;
   private readonly trials: Trials;
+  /** For each function, by the round. */
+  private readonly outcomes = new Map<Operation, Outcome[]>();
 
-  constructor(before: Operation, after: Operation) {
-    this.before = new Code(before);
-    this.after = new Code(after);
+  constructor(module: Operation) {
+    this.before = new Code(module);
     this.outside = new Outside(this.before);
-    this.trials = new Trials(before);
+    this.trials = new Trials(module);
   }
 
-  compare(target: LlvmFunction, round: number): void {
-    const { judgement } = this;
-    const expected = this.run(this.before, target, round, EVERY_RESULT, DEFAULT_STEP_LIMIT);
+  judge(module: Operation): Judgement {
+    const judgement: Judgement = { compared: 0, lacks: new Set() };
+    const after = new Code(module);
+    for (const target of LlvmFunction.allIn(this.before.module)) {
+      const { op, name, entry, parameters } = target;
+      if (entry === null || name === undefined || isDiscardable(op)) continue;
+      const counterpart = LlvmFunction.of(findGlobal(module, name));
+      const hasSameParameters =
+        counterpart?.parameters.length === parameters.length &&
+        parameters.every((each, index) => each.type.text === counterpart.parameters[index].type.text);
+      if (!counterpart?.entry || !hasSameParameters) throw new PropertyFailure(`@${name} is gone, or has other parameters`);
+      for (const [round, expected] of this.outcomesOf(target).entries()) this.compare(after, target, round, expected, judgement);
+    }
+    return judgement;
+  }
+
+  private outcomesOf(target: LlvmFunction): Outcome[] {
+    let outcomes = this.outcomes.get(target.op);
+    if (outcomes === undefined) {
+      outcomes = Array.from({ length: ROUNDS }, (_, round) => this.run(this.before, target, round, EVERY_RESULT, DEFAULT_STEP_LIMIT));
+      this.outcomes.set(target.op, outcomes);
+    }
+    return outcomes;
+  }
+
+  private compare(after: Code, target: LlvmFunction, round: number, expected: Outcome, judgement: Judgement): void {
     if (expected.halt?.kind === 'unsupported') judgement.lacks.add(expected.halt.what);
     if (expected.halt && bindingEvents(expected) === 0) return;
-    const actual = this.run(this.after, target, round, AWKWARD_RESULT, patienceAfter(expected.steps));
+    const actual = this.run(after, target, round, AWKWARD_RESULT, patienceAfter(expected.steps));
     if (actual.halt?.kind === 'unsupported') return void judgement.lacks.add(actual.halt.what);
 
     const invitesStores = target.parameters.some((_, index) =>

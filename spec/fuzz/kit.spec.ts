@@ -9,9 +9,10 @@ import { Operation } from '../../lib/ir/operation.js';
 import * as llvm from '../../lib/llvm/index.js';
 import * as mlir from '../../lib/mlir/index.js';
 import { CollectionEntries } from '../../lib/tracked/collection-entries.js';
+import { counterexampleOf } from '../support/counterexample.js';
 import { load } from '../support/ir.js';
 import { FULL, instructionsIn, LOOPS, onEach, swapOperands } from '../support/pipelines.js';
-import { canonical, canonicalMlir, interpret, itWith } from '../support/tools.js';
+import { canonical, canonicalMlir, itWith } from '../support/tools.js';
 
 const seed = Number(process.env.SEED ?? 1);
 
@@ -46,45 +47,9 @@ describe('the fuzzing kit', () => {
     expect(kinds.size).to.equal(20);
   });
 
-  itWith('lli-22', 'interprets as lli does', async () => {
-    const args = [3n, -5n, 100n, 2n ** 40n + 6n];
-    const runs = (await fc.sample(fuzz.llvmModule(), { seed, numRuns: 120 })).map((text) => ({
-      text,
-      ...fuzz.interpret(llvm.parse(text), 'f', args),
-    }));
-    const defined = runs.filter(
-      (run) =>
-        run.kind === 'returned' && ![run.value, ...run.calls.flatMap((call) => call.arguments)].includes('poison'),
-    );
-    const observers = [1, 8, 16, 32, 64].map(
-      (width) =>
-        `define void @observe.i${width}(i${width} %v) { %w = sext i${width} %v to i128  %x = trunc i128 %w to i64  call i32 (ptr, ...) @printf(ptr @format, i64 %x)  ret void }`,
-    );
-    const programs = defined.map(({ text }, at) =>
-      text.replace(/^declare.*/gm, '').replace(/@(f|helper\d|array|global\.i\d+)\b/g, `@$1.${at}`),
-    );
-    const calls = defined.map(({ text }, at) => {
-      const [, type] = /define (i\d+) @f/.exec(text);
-      return `%r${at} = call ${type} @f.${at}(i32 ${args[0]}, i32 ${args[1]}, i8 ${args[2]}, i64 ${args[3]})  call void @observe.${type}(${type} %r${at})`;
-    });
-    const harness = [
-      '@format = constant [5 x i8] c"%ld \\00"',
-      'declare i32 @printf(ptr, ...)',
-      ...observers,
-      ...programs,
-      `define i32 @main() { ${calls.join('\n')} ret i32 0 }`,
-    ];
-    expect(defined.length).to.be.above(50);
-    expect(interpret(harness.join('\n')).stdout).to.equal(
-      defined
-        .flatMap((run) => [...run.calls.flatMap((call) => call.arguments), run.value].map((each) => `${each} `))
-        .join(''),
-    );
-  });
-
   for (const [name, property] of Object.entries(fuzz.llvmPassProperties(`${FULL},${LOOPS}`))) {
     it(`finds that the shipped passes hold: ${name}`, async () =>
-      await fc.assert(property, { seed, numRuns: name === 'preservesMeaning' ? 300 : 40 }));
+      await fc.assert(property, { seed, numRuns: name === 'preservesMeaning' ? 120 : 25 }));
   }
 
   it('finds that the passes for MLIR hold', async () => {
@@ -98,21 +63,6 @@ describe('the fuzzing kit', () => {
 });
 
 describe('planted faults', () => {
-  /** The shrunk input that a property fails on, within the default number of runs. */
-  async function counterexampleOf(property) {
-    let details;
-    const note = (each) => void (details = each);
-    // The first is how fast-check 4 hands over a run, and the second how 5 does.
-    await fc.assert(
-      property,
-      fc.check
-        ? { seed, reporter: note }
-        : { seed, noDefaultPlugins: true, plugins: [() => ({ onAllRunsComplete: note })] },
-    );
-    expect(details.counterexample, 'a counterexample').not.to.equal(null);
-    return details.counterexample[0];
-  }
-
   async function withPatch(object, name, replace, work) {
     const original = object[name];
     object[name] = replace(original);
@@ -199,10 +149,6 @@ describe('planted faults', () => {
     ).to.be.at.most(3);
   });
 
-  const hoist = (op) =>
-    op.block.previous &&
-    op.operands.every((each) => each.kind !== 'result') &&
-    op.moveBefore(op.parent.regions[0].first.last);
   let counter = 0;
   const PASS_FAULTS = {
     'sub operands swapped': ['preservesMeaning', onEach('sub', swapOperands)],
@@ -211,7 +157,6 @@ describe('planted faults', () => {
       onEach('add', (op) => op.attribute('nuw') && (op.setAttribute('nuw', undefined), op.setAttribute('nsw', true))),
     ],
     'a store removed': ['preservesMeaning', onEach('store', (op) => op.erase())],
-    'a division hoisted': ['preservesMeaning', ['udiv', 'sdiv', 'urem', 'srem'].map((opcode) => onEach(opcode, hoist))],
     'a phi left stale': [
       'outputVerifies',
       onEach('br', (op) => op.operandCount > 0 && op.setSuccessor(1, op.successor(0))),

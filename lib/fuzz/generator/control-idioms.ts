@@ -44,7 +44,22 @@ function fillSome(draft: Draft, most: number): void {
   draft.dice.times(0, most, () => (draft.dice.chance(0.3) ? compute(draft) : draft.addIdiom()));
 }
 
+/** A branch that only picks values: two phis take the same two, in the same order or crossed. */
+function crossing(draft: Draft): void {
+  const type = draft.type();
+  const selector = condition(draft);
+  const phis = [draft.newValue(type), draft.newValue(type)];
+  const pair = [draft.operand(type), draft.operand(type)];
+  const shift = draft.dice.pick([0, 1, 1]);
+  const arms = [0, 1].map((side) => {
+    const results = { [phis[0].id]: pair[side], [phis[1].id]: pair[(side + shift) % 2] };
+    return arm(draft, [], () => draft.dice.chance(0.3) && draft.addIdiom(), { exit: 'join', results });
+  });
+  finishBranch(draft, selector, arms, phis);
+}
+
 function branch(draft: Draft): void {
+  if (draft.dice.chance(0.15)) return crossing(draft);
   const selector = condition(draft);
   const phis = drawPhis(draft);
   const arms = [2, 1].map((most) => arm(draft, phis, () => fillSome(draft, most)));
