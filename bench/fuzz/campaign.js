@@ -1,5 +1,5 @@
 // Runs generated cases through every shipped pass and every move of `tune`, each by itself, and judges every change.
-// Usage: node --import=tsx bench/fuzz/campaign.js [--runs 20000] [--seed 1] [--shard 1/2] [names...]
+// Usage: node bench/fuzz.js campaign [--runs 20000] [--seed 1] [--shard 1/2] [names...]
 //
 // A case is parsed twice. Each pass runs on one copy, is compared with the other, and is reverted, which must be exact.
 // Passes meet the generated module in even cases, and in odd ones what mem2reg and a cleanup have made of it.
@@ -21,7 +21,10 @@ const command = new Command()
   .parse();
 const { runs, seed, shard } = command.opts();
 
-const shipped = asProgram(parse('')).passes.map(({ name }) => [name, name]);
+const shipped = asProgram(parse('')).passes.map(({ name }) => [
+  name,
+  name === 'inline' ? 'inline(instsimplify)' : name,
+]);
 const subjects = [
   ...shipped,
   ['loop passes', 'loop-simplify,indvars,loop-deletion'],
@@ -50,7 +53,9 @@ function runCase(index, generated) {
       check(subject, program, reference, { seed: index });
     } catch (error) {
       subject.failed++;
-      console.log(`Case ${index}, ${subject.name}: ${error.message}\n\n${before.text}\nbecame\n\n${print(program.root)}`);
+      console.log(
+        `Case ${index}, ${subject.name}: ${error.message}\n\n${before.text}\nbecame\n\n${print(program.root)}`,
+      );
     }
     checkpoint.revert();
   }

@@ -1,5 +1,5 @@
 // Checks the fuzzer's interpreter against lli-22, on generated programs.
-// Usage: node --import=tsx bench/fuzz/lli.js [--programs 2000] [--seed 1]
+// Usage: node bench/fuzz.js lli [--programs 2000] [--seed 1]
 import { Command } from 'commander';
 import * as fc from 'fast-check';
 import { llvmModule } from '../../lib/fuzz/index.js';
@@ -22,5 +22,7 @@ for (let first = 0; first < texts.length; first += BATCH) {
   total.values += values;
   total.disagreements += disagreements.length;
 }
-console.log(`${programs} programs, ${total.runs} defined runs, ${total.values} values, ${total.disagreements} disagreements`);
+console.log(
+  `${programs} programs, ${total.runs} defined runs, ${total.values} values, ${total.disagreements} disagreements`,
+);
 process.exitCode = total.disagreements > 0 ? 1 : 0;

@@ -1,5 +1,5 @@
 // Measures how soon `rewind-ir fuzz` finds each planted bug, and how far it shrinks the case. It runs the command's own cases.
-// Usage: node --import=tsx bench/fuzz/planted.js [--seeds 10] [--runs 1000] [names...]
+// Usage: node bench/fuzz.js planted [--seeds 10] [--runs 1000] [names...]
 import { Command } from 'commander';
 import { markdownTable } from 'markdown-table';
 import { fileURLToPath } from 'node:url';
@@ -14,7 +14,8 @@ const command = new Command()
   .option('--verbose', 'print each shrunk case')
   .parse();
 const { seeds, runs, verbose } = command.opts();
-const plugin = [fileURLToPath(new URL('../../spec/support/planted-bugs.ts', import.meta.url))];
+// The launcher puts the plugin beside this script.
+const plugin = [fileURLToPath(new URL('./planted-bugs.js', import.meta.url))];
 
 async function firstFinding(passes, seed) {
   const cases = await Cases.of({ files: [], dialect: 'llvm', plugin, passes, seed });

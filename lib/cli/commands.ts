@@ -43,7 +43,9 @@ const plugin = (): Option =>
 const output = (): Option =>
   new Option('-o, --output <file>', 'replace this file atomically, in place of writing to standard output');
 const jobs = (): Option =>
-  new Option('--jobs <count>', 'how many processes a tool may run at once (default: one for each processor)').argParser(wholeFrom(1));
+  new Option('--jobs <count>', 'how many processes a tool may run at once (default: one for each processor)').argParser(
+    wholeFrom(1),
+  );
 const timeout = (what: string, initial: number): Option =>
   new Option('--timeout <seconds>', `the time limit of ${what}`).argParser(seconds).default(initial);
 
@@ -55,7 +57,9 @@ function toolDefinition(text: string, earlier?: readonly string[]): string[] {
 }
 
 const tool = (): Option =>
-  new Option('--tool <name=command>', 'a pass that pipes the IR through a shell command; may be repeated').argParser(toolDefinition);
+  new Option('--tool <name=command>', 'a pass that pipes the IR through a shell command; may be repeated').argParser(
+    toolDefinition,
+  );
 
 /** Adds the flags that say where each of these tools is, and what else it is given. */
 function addToolFlags(command: Command, ...tools: readonly ToolName[]): void {

@@ -165,7 +165,13 @@ export class Cases {
 
 async function loadTarget(row: ShippedLanguage, flags: ToolFlags): Promise<Target> {
   const steps = (await stepsOf(row, flags)) as Target['steps'];
-  return { name: row.name, language: await row.load(), kit: await row.loadFuzzKit(), extension: row.extensions[0], steps };
+  return {
+    name: row.name,
+    language: await row.load(),
+    kit: await row.loadFuzzKit(),
+    extension: row.extensions[0],
+    steps,
+  };
 }
 
 function loadProgram({ language, steps }: Target, text: string, plugins: Plugins): Program<Operation, Operation> {
@@ -200,7 +206,10 @@ async function subjectsIn(inputs: readonly Input[], campaign: Campaign): Promise
 
 async function generatedCases(campaign: Campaign, plugins: Plugins): Promise<fc.Arbitrary<Case>> {
   const { dialect, passes } = campaign;
-  const target = await loadTarget(SHIPPED.find(({ id }) => id === dialect)!, campaign);
+  const target = await loadTarget(
+    SHIPPED.find(({ id }) => id === dialect)!,
+    campaign,
+  );
   const { language, kit, extension } = target;
   if (passes === undefined)
     return lawCases(kit.modules().map((text) => ({ target, open: () => language.parse(text) })));

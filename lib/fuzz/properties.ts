@@ -113,7 +113,9 @@ export function asyncProperty<Input>(
   inputs: fc.Arbitrary<Input>,
   check: (input: Input) => Promise<void>,
 ): PropertyOf<Input> {
-  const create = (Reflect.get(fc, 'asyncProperty') ?? fc.property) as unknown as (...parts: unknown[]) => PropertyOf<Input>;
+  const create = (Reflect.get(fc, 'asyncProperty') ?? fc.property) as unknown as (
+    ...parts: unknown[]
+  ) => PropertyOf<Input>;
   return create(inputs, check);
 }
 

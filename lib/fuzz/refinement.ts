@@ -68,8 +68,10 @@ export class Reference {
       const hasSameParameters =
         counterpart?.parameters.length === parameters.length &&
         parameters.every((each, index) => each.type.text === counterpart.parameters[index].type.text);
-      if (!counterpart?.entry || !hasSameParameters) throw new PropertyFailure(`@${name} is gone, or has other parameters`);
-      for (const [round, expected] of this.outcomesOf(target).entries()) this.compare(after, target, round, expected, judgement);
+      if (!counterpart?.entry || !hasSameParameters)
+        throw new PropertyFailure(`@${name} is gone, or has other parameters`);
+      for (const [round, expected] of this.outcomesOf(target).entries())
+        this.compare(after, target, round, expected, judgement);
     }
     return judgement;
   }
@@ -77,7 +79,9 @@ export class Reference {
   private outcomesOf(target: LlvmFunction): Outcome[] {
     let outcomes = this.outcomes.get(target.op);
     if (outcomes === undefined) {
-      outcomes = Array.from({ length: ROUNDS }, (_, round) => this.run(this.before, target, round, EVERY_RESULT, DEFAULT_STEP_LIMIT));
+      outcomes = Array.from({ length: ROUNDS }, (_, round) =>
+        this.run(this.before, target, round, EVERY_RESULT, DEFAULT_STEP_LIMIT),
+      );
       this.outcomes.set(target.op, outcomes);
     }
     return outcomes;

@@ -42,7 +42,9 @@ const scalarOf = (type) => (type.kind === 'vector' ? type.element : type);
 function printing(type) {
   const bits = `i${widthOf(type)}`;
   const lanes = Array.from({ length: type.length ?? 1 }, (_, at) => [
-    type.kind === 'vector' ? `%l${at} = extractelement ${type} %v, i32 ${at}` : `%l${at} = bitcast ${type} %v to ${type}`,
+    type.kind === 'vector'
+      ? `%l${at} = extractelement ${type} %v, i32 ${at}`
+      : `%l${at} = bitcast ${type} %v to ${type}`,
     `%b${at} = bitcast ${scalarOf(type)} %l${at} to ${bits}`,
     `%w${at} = ${bits === 'i64' ? 'bitcast' : 'zext'} ${bits} %b${at} to i64`,
     `call void @print(i64 %w${at})`,
@@ -64,7 +66,9 @@ function constant(type, datum) {
     const name = datum.object?.name.replace(/^@?/, '@');
     return name ? `ptr getelementptr (i8, ptr ${name}, i64 ${datum.offset})` : 'ptr null';
   }
-  return type.kind === 'float' && datum !== 'poison' ? `${type} bitcast (i${type.width} ${datum} to ${type})` : `${type} ${datum}`;
+  return type.kind === 'float' && datum !== 'poison'
+    ? `${type} bitcast (i${type.width} ${datum} to ${type})`
+    : `${type} ${datum}`;
 }
 
 /** The IR that makes one call, and the values that the interpreter expects it to print. Undefined if it is undefined. */
@@ -110,7 +114,8 @@ export function compareWithLli(texts) {
   // The two place objects at different addresses.
   for (const [index, text] of texts.filter((each) => !each.includes('ptrtoint')).entries()) {
     const module = parse(text);
-    for (const each of LlvmFunction.allIn(module)) if (!each.entry && !each.name.startsWith('llvm.')) shared.add(stub(each));
+    for (const each of LlvmFunction.allIn(module))
+      if (!each.entry && !each.name.startsWith('llvm.')) shared.add(stub(each));
     for (const [line] of text.matchAll(/^(declare.*@llvm\.|%record).*/gm)) shared.add(line);
     for (let turn = 0; turn < ROUNDS_PER_PROGRAM; turn++) {
       const round = (7 * index + 11 * turn) % ROUNDS;
@@ -124,7 +129,9 @@ export function compareWithLli(texts) {
     }
   }
   const calls = runs.map((_, index) => `call void @drive.${index}()`).join('\n');
-  const input = [...shared, RUNTIME, ...runs.map(({ ir }) => ir), `define i32 @main() {\n${calls}\nret i32 0\n}`].join('\n');
+  const input = [...shared, RUNTIME, ...runs.map(({ ir }) => ir), `define i32 @main() {\n${calls}\nret i32 0\n}`].join(
+    '\n',
+  );
   const printed = output('lli-22', ['-O0'], { input }).trim().split('\n');
   let next = 0;
   let values = 0;
@@ -132,7 +139,9 @@ export function compareWithLli(texts) {
     const actual = expected.map(([type]) => BigInt.asIntN(widthOf(type), BigInt(printed[next++] ?? 0)));
     values += expected.filter(([, lane]) => typeof lane === 'bigint').length;
     const at = expected.findIndex(([type, lane], index) => !refines(type, lane, actual[index]));
-    return at < 0 ? [] : `value ${at} is ${actual[at]}, not ${expected[at][1]}, in\n${text}\n${/%v = call.*/.exec(driver)}`;
+    return at < 0
+      ? []
+      : `value ${at} is ${actual[at]}, not ${expected[at][1]}, in\n${text}\n${/%v = call.*/.exec(driver)}`;
   });
   if (next !== printed.length) disagreements.push(`lli printed ${printed.length} values, not ${next}`);
   return { runs: runs.length, values, disagreements };

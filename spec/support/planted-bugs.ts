@@ -43,7 +43,8 @@ const forwarding = (name, description, isHarmless) =>
     const load = MemoryAccess.of(op);
     for (const earlier of load.isSimple ? earlierThan(op) : []) {
       const store = earlier.name === 'store' ? MemoryAccess.of(earlier) : undefined;
-      if (store?.isSimple && store.pointer === load.pointer && store.type === load.type) return op.replaceWith(store.value);
+      if (store?.isSimple && store.pointer === load.pointer && store.type === load.type)
+        return op.replaceWith(store.value);
       if (!mayWriteMemory(earlier) || (store?.isSimple && !mayOverlap(store, load))) continue;
       if (!isHarmless(earlier, store, load)) return;
     }
@@ -55,7 +56,7 @@ const pairing = (name, description, plan) =>
     const second = MemoryAccess.of(op);
     const first = MemoryAccess.of([...earlierThan(op)].find((each) => mayReadMemory(each) || mayWriteMemory(each)));
     if (!first?.isStore || !first.isSimple || !second.isSimple || first.type !== second.type) return;
-    const [a, b] = [first, second].map(({ pointer }) => addressOf(pointer));
+    const [a, b] = [first, second].map(addressOf);
     if (!isInteger(first.value) || a.base !== b.base || Math.abs(Number(a.bytes - b.bytes)) !== sizeOf(first)) return;
     const [low, high] = a.bytes < b.bytes ? [first, second] : [second, first];
     const { lanes, align } = plan({ first, second, low, high });
@@ -74,22 +75,28 @@ function hoist(op) {
   if (op.previous === null && predecessors.length === 1) op.moveBefore(predecessors[0].last);
 }
 
+const baseOf = (pointer) =>
+  pointer.definition?.name === 'getelementptr' ? baseOf(pointer.definition.operand(0)) : pointer;
 const isCallOf = (op, prefix) => Call.of(op)?.calleeName?.startsWith(prefix);
 
 export default [
   forwarding('aliasing', 'takes two parameters to point apart', (_, store, load) => {
-    const bases = store && [store, load].map(({ pointer }) => addressOf(pointer).base);
+    const bases = store && [store, load].map((each) => addressOf(each).base);
     return bases && bases[0] !== bases[1] && bases.every(({ kind }) => kind === 'argument');
   }),
   forwarding('global-aliasing', 'takes a parameter not to point at a global', (_, store, load) => {
-    const bases = store && [store, load].map(({ pointer }) => addressOf(pointer).base);
+    const bases = store && [store, load].map((each) => addressOf(each).base);
     return bases?.some(({ kind }) => kind === 'argument') && bases.some((each) => each.definition?.name === 'global');
   }),
   forwarding('partial-overlap', 'compares offsets, and forgets sizes', (_, store, load) => {
-    const [a, b] = store ? [store, load].map(({ pointer }) => addressOf(pointer)) : [];
+    const [a, b] = store ? [store, load].map(addressOf) : [];
     return store && a.base === b.base && a.bytes !== b.bytes;
   }),
-  forwarding('writing-call', 'takes a call without arguments to write nothing', (op) => Call.of(op)?.argumentCount === 0),
+  forwarding(
+    'writing-call',
+    'takes a call without arguments to write nothing',
+    (op) => Call.of(op)?.argumentCount === 0,
+  ),
 
   pairing('lane-order', 'fills lanes in the order of the stores', ({ first, second, low }) => ({
     lanes: [first, second],
@@ -119,7 +126,7 @@ export default [
     if (isSimple && isCallOf(op.next, 'llvm.memset') && op.next.operand(0) === pointer) op.erase();
   }),
   onEach('memmove', 'makes a memcpy of a memmove between different objects, as it thinks', 'call', (op) => {
-    if (!isCallOf(op, 'llvm.memmove') || addressOf(op.operand(0)).base === addressOf(op.operand(1)).base) return;
+    if (!isCallOf(op, 'llvm.memmove') || baseOf(op.operand(0)) === baseOf(op.operand(1))) return;
     const module = op.parent.parent;
     const name = 'llvm.memcpy.p0.p0.i64';
     const known = LlvmFunction.allIn(module).find((each) => each.name === name);
@@ -181,7 +188,8 @@ export default [
   onEach('readonly', 'infers that a function only reads if it has no store, and forgets its calls', 'ret', (op) => {
     const fn = LlvmFunction.of(op.parent);
     const writes = [...fn.op.walk()].filter(mayWriteMemory).filter(({ name }) => name !== 'ret');
-    if (fn.linkage === 'internal' && writes.every((each) => isCallOf(each, 'llvm.mem'))) fn.addAttribute('memory(read)');
+    if (fn.linkage === 'internal' && writes.every((each) => isCallOf(each, 'llvm.mem')))
+      fn.addAttribute('memory(read)');
   }),
   onEach('nonnull', 'marks a parameter nonnull if any path loads from it', 'load', (op) => {
     const pointer = op.operand(0);

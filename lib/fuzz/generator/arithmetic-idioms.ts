@@ -110,7 +110,7 @@ export function echo(draft: Draft, original: Instruction, rename = (operand: Ope
     template = template.replace(/(?<=\$f)\w+/, predicateFor(draft, operands[0].type));
   } else if (dice.chance(0.5)) {
     const canHaveOthers =
-      !original.effect && !/^(call|select|getelementptr)$/.test(opcode) && operands[0]?.type !== 'ptr';
+      !original.effect && !/^(call|tail|select|getelementptr)$/.test(opcode) && operands[0]?.type !== 'ptr';
     flags = canHaveOthers ? draft.flags(opcode) : [];
     metadata = [];
   }

@@ -143,6 +143,7 @@ function loop(draft: Draft): void {
   const counter = draft.newValue(scalarInteger(draft));
   const from = dice.pick([0, 0, 0, 0, 0, 1, -3, 124]);
   const bound = draft.operand(counter.type);
+  const guard = dice.chance(0.25) ? condition(draft) : undefined;
   const sharedType = draft.type();
   const starts = dice.times(0, 2, () => ({ ...draft.newValue(sharedType), start: draft.operand(sharedType) }));
   const { body, carried } = draft.nested(() => {
@@ -174,6 +175,7 @@ function loop(draft: Draft): void {
     stride: dice.pick([1, 1, 1, 2, 3]),
     flags: draft.flags('add'),
     bound,
+    guard,
     testsFirst: dice.chance(0.55),
     isClosed: dice.chance(0.6),
     showsAll: dice.chance(0.5),
@@ -209,6 +211,7 @@ export function callHelper(draft: Draft): void {
       arguments: args,
       flags,
       isIndirect: dice.chance(0.1),
+      isTail: dice.chance(0.3),
     });
     draft.scope.push(result);
     draft.size++;

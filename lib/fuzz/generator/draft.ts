@@ -127,8 +127,12 @@ export class Draft {
   /** Calls a function that the module only declares. `attributes` are those of the declaration. */
   callDeclared(type: string, name: string, args: readonly Operand[], attributes = '', details: Details = {}): Operand {
     const list = args.map((each, index) => `${each.type} $${index}`).join(', ');
+    const marker = args.every((each) => each.type !== 'ptr') && this.dice.chance(0.2) ? 'tail ' : '';
     const declaration = `declare ${type} @${name}(${args.map((each) => each.type).join(', ')}) ${attributes}`;
-    return this.add(type, `call $f${type} @${name}(${list})`, args, { ...details, needs: [declaration.trimEnd()] });
+    return this.add(type, `${marker}call $f${type} @${name}(${list})`, args, {
+      ...details,
+      needs: [declaration.trimEnd()],
+    });
   }
 
   /** Some of the flags that the opcode can have. */

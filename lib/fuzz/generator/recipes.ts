@@ -46,6 +46,7 @@ export interface HelperCall extends Definition {
   /** Attributes of the result. */
   readonly flags: readonly string[];
   readonly isIndirect: boolean;
+  readonly isTail: boolean;
 }
 
 export interface Body {
@@ -91,6 +92,8 @@ export interface Loop extends Body, Definition {
   readonly flags: readonly string[];
   readonly bound: Operand;
   readonly testsFirst: boolean;
+  /** If there is one, the loop is skipped unless it holds. The loop then has no preheader, and shares its exit. */
+  readonly guard: Operand | undefined;
   readonly carried: readonly Carried[];
   /** Whether values leave through phis. Otherwise, later code uses the header's phis. */
   readonly isClosed: boolean;

@@ -8,6 +8,7 @@ const SIMPLEST: Readonly<Record<string, unknown>> = {
   isFast: false,
   declaresEffects: false,
   isIndirect: false,
+  isTail: false,
   keepsBlock: false,
   isClosed: false,
   testsFirst: false,

@@ -136,8 +136,12 @@ class FunctionWriter {
       text.effects.add('read').add('global');
       target = text.emit(`load ptr, ptr ${target}.address, align 8`);
     }
+    const marker = call.isTail && callee.parameters.every((each) => each.type !== 'ptr') ? 'tail ' : '';
     const promises = type === call.type ? spaced(call.flags) : '';
-    text.define({ id: call.id, type }, `call ${callee.convention}${promises}${type} ${target}(${list.join(', ')})`);
+    text.define(
+      { id: call.id, type },
+      `${marker}call ${callee.convention}${promises}${type} ${target}(${list.join(', ')})`,
+    );
   }
 
   private branch({ selector, arms, phis }: Branch): void {
@@ -218,7 +222,8 @@ class FunctionWriter {
     };
     const test = (value: string): string => text.emit(`icmp ${predicate} ${type} ${value}, ${limit}`);
 
-    text.line(`br label %${header}`);
+    if (loop.guard) stayIf(text.use(loop.guard), entry.values.slice(1), header);
+    else text.line(`br label %${header}`);
     const headerLine = text.start(header);
     const outer = text.scope;
     text.scope = [...outer];
@@ -237,9 +242,9 @@ class FunctionWriter {
 
     text.scope = outer;
     text.start(done);
-    text.bind(loop, counter, true);
+    if (!loop.guard) text.bind(loop, counter, true);
     for (const [index, each] of carried.entries())
-      text.bind(each, loop.isClosed ? text.emit(phiOf(each.type, exits, index)) : names[index]);
+      text.bind(each, loop.isClosed || loop.guard ? text.emit(phiOf(each.type, exits, index)) : names[index]);
   }
 
   /** How a loop counts. The distance between its ends is below 8, and it cannot step past the last unnoticed. */
