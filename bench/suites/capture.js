@@ -1,15 +1,15 @@
 // Trying a pass of a real library and taking it back: under capture(), or on a copy that is then dropped.
-// LIBRARY=pattern runs only the libraries whose names match.
+// LIBRARY=pattern runs only the libraries whose names match, and ROUNDS=n sets how often each way is timed.
 import { build } from 'esbuild';
 import { gzipSync } from 'node:zlib';
 import { capture, captureProgram, Context, revert, runPipeline, Tracker } from 'rewind-ir';
 import { LIBRARIES } from '../support/libraries.js';
 import { median, report, tiny } from '../support/measure.js';
 
-const WARM_UPS = tiny ? 0 : 3;
+const WARM_UPS = tiny ? 0 : 1;
 const ROUNDS = tiny ? 1 : Number(process.env.ROUNDS ?? 11);
 /** How many passes one run of a pipeline tries. */
-const TRIALS = tiny ? 1 : 4;
+const TRIALS = tiny ? 1 : 3;
 
 /** Each way gets a tree of its own, and returns the work to time. The work of an alternative returns the tree it made. */
 const OURS = {
