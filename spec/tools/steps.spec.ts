@@ -4,6 +4,7 @@ import { best, dce, ifCheaper, PipelineError, revert, runPipelineAsync, Tracker 
 import { asProgram, parse, print } from '../../lib/llvm/index.js';
 import * as mlirDialect from '../../lib/mlir/index.js';
 import { filter, llvm, llvmCombinator, MissingToolError, mlir, ToolError } from '../../lib/tools/index.js';
+import { Answers, UNCHANGED } from '../../lib/tools/steps/answers.js';
 import { unchangedFunctions } from '../../lib/tools/steps/llvm-text.js';
 import { standInTools } from '../support/stand-in-tools.js';
 import { canonical, canonicalMlir, compile, itWith, output, scratchFolder, SHAPES } from '../support/tools.js';
@@ -118,6 +119,7 @@ describe('llvm()', () => {
     const passes = `${INSTCOMBINE},infer-alignment`;
     const together = await run(source, llvm(passes, { jobs: 1 }));
     expect(together.text).to.include('@puts(ptr nonnull dereferenceable(1) @str.b)').and.include('c"yy\\00"');
+    expect(together.text).to.include('zeroinitializer, align 16');
     const alone = { ...llvm(passes), prefetch: undefined };
     for (const step of [llvm(passes, { jobs: 3 }), alone])
       expect((await run(source, step)).text).to.equal(together.text);
@@ -161,6 +163,16 @@ describe('telling unchanged functions by their text', () => {
   });
 });
 
+describe('the answers that are remembered', () => {
+  it('let go of the outputs that were used least recently, and of nothing else', () => {
+    const answers = new Answers();
+    answers.set('same', UNCHANGED);
+    for (let key = 0; key < 100; key++)
+      answers.set(`${key}`, { kind: 'changed', output: { module: key, size: 2 ** 30 } });
+    expect(['same', '0', '99'].map((key) => answers.get(key)?.kind)).to.eql(['unchanged', undefined, 'changed']);
+  });
+});
+
 describe('mlir()', () => {
   const twice = (name) => `func.func @${name}(%x: i32) -> i32 {
     %a = arith.addi %x, %x : i32
@@ -174,6 +186,13 @@ describe('mlir()', () => {
     const steps = ['canonicalize,cse', 'builtin.module(func.func(cse))'].map((passes) => mlir(passes));
     expect(steps.map(({ scope = 'unit' }) => scope)).to.eql(['root', 'unit']);
     for (const step of steps) expect(canonicalMlir((await run(source, step, mlirDialect)).text)).to.equal(expected);
+  });
+
+  itWith(MLIR_OPT, 'keeps the locations that there are, and adds none', async () => {
+    const source = canonicalMlir(twice('f')).replace(/"arith.muli".*/, '$& loc("f.c":3:4)');
+    const { text } = await run(source, mlir('cse'), mlirDialect);
+    expect(text.match(/arith.addi/g)).to.have.length(1);
+    expect(text).to.include('"f.c":3:4').and.not.include('stdin');
   });
 
   itWith(MLIR_OPT, 'nests a function pass, and refuses a misspelt one', () => {

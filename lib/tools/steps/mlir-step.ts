@@ -1,5 +1,5 @@
 import type { Operation } from '../../ir/operation.js';
-import { LOCATION, mlir as dialect, PREAMBLE, symbolNameOf, TRAILER } from '../../mlir/dialect.js';
+import { mlir as dialect, PREAMBLE, symbolNameOf, TRAILER } from '../../mlir/dialect.js';
 import { extract, symbolsUsedBy } from '../../mlir/extract.js';
 import { reconcile } from '../../mlir/reconcile/reconcile.js';
 import { parse } from '../../mlir/parse.js';
@@ -12,10 +12,10 @@ import { findTool, type Tool, type ToolOptions } from '../toolchain.js';
 import type { Answer, Output } from './answers.js';
 import { readOutput, type Bridge } from './bridge.js';
 import { digestOf, functionPass, type BatchAnswers, type Fingerprint } from './function-pass.js';
+import { runKeepingLocations } from './mlir-locations.js';
 import { outermostItems } from './pass-text.js';
 
 const GENERIC_FORM = ['--allow-unregistered-dialect', '--mlir-print-op-generic'];
-const WITH_LOCATIONS = '--mlir-print-debuginfo';
 const BYTECODE_MAGIC = Buffer.from('ML\xefR', 'latin1');
 
 /**
@@ -31,9 +31,8 @@ export function mlir(passes: string, options: ToolOptions = {}): IrPass {
   const name = `mlir(${passes})`;
   const pipeline = checkPasses(tool, withoutModule(passes.trim()));
 
-  async function run(text: string, module: Operation): Promise<Output> {
-    const flags = [...GENERIC_FORM, pipelineFlag(pipeline), ...(hasLocations(module) ? [WITH_LOCATIONS] : [])];
-    const printed = await runTool(tool, flags, text);
+  async function run(text: string): Promise<Output> {
+    const printed = await runKeepingLocations(tool, [...GENERIC_FORM, pipelineFlag(pipeline)], text);
     return { module: readOutput(mlirBridge, printed), size: printed.length };
   }
 
@@ -42,14 +41,14 @@ export function mlir(passes: string, options: ToolOptions = {}): IrPass {
     const areNeighbours = functions.every((fn) => fn.parent === root);
     const answer: Answer = {
       kind: 'changed',
-      output: await run(areNeighbours ? extract(functions) : print(root), root),
+      output: await run(areNeighbours ? extract(functions) : print(root)),
     };
     return new Map(functions.map((fn) => [fn, answer]));
   }
 
   if (outermostItems(pipeline).every((item) => /^\w+\.func\s*\(/.test(item)))
     return functionPass({ name, jobs: tool.jobs, fingerprintOf, run: runOnFunctions, adopt });
-  return { name, scope: 'root', run: async (module) => adopt(module, (await run(print(module), module)).module) };
+  return { name, scope: 'root', run: async (module) => adopt(module, (await run(print(module))).module) };
 }
 
 /** The tool prints a number for every name, which is no reason to lose the names. */
@@ -82,11 +81,6 @@ function rootOf(op: Operation): Operation {
   return op.parent === null ? op : rootOf(op.parent);
 }
 
-/** Asked to print locations, the tool gives one to every operation, so it is asked only if the module has some. */
-function hasLocations(module: Operation): boolean {
-  return [module, ...module.walk()].some((op) => op.attribute(LOCATION) !== undefined);
-}
-
 /** It covers the function, where it stands, what its aliases mean, and the attributes of the symbols that it uses. */
 function fingerprintOf(fn: Operation): Fingerprint {
   const used = new Set<string | undefined>(symbolsUsedBy(fn));
@@ -113,11 +107,11 @@ function aliasesUsedBy(text: string, module: Operation): string[] {
 
 async function toText(source: Uint8Array, tool: Tool): Promise<Uint8Array> {
   if (BYTECODE_MAGIC.equals(source.subarray(0, BYTECODE_MAGIC.length)))
-    return runTool(tool, [...GENERIC_FORM, WITH_LOCATIONS], source);
+    return runTool(tool, [...GENERIC_FORM, '--mlir-print-debuginfo'], source);
   // The tool reads only plain UTF-8, and we read a file however it was saved.
   const text = decodeSource(source, '<input>');
-  const bytes = /\p{Cs}/u.test(text) ? Uint8Array.from(encodeUtf8(text)) : text;
-  return runTool(tool, [...GENERIC_FORM, ...(/\bloc\(/.test(text) ? [WITH_LOCATIONS] : [])], bytes);
+  const bytes = /\p{Cs}/u.test(text) ? Buffer.from(encodeUtf8(text)) : text;
+  return runKeepingLocations(tool, GENERIC_FORM, bytes);
 }
 
 /** @internal */
