@@ -61,6 +61,8 @@ export class Matching {
     const all = new Lists([...olds.values()], [...wanteds.values()]);
     const isSymbol = ({ op }: Fingerprint): boolean => this.translation.symbolOf(op) !== undefined;
     all.pairUnique((print) => print.label);
+    // Nested tables of symbols can each have the same name.
+    all.filter(isSymbol).pairInGaps((print) => print.label!);
     // Two symbols with different names are one only if it has been renamed, and is otherwise much the same.
     all.pairUnique((print) => (isSymbol(print) ? mix(print.shape, hashOfContents(print.op)) : undefined));
 

@@ -50,6 +50,11 @@ describe('reconcile, of MLIR', () => {
     expect(text).to.include('one: "0x0100000001"').and.not.include('other');
   });
 
+  it('emits nothing for symbols of one name in different tables', () => {
+    const text = `"t.table"() ({ ${fn('f', '')} }) : () -> ()\n`.repeat(2);
+    expect(reconciled(text, text, { whole: true }).events).to.eql([]);
+  });
+
   it('moves an operation out of a region', () => {
     const inner = '%x = "t.make"() : () -> i8';
     const loop = (body) => `"t.loop"() ({ ${body} "t.take"(%x) : (i8) -> () }) : () -> ()`;
