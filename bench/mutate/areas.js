@@ -12,6 +12,7 @@ export const AREAS = {
     sources: [
       ...['passes', 'cfg', 'simplify', 'inlining', 'promises', 'scev', 'analysis'].map((name) => `lib/llvm/${name}`),
       'lib/llvm/debug-info.ts',
+      'lib/transforms/buckets.ts',
       'lib/transforms/cse.ts',
       'lib/transforms/dce.ts',
     ],

@@ -6,7 +6,7 @@ import { load } from '../support/ir.js';
 
 function analyse(body) {
   const ir = load(`define void @f(i8 %a, i8 %b, i1 %c, ptr %p, ptr %q) personality ptr @f { ${body} }
-    declare i8 @llvm.smin.i8(i8, i8)  declare i8 @other(i8, i8)`);
+    declare i8 @llvm.smin.i8(i8, i8)  declare i8 @other(i8, i8)  declare i8 @my.llvm.smin.i8(i8, i8)`);
   const evolution = new ScalarEvolution(ir.op('f'));
   // Expressions are ordered by age.
   const [a, b, p] = ['a', 'b', 'p'].map((name) => evolution.of(ir.value(name)));
@@ -74,6 +74,7 @@ describe('the closed form of', () => {
     %x = call i8 @llvm.smin.i8(i8 %a, i8 127) => %a
     %x = call i8 @llvm.smin.i8(i8 %a, i8 -128) => -128
     %x = call i8 @other(i8 %a, i8 %b) => %x
+    %x = call i8 @my.llvm.smin.i8(i8 %a, i8 %b) => %x
     %t = icmp ugt i8 %a, %b  %x = select i1 %t, i8 %a, i8 %b => (%a umax %b)
     %t = icmp sge i8 %a, %b  %x = select i1 %t, i8 %b, i8 %a => (%a smin %b)
     %t = icmp ult i8 %a, 0  %x = select i1 %t, i8 0, i8 %a => %a
@@ -95,6 +96,11 @@ describe('the closed form of', () => {
     %y = phi i8 [ 1, %e ], [ %z, %l ]  %z = sub nuw i8 %y, 1  %x = zext i8 %y to i16 => (zext i8 {1,+,-1}<%l> to i16)`;
   for (const [body, form] of rows(FORMS))
     it(`${body} is ${form}`, () => expect(String(analyse(inLoop(body)).of('x'))).to.equal(form));
+
+  it('a sum keeps a value from after a loop out of its start', () => {
+    const body = inLoop('').replace('out:', 'out: %y = load i8, ptr %p  %x = add i8 %i, %y');
+    expect(String(analyse(body).of('x'))).to.equal('({0,+,1}<%l> + %y)');
+  });
 
   it('code that never runs is unknown, even where it uses itself', () => {
     expect(String(analyse('e: ret void  dead: %x = add i8 %x, 1  ret void').of('x'))).to.equal('%x');
@@ -138,6 +144,7 @@ describe('the back-edge count', () => {
     %x = load i8, ptr %p => icmp ult i8 %i, %x => unknown
     %x = mul i8 %i, %i => icmp ne i8 %x, %a => unknown
     %x = zext i8 %i to i32  %y = zext i8 %a to i32 => icmp slt i32 %x, %y => %a
+    %x = sext i8 %i to i32  %y = sext i8 %a to i32 => icmp slt i32 %x, %y => (0 smax %a)
     %x = zext i8 %i to i32 => icmp slt i32 %x, 256 => unknown
     %x = icmp ne i8 %i, %a  %y = icmp ne i8 %i, %b => and i1 %x, %y => (%a umin %b)
     %x = icmp ne i8 %i, %a  %y = icmp ne i8 %i, %b => or i1 %x, %y => unknown
@@ -145,6 +152,7 @@ describe('the back-edge count', () => {
     ${by('add i8 %x, 2')} => icmp ne i8 %x, %a => unknown
     ${by('add i8 %x, 3')} => icmp ne i8 %x, %a => (-85 * %a)
     ${by('add nuw i8 %x, 2')} => icmp ne i8 %x, %a => (%a /u 2)
+    ${by('add nsw i8 %x, 2')} => icmp ne i8 %x, %a => (%a /u 2)
     ${by('sub nsw i8 %x, 2')} => icmp ne i8 %x, %a => ((-1 * %a) /u 2)
     ${by('add nuw i8 %x, -2')} => icmp ne i8 %x, %a => unknown
     ${by('add nsw i8 %x, 2')} => icmp ult i8 %x, %a => unknown

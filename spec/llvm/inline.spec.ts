@@ -28,6 +28,41 @@ describe('inline', () => {
     expect(callsIn(run(shared + caller('f', '%r0')))).to.equal(1);
   });
 
+  it('erases a callee that is alone in its comdat', () => {
+    const callee = heavy('callee', 'linkonce_odr').replace(') {', ') comdat {');
+    expect(run(`$callee = comdat any\n${callee}${caller('f', '%r0')}`)).not.to.include('@callee');
+  });
+
+  it('asks no cost of a callee that it has erased', () => {
+    const { module, text } = load(heavy('callee', 'internal') + caller('f', '%r0'));
+    runPipeline(asProgram(module, { cost: () => 1 }), 'inline(dce)');
+    expect(text()).not.to.include('@callee');
+  });
+
+  it('cleans up only what the inlining touched, and merges that with equal code from before', () => {
+    const text = optimise(
+      `define internal i32 @callee(i32 %x) { %y = add i32 %x, 1  ret i32 %y }
+      define i32 @f(i32 %a, i32 %b) {
+        %dead = mul i32 %b, %b  %old = add i32 %a, 1  store i32 %old, ptr null
+        %r = call i32 @callee(i32 %a)  ret i32 %r }`,
+      'inline(early-cse)',
+    );
+    expect(text).to.include('%dead').and.include('ret i32 %old');
+  });
+
+  it("marks a callee's pad as a clean-up only if the caller's is one", () => {
+    const cleanUpsWith = (clause) => {
+      const { op, text } = load(`declare void @throws()
+        define i8 @callee() personality ptr @throws {
+          invoke void @throws() to label %n unwind label %u  n: ret i8 0  u: landingpad i8 catch ptr null  ret i8 1 }
+        define i8 @f() personality ptr @throws {
+          %r = invoke i8 @callee() to label %n unwind label %u  n: ret i8 %r  u: landingpad i8 ${clause}  ret i8 2 }`);
+      inlineCall(op('r'));
+      return text().match(/cleanup/g)?.length ?? 0;
+    };
+    expect(['cleanup', 'catch ptr null'].map(cleanUpsWith)).to.eql([2, 0]);
+  });
+
   it('tries all the calls of a discardable function together', () => {
     const callers = caller('f', '%r0') + caller('g', '%r0');
     expect([
@@ -129,6 +164,11 @@ describe('inline', () => {
       expect(reasons.map((each) => /apart|^4 calls/.exec(each)?.[0])).to.eql([...args.map(() => 'apart'), '4 calls']);
       expect([callsIn(text), text.match(/^define/gm).length, problems]).to.eql([1, 3, []]);
       expect(crowded(heavy('callee'), args, 500).reasons.join()).not.to.include('apart');
+    });
+
+    it('takes just the calls that gain if the others lose more than erasing the function saves', () => {
+      const args = ['1', '%r0', ...Array.from({ length: 8 }, (_, at) => `%r${at + 2}`)];
+      expect(callsIn(crowded(heavy('callee', 'internal', 4), args).text)).to.equal(9);
     });
 
     it('takes all the calls of a function if erasing it pays for them', () => {

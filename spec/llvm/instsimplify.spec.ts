@@ -209,6 +209,12 @@ describe('instsimplify', () => {
     globals: `${globals}\n!llvm.module.flags = !{!4}\n!4 = !{i32 1, !"SemanticInterposition", i32 1}`,
   });
 
+  turns(
+    'takes no bound from a shift by zero that it has yet to visit',
+    'br label %y; x:; %r = icmp eq i32 %s, -2; store i1 %r, ptr %p; ret i32 0; y:; %s = lshr i32 %a, 0; br label %x',
+    'br label %y; x:; %r = icmp eq i32 %a, -2; store i1 %r, ptr %p; ret i32 0; y:; br label %x',
+  );
+
   it('trusts an argument that is noundef', () => {
     const text = 'define i8 @f(i8 noundef %a) { %r = freeze i8 %a  ret i8 %r }';
     expect(optimise(text, 'instsimplify')).to.include('ret i8 %a');

@@ -218,6 +218,12 @@ describe('mem2reg', () => {
     expect(slots(body)).to.equal(0);
   });
 
+  it('adds a phi where the stores of two arms meet, however far below them that is', () => {
+    const body = `e: %s = alloca i8  br i1 %c, label %a, label %b  a: store i8 1, ptr %s  br label %m  m: br label %j
+      b: store i8 2, ptr %s  br label %j  j: %v = load i8, ptr %s  ret i8 %v`;
+    expect(after('mem2reg', body).text()).to.include('phi i8 [ 1, %m ], [ 2, %b ]');
+  });
+
   it('adds a phi only where the slot is read before it is set again', () => {
     const phis = (join) =>
       after(

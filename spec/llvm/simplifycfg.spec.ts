@@ -74,6 +74,12 @@ describe('simplifycfg', () => {
       'joins no edges that bring two values',
       chain({ exits: 't:; %r = phi i32 [ 1, %entry ], [ 2, %n ]; ret i32 %r; e:; ret i32 2' }),
     );
+    const meeting = (entries) => `t:; %r = phi i32 ${entries}; ret i32 %r; e:; ${EFFECT}; br label %t`;
+    turns(
+      'joins edges that bring one value',
+      chain({ exits: meeting('[ 1, %entry ], [ 1, %n ], [ 2, %e ]') }),
+      joined('i32 1, label %t; i32 2, label %t', meeting('[ 1, %entry ], [ 2, %e ], [ 1, %entry ]')),
+    );
     keeps('joins no block that has another way in', chain({ exits: `t:; ${EFFECT}; br label %n; e:; ret i32 2` }));
     keeps('joins no block whose address is taken', chain(), addressOf('n'));
     keeps('joins nothing for a fuzzer', chain(), FUZZED);
@@ -256,6 +262,10 @@ describe('simplifycfg', () => {
       'drops a phi of one value',
       join('%x = phi float [ 1.0, %entry ], [ 1.0, %t ]', '%x, %x'),
       `br i1 %c, label %t, label %j; t:; ${EFFECT}; br label %j; j:; %r = fadd float 1.0, 1.0; ret i32 0`,
+    );
+    keeps(
+      'skips none whose phi is used further on',
+      `br i1 %c, label %t, label %j; t:; ${EFFECT}; br label %j; j:; %k = phi i32 [ 1, %entry ], [ 2, %t ]; br label %h; h:; store i32 %k, ptr %p; br label %h`,
     );
     keeps('turns no edge of a callbr', detour('callbr void asm "", "!i"(); to label %e [label %t]'));
     keeps(

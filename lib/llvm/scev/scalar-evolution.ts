@@ -5,7 +5,6 @@ import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import type { Context } from '../../stream/context.js';
 import { Call } from '../ir/call.js';
-import { integerOf } from '../ir/constants.js';
 import { Comparison, Phi, Select } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
 import { Algebra } from './algebra.js';
@@ -101,8 +100,7 @@ export class ScalarEvolution extends Algebra {
     const width = this.widthOf(typeOf(op.result))!;
     if (op.name === 'phi') return this.analysePhi(Phi.of(op)!);
     if (op.name === 'select' || op.name === 'call') return this.analyseBound(op);
-    if (op.operandCount === 0 || !op.traits.pure || op.operands.some((each) => !this.widthOf(typeOf(each))))
-      return undefined;
+    if (!op.traits.pure || op.operands.some((each) => !this.widthOf(typeOf(each)))) return undefined;
     if (op.name === 'zext' || op.name === 'sext') return this.extended(op.name, op.operand(0), width, op.block!);
     if (op.name === 'getelementptr') return this.analyseAddress(op, width);
     const [left, right] = op.operands.map((each) => this.seenFrom(each, op.block!));
@@ -199,8 +197,7 @@ export class ScalarEvolution extends Algebra {
   private analysePhi(phi: Phi): Expression | undefined {
     const { op, result } = phi;
     const header = op.block!;
-    if (new Set(op.operands).size === 1 && (integerOf(op.operand(0)) !== undefined || op.operand(0).block !== header))
-      return this.seenFrom(op.operand(0), header);
+    if (new Set(op.operands).size === 1 && op.operand(0).block !== header) return this.seenFrom(op.operand(0), header);
     const induction = inductionOf(result);
     if (induction === undefined) return undefined;
 

@@ -42,8 +42,9 @@ export function simplifyComparison(op: Operation): Value | undefined {
   if (formOf(right) === 'null') return isEquality && isNeverNull(left, op) ? answer(predicate === 'ne') : undefined;
 
   const constant = integerOf(right);
-  const range = constant === undefined ? undefined : rangeOf(left);
-  if (constant === undefined || range === undefined) return undefined;
+  if (constant === undefined) return undefined;
+  const range = rangeOf(left);
+  if (range === undefined) return undefined;
   const { width } = typeOf(left) as { width: number };
   const holdsFor = (value: bigint): boolean =>
     evaluateComparison(predicate, width, value, constant, () => false) === true;
