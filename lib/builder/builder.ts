@@ -30,7 +30,9 @@ export class Builder {
   private readonly onInsert: BuilderOptions['onInsert'];
   private readonly folder: Folder | null;
 
+  /** It has no insertion point at first. */
   constructor(
+    /** The context that it creates operations in. */
     readonly context: Context,
     options: BuilderOptions = {},
   ) {
@@ -39,19 +41,24 @@ export class Builder {
     this.folder = options.folder ?? null;
   }
 
+  /** Where the next operation goes; null until `setInsertionPoint` is called. */
   get insertionPoint(): InsertionPoint | null {
     return this.point;
   }
 
+  /** Moves to `point`, and takes the debug location of the operation after it, if there is one. */
   setInsertionPoint(point: InsertionPoint): void {
     if (!(point instanceof InsertionPoint))
       throw new EditError('invalid-argument', 'expected a point, such as InsertionPoint.before(op)');
     const { next } = point;
     if ((next ?? point.block).context !== this.context)
       throw new EditError('foreign-context', 'the point belongs to another context');
-    if (next !== null) this.location = next.attribute(next.dialect.locationAttribute);
-    // A location belongs to one function.
-    else if (this.point !== null && this.point.block.region !== point.block.region) this.location = undefined;
+    if (next !== null) {
+      this.location = next.attribute(next.dialect.locationAttribute);
+    } else if (this.point !== null && this.point.block.region !== point.block.region) {
+      // A location belongs to one function.
+      this.location = undefined;
+    }
     this.point = point;
   }
 
@@ -99,18 +106,7 @@ export class Builder {
     const { result } = op;
     const folded = this.folder?.(op, this.point);
     if (folded === undefined) this.insert(op);
-    else if (
-      folded?.type !== result.type ||
-      folded.erased ||
-      folded.block?.region === null ||
-      folded.definition?.block === null
-    ) {
-      throw new EditError(
-        'invalid-argument',
-        `the folder gave ${folded} for ${op}, which is detached or has another type`,
-        op,
-      );
-    }
+    else checkFolded(op, folded);
     return folded ?? result;
   }
 
@@ -121,4 +117,16 @@ export class Builder {
       attributes: { [dialect.locationAttribute]: this.location, ...given },
     });
   }
+}
+
+/** Refuses what a folder gave for an operation, unless it can be used in place of the result. */
+function checkFolded(op: Operation, folded: Value): void {
+  const isAlike = folded?.type === op.result.type && !folded.erased;
+  const isUsable = isAlike && folded.block?.region !== null && folded.definition?.block !== null;
+  if (isUsable) return;
+  throw new EditError(
+    'invalid-argument',
+    `the folder gave ${folded} for ${op}, which is detached or has another type`,
+    op,
+  );
 }

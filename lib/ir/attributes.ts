@@ -43,13 +43,13 @@ export function toList(context: Context, init: AttributeInit | undefined): Attri
   return list;
 }
 
-/** @internal A replaced attribute keeps its place; a new one goes last. */
+/** @internal A replaced attribute keeps its place, a new one goes last, and `undefined` removes one. */
 export function withAttribute(list: AttributeList, name: string, value: AttributeValue | undefined): AttributeList {
   for (let index = 0; index < list.length; index += 2) {
     if (list[index] !== name) continue;
     return value === undefined ? list.toSpliced(index, 2) : list.with(index + 1, value);
   }
-  return value === undefined ? list : [...list, name, value];
+  return value === undefined ? list : list.toSpliced(list.length, 0, name, value);
 }
 
 /** @internal */

@@ -1,4 +1,10 @@
-import { NO_ATTRIBUTES, toList, type AttributeInit } from '../../ir/attributes.js';
+import {
+  immutableCopy,
+  NO_ATTRIBUTES,
+  withAttribute,
+  type AttributeList,
+  type AttributeValue,
+} from '../../ir/attributes.js';
 import type { Block } from '../../ir/block.js';
 import { Operation } from '../../ir/operation.js';
 import type { Type } from '../../ir/type.js';
@@ -16,39 +22,53 @@ import { ModuleBuilder } from './module-builder.js';
 
 /** Options for any instruction with a result. */
 export interface InstructionOptions {
+  /** A hint for the name of the result. */
   readonly name?: string;
+  /** Such as `nsw` or `inbounds`. One that the instruction cannot have is refused. */
   readonly flags?: readonly Flag[];
 }
 
 /** Options for a load or a store. */
 export interface AccessOptions {
+  /** A hint for the name of the result. */
   readonly name?: string;
+  /** In bytes, and a power of two. */
   readonly align?: number;
+  /** Whether no pass may drop, add or reorder the access. */
   readonly volatile?: boolean;
+  /** Makes the access atomic. It then needs `align`. */
   readonly ordering?: Ordering;
 }
 
 /** Options for a call. A call through a pointer needs its `type` unless it returns void and has fixed arguments. */
 export interface CallOptions extends InstructionOptions {
+  /** The signature to call with. By default it is the callee's own. */
   readonly type?: FunctionType;
 }
 
+/** What an instruction has besides its flags and its location. An `undefined` one is left out. */
+type Attributes = Readonly<Record<string, AttributeValue | undefined>>;
+
 /** Builds LLVM IR. Each method checks its operands first; one that returns a `Value` may have folded it. */
 export class LlvmBuilder extends ModuleBuilder {
+  /** An arithmetic or bitwise instruction, such as `add` or `fmul`, on two operands of one type. */
   binary(opcode: BinaryOpcode, left: Value, right: Value, options?: InstructionOptions): Value {
     return this.value(opcode, [left, right], typeIn(left), options);
   }
 
+  /** Negates a floating-point value. */
   fneg(operand: Value, options?: InstructionOptions): Value {
     return this.value('fneg', [operand], typeIn(operand), options);
   }
 
+  /** Compares integers or pointers. The result is `i1`, or a vector of that. */
   icmp(predicate: IntegerPredicate, left: Value, right: Value, options?: InstructionOptions): Value {
     return this.value('icmp', [left, right], this.types.shapedLike(typeIn(left), this.types.i1), options, {
       predicate,
     });
   }
 
+  /** Compares floating-point values. The result is `i1`, or a vector of that. */
   fcmp(predicate: FloatPredicate, left: Value, right: Value, options?: InstructionOptions): Value {
     return this.value('fcmp', [left, right], this.types.shapedLike(typeIn(left), this.types.i1), options, {
       predicate,
@@ -60,10 +80,12 @@ export class LlvmBuilder extends ModuleBuilder {
     return typeIn(operand) === type ? operand : this.value(opcode, [operand], type, options);
   }
 
+  /** Picks one of two values of one type. */
   select(condition: Value, whenTrue: Value, whenFalse: Value, options?: InstructionOptions): Value {
     return this.value('select', [condition, whenTrue, whenFalse], typeIn(whenTrue), options);
   }
 
+  /** The operand or, if that is poison or undefined, some fixed value. */
   freeze(operand: Value, options?: InstructionOptions): Value {
     return this.value('freeze', [operand], typeIn(operand), options);
   }
@@ -81,18 +103,22 @@ export class LlvmBuilder extends ModuleBuilder {
     return Phi.of(this.insert(op))!;
   }
 
+  /** The member of a struct or an array that `indices` lead to. */
   extractValue(aggregate: Value, indices: readonly number[], options?: InstructionOptions): Value {
     return this.value('extractvalue', [aggregate], memberAt(typeIn(aggregate), indices), options, { indices });
   }
 
+  /** The aggregate, with `member` where `indices` lead. */
   insertValue(aggregate: Value, member: Value, indices: readonly number[], options?: InstructionOptions): Value {
     return this.value('insertvalue', [aggregate, member], typeIn(aggregate), options, { indices });
   }
 
+  /** One lane of a vector. */
   extractElement(vector: Value, index: Value, options?: InstructionOptions): Value {
     return this.value('extractelement', [vector, index], scalarOf(typeIn(vector)), options);
   }
 
+  /** The vector, with `element` in one lane. */
   insertElement(vector: Value, element: Value, index: Value, options?: InstructionOptions): Value {
     return this.value('insertelement', [vector, element, index], typeIn(vector), options);
   }
@@ -108,6 +134,7 @@ export class LlvmBuilder extends ModuleBuilder {
     return this.value('shufflevector', [left, right, lanes], shuffleResultType(types, typeIn(left), type), options);
   }
 
+  /** Stack memory for one value, or for `count` of them, in the address space that the module's layout gives. */
   alloca(type: Type, options: { readonly name?: string; readonly align?: number; readonly count?: Value } = {}): Value {
     const address = this.pointerIn(moduleOf(this.insertionPoint?.block.parent ?? null), type as LlvmType, 'A');
     return this.value('alloca', options.count ? [options.count] : [], address, options, {
@@ -116,12 +143,14 @@ export class LlvmBuilder extends ModuleBuilder {
     });
   }
 
+  /** Reads a value of `type` through a pointer. */
   load(type: Type, pointer: Value, options: AccessOptions = {}): Value {
     return this.value('load', [pointer], type, options, accessAttributes(options));
   }
 
+  /** Writes a value through a pointer. */
   store(value: Value, pointer: Value, options: AccessOptions = {}): Operation {
-    return this.effect('store', [value, pointer], [], accessAttributes(options));
+    return this.effect('store', [value, pointer], undefined, accessAttributes(options));
   }
 
   /** `getelementptr`. A number among the indices is an `i32`. */
@@ -141,6 +170,7 @@ export class LlvmBuilder extends ModuleBuilder {
     return this.value('atomicrmw', [pointer, value], typeIn(value), options, { operation, ordering });
   }
 
+  /** An atomic compare and exchange. The result holds the old value, and whether it was `expected`. */
   cmpxchg(
     pointer: Value,
     expected: Value,
@@ -153,14 +183,17 @@ export class LlvmBuilder extends ModuleBuilder {
     return this.value('cmpxchg', [pointer, expected, replacement], type, options, { ordering, failureOrdering });
   }
 
+  /** Orders the memory accesses around it. */
   fence(ordering: Ordering): Operation {
-    return this.effect('fence', [], [], { ordering });
+    return this.effect('fence', [], undefined, { ordering });
   }
 
+  /** Calls a function or a pointer. Arguments that do not fit the signature are refused. */
   call(callee: LlvmFunction | Value, args: readonly Value[], options: CallOptions = {}): Call {
-    return this.callLike('call', callee, args, options, []);
+    return this.callLike('call', callee, args, options);
   }
 
+  /** A call that ends its block: it goes on at `normal`, or at `unwind` after an exception. */
   invoke(
     callee: LlvmFunction | Value,
     args: readonly Value[],
@@ -180,10 +213,12 @@ export class LlvmBuilder extends ModuleBuilder {
     return this.value('landingpad', clauses, type, options, { cleanup: options.cleanup || undefined });
   }
 
+  /** Passes on an exception that a landing pad has caught. */
   resume(exception: Value): Operation {
     return this.effect('resume', [exception]);
   }
 
+  /** Returns. A value that is not of the function's return type is refused. */
   ret(value?: Value): Operation {
     const expected = LlvmFunction.of(this.insertionPoint?.block.parent)?.returnType;
     const actual = value === undefined ? this.types.void : typeIn(value);
@@ -192,10 +227,12 @@ export class LlvmBuilder extends ModuleBuilder {
     return this.effect('ret', value ? [value] : []);
   }
 
+  /** Jumps to a block. The caller updates its phis. */
   br(destination: Block): Operation {
     return this.effect('br', [], [destination]);
   }
 
+  /** Jumps to one of two blocks, by an `i1`. The caller updates their phis. */
   condBr(condition: Value, whenTrue: Block, whenFalse: Block): Operation {
     return this.effect('br', [condition], [whenTrue, whenFalse]);
   }
@@ -206,6 +243,7 @@ export class LlvmBuilder extends ModuleBuilder {
     return Switch.of(this.effect('switch', [condition, ...cases.map((each) => each.value)], successors))!;
   }
 
+  /** Ends a block that control never gets to the end of. */
   unreachable(): Operation {
     return this.effect('unreachable', []);
   }
@@ -215,7 +253,7 @@ export class LlvmBuilder extends ModuleBuilder {
     callee: LlvmFunction | Value,
     args: readonly Value[],
     options: CallOptions,
-    successors: Block[],
+    successors?: Block[],
   ): Call {
     const address = callee instanceof LlvmFunction ? callee.address : callee;
     const target = LlvmFunction.of(address?.definition);
@@ -240,13 +278,9 @@ export class LlvmBuilder extends ModuleBuilder {
     operands: readonly Value[],
     type: Type | undefined,
     options?: InstructionOptions,
-    attributes?: AttributeInit,
+    attributes?: Attributes,
   ): Value {
-    if (type === undefined)
-      throw new EditError(
-        'type-mismatch',
-        `cannot build '${opcode}': its indices do not fit (${operands.map(typeIn).join(', ')})`,
-      );
+    if (type === undefined) refuseIndices(opcode, operands);
     return this.insertOrFold(this.make(opcode, operands, type, options, attributes));
   }
 
@@ -254,7 +288,7 @@ export class LlvmBuilder extends ModuleBuilder {
     opcode: string,
     operands: readonly Value[],
     successors?: readonly Block[],
-    attributes?: AttributeInit,
+    attributes?: Attributes,
   ): Operation {
     return this.insert(this.make(opcode, operands, null, undefined, attributes, successors));
   }
@@ -265,14 +299,12 @@ export class LlvmBuilder extends ModuleBuilder {
     operands: readonly Value[],
     type: Type | null,
     options: InstructionOptions | undefined,
-    attributes: AttributeInit | undefined,
+    attributes: Attributes | undefined,
     successors?: readonly Block[],
   ): Operation {
     const { context, location } = this;
     const isBare = attributes === undefined && options?.flags === undefined && location === undefined;
-    const list = isBare
-      ? NO_ATTRIBUTES
-      : toList(context, { ...flagged(options?.flags), ...attributes, '!dbg': location });
+    const list = isBare ? NO_ATTRIBUTES : this.listAttributes(options?.flags, attributes);
     const result = type === null ? null : new Result(type);
     if (result !== null && options?.name) result.initName(options.name);
     const op = Operation.checked(context, llvm, opcode, operands, result, list, successors);
@@ -280,23 +312,39 @@ export class LlvmBuilder extends ModuleBuilder {
     if (cause !== undefined) throw new EditError('type-mismatch', `cannot build '${opcode}': ${cause}`);
     return op;
   }
+
+  /** The flags, the attributes and the location, in that order. It makes no object on the way, since it runs so often. */
+  private listAttributes(flags: readonly Flag[] | undefined, attributes: Attributes | undefined): AttributeList {
+    let list = NO_ATTRIBUTES;
+    if (flags !== undefined) for (const flag of flags) list = withAttribute(list, flag, true);
+    for (const name in attributes) list = this.withChecked(list, name, attributes[name]);
+    return this.withChecked(list, '!dbg', this.location);
+  }
+
+  private withChecked(list: AttributeList, name: string, value: AttributeValue | undefined): AttributeList {
+    return value === undefined ? list : withAttribute(list, name, immutableCopy(this.context, name, value));
+  }
 }
 
+/** The type of an operand that comes from a user. */
 function typeIn(operand: Value): LlvmType {
-  if (operand instanceof Value) return typeOf(operand);
-  const op: unknown = (operand as { op?: unknown } | undefined)?.op ?? operand;
-  throw new EditError(
-    'invalid-argument',
-    `expected a value, not ${op}${op instanceof Operation ? ': use its result' : ''}`,
-  );
+  return operand instanceof Value ? typeOf(operand) : refuseOperand(operand);
 }
 
-function accessAttributes({ align, volatile, ordering }: AccessOptions): AttributeInit {
+/** An operation, or a view such as a `Call`, in place of its result is an easy mistake. */
+function refuseOperand(operand: unknown): never {
+  const given = (operand as { op?: unknown } | undefined)?.op ?? operand;
+  const hint = given instanceof Operation ? ': use its result' : '';
+  throw new EditError('invalid-argument', `expected a value, not ${given}${hint}`);
+}
+
+function refuseIndices(opcode: string, operands: readonly Value[]): never {
+  const types = operands.map(typeIn).join(', ');
+  throw new EditError('type-mismatch', `cannot build '${opcode}': its indices do not fit (${types})`);
+}
+
+function accessAttributes({ align, volatile, ordering }: AccessOptions): Attributes {
   if (ordering !== undefined && align === undefined)
     throw new EditError('invalid-argument', 'an atomic access needs an alignment');
   return { volatile: volatile || undefined, ordering, align };
-}
-
-function flagged(flags: readonly Flag[] = []): Record<string, boolean> {
-  return Object.fromEntries(flags.map((flag) => [flag, true]));
 }

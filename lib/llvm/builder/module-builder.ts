@@ -18,12 +18,15 @@ import { foldConstants } from './fold.js';
 
 /** Options for a new function or global variable. */
 export interface GlobalOptions {
+  /** It is `external` by default. */
   readonly linkage?: Linkage;
 }
 
 /** The part of `LlvmBuilder` that makes what instructions go into and refer to. */
 export abstract class ModuleBuilder extends Builder {
+  /** The types of its context. */
   readonly types: Types;
+  /** The constants of its context. */
   readonly constants: Constants;
 
   /** It folds integer constants, unless `options` give another folder. */
