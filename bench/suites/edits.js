@@ -57,9 +57,10 @@ const rows = [true, false].flatMap((grouped) =>
     };
   }),
 );
-if (native)
-  rows.push({
-    edit: 'geometric mean',
-    ratio: rows.reduce((product, row) => product * row.ratio, 1) ** (1 / rows.length),
-  });
+if (native) {
+  const ratios = rows.map((row) => row.ratio);
+  const product = ratios.reduce((left, right) => left * right);
+  rows.push({ edit: 'geometric mean', ratio: product ** (1 / ratios.length) });
+  rows.push({ edit: 'worst case', ratio: Math.max(...ratios) });
+}
 report(`Time per edit and revert, over ${sites.length} sites`, rows);
