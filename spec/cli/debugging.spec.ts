@@ -137,6 +137,21 @@ describe('rewind-ir fuzz', () => {
     expect(fuzz('--plugin', plugin).stderr).to.include('--passes idle');
   });
 
+  it('warns when it judged no change, and names what the interpreter lacked', () => {
+    const file = folder.write(
+      'half.ll',
+      'define half @f(half %x) {\n%dead = fneg half %x\n%also = fneg half %dead\nret half %x\n}',
+    );
+    const { status, stderr } = fuzz(file, '-p', 'dce', '--runs', '10');
+    expect(status).to.equal(0);
+    expect(stderr).to.include('warning: no change was judged').and.include('the interpreter lacked the type half');
+  });
+
+  itWith('opt-22', "judges LLVM's own passes, and refuses one that is misspelt", () => {
+    expect(fuzz('-p', 'llvm(sroa,gvn)', '--runs', '6').stderr).to.match(/the meaning of [1-6] of those was checked/);
+    expect(fuzz('-p', 'llvm(gnv)', '--runs', '6')).to.include({ status: 2 });
+  });
+
   it('reports a pass that hangs', () => {
     expect(fuzz('--plugin', PLUGIN, '-p', 'hang', '--timeout', '1'))
       .to.include({ status: 3 })

@@ -113,9 +113,11 @@ export function valuePromises({ dice, style, places }: Draft, type: string): str
 /** What may come between two accesses that a pass would like to join. */
 function intrude(draft: Draft, type: string, spot: Spot): void {
   const { dice, places } = draft;
-  const kind = dice.word('store store store load load call call part part block idiom');
-  if (kind === 'store') storeOne(draft, type);
-  else if (kind === 'load') loadOne(draft, type);
+  const kind = dice.word('store store store store load load call call call part part block idiom');
+  const nearby = (isWritten: boolean): Address =>
+    dice.chance(0.7) ? places.address(places.rival(spot, type), type) : somewhere(draft, type, isWritten);
+  if (kind === 'store') store(draft, draft.operand(type), nearby(true));
+  else if (kind === 'load') load(draft, type, nearby(false));
   else if (kind === 'call') callOutside(draft, dice.chance(0.6) ? places.address(spot, type).pointer : undefined);
   else if (kind === 'block') block(draft);
   else if (kind === 'idiom' && draft.depth < 2 && dice.chance(0.8)) draft.addIdiom();
@@ -137,7 +139,7 @@ function revisit(draft: Draft): void {
   const [first, second] = dice.word('store,load store,load load,load store,store load,store').split(',');
   const loaded = first === 'load' ? load(draft, type, places.address(spot, type)) : undefined;
   if (loaded === undefined) store(draft, draft.operand(type), places.address(spot, type));
-  dice.times(dice.chance(0.75) ? 1 : 0, dice.pick([1, 1, 2]), () => intrude(draft, type, spot));
+  dice.times(dice.chance(0.7) ? 1 : 0, dice.pick([1, 1, 1, 2]), () => intrude(draft, type, spot));
   const again = dice.chance(0.8) ? type : dice.word('i8 i16 i32 i64 float');
   const address = places.address(spot, again);
   if (second === 'load') load(draft, again, address);
@@ -227,6 +229,10 @@ function block(draft: Draft): void {
   };
   const isVolatile = dice.chance(draft.style.volatileRate / 2);
   const effect = isVolatile ? 'outside' : 'write';
+  const otherThan = (spot: Spot): Spot => {
+    const rival = places.rival(spot, 'i32');
+    return isForeign(rival) ? rival : span(false);
+  };
   const set = (to: Spot): void => {
     const { pointer, align } = places.address(to, 'i64');
     const byte = dice.chance(0.4) ? draft.number('i8', 0) : draft.operand('i8');
@@ -242,13 +248,16 @@ function block(draft: Draft): void {
     draft.add('void', template, [target.pointer, source.pointer, length()], { effect: 'write', needs });
   };
   const middle = span(true);
-  if (dice.chance(0.2)) storeOne(draft);
+  const type = draft.type();
+  const within = (): Address =>
+    places.address({ ...middle, offset: middle.offset + bytesOf(elementOf(type)) * dice.pick([0, 0, 0, 1, 2]) }, type);
+  if (dice.chance(0.35)) store(draft, draft.operand(type), within());
   if (dice.chance(0.35)) set(middle);
-  else copy(middle, span(false));
-  if (dice.chance(0.35)) storeOne(draft);
+  else copy(middle, dice.chance(0.3) ? otherThan(middle) : span(false));
+  if (dice.chance(0.35)) storeOne(draft, type);
   const sequel = dice.word('none copy load load');
   if (sequel === 'copy') copy(span(true), middle);
-  if (sequel === 'load') loadOne(draft);
+  if (sequel === 'load') load(draft, type, within());
 }
 
 /** LLVM may split a volatile `memset` of a stack slot into stores, so those are made only through parameters. */
@@ -340,10 +349,27 @@ function exchange(draft: Draft): void {
   if (dice.chance(0.6)) load(draft, 'i32', address);
 }
 
+/** From this offset on, many targets need a longer instruction, so passes rewrite such addresses. */
+const FAR = 128;
+
+/** Fields deep inside a large struct that a parameter points to. */
+function farFields(draft: Draft): void {
+  const { dice, places } = draft;
+  const type = elementOf(draft.type());
+  for (const index of dice.times(2, 4, () => dice.between(0, 3))) {
+    const address = places.address(
+      { base: { kind: 'parameter', index: 0 }, offset: FAR + index * bytesOf(type) },
+      type,
+    );
+    if (dice.chance(0.5)) load(draft, type, address);
+    else store(draft, draft.operand(type), address);
+  }
+}
+
 export const MEMORY_IDIOMS: readonly Idiom[] = [
-  ...[loadOne, storeOne, update, revisit, revisit, revisit, adjacent, adjacent, adjacent, gather],
+  ...[loadOne, storeOne, update, revisit, revisit, revisit, revisit, adjacent, adjacent, adjacent, gather],
   ...[block, block, launder, callOutside],
-  (draft) => draft.dice.pick([aggregate, laneInMemory, exchange])(draft),
+  (draft) => draft.dice.pick([aggregate, aggregate, laneInMemory, laneInMemory, exchange, farFields])(draft),
 ];
 
 /** What any module may use a little of. */

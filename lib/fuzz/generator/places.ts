@@ -53,10 +53,22 @@ export class Places {
     const unit = isAggregate(type) ? 4 : bytesOf(elementOf(type));
     const earlier = dice.recent(this.spots.filter(({ base }) => this.isUsable(base, isWritten)));
     let spot = { base: this.base(isWritten), offset: unit * dice.pick([0, 0, 0, 1, 1, 2, 3]) };
+    if (earlier && dice.chance(0.1)) return this.rival(earlier, type);
     if (earlier && dice.chance(0.4)) spot = earlier;
     else if (earlier && dice.chance(0.3))
       spot = { ...earlier, offset: earlier.offset + dice.pick([unit, unit, -unit, 1, 2, 4]) };
     return this.note({ ...spot, offset: Math.max(0, Math.min(spot.offset, REACH - bytesOf(type))) });
+  }
+
+  /** A spot with another base, that is the same bytes or their neighbours for some arguments. */
+  rival({ base, offset }: Spot, type: string): Spot {
+    const { dice } = this.draft;
+    const shift = dice.chance(0.75) ? 0 : dice.pick([-1, 1]) * bytesOf(elementOf(type));
+    const isParameter = 'kind' in base && base.kind === 'parameter';
+    let other: Base = { kind: 'parameter', index: isParameter ? (base.index + 1) % 2 : dice.between(0, 1) };
+    if (isParameter && dice.chance(0.3))
+      other = { kind: offset === 0 && dice.chance(0.6) ? 'scalar' : 'global', index: 0 };
+    return this.note({ base: other, offset: Math.max(0, offset + shift) });
   }
 
   /** A spot from which there is room for this many bytes. */
