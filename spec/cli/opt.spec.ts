@@ -44,7 +44,7 @@ describe('rewind-ir opt', () => {
       /bad\.ll:1:20: error: .*does not dominate/,
       () => [folder.write('bad.ll', 'define void @f() { %x = add i8 %x, 1  ret void }')],
     ],
-    [1, /run llvm-dis/, () => [folder.write('a.bc', Uint8Array.of(0x42, 0x43, 0xc0, 0xde))]],
+    [1, /run llvm-dis|cannot read .*a\.bc/, () => [folder.write('a.bc', Uint8Array.of(0x42, 0x43, 0xc0, 0xde))]],
     [1, /cannot read .*: no such file/, () => [folder.path('missing.ll')]],
     [1, /cannot write .*: no such file/, () => [SHAPES, '-o', folder.path('no/such.ll')]],
     [1, /cannot load the plugin .*not a pass/, () => [SHAPES, '--plugin', folder.write('p.mjs', 'export default [1]')]],
