@@ -1,6 +1,7 @@
 /* What the command tells of a pipeline, while it runs and afterwards. */
 import { markdownTable } from 'markdown-table';
 import type { Attempt, PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
+import type { Program } from '../pipeline/program.js';
 import type { HistoryReport } from '../report/index.js';
 import type { AnyProgram } from './input.js';
 import { count, say, sayDiff, showProgress } from './terminal.js';
@@ -33,11 +34,11 @@ export async function changePrinter(program: AnyProgram): Promise<PipelineObserv
 }
 
 /** The recorder for `--report`. It leaves a cost that runs a tool to the pipeline. */
-export async function historyReport(
-  program: AnyProgram,
+export async function historyReport<Root, Unit>(
+  program: Program<Root, Unit>,
   title: string,
   hasOutsideCost: boolean,
-): Promise<HistoryReport<unknown>> {
+): Promise<HistoryReport<Root, Unit>> {
   const [{ HistoryReport }, { demangle }] = await Promise.all([
     import('../report/index.js'),
     import('../tools/demangle.js'),

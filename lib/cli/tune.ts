@@ -3,7 +3,9 @@ import type { Operation } from '../ir/operation.js';
 import type { PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import type { Culprit } from '../reduce/bisect.js';
+import type { HistoryReport } from '../report/index.js';
 import { Interrupted } from '../tools/interrupt.js';
+import { bytesOf } from '../tools/machine-code.js';
 import { salvage, TrialLog, type Trial } from '../tools/tune/salvage.js';
 import type { Tuner } from '../tools/tune/tuner.js';
 import { Tracker } from '../tracker/tracker.js';
@@ -13,7 +15,7 @@ import { filesNamedIn } from './files.js';
 import { readInput, type Input } from './input.js';
 import { JournalFile } from './journal-file.js';
 import { superviseIfAtRisk } from './memory.js';
-import { reportResult } from './observers.js';
+import { historyReport, reportResult } from './observers.js';
 import { checkOutputs, writeResult } from './output.js';
 import { loadPlugins } from './plugins.js';
 import { count, say, sayDiff } from './terminal.js';
@@ -52,6 +54,7 @@ export async function tune(path: string, flags: TuneFlags): Promise<void> {
 
 class TuneRun {
   journal: JournalFile | undefined;
+  private report: HistoryReport<Operation> | undefined;
   private readonly tracker: Tracker;
   private readonly savings = new Savings();
   /** When the search must end, in seconds since the process started. */
@@ -75,19 +78,23 @@ class TuneRun {
     const before = await tuner.size();
     if (test) await checkInput(test, original);
     this.deadline -= process.uptime() - start;
+    if (flags.report !== undefined) this.report = await historyReport(tuner.program, `${input.path}: tune`, true);
 
     try {
       if (test) await this.searchAndTest(test);
       else await this.searchAndKeep();
       const after = await tuner.size();
-      if (tuner.hasGrown(before, after)) {
+      const hasGrown = tuner.hasGrown(before, after);
+      if (this.report) this.report.totalCost = [bytesOf(before), bytesOf(hasGrown ? before : after)];
+      if (hasGrown) {
         this.tracker.transact(() => tuner.restore(original), { label: 'restore' });
-        say('The whole module came out no smaller, so the result is the input.');
+        this.remark('The whole module came out no smaller, so the result is the input.');
       } else {
         reportSavings(this.savings, before, after);
       }
     } finally {
       this.journal?.end();
+      if (this.report) await writeResult(flags.report, this.report.html());
     }
   }
 
@@ -108,7 +115,7 @@ class TuneRun {
     const isGood = async (): Promise<boolean> => (await test.run(input.print())).status === 0;
     const trials = await salvage(tuner.program, log.trials, isGood, reportCulprit);
     const lost = log.trials.length - trials.length;
-    if (lost > 0) say(`The result passes the test without ${count(lost, 'trial')} of ${log.trials.length}.`);
+    if (lost > 0) this.remark(`The result passes the test without ${count(lost, 'trial')} of ${log.trials.length}.`);
     this.startJournal();
     for (const trial of trials) this.keep(trial);
   }
@@ -118,17 +125,19 @@ class TuneRun {
     this.savings.add(pass, saving);
   }
 
+  /** Says, on the page too, that the result is not what the search arrived at. */
+  private remark(text: string): void {
+    say(text);
+    this.report?.remarks.push(text);
+  }
+
   private startJournal(): void {
     if (this.flags.journal !== undefined) this.journal = new JournalFile(this.flags.journal, this.input);
   }
 
   /** Searches until the budget is spent or Ctrl-C is pressed. Either way, the module is then in its best state. */
   private async search(observer: PipelineObserver<Operation>): Promise<void> {
-    const { input, tuner, flags } = this;
-    const report =
-      flags.report === undefined
-        ? undefined
-        : new (await import('../report/index.js')).HistoryReport(tuner.program, { title: `${input.path}: tune` });
+    const { tuner, flags, report } = this;
     const interruption = new AbortController();
     const stage = tuner.search({
       seconds: Math.max(this.deadline - process.uptime(), 0),
@@ -140,7 +149,6 @@ class TuneRun {
     const observers = report ? [observer, report] : [observer];
     const result = await untilInterrupted(interruption, () => runPipelineAsync(tuner.program, stage, { observers }));
     if (result) reportResult(result, false);
-    if (report) await writeResult(flags.report, report.html());
   }
 }
 

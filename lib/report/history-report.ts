@@ -51,8 +51,10 @@ interface Frame {
 
 /** Watches a pipeline, as one of its `observers`, and makes one self-contained HTML page of what it did. */
 export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObserver<Root | Unit> {
-  /** @internal The cost of the whole program at the start, from a caller who knows it when the page may not ask. */
-  initialCost: number | undefined;
+  /** @internal The cost of the whole program before and after, from a caller who has measured what the page may not. */
+  totalCost: CostPair | undefined;
+  /** @internal Sentences on what that caller did to the result after the run. */
+  readonly remarks: string[] = [];
   private readonly program: Program<unknown, unknown>;
   private readonly store = new TextStore();
   private readonly totals = new Totals();
@@ -113,9 +115,10 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
     const savings = this.meter.isOn ? totals.own : totals.run;
     const parts = this.partData(savings);
     const steps = this.stepData(savings);
+    const omittedTexts = parts.filter(({ isUnit, text }) => isUnit && text === undefined).length;
     return renderPage({
       title: this.options.title ?? 'Pipeline history',
-      notes: this.room.notes(parts.filter(({ isUnit, text }) => isUnit && text === undefined).length),
+      notes: [...this.remarks, ...this.room.notes(omittedTexts)],
       cost: this.costData(savings),
       size: this.sizeData(),
       passes: Array.from(totals.byPass, ([name, counts]) => ({ name, ...counts, saving: savings.byPass.get(name) })),
@@ -181,11 +184,8 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
   }
 
   private costData({ total: saving, isPartial }: Savings): CostData {
-    const { meter, initialCost } = this;
-    const before = meter.isOn ? meter.initial : initialCost;
-    const bySum = before === undefined || isPartial ? undefined : before - (saving ?? 0);
-    const after = meter.now(this.program.root) ?? bySum;
-    const total = ifFinite([before ?? NaN, after ?? NaN]);
+    const { meter, program } = this;
+    const total = this.totalCost ?? ifFinite([meter.initial ?? NaN, meter.now(program.root) ?? NaN]);
     return { unit: meter.unit, total, saving, isPartial };
   }
 

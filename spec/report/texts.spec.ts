@@ -5,7 +5,7 @@ import { capture, Context, runPipeline } from '../../lib/index.js';
 import * as llvm from '../../lib/llvm/index.js';
 import { HistoryReport } from '../../lib/report/index.js';
 import { TextStore } from '../../lib/report/text-store.js';
-import { abridge } from '../../lib/report/viewer/format.js';
+import { abridge } from '../../lib/report/viewer/abridge.js';
 import { History } from '../../lib/report/viewer/history.js';
 import { compareLines, pairLines } from '../../lib/report/viewer/line-diff.js';
 import { demangle } from '../../lib/tools/index.js';
@@ -80,6 +80,9 @@ describe("the history page's texts", () => {
   it('show a captured tree with links to parents, and the units that a pass on the root drops', () => {
     const context = new Context();
     const root = { rules: [] };
+    expect(abridge(`${long}* library::version_1::detail::parser<${long}>::parse(bool)`)).to.equal(
+      '…::parser<…>::parse(bool)',
+    );
     for (const name of ['a', 'b']) root.rules.push({ name, parent: root, sizes: new Map([['top', 1]]) });
     const edit = (_, body) => capture(context, root, body);
     const program = { context, root, units: () => root.rules, nameOf, edit };

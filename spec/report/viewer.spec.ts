@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { search } from '../../lib/index.js';
 import { asProgram, parse } from '../../lib/llvm/index.js';
 import * as mlir from '../../lib/mlir/index.js';
+import faulty from '../fixtures/plugin.js';
 import { bril, cost, dropNops, nameOf, print } from '../support/bril.js';
 import { CHROMIUM, sharedPage } from '../support/browser.js';
 import { record } from '../support/history-page.js';
@@ -108,6 +109,16 @@ describe('the history page in a browser', () => {
     });
   });
 
+  itWith(CHROMIUM, 'draws the rest of a long function as it comes into sight', async () => {
+    const program = asProgram(parse(`define void @f() { ${'add i8 1, 1 '.repeat(250)} ret void }`));
+    await open(record(program, 'dce').html, '#step=1', async (page) => {
+      expect(await page.locator('.removed').count()).to.be.below(250);
+      await page.press('.details', 'End');
+      await shows(page, '.cell', 'ret void');
+      expect(await page.locator('.removed').count()).to.equal(250);
+    });
+  });
+
   itWith(CHROMIUM, 'searches callees and reasons in any case, and works by keyboard alone', async () => {
     await open(shapes().html, '', async (page) => {
       const outline = (selector) =>
@@ -134,7 +145,7 @@ describe('the history page in a browser', () => {
   });
 
   itWith(CHROMIUM, 'passes an accessibility check in light and dark, and fits in 400 pixels', async () => {
-    const { html } = written(SHAPES, '--plugin', PLUGIN, '-p', 'mem2reg,crash,inline(dce)');
+    const { html } = record(asProgram(parse(readFileSync(SHAPES)), { passes: faulty }), 'mem2reg,crash,inline(dce)');
     await open(html, '', async (page) => {
       await page.evaluate(axe.source);
       for (const [colorScheme, width, hash] of [

@@ -1,6 +1,6 @@
 /* The text of a function before and after, and the controls for how it is shown. */
 import type { ComponentChild, VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { ABSENT } from '../report-data.js';
 import { go, type Address } from './address.js';
 import { gutterOf, LAYOUTS, rowsOf, type Cell, type Layout } from './code-rows.js';
@@ -10,7 +10,7 @@ import { compareLines, type Stretch } from './line-diff.js';
 import { PartLink } from './links.js';
 
 /** A function can have a hundred thousand lines, which no browser lays out at once. */
-const ROWS_AT_ONCE = 1000;
+const ROWS_AT_ONCE = 200;
 const EDITS_AT_ONCE = 10;
 const MIN_WIDTH_FOR_SPLIT = 900;
 /** The name of a value, a block or a global; a word; or any other character. */
@@ -31,6 +31,10 @@ export function Edits(props: { history: History; address: Address; edits: readon
   const usual = address.function && innerWidth >= MIN_WIDTH_FOR_SPLIT ? 'split' : 'diff';
   const layout = Object.hasOwn(LAYOUTS, address.layout ?? '') ? (address.layout as Layout) : usual;
   const showsAll = address.lines ? address.lines === 'all' : address.function !== undefined;
+  const onPointerOver = ({ target }: PointerEvent): void => {
+    const value = (target as Element).closest<HTMLElement>('.value');
+    if (value) value.title = history.partNamed(value.textContent)?.demangled ?? '';
+  };
   const onClick = ({ target }: MouseEvent): void => {
     const name = (target as Element).closest('.value')?.textContent;
     if (name) highlight(name === highlighted ? '' : name);
@@ -68,7 +72,7 @@ export function Edits(props: { history: History; address: Address; edits: readon
           onInput={(event) => highlight(event.currentTarget.value)}
         />
       </div>
-      <div id="diff" onClick={onClick}>
+      <div id="diff" onClick={onClick} onPointerOver={onPointerOver}>
         {edits.slice(0, limit).map((edit) => (
           <Code
             key={`${edit.before} ${edit.after}`}
@@ -115,12 +119,23 @@ function Code({ history, edit, manner }: { history: History; edit: Edit; manner:
           </button>
         ),
       )}
-      {rows.length > limit && (
-        <button class="gap" onClick={() => setLimit(4 * limit)}>
-          Show more of the {counted(rows.length - limit, 'further line')}
-        </button>
-      )}
+      {rows.length > limit && <MoreRows key={limit} count={rows.length - limit} onWanted={() => setLimit(2 * limit)} />}
     </section>
+  );
+}
+
+/** Stands for the rows that are not drawn yet, and asks for them when it comes into sight. */
+function MoreRows({ count, onWanted }: { count: number; onWanted(): void }): VNode {
+  const button = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    const observer = new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && onWanted());
+    observer.observe(button.current!);
+    return () => observer.disconnect();
+  }, []);
+  return (
+    <button class="gap" ref={button} onClick={onWanted}>
+      Show more of the {counted(count, 'further line')}
+    </button>
   );
 }
 

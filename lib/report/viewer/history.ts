@@ -1,7 +1,7 @@
 /* The recorded run, unpacked for the views. */
 import { ABSENT, OUTCOMES, WHOLE } from '../report-data.js';
 import type { CostPair, Counts, Outcome, PartData, ReportData, StepData, VersionId } from '../report-data.js';
-import { abridge } from './format.js';
+import { abridge } from './abridge.js';
 
 export interface Part extends PartData {
   /** The name to show where room is short. */

@@ -23,7 +23,7 @@ function Page({ history }: { history: History }): VNode {
     go({ ...kept, view: 'attempts', step: undefined, search: text }, Boolean(address.search));
   };
   return (
-    <>
+    <div class={isAttempts ? 'fills-window' : undefined}>
       <header class="top">
         <h1 id="title">{history.data.title}</h1>
         <nav aria-label="Views">
@@ -47,7 +47,7 @@ function Page({ history }: { history: History }): VNode {
         </nav>
       </header>
       {isAttempts ? <Attempts history={history} address={address} /> : <Overview history={history} address={address} />}
-    </>
+    </div>
   );
 }
 
@@ -59,5 +59,4 @@ function focusView(): void {
 const data = JSON.parse(document.getElementById('data')!.textContent) as ReportData;
 document.title = data.title;
 const holder = document.body.appendChild(document.createElement('div'));
-holder.id = 'page';
 render(<Page history={new History(data)} />, holder);

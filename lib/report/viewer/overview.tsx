@@ -20,6 +20,7 @@ export function Overview({ history, address }: { history: History; address: Addr
   const parts = history.parts.filter(
     (part) => (part.isUnit || part.kept + part.reverted > 0) && words.every((word) => nameHas(part, word)),
   );
+  const remarks = [...discrepancyIn(cost), ...notes].join(' ');
   const hasNesting = history.steps.some(({ parent }) => parent !== undefined);
   return (
     <main class="overview" tabIndex={-1}>
@@ -28,9 +29,7 @@ export function Overview({ history, address }: { history: History; address: Addr
         {size && size.unit !== cost.unit && <AmountTile id="size" heading="Size" {...size} />}
         <AttemptsTile history={history} />
       </div>
-      {notes.map((note) => (
-        <p class="note">{note}</p>
-      ))}
+      {remarks && <p class="note">{remarks}</p>}
       {failures.length > 0 && (
         <section id="failures" class="wide">
           <h2>Failures</h2>
@@ -102,6 +101,14 @@ export function Overview({ history, address }: { history: History; address: Addr
   );
 }
 
+/** A whole program need not cost the sum of its functions, and the page must not hide that. */
+function discrepancyIn({ total, saving = 0, unit }: CostData): string[] {
+  if (total === undefined || figure(total[0] - total[1]) === figure(saving)) return [];
+  return [
+    `The cost above is of the whole program. The steps were measured one by one, and their savings add up to ${figure(saving)} ${unit}.`,
+  ];
+}
+
 function largestSavings({ steps }: History): Step[] {
   return steps
     .filter((step) => step.fate === 'kept' && isOutermostWithCost(step) && changeInCost(step)! < 0)
@@ -165,6 +172,7 @@ function CostTile({ cost: { unit, total, saving, isPartial } }: { cost: CostData
 
 function AttemptsTile({ history }: { history: History }): VNode {
   const { attempts, kept, reverted, failed } = history.counts;
+  const unchanged = attempts - kept - reverted;
   const link = (outcome: string, count: number): VNode => (
     <a class={outcome} href={linkTo({ outcome })}>
       {figure(count)} {outcome}
@@ -176,7 +184,8 @@ function AttemptsTile({ history }: { history: History }): VNode {
       <p class="big">{figure(attempts)}</p>
       <p class="dim">
         {link('kept', kept)}, {link('reverted', reverted)}
-        {failed > 0 && <> (of which {link('failed', failed)})</>}, {figure(attempts - kept - reverted)} changed nothing
+        {failed > 0 && <> (of which {link('failed', failed)})</>}
+        {unchanged > 0 && `, ${figure(unchanged)} changed nothing`}
       </p>
     </section>
   );

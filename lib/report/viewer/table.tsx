@@ -32,7 +32,7 @@ export function Table<Item extends Row>(props: TableProps<Item>): VNode {
     isByFigure ? (b[column as Column] ?? 0) - (a[column as Column] ?? 0) : labelOf(a).localeCompare(labelOf(b)),
   );
   if (isReversed) sorted.reverse();
-  const largest = rows.reduce((most, { saving = 0 }) => Math.max(most, Math.abs(saving)), 0);
+  const largest = rows.reduce((most, { saving = 0 }) => Math.max(most, saving), 0);
   const counts = (['attempts', 'kept', 'reverted', 'failed'] as const).filter(
     (key) => key !== 'failed' || rows.some(({ failed }) => failed > 0),
   );
