@@ -80,9 +80,6 @@ describe("the history page's texts", () => {
   it('show a captured tree with links to parents, and the units that a pass on the root drops', () => {
     const context = new Context();
     const root = { rules: [] };
-    expect(abridge(`${long}* library::version_1::detail::parser<${long}>::parse(bool)`)).to.equal(
-      '…::parser<…>::parse(bool)',
-    );
     for (const name of ['a', 'b']) root.rules.push({ name, parent: root, sizes: new Map([['top', 1]]) });
     const edit = (_, body) => capture(context, root, body);
     const program = { context, root, units: () => root.rules, nameOf, edit };
@@ -146,6 +143,9 @@ describe("the history page's texts", () => {
   it('have long names abridged', () => {
     const long = 'std::pair<int, std::allocator<int>>';
     expect(abridge(`std::vector<${long}>::operator<<(${long}) const`)).to.equal('std::vector<…>::operator<<(…) const');
+    expect(abridge(`${long}* library::version_1::detail::parser<${long}>::parse(bool)`)).to.equal(
+      '…::parser<…>::parse(bool)',
+    );
     for (const name of [
       'f<int>(char)',
       '<alloc::string::String as core::fmt::Display>::fmt',
