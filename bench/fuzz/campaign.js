@@ -1,12 +1,14 @@
-// Runs generated cases through every shipped pass and every move of `tune`, each by itself, and judges every change.
+// Runs generated cases through every shipped pass and every move of `tune`, and judges every change.
 // Usage: node bench/fuzz.js campaign [--runs 20000] [--seed 1] [--shard 1/2] [names...]
 //
 // A case is parsed twice. Each pass runs on one copy, is compared with the other, and is reverted, which must be exact.
+// The moves run one after another in a random order, and are judged together; if that fails, they are judged one by one.
 // Passes meet the generated module in even cases, and in odd ones what mem2reg and a cleanup have made of it.
 import { Command } from 'commander';
 import * as fc from 'fast-check';
 import { markdownTable } from 'markdown-table';
 import { differenceBetween, llvmModule, snapshotIr } from '../../lib/fuzz/index.js';
+import { hash } from '../../lib/fuzz/interpreter/values.js';
 import { Reference } from '../../lib/fuzz/refinement.js';
 import { runPipeline, Tracker } from '../../lib/index.js';
 import { asProgram, parse, print } from '../../lib/llvm/index.js';
@@ -25,21 +27,41 @@ const shipped = asProgram(parse('')).passes.map(({ name }) => [
   name,
   name === 'inline' ? 'inline(instsimplify)' : name,
 ]);
-const subjects = [
+const rowsOf = (pairs) =>
+  pairs
+    .filter(([name]) => command.args.length === 0 || command.args.includes(name))
+    .map(([name, pipeline]) => ({ name, pipeline, changed: 0, judged: 0, failed: 0 }));
+const passes = rowsOf([
   ...shipped,
   ['loop passes', 'loop-simplify,indvars,loop-deletion'],
   ['all passes', `${FULL},${LOOPS}`],
-  ...MOVES.map((move) => [move.name, move]),
-]
-  .filter(([name]) => command.args.length === 0 || command.args.includes(name))
-  .map(([name, pipeline]) => ({ name, pipeline, changed: 0, judged: 0, failed: 0 }));
+]);
+const moves = rowsOf(MOVES.map((move) => [move.name, move]));
+const subjects = [...passes, ...moves];
 
-function check(subject, program, reference, options) {
-  const { changed, failures } = runPipeline(program, subject.pipeline, options);
+/** Says whether the subject changed the program. */
+function run({ pipeline }, program, index) {
+  const { changed, failures } = runPipeline(program, pipeline, { seed: index });
   if (failures.length > 0) throw new Error(failures[0].cause);
-  if (!changed) return;
-  subject.changed++;
-  if (reference.judge(program.root).compared > 0) subject.judged++;
+  return changed;
+}
+
+/** Runs the subjects in turn, judges the result, and takes it all back. Returns what went wrong, if anything did. */
+function check(group, program, reference, index) {
+  const checkpoint = Tracker.of(program.context).checkpoint();
+  try {
+    const active = group.filter((subject) => run(subject, program, index));
+    const isJudged = active.length > 0 && reference.judge(program.root).compared > 0;
+    for (const subject of active) {
+      subject.changed++;
+      if (isJudged) subject.judged++;
+    }
+    return undefined;
+  } catch (error) {
+    return `${error.message}\n\n${print(program.root)}`;
+  } finally {
+    checkpoint.revert();
+  }
 }
 
 function runCase(index, generated) {
@@ -47,17 +69,21 @@ function runCase(index, generated) {
   if (index % 2 === 1) runPipeline(program, index % 4 === 1 ? 'mem2reg' : `${CLEAN},loop-simplify`);
   const before = snapshotIr(program.root, print);
   const reference = new Reference(parse(before.text));
-  for (const subject of subjects) {
-    const checkpoint = Tracker.of(program.context).checkpoint();
-    try {
-      check(subject, program, reference, { seed: index });
-    } catch (error) {
-      subject.failed++;
-      console.log(
-        `Case ${index}, ${subject.name}: ${error.message}\n\n${before.text}\nbecame\n\n${print(program.root)}`,
-      );
-    }
-    checkpoint.revert();
+  const shuffled = moves.toSorted((a, b) => hash(index, a.name) - hash(index, b.name));
+  for (const group of [...passes.map((each) => [each]), shuffled]) {
+    const failure = check(group, program, reference, index);
+    if (failure === undefined) continue;
+    // The search runs on copies of the rows, so that it adds nothing to their counts.
+    const fails = (_, at) =>
+      check(
+        group.slice(0, at + 1).map((row) => ({ ...row })),
+        program,
+        reference,
+        index,
+      ) !== undefined;
+    const guilty = group.find(fails);
+    guilty.failed++;
+    console.log(`Case ${index}, ${guilty.name}: ${failure}\ncame from\n\n${before.text}`);
   }
   const difference = differenceBetween(before, snapshotIr(program.root, print));
   if (difference !== undefined) throw new Error(`Case ${index}: a revert is not exact: ${difference}`);

@@ -23,10 +23,10 @@ const FAR_APART = 64;
 
 /** Where a function's pointers point in each round: at these distances from each other, or at something special. */
 const POINTER_PLANS = [
-  ...['apart', 0, 8, -8, 4, -4, 'variable', 'null'],
-  ...['apart', 0, 16, -16, 'end', 'end', 'variable', 'skewed'],
-  ...[1, 0, 8, -8, 4, -4, 'variable', 'null'],
-  ...['apart', 2, 12, -1, 'end', 'end', 'variable', 'skewed'],
+  ...['apart', 0, 8, 'variable', 4, -4, 'variable', 'null'],
+  ...['variable', 0, 16, 'variable', 'end', 'end', -8, 'skewed'],
+  ...[1, 'variable', 8, -8, 4, -4, 'variable', 'null'],
+  ...[0, 'variable', -16, -1, 'end', 'end', 'variable', 'skewed'],
 ] as const;
 
 /** What the trials of all functions of a module share. */
@@ -95,8 +95,11 @@ export class Trials {
     if (plan === 'end' && index === round % 2) return at(CALLER_BYTES - (round < 16 ? 8 : 4));
     if (this.claimsNoAliasing) return at(apart);
     if (plan === 'variable' && this.variables.length > 0) {
-      const variable = findGlobal(machine.code.module, this.variables[((round >> 3) + index) % this.variables.length]);
-      if (variable && (isChosen || index === 0)) return new Pointer(machine.globals.allocationOf(variable), 0n);
+      // The first rounds of this kind aim every pointer at one variable, and the later ones only some.
+      const turn = POINTER_PLANS.slice(0, round).filter((each) => each === plan).length;
+      const variable = findGlobal(machine.code.module, this.variables[turn % this.variables.length]);
+      if (variable && (round < ROUNDS / 2 || index === (turn >> 1) % 2))
+        return new Pointer(machine.globals.allocationOf(variable), 0n);
     }
     return at(typeof plan === 'number' ? MIDDLE + (index % 4) * plan : apart);
   }

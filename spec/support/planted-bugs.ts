@@ -188,8 +188,7 @@ export default [
   onEach('readonly', 'infers that a function only reads if it has no store, and forgets its calls', 'ret', (op) => {
     const fn = LlvmFunction.of(op.parent);
     const writes = [...fn.op.walk()].filter(mayWriteMemory).filter(({ name }) => name !== 'ret');
-    if (fn.linkage === 'internal' && writes.every((each) => isCallOf(each, 'llvm.mem')))
-      fn.addAttribute('memory(read)');
+    if (fn.linkage === 'internal' && writes.length > 0 && writes.every(Call.of)) fn.addAttribute('memory(read)');
   }),
   onEach('nonnull', 'marks a parameter nonnull if any path loads from it', 'load', (op) => {
     const pointer = op.operand(0);

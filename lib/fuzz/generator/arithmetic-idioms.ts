@@ -51,7 +51,8 @@ const predicateFor = ({ dice }: Draft, type: string): string =>
 export function rightFor(draft: Draft, opcode: string, type: string, isConstant = draft.dice.chance(0.5)): Operand {
   const { dice } = draft;
   const isShift = /^(shl|lshr|ashr)$/.test(opcode);
-  if (!isConstant && (!(isShift || DIVISIONS.has(opcode)) || dice.chance(0.4))) return draft.variable(type);
+  if (!isConstant && (!(isShift || DIVISIONS.has(opcode)) || dice.chance(isShift ? 0.3 : 0.12)))
+    return draft.variable(type);
   if (isShift)
     return draft.constant(type, () =>
       BigInt(dice.pick([1, 1, 2, 3, 4, bitsOf(type) - 1, dice.between(0, bitsOf(type) - 1)])),
@@ -85,15 +86,20 @@ export function condition(draft: Draft): Operand {
 function chain(draft: Draft): void {
   const { dice } = draft;
   const type = draft.type();
-  const first = opcodeFor(draft, type);
+  const first = isInteger(type) && dice.chance(0.45) ? dice.word('add add add mul shl') : opcodeFor(draft, type);
   const start = draft.variable(type);
-  const right = rightFor(draft, first, type, dice.chance(0.65));
-  const middle = draft.binary(first, start, right);
-  if (dice.chance(0.25))
+  const right = rightFor(draft, first, type, dice.chance(0.7));
+  // Folds go wrong on flags above all, so a chain has them more often than other code.
+  const flagRate = dice.pick([0, 0.6, 0.6]);
+  const middle = draft.binary(first, start, right, draft.flags(first, flagRate));
+  if (dice.chance(0.2))
     return void draft.compare(predicateFor(draft, type), middle, dice.pick([start, draft.constant(type)]));
-  const second = dice.chance(0.5) ? first : dice.word(PARTNERS[first] ?? first);
-  const other = rightFor(draft, second, type, 'constant' in right);
-  draft.binary(second, middle, dice.pick(second === first ? [other, other, right] : [right, right, other, start]));
+  const second = dice.chance(0.6) ? first : dice.word(PARTNERS[first] ?? first);
+  const isExtreme = isInteger(type) && /^(add|sub|mul)$/.test(second) && dice.chance(0.35);
+  const extreme = (): bigint => (1n << BigInt(bitsOf(type) - 1)) - BigInt(dice.between(0, 1));
+  const other = isExtreme ? draft.constant(type, extreme) : rightFor(draft, second, type, 'constant' in right);
+  const last = dice.pick(second === first ? [other, other, right] : [right, right, other, start]);
+  draft.binary(second, middle, last, draft.flags(second, flagRate));
 }
 
 /** A copy of an instruction: the same, or with other flags, or with its operands swapped. */
@@ -111,14 +117,18 @@ export function echo(draft: Draft, original: Instruction, rename = (operand: Ope
   } else if (dice.chance(0.5)) {
     const canHaveOthers =
       !original.effect && !/^(call|tail|select|getelementptr)$/.test(opcode) && operands[0]?.type !== 'ptr';
-    flags = canHaveOthers ? draft.flags(opcode) : [];
+    flags = canHaveOthers ? draft.flags(opcode, 0.3) : [];
     metadata = [];
   }
   return draft.add(original.type, template, operands, { ...original, flags, metadata });
 }
 
 function repeat(draft: Draft): void {
-  if (draft.scope.length === 0 || draft.dice.chance(0.4)) compute(draft);
+  if (draft.scope.length === 0 || draft.dice.chance(0.5)) {
+    const type = draft.type();
+    const opcode = opcodeFor(draft, type);
+    draft.binary(opcode, draft.variable(type), rightFor(draft, opcode, type), draft.flags(opcode, 0.5));
+  }
   const original = draft.dice.recent(draft.scope.filter((each) => 'template' in each));
   if (original) echo(draft, original);
 }
@@ -157,8 +167,9 @@ function logic(draft: Draft): void {
   const first = condition(draft);
   const form = dice.word('and or xor not select select select');
   if (form === 'not') return void draft.binary('xor', first, draft.number('i1', 1));
-  if (dice.chance(0.5)) compute(draft, type);
-  const second = comparison(draft, type);
+  const second = dice.chance(0.6)
+    ? draft.compare(predicateFor(draft, type), compute(draft, type), draft.operand(type))
+    : comparison(draft, type);
   let result: Operand;
   if (form !== 'select') result = draft.binary(form, first, second, []);
   else if (dice.chance(0.5)) result = draft.select(first, second, { type: 'i1', constant: 'false' });
@@ -286,7 +297,9 @@ function lanes(draft: Draft): void {
       at,
     ]);
   };
-  for (const step of dice.times(1, 3, () => dice.word('insert insert shuffle shuffle shuffle compute build bitcast'))) {
+  for (const step of dice.times(1, dice.pick([1, 2, 3]), () =>
+    dice.word('insert insert shuffle shuffle shuffle compute build bitcast'),
+  )) {
     const { type } = vector;
     if (step === 'insert') vector = insert(vector, lane());
     else if (step === 'shuffle') vector = shuffle(draft, vector);
@@ -310,15 +323,24 @@ function lanes(draft: Draft): void {
   }
 }
 
+/** An operation with a neutral or absorbing constant, or with one operand twice. Some such folds are right, and some not. */
+function identity(draft: Draft): void {
+  const { dice } = draft;
+  const type = dice.chance(0.4) ? draft.type(isFloat, 'float') : draft.type();
+  const opcode = opcodeFor(draft, type);
+  const operand = dice.chance(0.6) ? draft.parameter(type) : draft.variable(type);
+  const isDivision = DIVISIONS.has(opcode);
+  const special = draft.constant(type, () =>
+    isFloat(type)
+      ? dice.word('0.0 0.0 0.0 -0.0 1.0 -1.0 2.0')
+      : BigInt(dice.pick(isDivision ? [1, 2] : [0, 0, 1, -1, 2])),
+  );
+  const form = isDivision ? 'right' : dice.word('right right right left twice');
+  if (form === 'twice' && dice.chance(0.4)) draft.compare(predicateFor(draft, type), operand, operand);
+  else draft.binary(opcode, form === 'left' ? special : operand, form === 'right' ? special : operand);
+}
+
 export const ARITHMETIC_IDIOMS: readonly Idiom[] = [
-  compute,
-  chain,
-  chain,
-  repeat,
-  choose,
-  logic,
-  convert,
-  freeze,
-  intrinsic,
-  lanes,
+  ...[compute, chain, chain, chain, identity, identity, repeat, repeat],
+  ...[choose, logic, logic, convert, convert, freeze, intrinsic, lanes, lanes],
 ];

@@ -136,10 +136,10 @@ export class Draft {
   }
 
   /** Some of the flags that the opcode can have. */
-  flags(opcode: string): string[] {
+  flags(opcode: string, rate = this.style.flagRate): string[] {
     const { dice, style } = this;
     const all = FLAGS_OF.get(opcode) ?? new Set<string>();
-    if (!all.has('nnan')) return dice.some(all, style.flagRate);
+    if (!all.has('nnan')) return dice.some(all, rate);
     return [...dice.some(FAST_MATH_FLAGS, style.fastMathRate), ...dice.some(LOOSE_MATH_FLAGS, style.fastMathRate / 4)];
   }
 
@@ -156,7 +156,7 @@ export class Draft {
 
   /** A value, most likely a recent one, or else a parameter. */
   variable(type: string): Operand {
-    const value = this.dice.chance(0.75)
+    const value = this.dice.chance(0.55)
       ? this.dice.recent(this.scope.filter((each) => each.type === type))
       : undefined;
     return value ? { type, value: value.id } : this.parameter(type);

@@ -83,10 +83,10 @@ export class FunctionText {
     return `${stem}${this.count++}`;
   }
 
-  /** Observes the values that nothing has used, from this place in the scope on. */
-  showUnused(from: number): void {
+  /** Observes the values from this place in the scope on, or only those of them that nothing has used. */
+  show(from: number, includesUsed: boolean): void {
     for (const { id, type, isUsed } of this.scope.slice(from)) {
-      if (isUsed || type === 'ptr' || isAggregate(type)) continue;
+      if ((isUsed && !includesUsed) || type === 'ptr' || isAggregate(type)) continue;
       const observer = `@observe.${suffixOf(type)}`;
       this.needs.add(`declare void ${observer}(${type}) ${OBSERVER_ATTRIBUTES}`);
       this.effects.add('outside');

@@ -9,13 +9,13 @@ import { drawStyle } from './style.js';
 
 export interface Limits {
   readonly maxHelpers: number;
-  /** How many idioms `@f` may have, outside branches and loops. */
+  /** How many statements `@f` may have, outside branches and loops. */
   readonly maxStatements: number;
 }
 
-/** A function takes no more idioms once it has this many instructions for each that it may have. */
-const INSTRUCTIONS_PER_IDIOM = 3;
-const MAX_HELPER_STATEMENTS = 3;
+/** A statement is counted as this many instructions, which is about what an idiom has. */
+const INSTRUCTIONS_PER_STATEMENT = 6;
+const MAX_HELPER_STATEMENTS = 2;
 
 export function invent(dice: Dice, { maxHelpers, maxStatements }: Limits): ModuleRecipe {
   const helperCount = maxHelpers > 0 && dice.chance(0.3) ? dice.between(1, maxHelpers) : 0;
@@ -29,7 +29,7 @@ export function invent(dice: Dice, { maxHelpers, maxStatements }: Limits): Modul
   const result = last ? { type: last.type, value: last.id } : { type: 'i32', parameter: 0 };
   return {
     helpers: plan.helpers.map(({ recipe }) => recipe),
-    main: { ...finish(draft), result, showsAll: dice.chance(0.9) },
+    main: { ...finish(draft), result, showsAll: dice.chance(0.93), showsUsed: dice.chance(0.2) },
     namesTarget: dice.chance(0.5),
   };
 }
@@ -38,19 +38,23 @@ function drawIdioms(dice: Dice): Idiom[] {
   const families = dice.pick([
     [ARITHMETIC_IDIOMS],
     [MEMORY_IDIOMS],
+    [MEMORY_IDIOMS],
+    [ARITHMETIC_IDIOMS],
     [ARITHMETIC_IDIOMS, MEMORY_IDIOMS],
     [ARITHMETIC_IDIOMS, CONTROL_IDIOMS],
     [MEMORY_IDIOMS, CONTROL_IDIOMS],
     [ARITHMETIC_IDIOMS, MEMORY_IDIOMS, CONTROL_IDIOMS],
   ]);
   const chosen = families.flatMap((family) => dice.times(1, 3, () => dice.pick(family)));
-  return [...chosen, ...chosen, ...dice.some(PLAIN_IDIOMS, 0.35)];
+  return [...chosen, ...chosen, ...dice.some(PLAIN_IDIOMS, 0.2)];
 }
 
 function fill(plan: Plan, maxStatements: number): Draft {
   const draft = new Draft(plan);
-  const count = plan.dice.between(Math.min(maxStatements, 1), maxStatements);
-  for (let index = 0; index < count && draft.size < INSTRUCTIONS_PER_IDIOM * maxStatements; index++) draft.addIdiom();
+  const most = INSTRUCTIONS_PER_STATEMENT * maxStatements;
+  const size = plan.dice.between(Math.ceil(most / 4), most);
+  // An idiom may add nothing, so the tries are limited too.
+  for (let tries = 0; tries < most && draft.size < size; tries++) draft.addIdiom();
   return draft;
 }
 
@@ -71,7 +75,7 @@ function finish(draft: Draft): FunctionRecipe {
 
 function inventHelper(plan: Plan): Helper {
   const { dice } = plan;
-  const draft = fill(plan, MAX_HELPER_STATEMENTS);
+  const draft = fill(plan, dice.between(1, MAX_HELPER_STATEMENTS));
   const last = draft.scope.findLast(({ type }) => type !== 'void' && type !== 'ptr' && !isAggregate(type));
   const result = dice.chance(0.85) ? draft.latest(last?.type ?? draft.type()) : undefined;
   const spares = dice.times(0, 2, () => draft.parameter(dice.chance(0.5) ? 'i32' : draft.type()));

@@ -33,7 +33,7 @@ export function load(draft: Draft, type: string, { pointer, align }: Address): O
   if (type === 'ptr') promises.push('!nonnull !{}');
   return draft.add(type, template, [pointer], {
     ...details,
-    metadata: draft.dice.some(promises, draft.style.promiseRate),
+    metadata: fewOf(draft, promises),
   });
 }
 
@@ -71,7 +71,7 @@ export function callOutside(draft: Draft, pointer?: Operand): void {
   const returns = 'nounwind willreturn';
   const outside = { effect: 'outside' } as const;
   const target = (): Operand => pointer ?? places.address(places.spot('i32', true), 'i32').pointer;
-  switch (dice.word('unknown unknown modify modify fill peek inspect check pure')) {
+  switch (dice.word('unknown unknown unknown modify modify fill peek inspect check pure')) {
     case 'unknown':
       return void draft.callDeclared('void', 'unknown', [], '', outside);
     case 'modify':
@@ -100,22 +100,32 @@ export function callOutside(draft: Draft, pointer?: Operand): void {
 }
 
 /** Some attributes that a value of this type may have. They are false for some arguments, as real ones are. */
-export function valuePromises({ dice, style, places }: Draft, type: string): string[] {
+export function valuePromises(draft: Draft, type: string): string[] {
+  const { dice, places } = draft;
   const promises = ['noundef'];
   if (type === 'ptr')
     promises.push('nonnull', 'noalias', `align ${places.pointerAlign}`, `dereferenceable(${dice.pick([4, 8, 16])})`);
   else if (type[0] === 'i' && type !== 'i1' && dice.chance(0.5))
     promises.push(`range(${type} ${dice.pick([0, -8])}, ${dice.pick([8, 101])})`);
   else if (type === 'float' && dice.chance(0.5)) promises.push(`nofpclass(${dice.word('nan inf nzero')})`);
-  return type === 'void' ? [] : dice.some(promises, style.promiseRate);
+  return type === 'void' ? [] : fewOf(draft, promises);
+}
+
+/** With `noundef`, a false promise is undefined behaviour, which ends the run. So it mostly stands alone. */
+function fewOf({ dice, style }: Draft, [noundef, ...others]: readonly string[]): string[] {
+  const chosen = dice.some(others, style.promiseRate);
+  const rate = chosen.length > 0 ? style.promiseRate / 4 : style.promiseRate / 2;
+  return dice.chance(rate) ? [noundef, ...chosen] : chosen;
 }
 
 /** What may come between two accesses that a pass would like to join. */
 function intrude(draft: Draft, type: string, spot: Spot): void {
   const { dice, places } = draft;
-  const kind = dice.word('store store store store load load call call call part part block idiom');
+  const kind = dice.word(
+    'store store store store store store load load call call call call part part part block idiom',
+  );
   const nearby = (isWritten: boolean): Address =>
-    dice.chance(0.7) ? places.address(places.rival(spot, type), type) : somewhere(draft, type, isWritten);
+    dice.chance(0.8) ? places.address(places.rival(spot, type), type) : somewhere(draft, type, isWritten);
   if (kind === 'store') store(draft, draft.operand(type), nearby(true));
   else if (kind === 'load') load(draft, type, nearby(false));
   else if (kind === 'call') callOutside(draft, dice.chance(0.6) ? places.address(spot, type).pointer : undefined);
@@ -125,8 +135,8 @@ function intrude(draft: Draft, type: string, spot: Spot): void {
     // An access of another size covers part of the same bytes.
     const other = dice.word('i8 i16 i32 i64');
     const offset = Math.max(0, spot.offset + dice.between(1 - bytesOf(other), bytesOf(type) - 1));
-    const address = places.address({ ...spot, offset: dice.chance(0.4) ? spot.offset : offset }, other);
-    if (dice.chance(0.6)) store(draft, draft.operand(other), address);
+    const address = places.address({ ...spot, offset: dice.chance(0.25) ? spot.offset : offset }, other);
+    if (dice.chance(0.7)) store(draft, draft.operand(other), address);
     else load(draft, other, address);
   }
 }
@@ -136,11 +146,13 @@ function revisit(draft: Draft): void {
   const { dice, places } = draft;
   const type = draft.type();
   const spot = places.spot(type, true);
-  const [first, second] = dice.word('store,load store,load load,load store,store load,store').split(',');
+  const [first, second] = dice
+    .word('store,load store,load store,load load,load load,load store,store store,store load,store')
+    .split(',');
   const loaded = first === 'load' ? load(draft, type, places.address(spot, type)) : undefined;
   if (loaded === undefined) store(draft, draft.operand(type), places.address(spot, type));
   dice.times(dice.chance(0.7) ? 1 : 0, dice.pick([1, 1, 1, 2]), () => intrude(draft, type, spot));
-  const again = dice.chance(0.8) ? type : dice.word('i8 i16 i32 i64 float');
+  const again = dice.chance(0.85) ? type : dice.word('i8 i16 i32 i64 float');
   const address = places.address(spot, again);
   if (second === 'load') load(draft, again, address);
   else store(draft, loaded?.type === again && dice.chance(0.7) ? loaded : draft.operand(again), address);
@@ -221,7 +233,7 @@ function gather(draft: Draft): void {
 /** `memset`, `memcpy` or `memmove`. A second copy may pass on what the first has written. */
 function block(draft: Draft): void {
   const { dice, places } = draft;
-  const size = dice.pick([4, 8, 8, 16, 16, 12, 3, 1, 24]);
+  const size = dice.pick([4, 8, 8, 16, 16, 12, 3, 2, 1, 24]);
   const span = (isWritten: boolean): Spot => places.span(size, dice.pick([4, 4, 1]), isWritten);
   const length = (): Operand => {
     if (dice.chance(0.12)) return draft.binary('and', draft.variable('i64'), draft.number('i64', size));
@@ -251,8 +263,8 @@ function block(draft: Draft): void {
   const type = draft.type();
   const within = (): Address =>
     places.address({ ...middle, offset: middle.offset + bytesOf(elementOf(type)) * dice.pick([0, 0, 0, 1, 2]) }, type);
-  if (dice.chance(0.35)) store(draft, draft.operand(type), within());
-  if (dice.chance(0.35)) set(middle);
+  if (dice.chance(0.45)) store(draft, draft.operand(type), within());
+  if (dice.chance(0.4)) set(middle);
   else copy(middle, dice.chance(0.3) ? otherThan(middle) : span(false));
   if (dice.chance(0.35)) storeOne(draft, type);
   const sequel = dice.word('none copy load load');
@@ -367,8 +379,8 @@ function farFields(draft: Draft): void {
 }
 
 export const MEMORY_IDIOMS: readonly Idiom[] = [
-  ...[loadOne, storeOne, update, revisit, revisit, revisit, revisit, adjacent, adjacent, adjacent, gather],
-  ...[block, block, launder, callOutside],
+  ...[storeOne, update, revisit, revisit, revisit, revisit, revisit, revisit, adjacent, adjacent, adjacent],
+  ...[gather, block, block, block, launder, callOutside],
   (draft) => draft.dice.pick([aggregate, aggregate, laneInMemory, laneInMemory, exchange, farFields])(draft),
 ];
 

@@ -66,8 +66,8 @@ export class Places {
     const shift = dice.chance(0.75) ? 0 : dice.pick([-1, 1]) * bytesOf(elementOf(type));
     const isParameter = 'kind' in base && base.kind === 'parameter';
     let other: Base = { kind: 'parameter', index: isParameter ? (base.index + 1) % 2 : dice.between(0, 1) };
-    if (isParameter && dice.chance(0.3))
-      other = { kind: offset === 0 && dice.chance(0.6) ? 'scalar' : 'global', index: 0 };
+    if (isParameter && dice.chance(0.4))
+      other = { kind: offset === 0 && dice.chance(0.35) ? 'scalar' : 'global', index: 0 };
     return this.note({ base: other, offset: Math.max(0, offset + shift) });
   }
 

@@ -53,6 +53,8 @@ export interface Body {
   readonly body: readonly Statement[];
   /** Whether values that nothing uses are observed at its end, so that a wrong one cannot hide in dead code. */
   readonly showsAll: boolean;
+  /** Whether the others are observed too, so that none can hide in an `and` with zero or the like. */
+  readonly showsUsed?: boolean;
 }
 
 /** One way through a branch. */

@@ -5,6 +5,7 @@ import type { FunctionRecipe, ModuleRecipe, Operand, Statement } from './recipes
 const SIMPLEST: Readonly<Record<string, unknown>> = {
   namesTarget: false,
   showsAll: false,
+  showsUsed: false,
   isFast: false,
   declaresEffects: false,
   isIndirect: false,

@@ -87,11 +87,11 @@ class FunctionWriter {
   }
 
   /** `finish` uses what leaves the body, before the rest is observed. */
-  private body<Result>({ body, showsAll }: Body, finish: () => Result): Result {
+  private body<Result>({ body, showsAll, showsUsed = false }: Body, finish: () => Result): Result {
     const from = this.text.scope.length;
     for (const each of body) this.statement(each);
     const result = finish();
-    if (showsAll) this.text.showUnused(from);
+    if (showsAll) this.text.show(from, showsUsed);
     return result;
   }
 
