@@ -115,6 +115,14 @@ const WRONG = {
 };
 
 const RIGHT = {
+  'an end to the lifetime of a byval copy that was passed on': `
+    define internal void @h(ptr byval(i32) %r) { call void @take(ptr %r)  ret void }
+    ${f(`[[call void @h(ptr byval(i32) %p)|%s = alloca i32  call void @llvm.lifetime.start.p0(ptr %s)
+      %v = load i32, ptr %p, align 1  store i32 %v, ptr %s  call void @take(ptr %s)  call void @llvm.lifetime.end.p0(ptr %s)]]
+      call void @unknown()  ret i32 0`)}`,
+  'a memcpy onto itself, as LLVM declares it': f(
+    'call void @llvm.memcpy.p0.p0.i64(ptr [[|noalias]] %p, ptr %p, i64 4, i1 false)  ret i32 0',
+  ),
   'a load forwarded under noalias': f(FORWARDED, 'i32', 'noalias'),
   'any value for frozen poison': f('%v = freeze i32 poison  %w = add i32 %v, %a  ret i32 [[%w|%a]]'),
   'another NaN': f(

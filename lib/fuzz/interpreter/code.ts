@@ -132,13 +132,16 @@ function describeCall(call: Call | undefined, callee: LlvmFunction): Signature {
   if (call && call.type !== callee.type) mismatch = `it calls ${callee.type} as ${call.type}`;
   if (call && conventionOf(call.op) !== conventionOf(callee.op))
     mismatch = "its calling convention is not the callee's";
+  const parameters = Array.from({ length: call?.argumentCount ?? callee.parameters.length }, (_, index) =>
+    contractOf([ofArguments?.[index], callee.parameterAttributes(index)]),
+  );
+  // LLVM declares both pointers of `memcpy` as `noalias`, and yet allows them to be equal.
+  if (callee.name?.startsWith('llvm.memcpy')) for (const each of parameters) each.isNoalias = false;
   return {
     callee,
     returnType: callee.returnType,
     isTail: call !== undefined && /^(must)?tail$/.test(attributeOf(call.op, 'tail') ?? ''),
-    parameters: Array.from({ length: call?.argumentCount ?? callee.parameters.length }, (_, index) =>
-      contractOf([ofArguments?.[index], callee.parameterAttributes(index)]),
-    ),
+    parameters,
     result: contractOf(
       holders.map((each) => attributeOf(each, 'returnAttributes')),
       call?.op,

@@ -95,6 +95,8 @@ export class Machine {
     stack.push(activation);
     const result = body(given);
     stack.pop();
+    for (const [index, { byValue }] of signature.parameters.entries())
+      if (byValue !== undefined) (given[index] as Pointer).object!.state = 'freed';
     if (signature.neverReturns) undefinedBehaviour(site, 'a noreturn function returns');
     if (result === undefined) return undefined;
     checkResult(site, signature, activation, given, result);

@@ -16,7 +16,18 @@ import type { Code, Signature } from './code.js';
 import { contractOf, effectsOf } from './contracts.js';
 import type { Machine } from './machine.js';
 import type { Byte } from './memory.js';
-import { build, hash, laneOf, lanesIn, Pointer, unknownResult, unsupported, type Datum, type Lane } from './values.js';
+import {
+  build,
+  hash,
+  laneOf,
+  lanesIn,
+  Pointer,
+  undefinedBehaviour,
+  unknownResult,
+  unsupported,
+  type Datum,
+  type Lane,
+} from './values.js';
 
 export interface World {
   /** The bytes that a variable starts with in place of its initializer, if any. The name has its `@`. */
@@ -149,6 +160,11 @@ export class BusyWorld implements World {
     const { memory } = machine;
     const name = callee.name ?? '';
     const behaviour = this.outside.behaviourOf(call, callee);
+    if (
+      behaviour.effects.arguments &&
+      args.some((each, at) => typeof each === 'string' && typeOf(op.operand(at)).kind === 'pointer')
+    )
+      undefinedBehaviour(op, 'it passes a poison pointer to a function that may use it');
     const places = this.placesFor(machine, behaviour, args);
     const bytes: Byte[] = [];
     for (const { pointer, size, access } of places)
