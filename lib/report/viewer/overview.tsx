@@ -149,7 +149,6 @@ function AmountTile({ id, heading, unit, amounts }: Figure & { id: string; headi
 
 function CostTile({ cost: { unit, total, saving, isPartial } }: { cost: CostData }): VNode {
   if (total) return <AmountTile id="cost" heading="Cost" unit={unit} amounts={total} />;
-  const source = isPartial ? 'Only by the attempts that the run measured.' : 'The sum over all kept attempts.';
   return (
     <section id="cost">
       <h2>
@@ -159,10 +158,10 @@ function CostTile({ cost: { unit, total, saving, isPartial } }: { cost: CostData
         {saving === undefined ? 'Not measured' : `${figure(Math.abs(saving))} ${saving < 0 ? 'added' : 'saved'}`}
       </p>
       <p class="dim">
-        {saving !== undefined && source}{' '}
+        {saving !== undefined && 'A sum over kept attempts; the whole program was not measured.'}{' '}
         {isPartial && (
           <>
-            With <code>--stats</code> or <code>measureCost</code>, it measures each.
+            Some have no figure, which <code>--stats</code> or <code>measureCost</code> would give them.
           </>
         )}
       </p>
