@@ -15,13 +15,18 @@ describe('the command, with outside tools', () => {
     for (const flags of [
       ['-p', 'llvm(gvn)'],
       ['--cost', 'machine-code'],
-      ['-o', output],
     ]) {
-      const { status, stdout, stderr } = cli(['opt', SHAPES, ...flags], withoutTools());
+      const { status, stdout, stderr } = cli(['opt', SHAPES, '-o', output, ...flags], withoutTools());
       expect({ status, stdout }).to.eql({ status: 2, stdout: '' });
       expect(stderr).to.match(/cannot find (opt|llc) .*apt install llvm-22/);
     }
     expect(existsSync(output)).to.equal(false);
+  });
+
+  it('writes text to a .bc file if there is no opt, and says so', () => {
+    const { status, stderr } = cli(['opt', SHAPES, '-o', folder.path('out.bc')], withoutTools());
+    expect([status, folder.read('out.bc')]).to.eql([0, cli(['opt', SHAPES]).stdout]);
+    expect(stderr).to.match(/^warning: .* will hold text.*apt install llvm-22/);
   });
 
   it('gives a tool its arguments, and shows what it says to them', () => {

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
 import { canonical, cli, compile, interpret, itWith, output, projectPath, scratchFolder } from '../support/tools.js';
+import { historyIn } from '../support/history-page.js';
 
 const PROGRAM = `#include <stdio.h>
   struct Far { char pad[400]; int a, b, c; } far;
@@ -45,6 +46,15 @@ describe('rewind-ir tune', () => {
     expect(stderr)
       .to.match(/^\| convention +\|/m)
       .and.not.include('warning');
+    const { cost, passes } = historyIn(folder.read('page.html')).data;
+    expect([cost.unit, cost.total[0] - cost.total[1] >= before - after]).to.eql(['bytes', true]);
+    for (const { name, saving } of passes.filter((row) => row.saving > 0))
+      expect(
+        stderr
+          .replace(/ +/g, ' ')
+          .split('\n')
+          .find((line) => line.startsWith(`| ${name} |`)),
+      ).to.include(`| ${saving} |`);
     expect(interpret(canonical(stdout))).to.eql(interpret(optimised));
     expect(cli(['replay', input(), journal], { env: { PATH: '' } }).stdout).to.equal(stdout);
     expect(folder.read('page.html')).to.include('convention');
