@@ -64,7 +64,9 @@ export function isSpeculatable(op: Operation): boolean {
 
 /** An address, as a constant number of bytes from a pointer. */
 export interface Address {
+  /** The pointer that is left once the constant steps have been taken off. */
   readonly base: Value;
+  /** How far the address lies after `base`. It is negative if it lies before. */
   readonly bytes: bigint;
 }
 

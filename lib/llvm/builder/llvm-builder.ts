@@ -135,7 +135,17 @@ export class LlvmBuilder extends ModuleBuilder {
   }
 
   /** Stack memory for one value, or for `count` of them, in the address space that the module's layout gives. */
-  alloca(type: Type, options: { readonly name?: string; readonly align?: number; readonly count?: Value } = {}): Value {
+  alloca(
+    type: Type,
+    options: {
+      /** The result's name, without its `%`. By default it is numbered. */
+      readonly name?: string;
+      /** The alignment in bytes. By default none is written, which leaves it to the target. */
+      readonly align?: number;
+      /** An integer that says how many values to make room for; one by default. */
+      readonly count?: Value;
+    } = {},
+  ): Value {
     const address = this.pointerIn(moduleOf(this.insertionPoint?.block.parent ?? null), type as LlvmType, 'A');
     return this.value('alloca', options.count ? [options.count] : [], address, options, {
       allocatedType: type,
@@ -208,7 +218,12 @@ export class LlvmBuilder extends ModuleBuilder {
   landingPad(
     type: Type,
     clauses: readonly Value[],
-    options: { readonly name?: string; readonly cleanup?: boolean } = {},
+    options: {
+      /** The result's name, without its `%`. By default it is numbered. */
+      readonly name?: string;
+      /** Whether the pad is also entered for an exception that no clause matches. */
+      readonly cleanup?: boolean;
+    } = {},
   ): Value {
     return this.value('landingpad', clauses, type, options, { cleanup: options.cleanup || undefined });
   }

@@ -71,7 +71,10 @@ export abstract class ModuleBuilder extends Builder {
     module: Operation,
     name: string | undefined,
     content: Value | LlvmType,
-    options: GlobalOptions & { readonly constant?: boolean } = {},
+    options: GlobalOptions & {
+      /** Promises that the program never writes to it, so that it prints as `constant` in place of `global`. */
+      readonly constant?: boolean;
+    } = {},
   ): GlobalVariable {
     const operands = 'type' in content ? [content] : [];
     const valueType = 'type' in content ? typeOf(content) : content;
@@ -95,7 +98,12 @@ export abstract class ModuleBuilder extends Builder {
     module: Operation,
     name: string,
     fields?: readonly LlvmType[],
-    { packed = false }: { readonly packed?: boolean } = {},
+    {
+      packed = false,
+    }: {
+      /** Lays the fields out with no padding between them. */
+      readonly packed?: boolean;
+    } = {},
   ): StructType {
     const type = this.types.identified(name, fields && this.types.struct(fields).fields, packed);
     const known = attributeOf(bodyOf(module).parent!, 'types') ?? [];

@@ -20,8 +20,12 @@ export type BundleShape = readonly [tag: string, count: number];
 /** A `call`, `invoke` or `callbr`. Its operands are its arguments, then those of its bundles, then the callee. */
 export class Call {
   /** @internal */
-  constructor(readonly op: Operation) {}
+  constructor(
+    /** The operation behind the view. The view keeps no state of its own, so it follows every edit and revert. */
+    readonly op: Operation,
+  ) {}
 
+  /** A view of `op` if that is a `call`, an `invoke` or a `callbr`, and otherwise undefined. */
   static of(op: Operation | null | undefined): Call | undefined {
     return op && CALLS.has(op.name) ? new Call(op) : undefined;
   }
@@ -39,10 +43,12 @@ export class Call {
     return this.op.result;
   }
 
+  /** What is called: a function's address, any other pointer, or inline assembly. */
   get callee(): Value {
     return this.op.operand(this.op.operandCount - 1);
   }
 
+  /** Makes it call something else. Its arguments and attributes stay, and are not checked against the new callee. */
   setCallee(callee: Value): void {
     this.op.setOperand(this.op.operandCount - 1, callee);
   }
@@ -52,21 +58,30 @@ export class Call {
     return LlvmFunction.of(this.callee.definition);
   }
 
+  /** The name of `calledFunction`, without its `@`. Undefined for an indirect call or an unnamed function. */
   get calleeName(): string | undefined {
     return this.calledFunction?.name;
   }
 
+  /** How many arguments it passes. The callee and the operands of bundles do not count. */
   get argumentCount(): number {
     let count = this.op.operandCount - 1;
     for (const shape of this.bundleShapes) count -= shape[1];
     return count;
   }
 
+  /** What it passes, in order, as a new array. An argument's index is also its index as an operand. */
   get arguments(): Value[] {
     return this.op.operands.slice(0, this.argumentCount);
   }
 
-  get bundles(): { readonly tag: string; readonly operands: Value[] }[] {
+  /** Its operand bundles, in the order in which they are written. Most calls have none. */
+  get bundles(): {
+    /** What kind of bundle it is, such as `funclet`, without the quotes. */
+    readonly tag: string;
+    /** The values in its brackets, in order. */
+    readonly operands: Value[];
+  }[] {
     let start = this.argumentCount;
     return this.bundleShapes.map(([tag, count]) => {
       const operands = this.op.operands.slice(start, start + count);

@@ -34,6 +34,7 @@ const NO_REFERENCES: readonly never[] = Object.freeze([]);
 
 /** An interned LLVM constant, inline assembly, or a metadata operand. Compare them with `===`. */
 export class LlvmConstant extends Constant {
+  /** The globals, blocks and local values that it names at any depth, each once. Its user counts as a user of these. */
   readonly references: readonly (Value | Block)[];
   /** @internal */
   readonly id: number;
@@ -43,6 +44,9 @@ export class LlvmConstant extends Constant {
   /** @internal */
   constructor(
     type: Type,
+    /**
+     * How it is written. Two spellings of one value, such as `zeroinitializer` and a list of zeros, are two constants.
+     */
     readonly form: ConstantForm,
     /** @internal */
     readonly _parts: readonly ConstantPart[],
@@ -114,6 +118,7 @@ export class LlvmConstant extends Constant {
     );
   }
 
+  /** Its type and its value, such as `i32 7`, for messages. What has no name or number yet shows as a placeholder. */
   override toString(): string {
     const show = (part: ConstantPart): string => {
       if (typeof part === 'string' || part instanceof LlvmConstant) return String(part);
@@ -170,6 +175,7 @@ export class Constants {
     this.types = Types.of(context);
   }
 
+  /** The context's one table of constants, which is made on first use. */
   static of(context: Context): Constants {
     return context.store(createConstants);
   }
@@ -185,6 +191,7 @@ export class Constants {
     return this.compose(type, 'integer', [type.width === 1 ? String(signed !== 0n) : String(signed)], signed);
   }
 
+  /** `i1 true` or `i1 false`. */
   boolean(value: boolean): LlvmConstant {
     return this.integer(this.types.i1, value ? 1 : 0);
   }
@@ -210,10 +217,12 @@ export class Constants {
     return this.keyword(type, kind === 'token' ? 'none' : 'zeroinitializer');
   }
 
+  /** The `undef` of a type: any bits, which may differ at each use. */
   undef(type: Type): LlvmConstant {
     return this.keyword(type, 'undef');
   }
 
+  /** The `poison` of a type, which may be replaced by any value of that type. */
   poison(type: Type): LlvmConstant {
     return this.keyword(type, 'poison');
   }

@@ -106,8 +106,12 @@ export function membersOf(module: Operation): Operation[] {
 
 /** A function. Its parameters are the arguments of its entry block; a declaration has no blocks. */
 export class LlvmFunction {
-  private constructor(readonly op: Operation) {}
+  private constructor(
+    /** The operation behind the view. The view keeps no state of its own, so it follows every edit and revert. */
+    readonly op: Operation,
+  ) {}
 
+  /** A view of `op` if that is a function, be that defined or declared, and otherwise undefined. */
   static of(op: Operation | null | undefined): LlvmFunction | undefined {
     return op?.name === 'function' ? new LlvmFunction(op) : undefined;
   }
@@ -117,14 +121,17 @@ export class LlvmFunction {
     return membersOf(module).flatMap((op) => LlvmFunction.of(op) ?? []);
   }
 
+  /** Its name without the `@`; undefined if it is only numbered. */
   get name(): string | undefined {
     return this.op.result.name;
   }
 
+  /** The pointer that calls and constants use to refer to it. Its `users` are all that do. */
   get address(): Value {
     return this.op.result;
   }
 
+  /** How it is linked; `external` if the text does not say. */
   get linkage(): Linkage {
     return linkageOf(this.op);
   }
@@ -134,6 +141,7 @@ export class LlvmFunction {
     return this.op.regions[0].first;
   }
 
+  /** Its blocks in the order of the text, as a new array that later edits leave alone. Empty for a declaration. */
   get blocks(): Block[] {
     return this.op.regions[0].blocks;
   }
@@ -143,6 +151,7 @@ export class LlvmFunction {
     return this.entry?.arguments ?? [];
   }
 
+  /** The type that its `ret`s must give, which may be `void`. */
   get returnType(): LlvmType {
     return this.declaredType.returnType;
   }
@@ -159,6 +168,7 @@ export class LlvmFunction {
       : Types.of(this.op.context).function(declared.returnType, parameters.map(typeOf), declared.variadic);
   }
 
+  /** The routine that handles its exceptions; undefined if it names none. */
   get personality(): Value | undefined {
     const index = attributeOf(this.op, 'operandRoles')?.indexOf('personality') ?? -1;
     return this.op.operands[index];
@@ -193,28 +203,37 @@ export class LlvmFunction {
 
 /** A global variable. */
 export class GlobalVariable {
-  private constructor(readonly op: Operation) {}
+  private constructor(
+    /** The operation behind the view. The view keeps no state of its own, so it follows every edit and revert. */
+    readonly op: Operation,
+  ) {}
 
+  /** A view of `op` if that is a global variable, and otherwise undefined. */
   static of(op: Operation | null | undefined): GlobalVariable | undefined {
     return op?.name === 'global' ? new GlobalVariable(op) : undefined;
   }
 
+  /** Its name without the `@`; undefined if it is only numbered. */
   get name(): string | undefined {
     return this.op.result.name;
   }
 
+  /** The pointer that instructions and constants use to refer to it. Its `users` are all that do. */
   get address(): Value {
     return this.op.result;
   }
 
+  /** How it is linked; `external` if the text does not say. */
   get linkage(): Linkage {
     return linkageOf(this.op);
   }
 
+  /** The type of what it holds. The variable itself is a pointer to that. */
   get valueType(): LlvmType {
     return attributeOf(this.op, 'valueType')!;
   }
 
+  /** Whether it is declared `constant`, so that the program never writes to it. */
   get isConstant(): boolean {
     return this.op.attribute('constant') === true;
   }

@@ -24,6 +24,7 @@ export class MetadataNode implements AttributeObject {
 
   /** @internal */
   constructor(
+    /** The context that it belongs to. Only operations of that context can hold it. */
     readonly context: Context,
     /** Its number in the file that it was read from. A new node is numbered when it is printed. */
     readonly number?: number,
@@ -57,6 +58,7 @@ export class MetadataNode implements AttributeObject {
     return /^(?:distinct )?!(\w*)/.exec(this._parts[0] as string)?.[1] ?? '';
   }
 
+  /** Whether it is marked `distinct`, so that LLVM never merges it with a node of equal content. */
   get distinct(): boolean {
     return (this._parts[0] as string).startsWith('distinct');
   }
@@ -79,6 +81,7 @@ export class MetadataNode implements AttributeObject {
     return undefined;
   }
 
+  /** The text after the `=` of its definition, for messages. New nodes and globals in it show as placeholders. */
   toString(): string {
     const show = (part: NodePart): string => {
       if (typeof part === 'string') return part;

@@ -6,56 +6,77 @@ import { spellName } from '../syntax/strings.js';
 
 /** `iN`. */
 export interface IntegerType extends Type {
+  /** Tells it from the other types. */
   readonly kind: 'integer';
+  /** Its size in bits, from 1 up. The type has no sign: each instruction says how it reads the bits. */
   readonly width: number;
 }
 
 /** `float`, `double` and the like. */
 export interface FloatType extends Type {
+  /** Tells it from the other types. Every floating-point type has this kind, `double` too. */
   readonly kind: 'float';
+  /** Its size in bits. `half` and `bfloat` share one, as do `fp128` and `ppc_fp128`; `text` tells them apart. */
   readonly width: number;
 }
 
 /** `ptr`, or a typed pointer of LLVM 14 to 16, which has a `pointee`. */
 export interface PointerType extends Type {
+  /** Tells it from the other types. */
   readonly kind: 'pointer';
+  /** The number in its `addrspace(N)`; 0 if it has none. */
   readonly addressSpace: number;
+  /** What a typed pointer points to; undefined for `ptr`. */
   readonly pointee: LlvmType | undefined;
 }
 
 /** `[N x T]`. A length beyond 2^53 is exact only in the type's text. */
 export interface ArrayType extends Type {
+  /** Tells it from the other types. */
   readonly kind: 'array';
+  /** The type of each item. */
   readonly element: LlvmType;
+  /** How many items it holds, which may be none. */
   readonly length: number;
 }
 
 /** `<N x T>` or `<vscale x N x T>`. */
 export interface VectorType extends Type {
+  /** Tells it from the other types. */
   readonly kind: 'vector';
+  /** The type of each lane. */
   readonly element: LlvmType;
+  /** How many lanes it has or, if it is scalable, has for each unit of `vscale`. */
   readonly length: number;
+  /** Whether its length is multiplied by `vscale`, which is known only when the program runs. */
   readonly scalable: boolean;
 }
 
 /** A literal struct, or a named one, which is a type of its own whatever its fields. */
 export interface StructType extends Type {
+  /** Tells it from the other types. */
   readonly kind: 'struct';
   /** Undefined for an opaque struct. */
   readonly fields: readonly LlvmType[] | undefined;
+  /** Whether its fields lie with no padding between them, as `<{ ... }>` says. */
   readonly packed: boolean;
 }
 
 /** A function's signature. */
 export interface FunctionType extends Type {
+  /** Tells it from the other types. */
   readonly kind: 'function';
+  /** What a call gives, which may be `void`. */
   readonly returnType: LlvmType;
+  /** The types of the arguments that every call passes, in order. */
   readonly parameters: readonly LlvmType[];
+  /** Whether a call may pass more arguments after those, as `...` says. */
   readonly variadic: boolean;
 }
 
 /** A type with no parts that can be read. `target` stands for target extension types, `x86_mmx` and `x86_amx`. */
 export interface SimpleType extends Type {
+  /** Which of these types it is. Among those of the kind `target`, `text` tells. */
   readonly kind: 'void' | 'label' | 'metadata' | 'token' | 'target';
 }
 
@@ -107,20 +128,34 @@ const createTypes = (context: Context): Types => new Types(context);
 export class Types {
   private readonly interned = new Map<string, LlvmType>();
 
+  /** `void`, the return type of a function that returns nothing. */
   readonly void: SimpleType;
+  /** `metadata`, the type of an operand that wraps metadata, as debug intrinsics take. */
   readonly metadata: SimpleType;
+  /** `token`, the type of values that no phi or select may merge, such as those of exception pads. */
   readonly token: SimpleType;
+  /** `i1`, the type of conditions. It is the same object as `integer(1)`. */
   readonly i1: IntegerType;
+  /** The same object as `integer(8)`. */
   readonly i8: IntegerType;
+  /** The same object as `integer(16)`. */
   readonly i16: IntegerType;
+  /** The same object as `integer(32)`. */
   readonly i32: IntegerType;
+  /** The same object as `integer(64)`. */
   readonly i64: IntegerType;
+  /** IEEE 754's 32-bit type. For those of other sizes, such as `half`, use `named`. */
   readonly float: FloatType;
+  /** IEEE 754's 64-bit type. */
   readonly double: FloatType;
+  /** The opaque pointer of address space 0. It is the same object as `pointer()`. */
   readonly ptr: PointerType;
 
   /** @internal */
-  constructor(readonly context: Context) {
+  constructor(
+    /** The context that its types belong to. A type of another context is refused as a part of one of them. */
+    readonly context: Context,
+  ) {
     const simple = (kind: SimpleType['kind'], text: string = kind): SimpleType =>
       this.intern(text, () => text, { kind });
     const float = (text: keyof typeof FLOAT_WIDTHS): FloatType =>
@@ -141,6 +176,10 @@ export class Types {
     for (const text of Object.keys(FLOAT_WIDTHS)) float(text as keyof typeof FLOAT_WIDTHS);
   }
 
+  /**
+   * The context's one table of types, which is made on first use. Equal types are one object, so compare them with
+   * `===`.
+   */
   static of(context: Context): Types {
     return context.store(createTypes);
   }
@@ -151,6 +190,7 @@ export class Types {
     return /^\w+$/.test(word) ? this.interned.get(word) : undefined;
   }
 
+  /** `iN`. It throws an `EditError` unless the width is a whole number from 1 to 2^23. */
   integer(width: number): IntegerType {
     checkCount('the width of an integer', width, 1, MAX_INTEGER_WIDTH);
     return this.intern(`i${width}`, () => `i${width}`, { kind: 'integer', width });
@@ -164,6 +204,7 @@ export class Types {
     return this.intern(key, () => (pointee ? `${pointee}${space}*` : key), { kind: 'pointer', addressSpace, pointee });
   }
 
+  /** `[N x T]`, which may be empty. It throws an `EditError` for an element that is `void` or a function. */
   array(length: number | bigint, element: LlvmType): ArrayType {
     checkCount('the length of an array', Number(length), 0, 2 ** 64);
     this.checkMembers('an array', [element]);
@@ -171,6 +212,10 @@ export class Types {
     return this.intern(`[${length}x${this.keyOf(element)}`, () => `[${length} x ${element}]`, parts);
   }
 
+  /**
+   * `<N x T>`, or `<vscale x N x T>` if scalable. It throws an `EditError` for a length below 1, or an element that no
+   * vector can hold.
+   */
   vector(length: number, element: LlvmType, scalable = false): VectorType {
     checkCount('the length of a vector', length, 1, 2 ** 32 - 1);
     if (!/^(integer|float|pointer|target)$/.test(element?.kind))
@@ -184,6 +229,7 @@ export class Types {
     });
   }
 
+  /** A literal struct, with no padding if it is packed. For one with a name, use the builder's `namedStruct`. */
   struct(fields: readonly LlvmType[], packed = false): StructType {
     this.checkMembers('a struct', fields);
     const key = `${packed ? '<' : ''}{${fields.map((each) => this.keyOf(each)).join()}`;
@@ -194,6 +240,7 @@ export class Types {
     });
   }
 
+  /** A signature. A variadic one takes any arguments after its `parameters`. */
   function(returnType: LlvmType, parameters: readonly LlvmType[], variadic = false): FunctionType {
     this.checkMembers('a list of parameters', parameters);
     const dots = variadic ? ['...'] : [];

@@ -51,6 +51,7 @@ export class Algebra {
     return isNumber ? this.layout.indexWidth(type.addressSpace) : undefined;
   }
 
+  /** An integer of this many bits. The value wraps to the width. */
   constant(width: number, value: bigint | number): Expression {
     const known = this.constants.get(width)?.get(value);
     if (known !== undefined) return known;
@@ -70,6 +71,10 @@ export class Algebra {
       : this.constant(width, constant);
   }
 
+  /**
+   * The sum, which wraps, with like terms gathered. It throws a `TypeError` unless there is an operand, all have one
+   * width, and at most one is a pointer.
+   */
   add(...operands: Expression[]): Expression {
     const width = this.commonWidth(operands, 1);
     if (operands.length === 1 && operands[0].kind !== 'add') return operands[0];
@@ -98,10 +103,12 @@ export class Algebra {
     return this.add(this.recurrence(sums, recurrence.header!), ...rest);
   }
 
+  /** `left - right`, which wraps. Both must have one width, and only `left` may be a pointer. */
   subtract(left: Expression, right: Expression): Expression {
     return this.add(left, this.multiply(this.constant(right.width, -1), right));
   }
 
+  /** The product, which wraps. It throws a `TypeError` unless it is given one or more integers of one width. */
   multiply(...operands: Expression[]): Expression {
     const width = this.commonWidth(operands, 0);
     const all = flatten('mul', operands);
@@ -142,6 +149,7 @@ export class Algebra {
     return this.multiply(this.recurrence(product, header!), ...absorbed, ...rest);
   }
 
+  /** The unsigned quotient of two integers of one width, rounded down. A division by zero is left unfolded. */
   divide(dividend: Expression, divisor: Expression): Expression {
     const width = this.commonWidth([dividend, divisor], 0);
     if (divisor === this.constant(width, 1)) return dividend;
@@ -171,6 +179,7 @@ export class Algebra {
       : this.combine(kind, constant === neutral ? [...others] : [constant, ...others]);
   }
 
+  /** The low `width` bits of an integer. It throws a `TypeError` for a pointer, or if the operand is narrower. */
   truncate(operand: Expression, width: number): Expression {
     if (this.resizes(operand, width, -1)) return operand;
     const { kind, operands } = operand;
@@ -185,6 +194,9 @@ export class Algebra {
     return this.unique('trunc', this.types.integer(width), [operand]);
   }
 
+  /**
+   * An integer widened with zeros or with its sign. It throws a `TypeError` for a pointer, or if the operand is wider.
+   */
   extend(kind: 'zext' | 'sext', operand: Expression, width: number): Expression {
     if (this.resizes(operand, width, 1)) return operand;
     if (operand.kind === 'constant')

@@ -17,9 +17,11 @@ import type { ScalarEvolution } from './scalar-evolution.js';
 
 /** An expansion under an open checkpoint. Accept it or abandon it; with `using`, one that is still open is abandoned. */
 export interface Expansion extends Disposable {
+  /** What equals the expression at the point. It may be a constant, or a value that was there before. */
   readonly value: Value;
   /** The instructions that it added, in order of making. */
   readonly inserted: readonly Operation[];
+  /** Keeps the expansion, and any edit made since. A checkpoint around it can still take them back. */
   accept(): void;
   /** Takes back the expansion, and any edit made since. */
   abandon(): void;

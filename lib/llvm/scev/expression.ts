@@ -33,9 +33,13 @@ export class Expression {
   constructor(
     /** @internal */
     readonly id: number,
+    /** What it does with its operands. A `constant` and an `unknown` have none. */
     readonly kind: ExpressionKind,
+    /** The type of the value that it stands for. */
     readonly type: IntegerType | PointerType,
+    /** The number of bits at which its arithmetic wraps. For a pointer, that is the width of an index. */
     readonly width: number,
+    /** Its direct parts. Those of a sum or a product are in a canonical order, and a recurrence's start comes first. */
     readonly operands: readonly Expression[],
     private readonly leaf: bigint | Value | Block | undefined,
   ) {

@@ -39,6 +39,7 @@ export class ScalarEvolution extends Algebra {
   private readonly found: (Value | Loop)[] = [];
   private depth = 0;
 
+  /** Analyses a function, on demand, and never edits it. It throws a `TypeError` for any other operation. */
   constructor(op: Operation) {
     if (op?.name !== 'function') throw new TypeError('ScalarEvolution takes a function');
     super(op);

@@ -7,7 +7,9 @@ import type { LlvmType } from '../ir/types.js';
 
 /** A parameter that a function is to gain. */
 export interface NewParameter {
+  /** Its type, which each value from `argument` must have. */
   readonly type: LlvmType;
+  /** Its name in the function's body, without the `%`. By default it is numbered. */
   readonly name?: string;
   /** As LLVM writes them, such as `noundef zeroext`. They go on the function and on each call. */
   readonly attributes?: string;
@@ -36,6 +38,7 @@ export interface SignatureChange {
   readonly parameters?: readonly (number | NewParameter)[];
   /** What stands for a dropped parameter, if that is used. The builder stands at the start of the function. */
   restore?(dropped: Argument, builder: LlvmBuilder, parameters: readonly Argument[]): Value;
+  /** The new result, and how returns and calls are adapted to it. */
   readonly result?: NewResult;
 }
 
