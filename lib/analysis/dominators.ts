@@ -16,7 +16,10 @@ export class DominatorTree {
   private childLists: Block[][] | undefined;
 
   /** @internal */
-  constructor(readonly region: Region) {
+  constructor(
+    /** The region whose blocks it orders. */
+    readonly region: Region,
+  ) {
     const blocks: Block[] = [];
     const searchParents: number[] = [];
     depthFirst(region, (block, from) => {
@@ -39,6 +42,7 @@ export class DominatorTree {
     }
   }
 
+  /** Whether some path leads from the region's entry to the block. False for a block of another region. */
   isReachable(block: Block): boolean {
     return this.numbers.has(block);
   }

@@ -21,6 +21,7 @@ export class Loop {
 
   /** @internal */
   constructor(
+    /** The block through which the loop is entered. It dominates all of the loop's blocks. */
     readonly header: Block,
     private readonly nest: LoopNest,
   ) {}

@@ -10,6 +10,7 @@ import { DominatorTree } from './dominators.js';
 export interface Problem {
   /** It names the node and the cause. */
   readonly message: string;
+  /** The operation or block at fault. The `positions` of `print` tell where it is in the text. */
   readonly node: Operation | Block;
 }
 

@@ -17,6 +17,7 @@ export type Entry = readonly [string, ...Json[]];
 
 /** How a journal writes a dialect's types, constants and metadata. Each dialect exports its `journalCodec`. */
 export interface JournalCodec {
+  /** The dialect whose modules it can write. A journal replays only with a codec of the same dialect. */
   readonly dialect: Dialect;
   /** @internal */
   print(module: Operation): string;
@@ -34,12 +35,14 @@ export interface JournalCodec {
 
 /** A journal that is damaged, or that is not for this input or this release. */
 export class JournalError extends Error {
+  /** Always `JournalError`. */
   override readonly name = 'JournalError';
 
   /** @internal */
   constructor(
     /** From 1. */
     readonly line: number,
+    /** The cause alone, without the line's number. */
     readonly reason: string,
   ) {
     super(`line ${line} of the journal: ${reason}`);

@@ -34,7 +34,15 @@ export function replayJournal(
   module: Operation,
   codec: JournalCodec,
   journal: string | Uint8Array,
-  { to }: { readonly to?: number } = {},
+  {
+    to,
+  }: {
+    /**
+     * The last step to apply; by default, the journal's last. If there is no such step, nothing is applied and it
+     * throws.
+     */
+    readonly to?: number;
+  } = {},
 ): ReplayResult {
   if (to !== undefined && !(Number.isInteger(to) && to >= 0))
     throw new RangeError(`a step is a whole number from 0 up, not ${to}`);

@@ -14,7 +14,15 @@ export interface Language<Root = unknown, Unit = unknown> {
   /** Whether a text that starts like this is in the language. It is asked when the file's name does not tell. */
   recognizes?(start: string): boolean;
   /** Reads a file. The message of what it throws is shown as a fault of the input. */
-  parse(text: string, options: ParseOptions & { readonly context: Context; readonly filename: string }): Root;
+  parse(
+    text: string,
+    options: ParseOptions & {
+      /** The context that the program's changes must go to. */
+      readonly context: Context;
+      /** The file's name for messages, or `<stdin>`. */
+      readonly filename: string;
+    },
+  ): Root;
   /** The text of a whole file, which `parse` can read again. */
   print(root: Root, options?: PrintOptions): string;
   /** Makes a program of what `parse` gave. By default, the root is tracked with `track` and is the only unit. */

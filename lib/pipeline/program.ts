@@ -5,6 +5,7 @@ import type { Reduction } from './reduction.js';
 
 /** What a unit, or the whole program, costs. Lower is better. A promise needs `runPipelineAsync`. */
 export interface Cost<Subject> {
+  /** Measures the subject as it is now. It must not edit it. */
   (subject: Subject): number | PromiseLike<number>;
   /** What it counts, such as `bytes`. The history page puts this beside each figure. */
   readonly unit?: string;
@@ -14,7 +15,13 @@ export interface Cost<Subject> {
 export type Verify<Subject> = (
   subject: Subject,
   changes: readonly Change[],
-) => readonly (string | { readonly message: string })[];
+) => readonly (
+  | string
+  | {
+      /** What is wrong, in words for a user. */
+      readonly message: string;
+    }
+)[];
 
 /** What a pipeline needs to know about some tracked IR. Each dialect has an `asProgram`; for your own IR, write one. */
 export interface Program<Root, Unit> {

@@ -39,7 +39,10 @@ export interface SearchOptions<Unit> {
   /** A trial that leaves the cost level is kept unless it raises this, so that idle edits do not pile up. */
   readonly tieBreaker?: Cost<Unit>;
   /** Once it is aborted, no further round starts. */
-  readonly signal?: { readonly aborted: boolean };
+  readonly signal?: {
+    /** Is read before each round. An `AbortSignal` has it. */
+    readonly aborted: boolean;
+  };
   /** Is called at the start, and after each round. */
   onProgress?(progress: SearchProgress): void;
 }

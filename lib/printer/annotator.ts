@@ -15,9 +15,13 @@ export interface Spelling {
 
 /** Adds comments to printed IR. Callbacks may read the IR, and may not edit it. */
 export interface Annotator {
+  /** On lines above a function. */
   beforeFunction?(op: Operation, spelling: Spelling): Annotation;
+  /** On lines below a function's last line. */
   afterFunction?(op: Operation, spelling: Spelling): Annotation;
+  /** On lines above a block's label, or where that would be. */
   beforeBlock?(block: Block, spelling: Spelling): Annotation;
+  /** On lines below a block's last operation. */
   afterBlock?(block: Block, spelling: Spelling): Annotation;
   /** On lines above any operation but a function. */
   beforeOperation?(op: Operation, spelling: Spelling): Annotation;
@@ -34,5 +38,13 @@ export interface PrintOptions {
   /** @internal Numbers unnamed values in place of counting them. The text is then for reading, and may not parse. */
   readonly numberOf?: (node: Value | Block) => number;
   /** Is filled with the line and column, from 1, at which each operation, block and argument was printed. */
-  readonly positions?: Map<Operation | Block | Argument, { readonly line: number; readonly column: number }>;
+  readonly positions?: Map<
+    Operation | Block | Argument,
+    {
+      /** Its line in the returned text, counted from 1. Lines of annotations count too. */
+      readonly line: number;
+      /** Where it starts in that line, counted from 1. */
+      readonly column: number;
+    }
+  >;
 }

@@ -1,19 +1,25 @@
 /** A place in a text. Both numbers start at 1. */
 export interface SourcePosition {
+  /** The line, counted from 1. */
   readonly line: number;
+  /** The place in the line, counted from 1 in UTF-16 code units. A tab counts as one. */
   readonly column: number;
 }
 
 /** Bad input. The message has `file:line:column`, the cause, and the source line with a caret. */
 export class ParseError extends Error implements SourcePosition {
+  /** Always `ParseError`. */
   override readonly name = 'ParseError';
+  /** The line at which reading stopped, counted from 1. */
   readonly line: number;
+  /** The place in that line, counted from 1 in UTF-16 code units. */
   readonly column: number;
 
   /** @internal */
   constructor(
     /** The cause alone. */
     readonly reason: string,
+    /** The `filename` that the reader was given, or `<input>`. */
     readonly filename: string,
     text: string,
     offset: number,

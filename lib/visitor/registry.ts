@@ -70,7 +70,12 @@ export class VisitorRegistry<Payload> {
   /** A pre-visit callback for the operations that are registered at this level or, `withParents`, at one around it too. */
   beforeRegistered(
     callback: VisitCallback<Payload>,
-    { withParents = false }: { readonly withParents?: boolean } = {},
+    {
+      withParents = false,
+    }: {
+      /** Also runs for the operations that a level around this one has registered. False by default. */
+      readonly withParents?: boolean;
+    } = {},
   ): this {
     return this.add('before', withParents ? 'level-and-parents' : 'level', callback);
   }

@@ -24,6 +24,7 @@ export class Visitor<Payload = void> {
   private readonly onlyCalls: boolean;
   private readonly plans = new Map<string, Plan>();
 
+  /** Calls `register` once, at once, to collect the callbacks that every run will use. */
   constructor(register: (registry: VisitorRegistry<Payload>) => void) {
     this.entries = VisitorRegistry.collect(register);
     const selectors = selectorsIn(this.entries);
@@ -32,7 +33,16 @@ export class Visitor<Payload = void> {
   }
 
   /** Visits the operations nested in `root`. Returns false if a callback stopped the walk. */
-  run(root: Operation, payload: Payload, { order = 'program' }: { readonly order?: VisitOrder } = {}): boolean {
+  run(
+    root: Operation,
+    payload: Payload,
+    {
+      order = 'program',
+    }: {
+      /** The order in which operations are visited: `program`, that of the text, by default. */
+      readonly order?: VisitOrder;
+    } = {},
+  ): boolean {
     for (const op of this.list(root, order)) {
       const plan = this.planFor(op);
       if (plan.length > 0 && execute(plan, root, op, payload) === 'stop') return false;
