@@ -35,14 +35,17 @@ export async function outputOf(
   if (isTruncated) throw new ToolError(`${name} printed more than can be read`);
   if (status === 0) return stdout;
   const how = status === null ? `crashed with ${signal}` : `exited ${status}`;
-  const words = stderrStart.replace(CRASH_NOISE, '').replace(/^\d+\.\t/gm, '').trim();
+  const words = stderrStart
+    .replace(CRASH_NOISE, '')
+    .replace(/^\d+\.\t/gm, '')
+    .trim();
   throw new ToolError(words === '' ? `${name} ${how}` : `${name} ${how}: ${words}`);
 }
 
 /** The reply decides how a step runs, so a tight time limit on a busy machine must not cut it off. */
 const LEAST_SECONDS_TO_REPLY = 10;
 
-/** What a tool says to some arguments, when it has an empty module to work on. */
+/** What a tool says to some arguments, when it has an empty or a tiny module to work on. */
 export interface Reply {
   readonly stdout: string;
   /** Its message, if it found fault with the arguments. A crash or a hang is not that, and shows when it runs in earnest. */
@@ -50,10 +53,10 @@ export interface Reply {
 }
 
 /** It waits for the tool, since pipeline text is read synchronously. */
-export function askTool({ path, args: own, timeoutSeconds }: Tool, args: readonly string[]): Reply {
+export function askTool({ path, args: own, timeoutSeconds }: Tool, args: readonly string[], input = ''): Reply {
   const seconds = Math.max(timeoutSeconds, LEAST_SECONDS_TO_REPLY);
   const { status, stdout, stderr } = spawnSync(path, [...own, ...args], {
-    input: '',
+    input,
     encoding: 'utf8',
     timeout: Number.isFinite(seconds) ? Math.ceil(seconds * 1000) : undefined,
     killSignal: 'SIGKILL',

@@ -61,6 +61,23 @@ describe('rewind-ir tune', () => {
     expect(tune('--rounds', '45', '--jobs', '3').stdout).to.equal(stdout);
   });
 
+  itWith(
+    ['opt-14', 'llc-14', 'opt-22', 'llc-22'],
+    'works on typed pointers, with an old LLVM and with a new one',
+    () => {
+      const text = `define internal i32 @get(i32* %p) { %x = load i32, i32* %p  ret i32 %x }
+      define i32 @f(i32* %p) { %x = call i32 @get(i32* %p)  ret i32 %x }`;
+      for (const version of [14, 22]) {
+        const tools = ['--opt-path', `opt-${version}`, '--llc-path', `llc-${version}`];
+        const { stdout, stderr } = cli(['tune', folder.write('old.ll', text), '--rounds', '6', ...tools]);
+        expect(stderr)
+          .to.match(/^\| inline +\|/m)
+          .and.not.include('warning');
+        expect(canonical(stdout, 'opt-14')).not.to.include('@get');
+      }
+    },
+  );
+
   withLlvm('bisects to a move that fails the test, and keeps the rest', () => {
     const test = script('test', '! grep -q preserve_mostcc "$1"');
     const { stdout, stderr } = tune('--rounds', '30', '--test', test, '--journal', folder.path('journal'));

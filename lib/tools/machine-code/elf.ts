@@ -126,7 +126,9 @@ export class ElfObject {
 
   private readSymbol(at: number, names: Header): ElfSymbol {
     const places =
-      this.wordSize === 8 ? { info: 4, section: 6, offset: 8, size: 16 } : { offset: 4, size: 8, info: 12, section: 14 };
+      this.wordSize === 8
+        ? { info: 4, section: 6, offset: 8, size: 16 }
+        : { offset: 4, size: 8, info: 12, section: 14 };
     const info = this.field(at + places.info, 1);
     const index = this.field(at + places.section, 2);
     return {

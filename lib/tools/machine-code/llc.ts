@@ -10,7 +10,8 @@ import { functionSizes, totalSize, type Size } from './sizes.js';
 
 const BAD_FLAG = /Unknown command line argument|for the --?[\w-]+ option/;
 const CODE_SECTION = /^(\.text|__text$|CODE$)/;
-const UNLOADED_SECTION = /debug|^__apple_|^reloc\.|^(?!DATA$)[A-Z]+$|^(linking|producers|target_features|\.drectve|\.llvm_addrsig)$/;
+const UNLOADED_SECTION =
+  /debug|^__apple_|^reloc\.|^(?!DATA$)[A-Z]+$|^(linking|producers|target_features|\.drectve|\.llvm_addrsig)$/;
 
 /** `llc`, set up for one module. */
 export class Llc {

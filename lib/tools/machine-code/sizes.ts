@@ -60,7 +60,7 @@ function* unwindRecords(
   const references = new Map(section.relocations.map((relocation) => [relocation.offset, relocation]));
   const bySection = new Map(functions.map((symbol) => [symbol.section, [] as ElfSymbol[]]));
   for (const symbol of functions) bySection.get(symbol.section)!.push(symbol);
-  for (let start = 0; start < section.size; ) {
+  for (let start = 0; start < section.size;) {
     const bytes = LENGTH_SIZE + object.field(start, LENGTH_SIZE, section.bytes);
     const reference = references.get(start + FUNCTION_OFFSET);
     start += bytes;
