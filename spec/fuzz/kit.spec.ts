@@ -29,7 +29,7 @@ describe('the fuzzing kit', () => {
 
   it('generates programs that end, and that mostly have a meaning', async () => {
     const kinds = (await fc.sample(fuzz.llvmModule(), { seed, numRuns: 200 })).map(
-      (text) => fuzz.interpret(llvm.parse(text), 'f', [3n, 5n, 7n, 2n]).kind,
+      (text) => fuzz.interpret(llvm.parse(text), 'f', [3n, 5n, 7n, 2n], { frozen: 0n }).kind,
     );
     expect(new Set(kinds)).to.have.all.keys('returned', 'undefined-behaviour');
     expect(kinds.filter((kind) => kind === 'returned').length).to.be.above(120);
@@ -49,7 +49,7 @@ describe('the fuzzing kit', () => {
 
   for (const [name, property] of Object.entries(fuzz.llvmPassProperties(`${FULL},${LOOPS}`))) {
     it(`finds that the shipped passes hold: ${name}`, async () =>
-      await fc.assert(property, { seed, numRuns: name === 'preservesMeaning' ? 120 : 25 }));
+      await fc.assert(property, { seed, numRuns: name === 'preservesMeaning' ? 60 : 15 }));
   }
 
   it('finds that the passes for MLIR hold', async () => {

@@ -58,13 +58,13 @@ export function rightFor(draft: Draft, opcode: string, type: string, isConstant 
       BigInt(dice.pick([1, 1, 2, 3, 4, bitsOf(type) - 1, dice.between(0, bitsOf(type) - 1)])),
     );
   if (DIVISIONS.has(opcode))
-    return draft.constant(type, () => BigInt(dice.pick([1, 2, 2, 3, 4, 4, 7, 8, 16, -1, -2, -4])));
+    return draft.constant(type, () => BigInt(dice.pick([1, 2, 2, 3, 4, 4, 7, 8, 16, -2, -4, dice.pick([-1, 5, 10])])));
   return draft.constant(type);
 }
 
 export function compute(draft: Draft, type = draft.type(), left = draft.variable(type)): Operand {
   const opcode = opcodeFor(draft, type);
-  const right = draft.dice.chance(0.1) ? left : rightFor(draft, opcode, type);
+  const right = draft.dice.chance(DIVISIONS.has(opcode) ? 0.03 : 0.1) ? left : rightFor(draft, opcode, type);
   const isSwapped = draft.dice.chance(/sub$/.test(opcode) ? 0.4 : 0.1) && !DIVISIONS.has(opcode);
   return isSwapped ? draft.binary(opcode, right, left) : draft.binary(opcode, left, right);
 }
@@ -109,7 +109,7 @@ export function echo(draft: Draft, original: Instruction, rename = (operand: Ope
   let operands = original.operands.map(rename);
   const [opcode] = template.split(' ');
   const isPair = operands.length === 2 && operands[0].type === operands[1].type && operands[0].type !== 'ptr';
-  if (isPair && dice.chance(0.25)) {
+  if (isPair && dice.chance(DIVISIONS.has(opcode) ? 0.05 : 0.25)) {
     operands = operands.toReversed();
     if (opcode.endsWith('cmp') && dice.chance(0.5)) template = template.replace(/(?<=\$f)\w+/, swapPredicate);
   } else if (opcode.endsWith('cmp') && dice.chance(0.3)) {

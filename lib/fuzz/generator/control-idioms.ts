@@ -76,7 +76,7 @@ function twins(draft: Draft): void {
   const copies = new Map<number, Operand>();
   const rename = (operand: Operand): Operand => {
     if ('value' in operand && copies.has(operand.value)) return copies.get(operand.value)!;
-    return operand.type !== 'ptr' && draft.dice.chance(0.12) ? draft.operand(operand.type) : operand;
+    return operand.type !== 'ptr' && draft.dice.chance(0.1) ? draft.operand(operand.type) : operand;
   };
   const copy = (statement: Statement): unknown =>
     statement.kind === 'instruction' && copies.set(statement.id, echo(draft, statement, rename));

@@ -173,9 +173,10 @@ export class Draft {
     return { type, parameter: index };
   }
 
-  /** A constant. In a vector, the lanes are the same or all drawn anew, and one may be poison. */
-  constant(type: string, draw = (): bigint | string => this.scalar(elementOf(type))): Operand {
+  /** A constant. In a vector, the lanes are the same or all drawn anew, and without `drawLane` one may be poison. */
+  constant(type: string, drawLane?: () => bigint | string): Operand {
     const element = elementOf(type);
+    const draw = drawLane ?? ((): bigint | string => this.scalar(element));
     const spell = (lane: bigint | string): string =>
       typeof lane === 'string' ? lane : String(BigInt.asIntN(bitsOf(type), lane));
     const first = spell(draw());
@@ -184,7 +185,7 @@ export class Draft {
     const lanes = Array.from({ length: lengthOf(type) }, (_, index) =>
       isSplat || index === 0 ? first : spell(draw()),
     );
-    if (this.dice.chance(0.04)) lanes[this.dice.between(0, lanes.length - 1)] = 'poison';
+    if (drawLane === undefined && this.dice.chance(0.04)) lanes[this.dice.between(0, lanes.length - 1)] = 'poison';
     return { type, constant: `<${lanes.map((lane) => `${element} ${lane}`).join(', ')}>` };
   }
 

@@ -114,7 +114,7 @@ export function valuePromises(draft: Draft, type: string): string[] {
 /** With `noundef`, a false promise is undefined behaviour, which ends the run. So it mostly stands alone. */
 function fewOf({ dice, style }: Draft, [noundef, ...others]: readonly string[]): string[] {
   const chosen = dice.some(others, style.promiseRate);
-  const rate = chosen.length > 0 ? style.promiseRate / 4 : style.promiseRate / 2;
+  const rate = style.promiseRate / (chosen.length > 0 ? 12 : 3);
   return dice.chance(rate) ? [noundef, ...chosen] : chosen;
 }
 
