@@ -1,46 +1,170 @@
+/* Runs every example of the manual. "Examples in the manual" in docs/testing.md has the rules that a page must follow. */
 import { expect } from 'chai';
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { itWith, output, projectPath, scratchFolder, SHAPES, shell } from './support/tools.js';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { text as readAll } from 'node:stream/consumers';
+import pLimit from 'p-limit';
+import { itWith, output, projectPath, SHAPES } from './support/tools.js';
 
 const PAGES = [
   'README.md',
-  ...readdirSync(projectPath('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
-];
-const TOOLS_NEEDED = { 'docs/tools.md': ['opt-22', 'llc-22', 'mlir-opt-22'] };
+  ...fs.readdirSync(projectPath('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+].filter((page) => new RegExp(process.env.PAGES ?? '').test(page));
+
+const TOOLS_NEEDED = {
+  'README.md': ['opt-22', 'llc-22'],
+  'docs/tools.md': ['opt-22', 'llc-22', 'mlir-opt-22'],
+  'docs/tune.md': ['opt-22', 'llc-22'],
+};
+const INSTALLED = ['@babel', 'chai', 'fast-check', 'mocha', 'postcss', 'rxjs', 'svgo'];
+
+/** The commands that a reader has after an install. The npm commands are this very run, and the spec of the package. */
+const SHELL_SETUP = `
+set -e
+exec 2>&1
+npm() { :; }
+npx() { "$@"; }
+rewind-ir() { node node_modules/rewind-ir/dist/cli/main.js "$@"; }
+mocha() { node node_modules/mocha/bin/mocha.js "$@"; }
+tsc() { node "${projectPath('node_modules/typescript/bin/tsc')}" "$@"; }
+`;
+
+const read = (path) => fs.readFileSync(projectPath(path), 'utf8');
+const FENCE = /^```(\w+)(?: exit=(\d+))?\n([^]*?)^```/gm;
+
+function blocksOf(text) {
+  return [...text.matchAll(FENCE)].map(([, language, status = '0', code], index) => {
+    const name = /^(?:\/\/|;) (\S+\.(?:mjs|ll))\n/.exec(code)?.[1];
+    return { language, code, name, status: Number(status), file: name ?? `example-${index}.m${language}` };
+  });
+}
+
+/** Makes a folder look like a project that has installed the package. */
+function install(folder) {
+  fs.mkdirSync(join(folder, 'node_modules'), { recursive: true });
+  fs.symlinkSync(projectPath(''), join(folder, 'node_modules/rewind-ir'));
+  for (const name of INSTALLED) fs.symlinkSync(projectPath(`node_modules/${name}`), join(folder, 'node_modules', name));
+}
+
+/** What a script prints. It must exit with `status`. */
+async function runShell(cwd, script, status = 0) {
+  const env = { ...process.env, PATH: dirname(process.execPath) + delimiter + process.env.PATH, NO_COLOR: '1' };
+  const child = spawn('bash', ['-c', SHELL_SETUP + script], { cwd, env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const [printed, [actual]] = await Promise.all([readAll(child.stdout), once(child, 'close')]);
+  expect(actual, `${script}\n${printed}`).to.equal(status);
+  return printed;
+}
+
+/** In what a page shows, `...` stands for any text. */
+function expectShown(printed, shown) {
+  const parts = shown.trim().split(/\.\.\.\n?/);
+  const pattern = parts.map((part) => part.replace(/[^\w\s]/g, '\\$&')).join('[^]*');
+  if (!new RegExp(`^${pattern}$`).test(printed.trim())) expect(printed.trim()).to.equal(shown.trim());
+}
+
+async function runExamples(page, folder) {
+  install(folder);
+  // The README and the tutorial have to fetch their own input, as their readers do.
+  if (!/README|tutorial/.test(page)) fs.copyFileSync(SHAPES, join(folder, 'shapes.ll'));
+
+  const blocks = blocksOf(read(page));
+  for (const [index, { language, code, name, status, file }] of blocks.entries()) {
+    const later = blocks.slice(index + 1);
+    const shown = later[0]?.language === 'output' ? later[0].code : undefined;
+    if (language === 'sh') {
+      const printed = await runShell(folder, code, status);
+      if (shown !== undefined) expectShown(printed, shown);
+    }
+    if (!['js', 'ts', 'llvm'].includes(language)) continue;
+
+    fs.writeFileSync(join(folder, file), code);
+    const commented = [...code.matchAll(/\/\/ => (.*\n)/g)].map(([, line]) => line).join('');
+    const isRunLater = name !== undefined && later.some((block) => block.code.includes(name));
+    if (isRunLater && shown === undefined && commented === '') continue;
+
+    if (language === 'ts') await runShell(folder, `tsc --strict --module nodenext --target es2023 ${file}`);
+    const printed = await runShell(folder, `node ${file.replace(/\.mts$/, '.mjs')}`);
+    if (shown === undefined) expect(printed).to.equal(commented);
+    else expectShown(printed, shown);
+  }
+}
+
+/** The names that GitHub gives to a page's headings. */
+function anchorsOf(page) {
+  const prose = read(page).replace(FENCE, '');
+  const headings = [...prose.matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading.toLowerCase());
+  return headings.map((heading) => heading.replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+}
+
+function brokenLinks(page) {
+  const prose = read(page).replace(FENCE, '');
+  const links = [...prose.matchAll(/\]\((?!https?:)([^)]+)/g)].map(([, link]) => link);
+  return links.filter((link) => {
+    const [path, anchor] = link.split('#');
+    const target = path === '' ? page : join(dirname(page), path);
+    if (!fs.existsSync(projectPath(target))) return true;
+    return anchor !== undefined && !anchorsOf(target).includes(anchor);
+  });
+}
 
 describe('the manual', () => {
-  const folder = scratchFolder();
+  describe('has examples that work in', () => {
+    const runs = new Map();
+    let root;
 
-  function runExample(language, code) {
-    if (language === 'sh') {
-      // The npm commands are this very run, and the spec of the package.
-      const { status, stderr } = shell(`set -e\n${code.replace(/^npm .*/gm, '')}`, { cwd: folder.path() });
-      return void expect(status, stderr).to.equal(0);
-    }
-    const path = folder.write(/^\/\/ (\S+\.mjs)\n/.exec(code)?.[1] ?? `example.m${language}`, code);
-    if (language === 'ts')
-      output(projectPath('node_modules/.bin/tsc'), ['--strict', '--module', 'nodenext', '--target', 'es2023', path], {
-        cwd: folder.path(),
-      });
-    const expected = [...code.matchAll(/\/\/ => (.*\n)/g)].map(([, line]) => line).join('');
-    expect(output(process.execPath, [path.replace(/\.mts$/, '.mjs')], { cwd: folder.path() })).to.equal(expected);
-  }
+    // The pages run side by side, and each spec waits for its own.
+    before(() => {
+      root = fs.mkdtempSync(join(tmpdir(), 'rewind-ir-spec-'));
+      const limit = pLimit(availableParallelism());
+      for (const page of PAGES) {
+        const run = limit(runExamples, page, join(root, page));
+        // The page's spec reports a failure. Until then it must not count as unhandled.
+        run.catch(() => {});
+        runs.set(page, run);
+      }
+    });
 
-  for (const page of PAGES) {
-    const text = readFileSync(projectPath(page), 'utf8');
-    itWith(TOOLS_NEEDED[page] ?? [], `${page} has examples that work, and links that lead somewhere`, () => {
-      mkdirSync(folder.path('node_modules'));
-      symlinkSync(projectPath(''), folder.path('node_modules/rewind-ir'));
-      mkdirSync(folder.path('node_modules/@babel'));
-      for (const name of ['fast-check', 'rxjs', '@babel/core', 'postcss', 'svgo'])
-        symlinkSync(projectPath(`node_modules/${name}`), folder.path(`node_modules/${name}`));
-      copyFileSync(SHAPES, folder.path('shapes.ll'));
-      for (const [, language, code] of text.matchAll(/^```(js|ts|sh)\n([^]*?)^```/gm)) runExample(language, code);
-      const links = [...text.matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, link]) => link);
-      expect(links.filter((link) => !existsSync(projectPath(join(dirname(page), link))))).to.eql([]);
+    after(async () => {
+      await Promise.allSettled(runs.values());
+      fs.rmSync(root, { recursive: true, force: true });
+    });
+
+    for (const page of PAGES) itWith(TOOLS_NEEDED[page] ?? [], page, () => runs.get(page));
+  });
+
+  it('has links that lead to a file, and to a heading in it', () => {
+    expect(PAGES.flatMap((page) => brokenLinks(page).map((link) => `${page}: ${link}`))).to.eql([]);
+  });
+
+  it('lists each page in the README', () => {
+    const readme = read('README.md');
+    expect(PAGES.filter((page) => page !== 'README.md' && !readme.includes(`](${page})`))).to.eql([]);
+  });
+
+  for (const [error, source] of [
+    ['EditError', 'lib/stream/edit-error.ts'],
+    ['TrackerError', 'lib/tracker/errors.ts'],
+  ]) {
+    it(`gives the cause and the remedy for each code of ${error}`, () => {
+      const union = new RegExp(`type ${error}Code =([^;]*);`).exec(read(source).replace(/\/\*[^]*?\*\//g, ''))[1];
+      const codes = [...union.matchAll(/'([\w-]+)'/g)].map(([, code]) => code);
+      const section = read('docs/errors.md').split(`\n## ${error}\n`)[1].split('\n## ')[0];
+      const listed = [...section.matchAll(/^\| `([\w-]+)` +\| \S[^|]+\| \S[^|]+\|$/gm)].map(([, code]) => code);
+      expect(listed).to.have.members(codes).and.not.to.be.empty;
     });
   }
+
+  it('explains each class of error that the package exports', async () => {
+    const entries = Object.keys(JSON.parse(read('package.json')).exports).filter((entry) => !entry.endsWith('.json'));
+    const modules = await Promise.all(entries.map((entry) => import(projectPath(`dist/${entry}/index.js`))));
+    const exported = modules.flatMap((module) => Object.keys(module).map((name) => [name, module[name]]));
+    const errors = exported.filter(([, value]) => value?.prototype instanceof Error).map(([name]) => name);
+    expect(errors).to.include('ParseError');
+    expect(errors.filter((name) => !read('docs/errors.md').includes(`\`${name}\``))).to.eql([]);
+  });
 
   it('npm start shows what was kept and what was taken back', () => {
     expect(output(process.execPath, [projectPath('docs/examples/tour.js')]))
