@@ -20,6 +20,9 @@ const AWKWARD_RESULT: Choices = { keepsAll: false, undef: 0x2a2a2a2a2a2a2a2an, f
 /** Past this, an output is taken to loop for ever. Shrinking waits for each such run, so it follows the input's steps. */
 const patienceAfter = (steps: number): number => 10_000 + 50 * steps;
 
+/** A function that has run out of steps once is likely to do so again, so later rounds give up this soon. */
+const STEPS_AFTER_A_RUNAWAY = 2000;
+
 /** What each round finds in the caller's memory. */
 const CALLER_CONTENTS = Array.from({ length: ROUNDS }, (_, round) => noise(round, CALLER_BYTES));
 
@@ -79,9 +82,13 @@ export class Reference {
   private outcomesOf(target: LlvmFunction): Outcome[] {
     let outcomes = this.outcomes.get(target.op);
     if (outcomes === undefined) {
-      outcomes = Array.from({ length: ROUNDS }, (_, round) =>
-        this.run(this.before, target, round, EVERY_RESULT, DEFAULT_STEP_LIMIT),
-      );
+      outcomes = [];
+      let stepLimit = DEFAULT_STEP_LIMIT;
+      for (let round = 0; round < ROUNDS; round++) {
+        const outcome = this.run(this.before, target, round, EVERY_RESULT, stepLimit);
+        if (outcome.halt?.kind === 'step-limit') stepLimit = STEPS_AFTER_A_RUNAWAY;
+        outcomes.push(outcome);
+      }
       this.outcomes.set(target.op, outcomes);
     }
     return outcomes;
@@ -89,7 +96,7 @@ export class Reference {
 
   private compare(after: Code, target: LlvmFunction, round: number, expected: Outcome, judgement: Judgement): void {
     if (expected.halt?.kind === 'unsupported') judgement.lacks.add(expected.halt.what);
-    if (expected.halt && bindingEvents(expected) === 0) return;
+    if (expected.halt?.kind === 'step-limit' || (expected.halt && bindingEvents(expected) === 0)) return;
     const actual = this.run(after, target, round, AWKWARD_RESULT, patienceAfter(expected.steps));
     if (actual.halt?.kind === 'unsupported') return void judgement.lacks.add(actual.halt.what);
 

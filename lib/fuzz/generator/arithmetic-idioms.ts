@@ -87,17 +87,18 @@ function chain(draft: Draft): void {
   const { dice } = draft;
   const type = draft.type();
   const first = isInteger(type) && dice.chance(0.45) ? dice.word('add add add mul shl') : opcodeFor(draft, type);
-  const start = draft.variable(type);
-  const right = rightFor(draft, first, type, dice.chance(0.7));
+  const start = dice.chance(0.4) ? draft.parameter(type) : draft.variable(type);
+  // Constants at the ends of the range overflow when they are folded together.
+  const isExtreme = /^(add|sub|mul)$/.test(first) && dice.chance(0.35);
+  const extreme = (): bigint => (1n << BigInt(bitsOf(type) - 1)) - BigInt(dice.between(0, 2));
+  const right = isExtreme ? draft.constant(type, extreme) : rightFor(draft, first, type, dice.chance(0.7));
   // Folds go wrong on flags above all, so a chain has them more often than other code.
-  const flagRate = dice.pick([0, 0.6, 0.6]);
+  const flagRate = dice.pick([0.2, 0.5, 0.5]);
   const middle = draft.binary(first, start, right, draft.flags(first, flagRate));
   if (dice.chance(0.2))
     return void draft.compare(predicateFor(draft, type), middle, dice.pick([start, draft.constant(type)]));
   const second = dice.chance(0.6) ? first : dice.word(PARTNERS[first] ?? first);
-  const isExtreme = isInteger(type) && /^(add|sub|mul)$/.test(second) && dice.chance(0.35);
-  const extreme = (): bigint => (1n << BigInt(bitsOf(type) - 1)) - BigInt(dice.between(0, 1));
-  const other = isExtreme ? draft.constant(type, extreme) : rightFor(draft, second, type, 'constant' in right);
+  const other = rightFor(draft, second, type, 'constant' in right);
   const last = dice.pick(second === first ? [other, other, right] : [right, right, other, start]);
   draft.binary(second, middle, last, draft.flags(second, flagRate));
 }
