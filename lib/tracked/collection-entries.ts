@@ -1,6 +1,7 @@
 import type { Context } from '../stream/context.js';
 import { catchUp } from './backlog.js';
 import { ABSENT, type Entries } from './entries.js';
+import type { Kind } from './kinds.js';
 import { Rankings, type Ordering, type Place } from './ranking.js';
 import { isSame } from './raw.js';
 
@@ -64,12 +65,8 @@ export class CollectionEntries implements Entries<Collection>, Ordering<Collecti
     return held;
   }
 
-  orderedKeys(raw: Collection): unknown[] {
-    return Array.from(this.builtIn.keys.call(raw));
-  }
-
   sequences(raw: Collection): unknown[][] {
-    return [this.orderedKeys(raw)];
+    return [Array.from(this.builtIn.keys.call(raw))];
   }
 
   moveToEnd(raw: Collection, key: unknown): void {
@@ -83,3 +80,7 @@ export class CollectionEntries implements Entries<Collection>, Ordering<Collecti
 
 export const MAP_ENTRIES = new CollectionEntries('map');
 export const SET_ENTRIES = new CollectionEntries('set');
+
+export function entriesOf(kind: Kind): CollectionEntries {
+  return kind === 'map' ? MAP_ENTRIES : SET_ENTRIES;
+}

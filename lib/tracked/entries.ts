@@ -41,6 +41,11 @@ export function isIndex(key: unknown): boolean {
   return String(index) === key && index < MAX_ARRAY_LENGTH;
 }
 
+/** Whether a property is one that plain assignment makes. */
+export function isOrdinary(descriptor: PropertyDescriptor | undefined): boolean {
+  return descriptor?.writable === true && descriptor.enumerable === true && descriptor.configurable === true;
+}
+
 class PropertyEntries implements Entries<Properties>, Ordering<Properties> {
   readonly target = 'object';
   readonly rankings: Rankings<Properties> = new Rankings(this);

@@ -1,16 +1,11 @@
 import { EditError } from '../stream/edit-error.js';
 import { catchUp } from './backlog.js';
-import { ABSENT, PROPERTIES, type Properties } from './entries.js';
+import { ABSENT, isOrdinary, PROPERTIES, type Properties } from './entries.js';
 import { writeEntry } from './entry-change.js';
 import { RAW, type Membrane } from './raw.js';
 
 function irreversible(what: string): never {
   throw new EditError('invalid-argument', `cannot track ${what}, since it could not be taken back`);
-}
-
-/** Whether a property is one that plain assignment makes. */
-export function isOrdinary(descriptor: PropertyDescriptor | undefined): boolean {
-  return descriptor?.writable === true && descriptor.enumerable === true && descriptor.configurable === true;
 }
 
 /** The language forbids a proxy to give anything but the raw value for a property that can never change. */

@@ -3,8 +3,9 @@ import { EditError } from '../stream/edit-error.js';
 import { ArrayHandler } from './array-handler.js';
 import { MAP_ENTRIES, SET_ENTRIES } from './collection-entries.js';
 import { CollectionHandler } from './collection-handler.js';
+import { isOrdinary } from './entries.js';
 import { kindOf } from './kinds.js';
-import { isOrdinary, ObjectHandler, PlainHandler, RecordHandler } from './object-handler.js';
+import { ObjectHandler, PlainHandler, RecordHandler } from './object-handler.js';
 import { untrack, type Membrane } from './raw.js';
 import { Stamp } from './stamp.js';
 

@@ -1,8 +1,7 @@
 /* The writes that only raw code can make: properties that are not ordinary, and prototypes. */
 import type { Context } from '../../stream/context.js';
 import { catchUp } from '../backlog.js';
-import { ABSENT, isIndex, PROPERTIES, type Entries, type Properties, type Values } from '../entries.js';
-import { isOrdinary } from '../object-handler.js';
+import { ABSENT, isIndex, isOrdinary, PROPERTIES, type Entries, type Properties, type Values } from '../entries.js';
 import type { Place } from '../ranking.js';
 import { isSame } from '../raw.js';
 

@@ -1,28 +1,36 @@
-import { kindOf } from '../kinds.js';
+import { catchUp } from '../backlog.js';
+import { kindOf, type Kind } from '../kinds.js';
 import { untrack } from '../raw.js';
 import { valueOf } from './definitions.js';
-import { Note } from './note.js';
+import { isCurrent, takeNote, type Note } from './note.js';
 import type { CaptureOptions } from './options.js';
+import { Tape, type Difference, type Visitor } from './tape.js';
 
-/** A note of each object that can be reached from some roots, as the stream of changes knows it. */
-export class Image {
-  readonly notes = new Map<object, Note>();
+/** An object's note or, for a plain one, the position of its entry on the tape. */
+type Noted = Note | number;
+
+/** The state of each object that can be reached from a root, as the stream of changes knows it. */
+export class Image implements Visitor {
+  readonly notes = new Map<object, Noted>();
+  private readonly tape = new Tape();
   /** Objects that changes have written since their notes were taken. */
   private readonly outdated = new Set<object>();
-  /** What the first root left out. It holds for objects that come into reach later. */
-  private options: CaptureOptions | undefined;
+  /** Objects that a new note leads to, and that may have no note yet. */
+  private readonly pending: object[] = [];
+  private readonly ignore: CaptureOptions['ignore'];
+  private readonly ignoredKeys: unknown[];
 
-  /** Notes all that can be reached from `root`. Notes that are there already must be current. */
-  add(root: object, options: CaptureOptions): void {
-    const reached = this.notes.size === 0 ? this.notes : new Map<object, Note>();
-    this.options ??= options;
-    explore([this.noteAnew(root, reached)], reached, options);
-    if (reached !== this.notes) reached.forEach((note, raw) => this.notes.set(raw, note));
+  /** The options also hold for objects that come into reach later. */
+  constructor(root: object, { ignore, ignoreKeys = [] }: CaptureOptions) {
+    this.ignore = ignore;
+    this.ignoredKeys = ignoreKeys.map((key) => (typeof key === 'number' ? String(key) : key));
+    this.noteAnew(root);
+    this.explore();
   }
 
-  /** Notes one object, if it has no note. */
+  /** Notes one object, if it has no note, and nothing that it leads to. */
   include(raw: object): void {
-    if (!this.notes.has(raw)) this.noteAnew(raw, this.notes);
+    if (!this.notes.has(raw)) this.notes.set(raw, takeNote(raw, kindOf(raw) ?? 'object'));
   }
 
   markOutdated(raw: object): void {
@@ -31,37 +39,50 @@ export class Image {
 
   /** Takes the outdated notes again, and notes the objects that those now lead to. */
   refresh(): void {
-    const notes = Array.from(this.outdated, (raw) => this.noteAnew(raw, this.notes));
-    explore(notes, this.notes, this.options ?? {});
+    for (const raw of this.outdated) {
+      catchUp(raw);
+      const noted = this.notes.get(raw);
+      // After a revert, the old note is right again.
+      const isRestored = noted !== undefined && this.compare(raw, noted) === null;
+      if (!isRestored) this.noteAnew(raw);
+    }
     this.outdated.clear();
+    this.explore();
   }
 
-  private noteAnew(raw: object, notes: Map<object, Note>): Note {
-    const note = new Note(raw, kindOf(raw) ?? 'object');
-    notes.set(raw, note);
+  compare(raw: object, noted: Noted): Difference {
+    if (typeof noted === 'number') return this.tape.compare(noted, raw);
+    return isCurrent(noted) ? null : noted;
+  }
+
+  visit(value: unknown, key?: unknown): void {
+    if (typeof value === 'object' && value !== null && !this.ignoredKeys.includes(key)) this.pending.push(value);
+  }
+
+  private noteAnew(raw: object, kind: Kind = kindOf(raw) ?? 'object'): void {
+    // The tape never shrinks, so an object that is noted over and over must not go there.
+    const fitsTape = kind === 'object' && !this.outdated.has(raw);
+    const position = fitsTape ? this.tape.append(raw, this) : undefined;
+    this.notes.set(raw, position ?? this.visitAll(takeNote(raw, kind)));
+  }
+
+  private visitAll(note: Note): Note {
+    const { keys, values, members } = note;
+    for (let at = 0; at < keys.length; at++) this.visit(valueOf(values[at]), keys[at]);
+    for (const member of members ? [...members.keys, ...members.values] : []) this.visit(member);
     return note;
   }
-}
 
-/** Adds a note to `notes` for each object that `pending` leads to, and that has none. It empties `pending`. */
-function explore(pending: Note[], notes: Map<object, Note>, { ignore, ignoreKeys = [] }: CaptureOptions): void {
-  const ignoredKeys = new Set(ignoreKeys.map((key) => (typeof key === 'number' ? String(key) : key)));
-  const meet = (value: unknown): void => {
-    if (typeof value !== 'object' || value === null || notes.has(value)) return;
-    const raw = untrack(value);
-    const kind = kindOf(raw);
-    if (kind === undefined || (raw !== value && notes.has(raw)) || ignore?.(raw)) return;
-    const note = new Note(raw, kind);
-    notes.set(raw, note);
-    pending.push(note);
-  };
-  while (pending.length > 0) {
-    const { keys, values, members } = pending.pop()!;
-    for (let at = 0; at < keys.length; at++) {
-      const held = values[at];
-      if (typeof held === 'object' && held !== null && !ignoredKeys.has(keys[at] as string)) meet(valueOf(held));
+  /** Notes each object that is pending, and all that it leads to. */
+  private explore(): void {
+    const { notes, pending, ignore } = this;
+    while (pending.length > 0) {
+      const value = pending.pop()!;
+      if (notes.has(value)) continue;
+      const raw = untrack(value);
+      const kind = kindOf(raw);
+      if (kind === undefined || (raw !== value && notes.has(raw)) || ignore?.(raw)) continue;
+      this.noteAnew(raw, kind);
     }
-    members?.keys.forEach(meet);
-    members?.values.forEach(meet);
   }
 }

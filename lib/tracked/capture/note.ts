@@ -1,8 +1,8 @@
-/* The state of one object at one moment. Taking it and comparing with it run none of the object's getters. */
+/* The state of one object at one moment. Taking it runs none of the object's getters. */
 import { catchUp } from '../backlog.js';
-import { MAP_ENTRIES, SET_ENTRIES, type Collection, type CollectionEntries } from '../collection-entries.js';
+import { entriesOf, type Collection } from '../collection-entries.js';
+import { isOrdinary } from '../entries.js';
 import type { Kind } from '../kinds.js';
-import { isOrdinary } from '../object-handler.js';
 import { Definition, isSameHeld } from './definitions.js';
 
 /** Keys in their order, and what each holds. */
@@ -12,76 +12,49 @@ export interface Listing {
 }
 
 /** As a listing, it is of the object's own properties. */
-export class Note implements Listing {
+export interface Note extends Listing {
+  readonly raw: object;
+  readonly kind: Kind;
   readonly prototype: object | null;
   readonly isExtensible: boolean;
   /** Whether plain assignment and `delete` can write all of it: it is extensible, and has no `Definition` but a length. */
   readonly isPlain: boolean;
-  readonly keys: readonly PropertyKey[];
-  readonly values: readonly unknown[];
   /** The entries of a Map or a Set. */
   readonly members: Listing | null;
+}
 
-  constructor(
-    readonly raw: object,
-    readonly kind: Kind,
-  ) {
-    catchUp(raw);
-    const keys = Reflect.ownKeys(raw);
-    const values = new Array<unknown>(keys.length);
-    let isPlain = true;
-    for (let at = 0; at < keys.length; at++) {
-      const descriptor = Object.getOwnPropertyDescriptor(raw, keys[at])!;
-      if (isOrdinary(descriptor)) {
-        values[at] = descriptor.value;
-        continue;
-      }
-      values[at] = new Definition(descriptor);
-      const isOpenLength = kind === 'array' && keys[at] === 'length' && descriptor.writable === true;
-      if (!isOpenLength) isPlain = false;
-    }
-    this.prototype = Object.getPrototypeOf(raw) as object | null;
-    this.isExtensible = Object.isExtensible(raw);
-    this.isPlain = isPlain && this.isExtensible;
-    this.keys = keys;
-    this.values = values;
-    this.members = this.listMembers();
-  }
+export function takeNote(raw: object, kind: Kind): Note {
+  catchUp(raw);
+  const isExtensible = Object.isExtensible(raw);
+  let isPlain = isExtensible;
+  const keys = Reflect.ownKeys(raw);
+  const values = keys.map((key): unknown => {
+    const descriptor = Object.getOwnPropertyDescriptor(raw, key)!;
+    if (isOrdinary(descriptor)) return descriptor.value;
+    const isOpenLength = kind === 'array' && key === 'length' && descriptor.writable;
+    if (!isOpenLength) isPlain = false;
+    return new Definition(descriptor);
+  });
+  const prototype = Object.getPrototypeOf(raw) as object | null;
+  return { raw, kind, prototype, isExtensible, isPlain, keys, values, members: listMembers(raw, kind) };
+}
 
-  /** How a Map's or a Set's entries are read and written. */
-  get entries(): CollectionEntries {
-    return this.kind === 'map' ? MAP_ENTRIES : SET_ENTRIES;
-  }
+/** Whether the object is still as it was noted. */
+export function isCurrent(note: Note): boolean {
+  return isSameNote(note, takeNote(note.raw, note.kind));
+}
 
-  /** Whether the object is still as it was. */
-  isCurrent(): boolean {
-    const { raw, keys, values } = this;
-    const keysNow = Reflect.ownKeys(raw);
-    if (keysNow.length !== keys.length) return false;
-    for (let at = 0; at < keys.length; at++) {
-      if (keysNow[at] !== keys[at]) return false;
-      const now = Object.getOwnPropertyDescriptor(raw, keys[at])!;
-      const held = values[at];
-      const isSame = isOrdinary(now) ? Object.is(now.value, held) : Definition.is(held) && held.matches(now);
-      if (!isSame) return false;
-    }
-    if (Object.getPrototypeOf(raw) !== this.prototype || Object.isExtensible(raw) !== this.isExtensible) return false;
-    return this.members === null || areSame(this.members, this.listMembers()!);
-  }
+/** Whether two notes of one object say the same. */
+export function isSameNote(note: Note, now: Note): boolean {
+  const hasSameMembers = note.members === null || areSame(note.members, now.members!);
+  const hasSameFrame = note.prototype === now.prototype && note.isExtensible === now.isExtensible;
+  return hasSameMembers && hasSameFrame && areSame(note, now);
+}
 
-  /** Whether another note of the same object says the same. */
-  equals(other: Note): boolean {
-    const hasSameMembers = this.members === null || areSame(this.members, other.members!);
-    const hasSameFrame = this.prototype === other.prototype && this.isExtensible === other.isExtensible;
-    return hasSameMembers && hasSameFrame && areSame(this, other);
-  }
-
-  private listMembers(): Listing | null {
-    if (this.kind !== 'map' && this.kind !== 'set') return null;
-    const raw = this.raw as Collection;
-    const keys = this.entries.orderedKeys(raw);
-    return { keys, values: this.kind === 'set' ? keys : Array.from(Map.prototype.values.call(raw)) };
-  }
+function listMembers(raw: object, kind: Kind): Listing | null {
+  if (kind !== 'map' && kind !== 'set') return null;
+  const { builtIn } = entriesOf(kind);
+  return { keys: [...builtIn.keys.call(raw as Collection)], values: [...builtIn.values.call(raw as Collection)] };
 }
 
 function areSame(left: Listing, right: Listing): boolean {

@@ -34,13 +34,11 @@ export class Recorder {
     this.context.assertEditable();
     this.flush();
     if (this.openCount > 0) {
-      this.image!.add(root, options);
+      for (const raw of new Image(root, options).notes.keys()) this.image!.include(raw);
     } else if (this.image !== null && lease === this.lease && lease?.()) {
       this.image.refresh();
     } else {
-      const image = new Image();
-      image.add(root, options);
-      this.image = image;
+      this.image = new Image(root, options);
       this.lease = lease;
     }
     this.watching ??= this.context.watch((change) => this.hear(change));

@@ -6,7 +6,7 @@
 import { EditError } from '../../stream/edit-error.js';
 import { isStackOverflow } from '../../stream/held-error.js';
 import { spliceArray } from '../array-change.js';
-import type { Collection } from '../collection-entries.js';
+import { entriesOf, type Collection } from '../collection-entries.js';
 import { ABSENT, isIndex, PROPERTIES, type Entries, type Properties } from '../entries.js';
 import { writeEntry, writeValue } from '../entry-change.js';
 import type { Membrane } from '../raw.js';
@@ -14,7 +14,8 @@ import { writeSplice } from '../splices.js';
 import { Definition, DEFINITIONS, isFixed, PROTOTYPE } from './definitions.js';
 import { hunksBetween, memberWrites, propertyWrites, type Hunk } from './differences.js';
 import type { Image } from './image.js';
-import { Note, type Listing } from './note.js';
+import { isCurrent, isSameNote, takeNote, type Listing, type Note } from './note.js';
+import type { Assignment } from './tape.js';
 
 /** An array with more holes than this is compared key by key, like an object. */
 const MAX_HOLES = 10_000;
@@ -40,9 +41,14 @@ function changePen(membrane: Membrane): Pen {
   };
 }
 
+/** An object that was written, with its assignments or with its notes from before and after. */
+type Written =
+  | { readonly raw: Properties; readonly assignments: readonly Assignment[] }
+  | { readonly raw: Properties; readonly before: Note; readonly after: Note };
+
 /** The objects that were written, and have been put back. */
 export interface Rewound {
-  readonly objects: (readonly [before: Note, after: Note])[];
+  readonly objects: Written[];
   /** Tells of the first write that could not be taken back. */
   loss?: EditError;
 }
@@ -50,44 +56,66 @@ export interface Rewound {
 /** Puts each object that differs from the image back as it was noted, by raw writes. */
 export function rewind(image: Image): Rewound {
   const rewound: Rewound = { objects: [] };
-  const written: Note[] = [];
-  for (const note of image.notes.values()) {
+  const differences: [Properties, Assignment[] | Note][] = [];
+  image.notes.forEach((noted, raw) => {
     try {
-      if (!note.isCurrent()) written.push(note);
+      const difference = image.compare(raw, noted);
+      if (difference !== null) differences.push([raw as Properties, difference]);
     } catch (cause) {
       if (isStackOverflow(cause)) throw cause;
-      image.notes.delete(note.raw);
-      rewound.loss ??= Object.assign(lossOf('the writes to a Proxy that can no longer be read', note), { cause });
+      image.notes.delete(raw);
+      rewound.loss ??= Object.assign(lossOf('the writes to a Proxy that can no longer be read', raw), { cause });
     }
-  }
+  });
 
-  for (const before of written) {
-    const after = new Note(before.raw, before.kind);
-    // A user's own Proxy of an object has come back together with that object.
-    if (after.equals(before)) {
-      image.notes.delete(before.raw);
-      continue;
-    }
-    writeDifferences(RAW_PEN, after, before);
-    if ((before.isPlain && after.isPlain) || before.isCurrent()) {
-      rewound.objects.push([before, after]);
-      continue;
-    }
-    rewound.loss ??= describeLoss(before, after);
-    image.markOutdated(before.raw);
-    rewound.objects.push([new Note(before.raw, before.kind), after]);
+  for (const [raw, difference] of differences) {
+    const written = Array.isArray(difference) ? unassign(raw, difference) : restore(difference, image, rewound);
+    // A user's own Proxy of an object has come back together with that object. One note of the two is enough.
+    if (written === null) image.notes.delete(raw);
+    else rewound.objects.push(written);
   }
   return rewound;
+}
+
+/** Takes the assignments back. It returns null if the object is back already. */
+function unassign(raw: Properties, assignments: readonly Assignment[]): Written | null {
+  const [first] = assignments;
+  if (Object.is(DEFINITIONS.read(raw, first.key), first.from)) return null;
+  // The engine keeps an object's fast layout only if its newest property is deleted first.
+  for (let at = assignments.length - 1; at >= 0; at--) {
+    const { key, from } = assignments[at];
+    if (from === ABSENT) delete raw[key];
+    else raw[key] = from;
+  }
+  return { raw, assignments };
+}
+
+/** Makes the object as its note says, as far as that can be done. It returns null if the object is back already. */
+function restore(before: Note, image: Image, rewound: Rewound): Written | null {
+  const raw = before.raw as Properties;
+  const after = takeNote(raw, before.kind);
+  if (isSameNote(after, before)) return null;
+  writeDifferences(RAW_PEN, after, before);
+  if ((before.isPlain && after.isPlain) || isCurrent(before)) return { raw, before, after };
+  rewound.loss ??= describeLoss(before, after);
+  image.markOutdated(raw);
+  return { raw, before: takeNote(raw, before.kind), after };
 }
 
 /** Makes the writes again, as changes. Then it throws, if there was one that cannot be taken back. */
 export function commitAgain(membrane: Membrane, { objects, loss }: Rewound): void {
   const pen = changePen(membrane);
   membrane.context.batch(() => {
-    for (const [before, after] of objects) {
+    for (const written of objects) {
+      const { raw } = written;
       // Writes that nobody tracked may have changed the order since it was ranked.
-      DEFINITIONS.rankings.find(before.raw as Properties)?.refresh();
-      if (before.members !== null) before.entries.rankings.find(before.raw as Collection)?.refresh();
+      PROPERTIES.rankings.find(raw)?.refresh();
+      if ('assignments' in written) {
+        for (const { key, to } of written.assignments) writeEntry(membrane, PROPERTIES, raw, key, to);
+        continue;
+      }
+      const { before, after } = written;
+      if (before.members !== null) entriesOf(before.kind).rankings.find(before.raw as Collection)?.refresh();
       writeDifferences(pen, before, after);
     }
   });
@@ -110,7 +138,7 @@ function writeDifferences(pen: Pen, from: Note, to: Note): void {
   for (const [key, held] of writes) pen.entry(properties, raw as Properties, key, held);
   if (from.members === null || to.members === null) return;
   for (const [key, value] of memberWrites(from.members, to.members))
-    pen.entry(from.entries, raw as Collection, key, value);
+    pen.entry(entriesOf(from.kind), raw as Collection, key, value);
 }
 
 /** An array's items, with `ABSENT` for each hole, and a listing of its other properties. */
@@ -145,10 +173,10 @@ function describeLoss(before: Note, after: Note): EditError {
     before.isExtensible && after.isExtensible
       ? `a write to an object whose property '${String(fixed)}' is not configurable`
       : 'that an object was frozen or sealed, or lost a property while it was closed to new ones';
-  return lossOf(what, before);
+  return lossOf(what, before.raw);
 }
 
-function lossOf(what: string, { raw }: Note): EditError {
+function lossOf(what: string, raw: object): EditError {
   const message = `capture() cannot take back ${what}. All else is recorded. Leave the object out with the option ignore`;
   return new EditError('invalid-argument', message, raw);
 }
