@@ -82,9 +82,13 @@ export class Ranking<Container extends object> implements Chore {
   run(): void {
     const { ordering, raw, ranks, firstMisplaced, nextRank } = this;
     if (firstMisplaced === Infinity) return;
-    const keys = ordering.sequences(raw).flat();
-    const ranked = keys.map((key) => ({ key, rank: ranks.get(key) ?? nextRank }));
-    const moving = ranked.filter(({ rank }) => rank >= firstMisplaced);
+    const moving: { readonly key: unknown; readonly rank: number }[] = [];
+    for (const keys of ordering.sequences(raw)) {
+      for (const key of keys) {
+        const rank = ranks.get(key) ?? nextRank;
+        if (rank >= firstMisplaced) moving.push({ key, rank });
+      }
+    }
     moving.sort((left, right) => left.rank - right.rank);
     for (const { key } of moving) ordering.moveToEnd(raw, key);
     if (moving.length > 0) this.ceiling = Math.min(moving[moving.length - 1].rank, nextRank - 1);

@@ -205,6 +205,48 @@ describe('capture', () => {
     expect([root.list, events]).to.eql([[1], ['insert array', 'remove array']]);
   });
 
+  it("records an assignment once, and on the object itself, when that holds a user's own Proxy of it", () => {
+    const root = { value: 1 };
+    root.view = new Proxy(root, { set: () => expect.fail('a trap ran') });
+    const program = captureProgram(context, root);
+    const pass = { name: 'count', run: () => root.value++ };
+    runPipeline(program, [pass, pass]);
+    expect([root.value, events]).to.eql([3, ['set object', 'set object']]);
+  });
+
+  it('takes an object with many properties, between two with few', () => {
+    const wide = Object.fromEntries(Array.from({ length: 3000 }, (_, at) => [`key${at}`, at]));
+    const root = [{ a: 1 }, wide, { b: 2 }];
+    const before = picture(root);
+    reverted(() => capture(context, root, () => [root[0].a++, wide.key2999++, (wide.more = 1), root[2].b++]));
+    expectSame(picture(root), before);
+    expect(events).to.have.length(8);
+  });
+
+  it('takes back the writes to an Error', () => {
+    const root = { error: new TypeError('first', { cause: { line: 1 } }) };
+    const before = picture(root);
+    const { error } = root;
+    reverted(() => capture(context, root, () => [(error.message = 'second'), (error.code = 2), error.cause.line++]));
+    expectSame(picture(root), before);
+  });
+
+  for (const [what, make, write] of [
+    ['a Date', () => new Date(NaN), (date) => date.setTime(5)],
+    ['a typed array', () => new Float64Array(4).subarray(2), (array) => (array[1] = -0)],
+    ['a buffer', () => new ArrayBuffer(4), (buffer) => new DataView(buffer).setInt8(3, 1)],
+    ['a transferred array', () => new Int8Array(4), ({ buffer }) => structuredClone(buffer, { transfer: [buffer] })],
+  ]) {
+    it(`reports a write inside ${what} unless it is left out, and takes back all else`, () => {
+      const root = { leaf: make(), other: make(), count: 0 };
+      const attempt = (body, options) => reverted(() => capture(context, root, body, options));
+      attempt(() => root.count++);
+      attempt(() => write(root.other), { ignore: (value) => value === root.other });
+      expect(() => attempt(() => [root.count++, write(root.leaf)])).to.throw(EditError, 'a write inside a Date');
+      expect(root.count).to.equal(0);
+    });
+  }
+
   for (const [what, damage, message, left] of [
     ['freezes an object', Object.freeze, 'frozen or sealed', 2],
     ['seals an object', Object.seal, 'frozen or sealed', 1],

@@ -1,6 +1,7 @@
 import { catchUp } from '../backlog.js';
 import { kindOf, type Kind } from '../kinds.js';
 import { untrack } from '../raw.js';
+import { contentsOf, isError } from './built-ins.js';
 import { valueOf } from './definitions.js';
 import { isCurrent, takeNote, type Note } from './note.js';
 import type { CaptureOptions } from './options.js';
@@ -12,6 +13,8 @@ type Noted = Note | number;
 /** The state of each object that can be reached from a root, as the stream of changes knows it. */
 export class Image implements Visitor {
   readonly notes = new Map<object, Noted>();
+  /** What each Date, buffer and typed array held. */
+  readonly contents = new Map<object, ArrayLike<number>>();
   private readonly tape = new Tape();
   /** Objects that changes have written since their notes were taken. */
   private readonly outdated = new Set<object>();
@@ -26,6 +29,12 @@ export class Image implements Visitor {
     this.ignoredKeys = ignoreKeys.map((key) => (typeof key === 'number' ? String(key) : key));
     this.noteAnew(root);
     this.explore();
+  }
+
+  /** Adds what another image has noted. Notes that are there already must be current. */
+  add(other: Image): void {
+    for (const raw of other.notes.keys()) this.include(raw);
+    for (const [leaf, contents] of other.contents) this.contents.set(leaf, contents);
   }
 
   /** Notes one object, if it has no note, and nothing that it leads to. */
@@ -80,9 +89,15 @@ export class Image implements Visitor {
       const value = pending.pop()!;
       if (notes.has(value)) continue;
       const raw = untrack(value);
-      const kind = kindOf(raw);
-      if (kind === undefined || (raw !== value && notes.has(raw)) || ignore?.(raw)) continue;
-      this.noteAnew(raw, kind);
+      if (raw !== value && notes.has(raw)) continue;
+      const kind = kindOf(raw) ?? (isError(raw) ? 'object' : undefined);
+      if (kind === undefined) this.noteContents(raw);
+      else if (!ignore?.(raw)) this.noteAnew(raw, kind);
     }
+  }
+
+  private noteContents(leaf: object): void {
+    const contents = this.contents.has(leaf) ? undefined : contentsOf(leaf);
+    if (contents !== undefined && !this.ignore?.(leaf)) this.contents.set(leaf, contents);
   }
 }

@@ -34,7 +34,7 @@ export class Recorder {
     this.context.assertEditable();
     this.flush();
     if (this.openCount > 0) {
-      for (const raw of new Image(root, options).notes.keys()) this.image!.include(raw);
+      this.image!.add(new Image(root, options));
     } else if (this.image !== null && lease === this.lease && lease?.()) {
       this.image.refresh();
     } else {

@@ -11,8 +11,9 @@ import { ABSENT, isIndex, PROPERTIES, type Entries, type Properties } from '../e
 import { writeEntry, writeValue } from '../entry-change.js';
 import type { Membrane } from '../raw.js';
 import { writeSplice } from '../splices.js';
+import { contentsOf, isSameContents } from './built-ins.js';
 import { Definition, DEFINITIONS, isFixed, PROTOTYPE } from './definitions.js';
-import { hunksBetween, memberWrites, propertyWrites, type Hunk } from './differences.js';
+import { hunksBetween, memberWrites, propertyWrites, type ArrayWrite } from './differences.js';
 import type { Image } from './image.js';
 import { isCurrent, isSameNote, takeNote, type Listing, type Note } from './note.js';
 import type { Assignment } from './tape.js';
@@ -23,7 +24,7 @@ const MAX_HOLES = 10_000;
 /** One way to write the differences: raw, or as changes. */
 interface Pen {
   prototype(raw: object, prototype: object | null): void;
-  splice(raw: unknown[], hunk: Hunk): void;
+  splice(raw: unknown[], hunk: ArrayWrite): void;
   entry<Container extends object>(entries: Entries<Container>, raw: Container, key: unknown, held: unknown): void;
 }
 
@@ -67,6 +68,12 @@ export function rewind(image: Image): Rewound {
       rewound.loss ??= Object.assign(lossOf('the writes to a Proxy that can no longer be read', raw), { cause });
     }
   });
+  for (const [leaf, before] of image.contents) {
+    const after = contentsOf(leaf)!;
+    if (isSameContents(before, after)) continue;
+    image.contents.set(leaf, after);
+    rewound.loss ??= lossOf('a write inside a Date, a typed array or a buffer', leaf);
+  }
 
   for (const [raw, difference] of differences) {
     const written = Array.isArray(difference) ? unassign(raw, difference) : restore(difference, image, rewound);
@@ -115,7 +122,10 @@ export function commitAgain(membrane: Membrane, { objects, loss }: Rewound): voi
         continue;
       }
       const { before, after } = written;
-      if (before.members !== null) entriesOf(before.kind).rankings.find(before.raw as Collection)?.refresh();
+      if (before.members !== null)
+        entriesOf(before.kind)
+          .rankings.find(before.raw as Collection)
+          ?.refresh();
       writeDifferences(pen, before, after);
     }
   });
