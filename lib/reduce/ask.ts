@@ -1,4 +1,6 @@
+import { Operation } from '../ir/operation.js';
 import type { Program } from '../pipeline/program.js';
+import { asOneOfManyTests } from '../analysis/repeated-prints.js';
 import { Tracker } from '../tracker/tracker.js';
 
 /** Asks a user's predicate about the present state, and takes back whatever it edits, on raw objects too. */
@@ -7,7 +9,8 @@ export async function ask<Root, Unit>(
   predicate: (root: Root) => boolean | PromiseLike<boolean>,
 ): Promise<boolean> {
   const body = (): boolean | PromiseLike<boolean> => editRoot(program, () => predicate(program.root));
-  return Boolean(await Tracker.of(program.context).transactAsync(body, { keepIf: () => false }));
+  const test = (): Promise<boolean> => Tracker.of(program.context).transactAsync(body, { keepIf: () => false });
+  return Boolean(await (program.root instanceof Operation ? asOneOfManyTests(program.root, test) : test()));
 }
 
 /** Runs a user's code as a pass on the root is run, so that its writes to raw objects become changes. */

@@ -17,7 +17,7 @@ const MISSING = '<missing>';
 export class InstructionPrinter {
   constructor(
     private readonly names: Names,
-    private readonly programAddressSpace: number,
+    readonly programAddressSpace: number,
     private readonly hiddenAttachments?: ReadonlySet<string>,
   ) {}
 
@@ -55,7 +55,7 @@ export class InstructionPrinter {
   functionAttributes(op: Operation): string {
     let text = '';
     for (const each of attributeOf(op, 'functionAttributes') ?? []) {
-      text += each instanceof AttributeGroup ? ` #${this.names.groups.numberOf(each)}` : ` ${each}`;
+      text += each instanceof AttributeGroup ? ` ${this.names.group(each)}` : ` ${each}`;
     }
     return text;
   }

@@ -6,9 +6,10 @@ import { uniqueNames } from '../../printer/unique-names.js';
 import { attributeOf } from '../ir/attributes.js';
 import { isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
 import { membersOf } from '../ir/globals.js';
-import { MetadataNode, type AttributeGroup, type NodePart } from '../ir/metadata.js';
+import { AttributeGroup, MetadataNode, type NodePart } from '../ir/metadata.js';
 import type { Excerpt } from './excerpt.js';
 import { spellName } from './strings.js';
+import type { Holes, Reference } from './template.js';
 
 /** The order in which LLVM prints globals, and so numbers the unnamed ones. */
 export const GLOBAL_ORDER = ['global', 'alias', 'ifunc', 'function'] as const;
@@ -33,8 +34,12 @@ export class Numbering<Item extends Numbered> {
     cache?.set(this.own, this.ownSet);
   }
 
+  isOwn(item: Item): boolean {
+    return this.ownSet.has(item);
+  }
+
   numberOf(item: Item): number {
-    if (this.ownSet.has(item)) return item.number!;
+    if (this.isOwn(item)) return item.number!;
     let number = this.added.get(item);
     if (number === undefined) {
       const lastOwn = this.own.at(-1)?.number ?? -1;
@@ -49,7 +54,11 @@ export class Numbering<Item extends Numbered> {
 export class Names {
   readonly nodes: Numbering<MetadataNode>;
   readonly groups: Numbering<AttributeGroup>;
-  private locals = new Map<Value | Block, string>();
+  /** Set while a template is made. What lies outside the member is then not spelt, and gets a hole. */
+  holes: Holes | undefined;
+  private function: Operation | undefined;
+  /** The names in that function. They are worked out when the first is asked for. */
+  private locals: Map<Value | Block, string> | undefined;
   private readonly globals = new Map<Value, string>();
   private readonly otherFunctions = new Map<Operation, Map<Value | Block, string>>();
   private readonly strays = new Map<Value | Block, number>();
@@ -68,7 +77,8 @@ export class Names {
   }
 
   enterFunction(op: Operation): void {
-    this.locals = nameLocals(op, this.numberOf);
+    this.function = op;
+    this.locals = undefined;
   }
 
   typed(value: Value): string {
@@ -77,6 +87,7 @@ export class Names {
 
   of(value: Value | Block): string {
     if (value instanceof LlvmConstant) return this.constant(value);
+    this.locals ??= this.function ? nameLocals(this.function, this.numberOf) : new Map();
     return (
       this.locals.get(value) ??
       (value.kind !== 'block' && isGlobal(value) ? this.global(value) : this.stray('%', value))
@@ -84,10 +95,20 @@ export class Names {
   }
 
   node(node: MetadataNode): string {
-    // LLVM allows no number on an expression.
-    const isInline = node.number === undefined && node.kind === 'DIExpression';
-    return isInline ? this.nodeBody(node, undefined) : `!${this.nodes.numberOf(node)}`;
+    if (isInline(node)) return this.nodeBody(node, undefined);
+    return this.holes?.for(node) ?? `!${this.nodes.numberOf(node)}`;
   }
+
+  group(group: AttributeGroup): string {
+    return this.holes?.for(group) ?? `#${this.groups.numberOf(group)}`;
+  }
+
+  /** What goes into a hole of a template. */
+  readonly reference = (reference: Reference): string => {
+    if (reference instanceof MetadataNode) return this.node(reference);
+    if (reference instanceof AttributeGroup) return this.group(reference);
+    return reference.kind === 'block' ? this.blockAddress(reference) : this.global(reference);
+  };
 
   /** `holder` is the operation that uses the globals which the node names. */
   nodeBody(node: MetadataNode, holder: Operation | undefined): string {
@@ -113,6 +134,7 @@ export class Names {
   }
 
   private blockAddress(block: Block): string {
+    if (this.holes) return this.holes.for(block);
     const owner = block.parent;
     if (owner?.name !== 'function') return this.stray('%', block);
     let names = this.otherFunctions.get(owner);
@@ -124,6 +146,7 @@ export class Names {
   }
 
   private global(value: Value): string {
+    if (this.holes) return this.holes.for(value);
     let text = this.globals.get(value);
     if (text === undefined) {
       const printed = this.excerpt?.standIns.get(value)?.result ?? value;
@@ -146,10 +169,16 @@ export class Names {
 
   /** Something that is not in the function. Its spelling does not parse, so it cannot be taken for something that is. */
   private stray(sigil: string, value: Value | Block): string {
+    if (this.holes) return this.holes.spoil();
     if (value.name !== undefined) return `${sigil}<${spellName(value.name)}>`;
     if (!this.strays.has(value)) this.strays.set(value, this.strays.size);
     return `${sigil}<gone ${this.strays.get(value)}>`;
   }
+}
+
+/** LLVM allows no number on an expression, so one that has none is written where it is used. */
+function isInline(node: MetadataNode): boolean {
+  return node.number === undefined && node.kind === 'DIExpression';
 }
 
 function nameLocals(op: Operation, numberOf?: PrintOptions['numberOf']): Map<Value | Block, string> {

@@ -72,12 +72,12 @@ class PartPrinter extends Printer {
     private readonly formOf: (op: Operation) => Form,
   ) {
     super(root, {}, undefined, new Names(root, undefined, undefined, true));
+    this.lifetime = 'across-reverts';
   }
 
   describe(global: Operation): string {
     const { page, names } = this;
-    if (global.name === 'function') this.function(global);
-    else page.write(`${this.textOf(global)}\n`);
+    this.member(global);
     for (const group of names.groups.added.keys()) page.write(`${group._attributes.join(' ')}\n`);
     // A node from the input stands for all that it leads to. One that a pass has made is another object each time that
     // the pass runs, so it counts by what it says.
@@ -86,11 +86,11 @@ class PartPrinter extends Printer {
     return page.finish();
   }
 
-  protected override function(op: Operation): void {
-    const form = this.formOf(op);
+  protected override member(op: Operation): void {
+    const form = op.name === 'function' ? this.formOf(op) : 'whole';
     if (form === 'omitted') return;
-    if (form === 'whole' || isDeclaration(op)) super.function(op);
-    else this.page.write(form === 'stub' ? this.stub(op) : this.declaration(op));
+    if (form === 'whole' || isDeclaration(op)) super.member(op);
+    else this.remember(op, form, () => this.page.write(form === 'stub' ? this.stub(op) : this.declaration(op)));
   }
 
   private stub(op: Operation): string {

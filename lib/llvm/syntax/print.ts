@@ -1,8 +1,10 @@
+import { cachedForContents, type Lifetime } from '../../analysis/contents-cache.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import type { PrintOptions, Spelling } from '../../printer/annotator.js';
 import { Page } from '../../printer/page.js';
+import { notePrint } from '../../analysis/repeated-prints.js';
 import { attributeOf } from '../ir/attributes.js';
 import { LlvmConstant } from '../ir/constants.js';
 import { isDebugRecord } from '../ir/dialect.js';
@@ -13,17 +15,23 @@ import { DEBUG_ATTACHMENTS, prefixesInExcerpt, type Excerpt } from './excerpt.js
 import { InstructionPrinter, spaced } from './instruction-printer.js';
 import { GLOBAL_PREFIXES, PLACEMENTS, SANITIZER_FLAGS } from './keywords.js';
 import { GLOBAL_ORDER, Names } from './names.js';
+import { settledLines } from './settled-lines.js';
 import { quote, spellMetadataName, spellName } from './strings.js';
+import { Holes, type Template } from './template.js';
 import { addressSpaceIn } from './type-reader.js';
 
 /**
  * The text of a module in LLVM's layout, or of one function, global or instruction. Unnamed values are numbered afresh,
- * and names are made unique. Invalid IR is printed too.
+ * and names are made unique. Invalid IR is printed too. From the second print of a module on, the text of each function
+ * is kept, so that only those that have changed are printed again.
  */
 export function print(op: Operation, options: PrintOptions = {}): string {
   if (op?.dialect?.name !== 'llvm') throw new TypeError('print() takes an operation of LLVM IR');
   op.context.resume();
-  return new Printer(moduleOf(op), options).print(op);
+  const printer = new Printer(moduleOf(op), options);
+  const isPlain = !options.annotators?.length && !options.positions && !options.numberOf;
+  if (op.name === 'module' && isPlain) printer.lifetime = notePrint(op);
+  return printer.print(op);
 }
 
 /** @internal The lines of a module that come before its comdats and globals. */
@@ -38,7 +46,9 @@ export function printExcerpt(module: Operation, excerpt: Excerpt): string {
 
 /** @internal */
 export class Printer implements Spelling {
-  protected readonly page: Page;
+  /** If it is set, the text of each member is kept that long, and what earlier prints have kept is used. */
+  lifetime: Lifetime | undefined;
+  protected page: Page;
   protected readonly names: Names;
   protected readonly instructions: InstructionPrinter;
   private isBlank = true;
@@ -111,7 +121,7 @@ export class Printer implements Spelling {
     for (const op of members) {
       if (op.name !== 'function' || op.attribute('implicit')) continue;
       this.startSection();
-      this.function(op);
+      this.member(op);
     }
     this.operations(
       members.filter((op) => op.name !== 'metadata' && !(GLOBAL_ORDER as readonly string[]).includes(op.name)),
@@ -124,6 +134,35 @@ export class Printer implements Spelling {
     );
     this.metadata(module, members);
     this.section(attributeOf(module, 'summary') ?? []);
+  }
+
+  /** Writes a function, a variable, an alias or an ifunc. */
+  protected member(op: Operation): void {
+    if (op.name === 'function') this.names.enterFunction(op);
+    this.remember(op, 'whole', () => {
+      if (op.name === 'function') this.function(op);
+      else this.page.operation(op, '', this.variable(op));
+    });
+  }
+
+  /** Writes what `write` does, from a template if it can. `form` tells apart the ways in which a member is written. */
+  protected remember(op: Operation, form: string, write: () => void): void {
+    const question = `text of ${form} in address space ${this.instructions.programAddressSpace}`;
+    const template = this.lifetime && cachedForContents(op, question, this.lifetime, () => this.templateOf(write));
+    if (template === undefined) write();
+    else this.page.write(template.fill(this.names.reference));
+  }
+
+  private templateOf(write: () => void): Template | undefined {
+    const { page, names } = this;
+    const holes = new Holes();
+    const draft = new Page(';', this, {});
+    this.page = draft;
+    names.holes = holes;
+    write();
+    this.page = page;
+    names.holes = undefined;
+    return holes.templateOf(draft.finish());
   }
 
   private metadata(module: Operation, members: readonly Operation[]): void {
@@ -143,7 +182,10 @@ export class Printer implements Spelling {
       else page.write(`${line}\n`);
     };
     if (names.nodes.own.length + names.nodes.added.size > 0) this.startSection();
-    names.nodes.own.forEach(define);
+    for (const each of this.lifetime ? settledLines(names) : names.nodes.own) {
+      if (typeof each === 'string') page.write(each);
+      else define(each);
+    }
     // Printing a node can add more, which this loop then reaches.
     for (const node of names.nodes.added.keys()) define(node);
   }
@@ -182,7 +224,7 @@ export class Printer implements Spelling {
     return `${keyword}${this.prefixes(op)}${spaced(op, 'callingConvention')}${spaced(op, 'returnAttributes')} ${returnType} ${this.names.of(op.result)}`;
   }
 
-  protected function(op: Operation): void {
+  private function(op: Operation): void {
     const { page, names, instructions } = this;
     const view = LlvmFunction.of(op)!;
     const { type, entry } = view;
@@ -225,7 +267,10 @@ export class Printer implements Spelling {
 
   private operations(operations: readonly Operation[]): void {
     if (operations.length > 0) this.startSection();
-    for (const op of operations) this.page.operation(op, '', this.textOf(op));
+    for (const op of operations) {
+      if ((GLOBAL_ORDER as readonly string[]).includes(op.name)) this.member(op);
+      else this.page.operation(op, '', this.textOf(op));
+    }
   }
 
   private section(lines: readonly string[]): void {
