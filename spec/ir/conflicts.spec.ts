@@ -229,6 +229,13 @@ describe('applying a change after another edit', () => {
     expect([ir.text(), unused.erased, extra.erased, spare.erased]).to.eql([before, false, false, false]);
   });
 
+  it('refuses a list in which one change is from another context', () => {
+    const other = loadWithToys();
+    other.value('a').setName('foreign');
+    const changes = [...tryOut(() => a.setName('new')), ...other.events];
+    ir.expectRefused('foreign-context', 'made in another context', () => ir.tracker.apply(changes));
+  });
+
   it('says which change conflicts', () => {
     const changes = tryOut(() => (a.setName('new'), unused.erase(), b.setName('other')));
     x.setOperand(0, unused.result);

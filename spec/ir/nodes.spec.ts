@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import {
   Block,
   cloneBlocks,
+  defineChange,
   eraseBlocks,
   eraseOperations,
   InsertionPoint,
@@ -82,6 +83,12 @@ describe('the nodes of the IR', () => {
         if (round % 5 === 4) entry.first.moveToEnd(entry);
         else entry.last.moveBefore(entry.first);
       }
+    });
+
+    it('know the order of operations that were added before it was first asked for', () => {
+      const last = make('last');
+      last.insertAtEnd(x.block);
+      expect([x.isBefore(op('y')), op('y').isBefore(last)]).to.eql([true, true]);
     });
 
     it('take edges only from the last operation of a block, and none from a phi', () => {
@@ -261,6 +268,21 @@ describe('the nodes of the IR', () => {
       expect([ir.text(), x.erased]).to.eql(['@h = global i32 1\n', true]);
     });
 
+    it('erase a user before its definition, wherever it stands', () => {
+      const definition = make('definition');
+      const home = makeBlock('home', [make('user', [definition.result]), definition]);
+      ir.events.length = 0;
+      home.erase();
+      expect(ir.events.map((change) => change.node.name)).to.eql(['user', 'definition', 'home']);
+    });
+
+    it('are not erased while the argument of a block inside is used outside', () => {
+      const inner = makeBlock('inner', [], 1);
+      const outer = nest('outer', inner);
+      x.setOperand(0, inner.arguments[0]);
+      ir.expectRefused('in-use', "argument is still used by 'add'", () => outer.erase());
+    });
+
     it('turn debug uses to poison when they are erased, and do not count those as users', () => {
       const debug = loadWithToys(fixture('debug.ll'));
       const result = debug.value('x');
@@ -418,6 +440,7 @@ describe('the nodes of the IR', () => {
       const rows = [
         [() => one.moveAfter(block('two')), 'moved one'],
         [() => b.moveTo(b.block, 0), 'moved b'],
+        [() => defineChange({ kind: 'set', target: 'name', apply() {}, inverse() {} })(ir.context, 1), ''],
         [() => (one.last.moveToEnd(x.block), a.setName('new')), 'moved br,changed new'],
         [() => (one.setName('new'), one.remove()), 'removed new'],
         [() => one.last.setSuccessor(0, one), 'changed br'],
