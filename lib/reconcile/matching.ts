@@ -85,10 +85,11 @@ export class Matching {
       const entry = owner?.regions[block.parent!.regions.indexOf(block.region!)].first;
       if (entry) this.link(entry, block);
     }
-    const byName = new Map(olds.map((block) => [block.name, block]));
+    const oldByName = byUniqueName(olds);
+    const wantedByName = byUniqueName(wanteds);
     const byContents = new Votes<Block>();
     for (const block of wanteds) {
-      const namesake = block.name === undefined ? undefined : byName.get(block.name);
+      const namesake = wantedByName.get(block.name) && oldByName.get(block.name);
       if (namesake) this.link(namesake, block);
       if (this.nodes.has(block)) continue;
       for (let op = block.first; op !== null; op = op.next) {
@@ -143,6 +144,13 @@ export class Matching {
     this.taken.add(old);
     this.nodes.set(wanted, old);
   }
+}
+
+/** A name that several blocks share, as clones do, says nothing of which is which. */
+function byUniqueName(blocks: readonly Block[]): Map<string | undefined, Block | undefined> {
+  const byName = new Map<string | undefined, Block | undefined>([[undefined, undefined]]);
+  for (const block of blocks) byName.set(block.name, byName.has(block.name) ? undefined : block);
+  return byName;
 }
 
 /** Pairs the operations that paired users have in the same place. */

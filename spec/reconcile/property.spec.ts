@@ -35,6 +35,11 @@ function check(text, dialect, source) {
   ir.expectAt(before);
 }
 
+function namesRemovedGlobal(module) {
+  const values = [...module.walk()].flatMap((op) => op.operands.flatMap((value) => value.references ?? value));
+  return values.some(({ definition }) => definition && !module.contains(definition));
+}
+
 describe('reconcile, for any module', () => {
   const TEXTS = [
     ['language.ll', llvm, fc.constant(fixture('language.ll'))],
@@ -51,7 +56,7 @@ describe('reconcile, for any module', () => {
         const copy = dialect.parse(text);
         applyEdits(copy, script, { keepValid: staysValid ? dialect.verify : undefined });
         // A copy that uses something which has left it has no text that could be read.
-        fc.pre(!/[%@^]<[^>]*>/.test(dialect.print(copy)));
+        fc.pre(!/[%@^]<[^>]*>/.test(dialect.print(copy)) && !namesRemovedGlobal(copy));
         check(text, dialect, copy);
       });
       fc.assert(property, RUNS);
@@ -64,6 +69,14 @@ describe('reconcile, for any module', () => {
       fc.assert(property, RUNS);
     });
   }
+
+  it('tells apart blocks that share a name', () => {
+    const text = 'define void @f() { entry: br label %next  next: ret void }';
+    const copy = llvm.parse(text);
+    const [, next] = llvm.findGlobal(copy, 'f').regions[0].blocks;
+    for (let count = 0; count < 2; count++) next.clone().insertAfter(next);
+    check(text, llvm, copy);
+  });
 
   it('builds a module from nothing, and takes one down to nothing', () => {
     for (const name of ['language.ll', 'debug.ll', 'typed-pointers.ll']) {
