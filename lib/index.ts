@@ -48,7 +48,17 @@ export { additiveCost, instructionCount, type Weigh } from './analysis/cost.js';
 export type { Attempt, PassFailure, PassStatistics, PipelineObserver, PipelineResult } from './pipeline/attempt.js';
 export { best, fixpoint, ifCheaper, revert } from './pipeline/combinators.js';
 export { PipelineError } from './pipeline/pass.js';
-export type { Combinator, Pass, PassOptions, PassTools, Pipeline, RootPass, Stage, UnitPass } from './pipeline/pass.js';
+export type {
+  Combinator,
+  Pass,
+  PassInfo,
+  PassOptions,
+  PassTools,
+  Pipeline,
+  RootPass,
+  Stage,
+  UnitPass,
+} from './pipeline/pass.js';
 export type { Cost, Program, Verify } from './pipeline/program.js';
 export { runPipeline, runPipelineAsync } from './pipeline/run-pipeline.js';
 export type { PipelineOptions } from './pipeline/run.js';

@@ -31,17 +31,17 @@ export class Loop {
     return this._parent;
   }
 
-  /** The loops directly inside it. */
+  /** @internal The loops directly inside it. */
   get children(): readonly Loop[] {
     return this._children;
   }
 
-  /** Its blocks that are in no inner loop, each after its dominators. */
+  /** @internal Its blocks that are in no inner loop, each after its dominators. */
   get ownBlocks(): readonly Block[] {
     return this._ownBlocks;
   }
 
-  /** Its blocks, with those of inner loops, that can jump out of it, each after its dominators. */
+  /** @internal Its blocks, with those of inner loops, that can jump out of it, each after its dominators. */
   get exitingBlocks(): readonly Block[] {
     return this._exiting;
   }

@@ -14,6 +14,6 @@ export async function stepsOf(language: ShippedLanguage, flags: ToolFlags): Prom
 
 export async function filtersOf({ tool: definitions = [], timeout }: ToolFlags): Promise<Step[]> {
   if (definitions.length === 0) return [];
-  const { filter } = await import('../tools/steps/filter.js');
-  return definitions.map((each) => filter(...splitTool(each), { timeoutSeconds: timeout }) as Step);
+  const { toolPass } = await import('../tools/steps/tool-pass.js');
+  return definitions.map((each) => toolPass(...splitTool(each), { timeoutSeconds: timeout }) as Step);
 }

@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Operation } from '../ir/operation.js';
 import type { PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
-import type { Culprit } from '../reduce/bisect.js';
+import type { Culprit } from '../reduce/culprit.js';
 import type { HistoryReport } from '../report/index.js';
 import { Interrupted } from '../tools/interrupt.js';
 import { bytesOf } from '../tools/machine-code.js';

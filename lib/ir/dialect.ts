@@ -41,6 +41,6 @@ export interface Dialect {
   callsTo?(root: Operation, names: ReadonlySet<string>): Operation[];
   /** A new, detached jump to `target`, with which `splitBefore` joins the two halves of a block. */
   createBranch?(target: Block): Operation;
-  /** Edits the fresh clone of an operation with regions, where it may not share something with its original. */
+  /** @internal Edits the fresh clone of an operation with regions, where it may not share something with its original. */
   finishClone?(copy: Operation): void;
 }

@@ -34,9 +34,7 @@ export function replayJournal(
   module: Operation,
   codec: JournalCodec,
   journal: string | Uint8Array,
-  {
-    to,
-  }: {
+  options: {
     /**
      * The last step to apply; by default, the journal's last. If there is no such step, nothing is applied and it
      * throws.
@@ -44,6 +42,7 @@ export function replayJournal(
     readonly to?: number;
   } = {},
 ): ReplayResult {
+  const { to } = options;
   if (to !== undefined && !(Number.isInteger(to) && to >= 0))
     throw new RangeError(`a step is a whole number from 0 up, not ${to}`);
   const { objects, fingerprint } = surveyInput(module, codec);

@@ -59,7 +59,7 @@ export { ScalarEvolution } from './scev/scalar-evolution.js';
 export { eraseUnreachableBlocks } from './cfg/dead-ends.js';
 export { replaceTerminator } from './cfg/edges.js';
 export { promises } from './promises/promises.js';
-export { DataLayout, type Layout, type Offset } from './analysis/data-layout.js';
+export { DataLayout, type TypeLayout, type Offset } from './analysis/data-layout.js';
 export {
   addressOf,
   alwaysContinues,

@@ -58,13 +58,12 @@ export function best<Root, Unit>(...pipelines: Pipeline<Root, Unit>[]): Stage<Ro
 /** `fixpoint<max=N>(P)`: repeats the pipeline until it changes nothing, at most `max` times. */
 export function fixpoint<Root, Unit>(
   pipeline: Pipeline<Root, Unit>,
-  {
-    max = DEFAULT_ROUNDS,
-  }: {
+  options: {
     /** The most rounds to run, a whole number from 1 up: 16 by default. What the last round leaves is kept. */
     readonly max?: number;
   } = {},
 ): Stage<Root, Unit> {
+  const { max = DEFAULT_ROUNDS } = options;
   if (!Number.isInteger(max) || max < 1)
     throw new PipelineError(`the max of fixpoint must be a whole number from 1 up, not ${max}`);
   const inner = toStage(pipeline);

@@ -19,13 +19,17 @@ export interface PassTools<Root, Options = PassOptions> {
    * pass may then look at those places alone.
    */
   readonly recent: readonly Change[] | undefined;
-  /** Like `Math.random`, but seeded, so that a run can be repeated. Each trial of a `search` has another seed. */
-  random(): number;
+  /**
+   * Like `Math.random`, but seeded, so that a run can be repeated. Each trial of a `search` has another seed. A pipeline
+   * always hands it over, but tools that are made by hand may lack it, so take it as `{ random = Math.random }`.
+   */
+  readonly random?: () => number;
   /** Runs `body` under a checkpoint, and keeps its edits if it returns true, and not if false. Statistics and reports show it as `name`. */
   speculate(name: string, body: () => boolean): boolean;
 }
 
-interface Named<Options = PassOptions> {
+/** What passes and combinators have in common: how pipeline text names them, and the options that it may give. */
+export interface PassInfo<Options = PassOptions> {
   /** What pipeline text and reports call it. */
   readonly name: string;
   /** One line, for `--list-passes`. */
@@ -35,12 +39,12 @@ interface Named<Options = PassOptions> {
 }
 
 /** A pass that runs on each unit, such as each function. It just edits: the pipeline sees what changed. */
-export interface UnitPass<Root, Unit, Options = PassOptions> extends Named<Options> {
+export interface UnitPass<Root, Unit, Options = PassOptions> extends PassInfo<Options> {
   /** A pass runs on units unless it says otherwise. */
   readonly scope?: 'unit';
   /**
-   * Lets a pass that is known to keep the IR valid save time. When it cleans up after one edit, which is most often
-   * reverted, its changes are verified only once that edit is kept.
+   * @internal Lets a pass that is known to keep the IR valid save time. When it cleans up after one edit, which is most
+   * often reverted, its changes are verified only once that edit is kept.
    */
   readonly isTrusted?: boolean;
   /**
@@ -54,7 +58,7 @@ export interface UnitPass<Root, Unit, Options = PassOptions> extends Named<Optio
 }
 
 /** A pass that runs once, on the whole program. */
-export interface RootPass<Root, Options = PassOptions> extends Named<Options> {
+export interface RootPass<Root, Options = PassOptions> extends PassInfo<Options> {
   /** This is what tells it from a pass on units. */
   readonly scope: 'root';
   /** Edits the program. What it returns is ignored, unless that is a promise. */
@@ -84,7 +88,7 @@ export interface Stage<Root, Unit> {
 export type Pipeline<Root, Unit> = Pass<Root, Unit> | Stage<Root, Unit> | readonly Pipeline<Root, Unit>[];
 
 /** A name in pipeline text that takes pipelines, such as `inline(...)`. */
-export interface Combinator<Root, Unit> extends Named {
+export interface Combinator<Root, Unit> extends PassInfo {
   /** Whether it takes several pipelines, with `|` between them. */
   readonly takesAlternatives?: boolean;
   /** Whether its brackets hold text for another tool, as in `llvm(gvn)`. That may have brackets of its own, in pairs. */

@@ -23,7 +23,7 @@ export interface Move<Root, Unit> {
 /** What a unit, or several together, come to by each of the search's costs. */
 interface Score {
   readonly cost: number;
-  readonly limit: number;
+  readonly constraint: number;
   readonly tie: number;
 }
 
@@ -35,7 +35,7 @@ interface Trial<Root, Unit> {
   hasFailed: boolean;
 }
 
-const NOTHING: Score = { cost: 0, limit: 0, tie: 0 };
+const NOTHING: Score = { cost: 0, constraint: 0, tie: 0 };
 const SEED_RANGE = 2 ** 31;
 /** More trials than this would make a round long, and the search slow to learn and to stop. */
 const MAX_TRIALS = 256;
@@ -180,11 +180,11 @@ export class Searcher<Root, Unit> {
   }
 
   private *measure(units: readonly Unit[]): Work<Map<Unit, Score>> {
-    const { cost, limit, tieBreaker } = this.options;
+    const { cost, constraint, tieBreaker } = this.options;
     const costs = cost === undefined ? yield* this.tools.costs(units) : yield* this.askEach(cost, units);
-    const limits = yield* this.askEach(limit, units);
+    const constraints = yield* this.askEach(constraint, units);
     const ties = yield* this.askEach(tieBreaker, units);
-    return new Map(units.map((unit, at) => [unit, { cost: costs[at], limit: limits[at], tie: ties[at] }]));
+    return new Map(units.map((unit, at) => [unit, { cost: costs[at], constraint: constraints[at], tie: ties[at] }]));
   }
 
   private *askEach(cost: Cost<Unit> | undefined, units: readonly Unit[]): Work<number[]> {
@@ -211,9 +211,9 @@ function newTrial<Root, Unit>(subject: Root | Unit, units: readonly Unit[]): Tri
 function sumOf<Unit>(units: readonly Unit[], scores: ReadonlyMap<Unit, Score>): Score {
   const sum = { ...NOTHING };
   for (const unit of units) {
-    const { cost, limit, tie } = scores.get(unit) ?? NOTHING;
+    const { cost, constraint, tie } = scores.get(unit) ?? NOTHING;
     sum.cost += cost;
-    sum.limit += limit;
+    sum.constraint += constraint;
     sum.tie += tie;
   }
   return sum;
@@ -223,10 +223,10 @@ function judge(before: Score, after: Score): Verdict {
   const cost = [before.cost, after.cost] as const;
   const figures = `${before.cost} to ${after.cost}`;
   if (after.cost > before.cost) return { keep: false, reason: `the cost rose: ${figures}`, cost };
-  if (after.limit > before.limit)
-    return { keep: false, reason: `the limit rose: ${before.limit} to ${after.limit}`, cost };
+  if (after.constraint > before.constraint)
+    return { keep: false, reason: `the constraint rose: ${before.constraint} to ${after.constraint}`, cost };
   if (after.cost < before.cost) return { keep: true, reason: `the cost fell: ${figures}`, cost };
-  const keep = after.limit < before.limit || after.tie <= before.tie;
+  const keep = after.constraint < before.constraint || after.tie <= before.tie;
   return { keep, reason: `the cost stayed at ${before.cost}${keep ? '' : ', and the tie-breaker rose'}`, cost };
 }
 

@@ -35,7 +35,7 @@ export interface SearchOptions<Unit> {
   /** What it lowers, in place of the program's cost. */
   readonly cost?: Cost<Unit>;
   /** A second cost, which no kept trial may raise. */
-  readonly limit?: Cost<Unit>;
+  readonly constraint?: Cost<Unit>;
   /** A trial that leaves the cost level is kept unless it raises this, so that idle edits do not pile up. */
   readonly tieBreaker?: Cost<Unit>;
   /** Once it is aborted, no further round starts. */

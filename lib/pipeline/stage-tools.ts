@@ -26,7 +26,7 @@ export interface OpenAttempt {
 export interface ExecuteOptions {
   /**
    * Says that the pipeline is one edit and the clean-up after it. Its passes get all that it has changed as `recent`, and
-   * those that are trusted are verified only when the attempt around them is kept.
+   * the package's own passes are verified only when the attempt around them is kept.
    */
   readonly focus?: boolean;
   /** Seeds the `random` of its passes, so that they draw the same numbers on the same subject whenever it is the same. */

@@ -6,12 +6,7 @@ import type { PipelineOptions } from '../pipeline/run.js';
 import { Tracker } from '../tracker/tracker.js';
 import { ask } from './ask.js';
 import { recordPipeline, type ChangeSet } from './change-sets.js';
-
-/** The run of a pass after which a test first fails. */
-export interface Culprit extends ChangeSet {
-  /** What it did, as a unified diff. */
-  readonly diff: string;
-}
+import type { Culprit } from './culprit.js';
 
 /**
  * Runs a pipeline once, and finds the pass after which `test` stops holding, in a logarithmic number of tests. It gives

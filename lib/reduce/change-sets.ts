@@ -7,16 +7,10 @@ import type { PipelineOptions } from '../pipeline/run.js';
 import type { Change } from '../stream/change.js';
 import type { Checkpoint } from '../tracker/checkpoint.js';
 import { Tracker, type TrackerEvent } from '../tracker/tracker.js';
+import type { Culprit } from './culprit.js';
 
 /** What one run of one pass did. The program is whole before and after it. */
-export interface ChangeSet {
-  /** The name of the pass, or of a combinator that makes edits of its own. */
-  readonly pass: string;
-  /** The unit's name; undefined for a pass on the whole program. */
-  readonly unit: string | undefined;
-  /** Its changes, oldest first. */
-  readonly changes: readonly Change[];
-}
+export type ChangeSet = Omit<Culprit, 'diff'>;
 
 /** Runs a pipeline and takes it back, and gives the change sets that it kept, in order. History is left as it was. */
 export async function recordPipeline<Root, Unit>(

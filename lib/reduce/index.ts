@@ -1,2 +1,3 @@
-export { bisect, type Culprit } from './bisect.js';
+export { bisect } from './bisect.js';
+export type { Culprit } from './culprit.js';
 export { reduce, type ReduceOptions, type ReduceProgress, type ReduceResult } from './reduce.js';

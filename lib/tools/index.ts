@@ -4,6 +4,6 @@ export { MissingToolError, type ToolOptions } from './toolchain.js';
 export { machineCode, type MachineCodeCost } from './machine-code.js';
 export { ToolError } from './run-tool.js';
 export { llvmCombinator, mlirCombinator } from './steps/combinators.js';
-export { filter } from './steps/filter.js';
+export { toolPass } from './steps/tool-pass.js';
 export { llvm } from './steps/llvm-step.js';
 export { mlir } from './steps/mlir-step.js';

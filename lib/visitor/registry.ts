@@ -70,13 +70,12 @@ export class VisitorRegistry<Payload> {
   /** A pre-visit callback for the operations that are registered at this level or, `withParents`, at one around it too. */
   beforeRegistered(
     callback: VisitCallback<Payload>,
-    {
-      withParents = false,
-    }: {
+    options: {
       /** Also runs for the operations that a level around this one has registered. False by default. */
       readonly withParents?: boolean;
     } = {},
   ): this {
+    const { withParents = false } = options;
     return this.add('before', withParents ? 'level-and-parents' : 'level', callback);
   }
 

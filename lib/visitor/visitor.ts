@@ -36,13 +36,12 @@ export class Visitor<Payload = void> {
   run(
     root: Operation,
     payload: Payload,
-    {
-      order = 'program',
-    }: {
+    options: {
       /** The order in which operations are visited: `program`, that of the text, by default. */
       readonly order?: VisitOrder;
     } = {},
   ): boolean {
+    const { order = 'program' } = options;
     for (const op of this.list(root, order)) {
       const plan = this.planFor(op);
       if (plan.length > 0 && execute(plan, root, op, payload) === 'stop') return false;

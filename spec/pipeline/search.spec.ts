@@ -68,7 +68,7 @@ describe('search', () => {
     ]);
   });
 
-  it('takes a cost of its own, a limit and a tie-breaker', () => {
+  it('takes a cost of its own, a constraint and a tie-breaker', () => {
     const end = (options) => {
       const program = points([10], expect.fail);
       runPipeline(program, search([shifting('down', -1)], { rounds: 20, ...options }));
@@ -76,7 +76,7 @@ describe('search', () => {
     };
     const distanceTo = (goal) => (point) => Math.abs(point.x - goal);
     expect(end({ cost: distanceTo(3) })).to.equal(3);
-    expect(end({ cost: distanceTo(3), limit: distanceTo(6) })).to.equal(6);
+    expect(end({ cost: distanceTo(3), constraint: distanceTo(6) })).to.equal(6);
     expect(end({ cost: () => 0, tieBreaker: distanceTo(8) })).to.equal(8);
     expect(end({ cost: distanceTo(3), tieBreaker: distanceTo(8) })).to.equal(3);
   });

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { best, dce, ifCheaper, PipelineError, revert, runPipelineAsync, Tracker } from '../../lib/index.js';
 import { asProgram, parse, print } from '../../lib/llvm/index.js';
 import * as mlirDialect from '../../lib/mlir/index.js';
-import { filter, llvm, llvmCombinator, MissingToolError, mlir, ToolError } from '../../lib/tools/index.js';
+import { llvm, llvmCombinator, MissingToolError, mlir, ToolError, toolPass } from '../../lib/tools/index.js';
 import { Answers, UNCHANGED } from '../../lib/tools/steps/answers.js';
 import { unchangedFunctions } from '../../lib/tools/steps/llvm-text.js';
 import { standInTools } from '../support/stand-in-tools.js';
@@ -201,25 +201,28 @@ describe('mlir()', () => {
   });
 });
 
-describe('filter()', () => {
+describe('toolPass()', () => {
   it('ends a command that hangs', async () => {
-    const { failures } = await run(foldable('f'), filter('idle', 'sleep 100', { timeoutSeconds: 0.05 }));
+    const { failures } = await run(foldable('f'), toolPass('idle', 'sleep 100', { timeoutSeconds: 0.05 }));
     expect(failures[0].cause).to.equal("ToolError: 'sleep 100' took over 0.05 s");
   });
 
   it('makes one edit for one changed word', async () => {
-    const { text, changes } = await run(foldable('f', 1) + foldable('g', 2), filter('bump', "sed 's/%x, 2/%x, 3/'"));
+    const { text, changes } = await run(foldable('f', 1) + foldable('g', 2), toolPass('bump', "sed 's/%x, 2/%x, 3/'"));
     expect(text).to.include('add i32 %x, 3');
     expect(changes).to.have.length(1);
   });
 
   it('rolls back a command that prints nothing or invalid IR, and refuses one that is missing', async () => {
     const { text, failures } = await run(foldable('f'), [
-      filter('mute', 'true'),
-      filter('loop', "sed 's/i32 %x, 0/i32 %b, 0/'"),
+      toolPass('mute', 'true'),
+      toolPass('loop', "sed 's/i32 %x, 0/i32 %b, 0/'"),
     ]);
     expect(failures.map(({ kind }) => kind)).to.eql(['threw', 'invalid']);
     expect(text).to.equal(foldable('f'));
-    expect(() => filter('mine', 'no-such-program -S')).to.throw(MissingToolError, "'no-such-program' is not a program");
+    expect(() => toolPass('mine', 'no-such-program -S')).to.throw(
+      MissingToolError,
+      "'no-such-program' is not a program",
+    );
   });
 });

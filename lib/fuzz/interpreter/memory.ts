@@ -1,6 +1,6 @@
 /* Allocations, and how values lie in them. Memory is little-endian. */
 import type { Operation } from '../../ir/operation.js';
-import type { DataLayout, Layout } from '../../llvm/analysis/data-layout.js';
+import type { DataLayout, TypeLayout } from '../../llvm/analysis/data-layout.js';
 import { scalarOf, type LlvmType } from '../../llvm/ir/types.js';
 import { CallsInProgress, WRITE, type Access } from './calls-in-progress.js';
 import {
@@ -67,7 +67,7 @@ export class Memory {
     return undef === 'poison' ? undef : Number(BigInt.asUintN(8, undef));
   }
 
-  layoutOf(op: Operation, type: LlvmType): Layout {
+  layoutOf(op: Operation, type: LlvmType): TypeLayout {
     return this.layout.layoutOf(type) ?? unsupported(op, `the size of ${type}`);
   }
 

@@ -8,7 +8,7 @@ import { typeOf, type LlvmType, type StructType, type VectorType } from '../ir/t
 import { LayoutString } from '../syntax/layout-string.js';
 
 /** How a type lies in memory, in bytes. */
-export interface Layout {
+export interface TypeLayout {
   /** The distance from one element of an array to the next, so it includes padding. */
   readonly size: number;
   /** The alignment that the ABI demands. */
@@ -32,7 +32,7 @@ const createLayouts = (): Map<string | undefined, DataLayout> => new Map();
  * triple, or whose layout has a part that is not understood, answers every question with `undefined` or `false`.
  */
 export class DataLayout {
-  private readonly layouts = new Map<LlvmType, Layout | undefined>();
+  private readonly layouts = new Map<LlvmType, TypeLayout | undefined>();
 
   private constructor(private readonly rules: LayoutString | undefined) {}
 
@@ -70,7 +70,7 @@ export class DataLayout {
   }
 
   /** The size, alignment and field offsets of a type. Undefined for one whose size is not a known, safe integer. */
-  layoutOf(type: LlvmType): Layout | undefined {
+  layoutOf(type: LlvmType): TypeLayout | undefined {
     return this.layoutAt(type, 0);
   }
 
@@ -101,7 +101,7 @@ export class DataLayout {
     return { bytes, scaled };
   }
 
-  private layoutAt(type: LlvmType, depth: number): Layout | undefined {
+  private layoutAt(type: LlvmType, depth: number): TypeLayout | undefined {
     if (this.rules !== undefined && !this.layouts.has(type) && depth < MAX_NESTING) {
       const layout = computeLayout(type, this.rules, (member) => this.layoutAt(member, depth + 1));
       this.layouts.set(type, Number.isSafeInteger(layout?.size) ? layout : undefined);
@@ -117,9 +117,9 @@ function layoutTextOf(module: Operation | undefined): string | undefined {
   return text === '' && module.attribute('triple') ? undefined : text;
 }
 
-type LayoutOfMember = (member: LlvmType) => Layout | undefined;
+type LayoutOfMember = (member: LlvmType) => TypeLayout | undefined;
 
-function computeLayout(type: LlvmType, rules: LayoutString, layoutOf: LayoutOfMember): Layout | undefined {
+function computeLayout(type: LlvmType, rules: LayoutString, layoutOf: LayoutOfMember): TypeLayout | undefined {
   switch (type.kind) {
     case 'integer':
       return scalarLayout(type.width, integerAlign(type.width, rules));
@@ -143,7 +143,7 @@ function computeLayout(type: LlvmType, rules: LayoutString, layoutOf: LayoutOfMe
 }
 
 /** Without a rule, a value is aligned to the least power of two bytes that holds it. */
-function scalarLayout(bits: number, alignBits = 2 ** Math.ceil(Math.log2(Math.max(bits, 8)))): Layout {
+function scalarLayout(bits: number, alignBits = 2 ** Math.ceil(Math.log2(Math.max(bits, 8)))): TypeLayout {
   return { size: roundUp(bits, alignBits) / 8, align: alignBits / 8 };
 }
 
@@ -153,7 +153,7 @@ function integerAlign(width: number, { alignments }: LayoutString): number {
   return alignments.i.get(widths.find((each) => each >= width) ?? widths.at(-1)!)!;
 }
 
-function vectorLayout(type: VectorType, rules: LayoutString, layoutOf: LayoutOfMember): Layout | undefined {
+function vectorLayout(type: VectorType, rules: LayoutString, layoutOf: LayoutOfMember): TypeLayout | undefined {
   const { element } = type;
   const elementLayout = layoutOf(element);
   if (type.scalable || elementLayout === undefined) return undefined;
@@ -163,7 +163,7 @@ function vectorLayout(type: VectorType, rules: LayoutString, layoutOf: LayoutOfM
   return scalarLayout(bits, rules.alignments.v.get(bits) ?? fallback);
 }
 
-function structLayout(type: StructType, rules: LayoutString, layoutOf: LayoutOfMember): Layout | undefined {
+function structLayout(type: StructType, rules: LayoutString, layoutOf: LayoutOfMember): TypeLayout | undefined {
   if (type.fields === undefined) return undefined;
   const offsets: number[] = [];
   let end = 0;

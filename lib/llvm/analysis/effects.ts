@@ -74,7 +74,8 @@ export interface Address {
  * Where a load or a store starts. It looks through `inbounds getelementptr` instructions with constant indices, whose
  * sums cannot wrap, so two addresses with the same base are exactly as far apart as their `bytes`.
  */
-export function addressOf({ op, pointer }: MemoryAccess): Address {
+export function addressOf(access: MemoryAccess): Address {
+  const { op, pointer } = access;
   const layout = DataLayout.of(op);
   let base = pointer;
   let bytes = 0n;

@@ -37,7 +37,8 @@ export abstract class ModuleBuilder extends Builder {
   }
 
   /** Adds a function without a body to the end of a module. */
-  declareFunction(module: Operation, name: string, type: FunctionType, { linkage }: GlobalOptions = {}): LlvmFunction {
+  declareFunction(module: Operation, name: string, type: FunctionType, options: GlobalOptions = {}): LlvmFunction {
+    const { linkage } = options;
     if (type?.kind !== 'function') throw new EditError('type-mismatch', `a function cannot have type ${type}`);
     const address = this.pointerIn(module, type, 'P');
     return LlvmFunction.of(
@@ -98,13 +99,12 @@ export abstract class ModuleBuilder extends Builder {
     module: Operation,
     name: string,
     fields?: readonly LlvmType[],
-    {
-      packed = false,
-    }: {
+    options: {
       /** Lays the fields out with no padding between them. */
       readonly packed?: boolean;
     } = {},
   ): StructType {
+    const { packed = false } = options;
     const type = this.types.identified(name, fields && this.types.struct(fields).fields, packed);
     const known = attributeOf(bodyOf(module).parent!, 'types') ?? [];
     if (known.some((each) => each.text === type.text))

@@ -1,6 +1,6 @@
 /* A call copies what a `byval` argument points to. An inlined body needs that copy made for it. */
 import type { Value } from '../../ir/value.js';
-import { DataLayout, type Layout } from '../analysis/data-layout.js';
+import { DataLayout, type TypeLayout } from '../analysis/data-layout.js';
 import { builderBefore } from '../cfg/edges.js';
 import { intrinsic } from '../debug-info.js';
 import type { Call } from '../ir/call.js';
@@ -15,7 +15,7 @@ export function isByValue(call: Call, index: number): boolean {
 }
 
 /** The type and layout of what a `byval` argument points to, if a copy can be made. */
-export function byValueType(call: Call, index: number): { type: LlvmType; layout: Layout } | undefined {
+export function byValueType(call: Call, index: number): { type: LlvmType; layout: TypeLayout } | undefined {
   const { op } = call;
   const dataLayout = DataLayout.of(op);
   if (dataLayout.stackSpace !== 0 || typeOf(op.operand(index)) !== Types.of(op.context).ptr) return undefined;

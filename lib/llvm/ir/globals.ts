@@ -21,7 +21,10 @@ export const LINKAGES = [
   'extern_weak',
 ] as const;
 
-/** How a global is linked. */
+/**
+ * How a global is linked.
+ * @useDeclaredType
+ */
 export type Linkage = (typeof LINKAGES)[number];
 
 export function linkageOf(global: Operation): Linkage {

@@ -8,8 +8,6 @@ import { integerOf } from './constants.js';
 import type { FloatPredicate, IntegerPredicate, Ordering } from './opcodes.js';
 import { typeOf, type LlvmType } from './types.js';
 
-type MaybeOperation = Operation | null | undefined;
-
 /** A `phi`. */
 export class Phi {
   private constructor(
@@ -18,7 +16,7 @@ export class Phi {
   ) {}
 
   /** A view of `op` if that is a `phi`, and otherwise undefined. */
-  static of(op: MaybeOperation): Phi | undefined {
+  static of(op: Operation | null | undefined): Phi | undefined {
     return op?.name === 'phi' ? new Phi(op) : undefined;
   }
 
@@ -100,7 +98,7 @@ export class Switch {
   ) {}
 
   /** A view of `op` if that is a `switch`, and otherwise undefined. */
-  static of(op: MaybeOperation): Switch | undefined {
+  static of(op: Operation | null | undefined): Switch | undefined {
     return op?.name === 'switch' ? new Switch(op) : undefined;
   }
 
@@ -170,7 +168,7 @@ export class ConditionalBranch {
   ) {}
 
   /** A view of `op` if that is a `br` with a condition, and otherwise undefined. */
-  static of(op: MaybeOperation): ConditionalBranch | undefined {
+  static of(op: Operation | null | undefined): ConditionalBranch | undefined {
     return op?.name === 'br' && op.operandCount === 1 ? new ConditionalBranch(op) : undefined;
   }
 
@@ -198,7 +196,7 @@ export class Comparison {
   ) {}
 
   /** A view of `op` if that is an `icmp` or an `fcmp`, and otherwise undefined. */
-  static of(op: MaybeOperation): Comparison | undefined {
+  static of(op: Operation | null | undefined): Comparison | undefined {
     return op?.name === 'icmp' || op?.name === 'fcmp' ? new Comparison(op) : undefined;
   }
 
@@ -226,7 +224,7 @@ export class Select {
   ) {}
 
   /** A view of `op` if that is a `select`, and otherwise undefined. */
-  static of(op: MaybeOperation): Select | undefined {
+  static of(op: Operation | null | undefined): Select | undefined {
     return op?.name === 'select' ? new Select(op) : undefined;
   }
 
@@ -254,7 +252,7 @@ export class MemoryAccess {
   ) {}
 
   /** A view of `op` if that is a `load` or a `store`, and otherwise undefined. */
-  static of(op: MaybeOperation): MemoryAccess | undefined {
+  static of(op: Operation | null | undefined): MemoryAccess | undefined {
     return op?.name === 'load' || op?.name === 'store' ? new MemoryAccess(op) : undefined;
   }
 
@@ -307,7 +305,7 @@ export class Alloca {
   ) {}
 
   /** A view of `op` if that is an `alloca`, and otherwise undefined. */
-  static of(op: MaybeOperation): Alloca | undefined {
+  static of(op: Operation | null | undefined): Alloca | undefined {
     return op?.name === 'alloca' ? new Alloca(op) : undefined;
   }
 
@@ -345,7 +343,7 @@ export class GetElementPtr {
   ) {}
 
   /** A view of `op` if that is a `getelementptr` instruction, and otherwise undefined. */
-  static of(op: MaybeOperation): GetElementPtr | undefined {
+  static of(op: Operation | null | undefined): GetElementPtr | undefined {
     return op?.name === 'getelementptr' ? new GetElementPtr(op) : undefined;
   }
 

@@ -67,17 +67,35 @@ const POISON_FLAG_LIST = [
 ] as const;
 const ORDERING_LIST = ['unordered', 'monotonic', 'acquire', 'release', 'acq_rel', 'seq_cst'] as const;
 
-/** The name of an instruction that takes two operands of one type. */
+/**
+ * The name of an instruction that takes two operands of one type.
+ * @useDeclaredType
+ */
 export type BinaryOpcode = (typeof INTEGER_BINARY_LIST | typeof FLOAT_BINARY_LIST)[number];
-/** The name of a conversion. */
+/**
+ * The name of a conversion.
+ * @useDeclaredType
+ */
 export type CastOpcode = (typeof CAST_LIST)[number];
-/** What `icmp` can ask. */
+/**
+ * What `icmp` can ask.
+ * @useDeclaredType
+ */
 export type IntegerPredicate = (typeof INTEGER_PREDICATE_LIST)[number];
-/** What `fcmp` can ask. */
+/**
+ * What `fcmp` can ask.
+ * @useDeclaredType
+ */
 export type FloatPredicate = (typeof FLOAT_PREDICATE_LIST)[number];
-/** A flag that promises something about an instruction. On an operation, it is an attribute set to `true`. */
+/**
+ * A flag that promises something about an instruction. On an operation, it is an attribute set to `true`.
+ * @useDeclaredType
+ */
 export type Flag = (typeof POISON_FLAG_LIST)[number];
-/** The ordering of an atomic access. */
+/**
+ * The ordering of an atomic access.
+ * @useDeclaredType
+ */
 export type Ordering = (typeof ORDERING_LIST)[number];
 
 export const INTEGER_BINARY: ReadonlySet<string> = new Set(INTEGER_BINARY_LIST);

@@ -79,7 +79,7 @@ export const minsize: Move = {
 export const schedule: Move = {
   name: 'schedule',
   description: 'have the instructions ordered for another model of x86',
-  run(op, { random }) {
+  run(op, { random = Math.random }) {
     if (targetsX86(op)) LlvmFunction.of(op)!.addAttribute(`"tune-cpu"="${new Dice(random).pick(X86_MODELS)}"`);
   },
 };

@@ -51,7 +51,7 @@ export function randomEdit({ name, description, suits, edit }: RandomEdit): Move
   return {
     name,
     description,
-    run(fn, { random }) {
+    run(fn, { random = Math.random }) {
       if (!isOrdinary(fn)) return;
       const dice = new Dice(random);
       const instructions = operationsIn(dominatorsOf(fn.regions[0]).blocks).filter((op) => !op.traits.debug);

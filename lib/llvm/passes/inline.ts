@@ -27,8 +27,9 @@ export interface InlineOptions {
  */
 export function inline(
   cleanUp: Pipeline<Operation, Operation>,
-  { limit = DEFAULT_LIMIT }: InlineOptions = {},
+  options: InlineOptions = {},
 ): Stage<Operation, Operation> {
+  const { limit = DEFAULT_LIMIT } = options;
   const inner = toStage(cleanUp);
   if (inner.scope !== 'unit') throw new PipelineError('inline cleans up with passes on functions, not on the module');
   return defineStage({

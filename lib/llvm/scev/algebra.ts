@@ -9,7 +9,6 @@ import { typeOf, Types, type IntegerType, type LlvmType, type PointerType } from
 import { compute, Expression, type ExpressionKind } from './expression.js';
 
 type Scalar = IntegerType | PointerType;
-type Bound = 'smax' | 'smin' | 'umax' | 'umin';
 
 /** Constants first, and then by age, which depends only on what was asked of this one object. */
 const inOrder = (left: Expression, right: Expression): number =>
@@ -163,7 +162,7 @@ export class Algebra {
   }
 
   /** A signed or unsigned minimum or maximum. */
-  bound(kind: Bound, ...operands: Expression[]): Expression {
+  bound(kind: 'smax' | 'smin' | 'umax' | 'umin', ...operands: Expression[]): Expression {
     const width = this.commonWidth(operands, 0);
     const all = flatten(kind, operands);
     const constants = all.flatMap((each) => each.constant ?? []);
@@ -224,7 +223,8 @@ export class Algebra {
   }
 
   /** A recurrence's value in one iteration, counted from 0. Undefined if it is more than quadratic. */
-  atIteration({ operands, width }: Expression, iteration: Expression): Expression | undefined {
+  atIteration(recurrence: Expression, iteration: Expression): Expression | undefined {
+    const { operands, width } = recurrence;
     const [start, step, growth, more] = operands;
     if (more !== undefined) return undefined;
     const resized = (bits: number): Expression =>
@@ -262,7 +262,7 @@ export class Algebra {
     if (kind === 'udiv') return this.divide(operands[0], operands[1]);
     return kind === 'recurrence'
       ? this.recurrence(operands, expression.header!)
-      : this.bound(kind as Bound, ...operands);
+      : this.bound(kind as 'smax' | 'smin' | 'umax' | 'umin', ...operands);
   }
 
   /** A term as a number times something else. */

@@ -45,8 +45,9 @@ export function expand(
   evolution: ScalarEvolution,
   expression: Expression,
   point: InsertionPoint,
-  { budget = Infinity }: ExpandOptions = {},
+  options: ExpandOptions = {},
 ): Expansion | undefined {
+  const { budget = Infinity } = options;
   if (point.block.parent !== evolution.op) throw new RangeError('the point is not in the function that was analysed');
   return expandReusing(new ReusableValues(evolution), expression, point, budget);
 }

@@ -23,7 +23,8 @@ export interface ReconcileOptions {
  * nothing, however the source numbers its values and aliases. A function becomes the one of its name in the source, and
  * its module gains only the symbols and aliases that it newly needs. A source that is refused changes nothing.
  */
-export function reconcile(target: Operation, source: ReconcileSource, { keepNames }: ReconcileOptions = {}): void {
+export function reconcile(target: Operation, source: ReconcileSource, options: ReconcileOptions = {}): void {
+  const { keepNames } = options;
   if (target?.dialect !== mlir || target.regions.length === 0)
     throw new TypeError('reconcile() takes a module or a function of MLIR');
   const read = readSource(target, source, parse);

@@ -51,7 +51,7 @@ export class Inlining {
     const { heuristics } = this;
     const inlineSome: Move = {
       name: 'inline-call',
-      run(caller, { random }) {
+      run(caller, { random = Math.random }) {
         const dice = new Dice(random);
         const calls = callsIn(caller).filter((call) => heuristics.isWorthTrying([call], false));
         const chosen = dice.pick(calls);

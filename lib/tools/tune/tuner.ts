@@ -26,8 +26,8 @@ export class Tuner {
 
   /** No trial may add code, even to save more data, and one that saves nothing may not add instructions. */
   search(options: SearchOptions<Operation>): Stage<Operation, Operation> {
-    const limit = (fn: Operation): number => this.meter.lastSizeOf(fn).code;
-    return search(this.moves, { ...options, limit, tieBreaker: instructionCount });
+    const constraint = (fn: Operation): number => this.meter.lastSizeOf(fn).code;
+    return search(this.moves, { ...options, constraint, tieBreaker: instructionCount });
   }
 
   /** The module compiled whole, which can differ a little from the sum of its functions. */

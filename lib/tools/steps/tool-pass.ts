@@ -17,9 +17,9 @@ const BRIDGES = [llvmBridge, mlirBridge];
  * command prints. It needs `runPipelineAsync`. It throws a `MissingToolError` if the command starts with a program that
  * the shell cannot find.
  */
-export function filter(name: string, command: string, options: Pick<ToolOptions, 'timeoutSeconds'> = {}): IrPass {
+export function toolPass(name: string, command: string, options: Pick<ToolOptions, 'timeoutSeconds'> = {}): IrPass {
   if (typeof name !== 'string' || typeof command !== 'string' || command.trim() === '')
-    throw new PipelineError('filter() needs a name and a command');
+    throw new PipelineError('toolPass() needs a name and a command');
   const { timeoutSeconds } = checkLimits(options);
   checkProgram(name, command);
   return {
