@@ -11,7 +11,11 @@ const MAX_PATH = 200;
  * from `track`, or a raw object with the options that `capture` gets. As `checkReverts: () => dump(program)`, it names a
  * write that was not recorded. It runs no getter.
  */
-export function dump(root: object, options: CaptureOptions = {}): string {
+export function dump(root: object, options?: CaptureOptions): string;
+/** The same with no options, in a form that suits a callback, as in `roots.map(dump)`. */
+export function dump(root: object): string;
+export function dump(root: object, optionsOrIndex: CaptureOptions | number = {}): string {
+  const options = typeof optionsOrIndex === 'number' ? {} : optionsOrIndex;
   const lines: string[] = [];
   forEachReachable(root, (path, value, first) => lines.push(`${path} = ${first ?? show(value)}\n`), options);
   return lines.join('');
