@@ -1,3 +1,8 @@
+/**
+ * The stream of changes, the tracker, pipelines, and the IR and tools that every dialect shares.
+ * @module rewind-ir
+ */
+
 export type { Change, ChangeKinds, ChangeOf, Origin } from './stream/change.js';
 export { Context } from './stream/context.js';
 export { isChange, type ChangePattern } from './stream/guards.js';

@@ -9,12 +9,16 @@ import { Tracker } from '../tracker/tracker.js';
 
 /** One edit that fits any IR: each number picks among what is there when the edit is made, modulo its count. */
 export interface Edit {
+  /** What it does, such as `setOperand`. Where it does that is settled only when it is applied. */
   readonly kind: EditKind;
   /** @internal */
   readonly picks: readonly [number, number, number];
 }
 
-/** What an `Edit` does. */
+/**
+ * What an `Edit` does.
+ * @useDeclaredType
+ */
 export type EditKind = keyof typeof EDITS;
 
 /** Thrown when there is nothing to pick from, which makes the edit a no-op. */
@@ -235,7 +239,13 @@ export function edit(): fc.Arbitrary<Edit> {
 }
 
 /** A list of edits, which shrinks to fewer and simpler ones. */
-export function editScript({ maxLength = 20 }: { readonly maxLength?: number } = {}): fc.Arbitrary<Edit[]> {
+export function editScript(
+  options: {
+    /** The most edits in a list: 20 by default. */
+    readonly maxLength?: number;
+  } = {},
+): fc.Arbitrary<Edit[]> {
+  const { maxLength = 20 } = options;
   return fc.array(edit(), { maxLength, size: 'max' });
 }
 
@@ -246,7 +256,8 @@ export interface EditOptions {
 }
 
 /** Makes the edits inside a module or a function. Those that the IR refuses are left out. */
-export function applyEdits(root: Operation, script: readonly Edit[], { keepValid }: EditOptions = {}): void {
+export function applyEdits(root: Operation, script: readonly Edit[], options: EditOptions = {}): void {
+  const { keepValid } = options;
   const make = editor(root);
   const attempt = (each: Edit): void => {
     try {

@@ -10,9 +10,11 @@ import { assertSame, PropertyFailure, type Snapshot } from './snapshot.js';
 
 /** Some tracked state, a way to edit it, and a way to see all of it. */
 export interface Editable<Edit> {
+  /** The context that its edits go to. It must have no tracker yet, since the model makes its own. */
   readonly context: Context;
   /** It may throw an `EditError` to refuse. */
   edit(edit: Edit): void;
+  /** The state as it is now. After a revert, an undo or a redo, it must equal the one taken in that state before. */
   snapshot(): Snapshot;
 }
 
@@ -45,6 +47,9 @@ export class HistoryModel<Edit> {
   private heard: (readonly [number, Change])[] = [];
   private readonly subscriptions;
 
+  /**
+   * Starts from the subject as it is now. It throws a `TrackerError` if the subject's context has a tracker already.
+   */
   constructor(private readonly subject: Editable<Edit>) {
     const { context } = subject;
     this.tracker = new Tracker(context, { historyLimit: Infinity });
@@ -177,8 +182,12 @@ export class HistoryModel<Edit> {
 /** Edits, nested checkpoints, accepts, reverts, undos, redos and jumps, as commands that shrink and replay. */
 export function historyCommands<Edit>(
   edits: fc.Arbitrary<Edit>,
-  { maxCommands = 40 }: { readonly maxCommands?: number } = {},
+  options: {
+    /** The most commands in one run: 40 by default. */
+    readonly maxCommands?: number;
+  } = {},
 ): fc.Arbitrary<Iterable<HistoryCommand<Edit>>> {
+  const { maxCommands = 40 } = options;
   type Model = HistoryModel<Edit>;
   const command = (
     text: string,

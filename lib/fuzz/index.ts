@@ -1,3 +1,8 @@
+/**
+ * Generators and properties for fast-check, which test passes and tracked IR.
+ * @module rewind-ir/fuzz
+ */
+
 export { editableIr } from './editable-ir.js';
 export { applyEdits, edit, editScript, type Edit, type EditKind, type EditOptions } from './edits.js';
 export { checkHistory, historyCommands, HistoryModel, type Editable, type HistoryCommand } from './history-model.js';

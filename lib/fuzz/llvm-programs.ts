@@ -9,12 +9,24 @@ import { writeModule } from './generator/write.js';
  * The text of a module with one function, `@f`. It is valid and ends on every input, though some inputs may be
  * undefined. `@f` returns an integer, and takes `i32, i32, i8, i64`, and then any pointers, floats and vectors that it uses.
  */
-export function llvmFunction({ maxStatements = 12 }: { readonly maxStatements?: number } = {}): fc.Arbitrary<string> {
+export function llvmFunction(
+  options: {
+    /** Limits the function's size: 12 by default. A statement, such as a loop, can be many instructions. */
+    readonly maxStatements?: number;
+  } = {},
+): fc.Arbitrary<string> {
+  const { maxStatements = 12 } = options;
   return new Programs({ maxHelpers: 0, maxStatements });
 }
 
 /** Like `llvmFunction`, and some modules have other functions for `@f` to call. */
-export function llvmModule({ maxStatements = 12 }: { readonly maxStatements?: number } = {}): fc.Arbitrary<string> {
+export function llvmModule(
+  options: {
+    /** Limits each function's size: 12 by default. A statement, such as a loop, can be many instructions. */
+    readonly maxStatements?: number;
+  } = {},
+): fc.Arbitrary<string> {
+  const { maxStatements = 12 } = options;
   return new Programs({ maxHelpers: 2, maxStatements });
 }
 

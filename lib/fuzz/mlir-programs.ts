@@ -33,7 +33,13 @@ function recipes(maxLength: number, depth: number): fc.Arbitrary<Recipe[]> {
 }
 
 /** The generic text of a valid MLIR module, with nested regions, block arguments and several results. */
-export function mlirModule({ maxOperations = 12 }: { readonly maxOperations?: number } = {}): fc.Arbitrary<string> {
+export function mlirModule(
+  options: {
+    /** The most operations to draw for the function's body, without those nested in them: 12 by default. */
+    readonly maxOperations?: number;
+  } = {},
+): fc.Arbitrary<string> {
+  const { maxOperations = 12 } = options;
   return recipes(maxOperations, 2).map((body) => {
     let count = 0;
     const fresh = (): string => `%v${count++}`;

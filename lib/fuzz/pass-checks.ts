@@ -10,9 +10,11 @@ import { assertSame, PropertyFailure, snapshotIr, snapshotTracked, type Snapshot
 
 /** What `passProperties` tests. */
 export interface PassUnderTest<Input, Root, Unit> {
+  /** What fast-check draws each case from, and shrinks a failure by. `load` makes a program of each. */
   readonly inputs: fc.Arbitrary<Input>;
   /** A fresh program in a fresh context. It must not share state with `input`, which is loaded more than once. */
   load(input: Input): Program<Root, Unit>;
+  /** What is tested. As text, it can name the `passes` of the loaded program. */
   readonly pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | string;
   /** All that can be seen of the program. By default, its root is taken to be a module or a proxy from `track`. */
   snapshot?(program: Program<Root, Unit>): Snapshot;

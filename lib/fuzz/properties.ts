@@ -17,10 +17,13 @@ export type PropertyOf<Input> = ReturnType<typeof fc.property<[Input]>>;
 
 /** Properties for `fc.assert`. */
 export type PassProperties<Input> = {
+  /** Reverting a run gives back the same objects, in the same order and with the same text. */
   readonly revertIsExact: PropertyOf<Input>;
+  /** Undoing a run gives back the very input, and redoing it the very output. */
   readonly redoIsExact: PropertyOf<Input>;
   /** A run that was reverted does not change what the next run gives. */
   readonly leavesNoTrace: PropertyOf<Input>;
+  /** Two runs, each on a fresh load of one input, give the same text. */
   readonly isDeterministic: PropertyOf<Input>;
   /** No pass throws, or leaves IR that the program's `verify` refuses. */
   readonly outputVerifies: PropertyOf<Input>;
@@ -28,6 +31,7 @@ export type PassProperties<Input> = {
 
 /** `PassProperties`, and that the output refines the input under `interpret`. */
 export type LlvmPassProperties = PassProperties<string> & {
+  /** The output passes `checkRefinement`. An input that changed, but of which no run can be judged, is skipped. */
   readonly preservesMeaning: PropertyOf<string>;
 };
 
@@ -51,17 +55,25 @@ export function passPropertiesAsync<Input, Root, Unit>(
 /** The properties of a pass or a pipeline on LLVM IR, by default over `llvmModule()`. */
 export function llvmPassProperties(
   pipeline: Pipeline<Operation, Operation> | string,
-  { inputs = llvmModule(), ...options }: ProgramOptions & { readonly inputs?: fc.Arbitrary<string> } = {},
+  options: ProgramOptions & {
+    /** The texts of valid modules to test on, in place of `llvmModule()`. */
+    readonly inputs?: fc.Arbitrary<string>;
+  } = {},
 ): LlvmPassProperties {
-  return asProperties(inputs, llvmChecks(pipeline, options, runAtOnce));
+  const { inputs = llvmModule(), ...programOptions } = options;
+  return asProperties(inputs, llvmChecks(pipeline, programOptions, runAtOnce));
 }
 
 /** `llvmPassProperties`, for passes that return promises, such as the steps that run LLVM's own. */
 export function llvmPassPropertiesAsync(
   pipeline: Pipeline<Operation, Operation> | string,
-  { inputs = llvmModule(), ...options }: ProgramOptions & { readonly inputs?: fc.Arbitrary<string> } = {},
+  options: ProgramOptions & {
+    /** The texts of valid modules to test on, in place of `llvmModule()`. */
+    readonly inputs?: fc.Arbitrary<string>;
+  } = {},
 ): AsyncProperties<string, LlvmPassProperties> {
-  return asAsyncProperties(inputs, llvmChecks(pipeline, options, runPipelineAsync));
+  const { inputs = llvmModule(), ...programOptions } = options;
+  return asAsyncProperties(inputs, llvmChecks(pipeline, programOptions, runPipelineAsync));
 }
 
 function llvmChecks(

@@ -7,7 +7,9 @@ import { dump, forEachReachable } from '../tracked/dump.js';
 
 /** All that can be seen of some state: its text, and its objects and fields in a fixed order, to compare by identity. */
 export interface Snapshot {
+  /** The state for a reader. Where two texts differ, the failure shows their diff. */
   readonly text: string;
+  /** What the text cannot show. Two snapshots are equal only if they have the same items, by identity and in order. */
   readonly items: readonly unknown[];
 }
 
@@ -62,6 +64,7 @@ function show(item: unknown): string {
 
 /** A property that does not hold. */
 export class PropertyFailure extends Error {
+  /** Always `PropertyFailure`. */
   override readonly name = 'PropertyFailure';
 }
 

@@ -48,9 +48,10 @@ export class Block extends Usable {
   constructor(
     /** The context that it belongs to, and whose stream tells of its changes. */
     readonly context: Context,
-    { name, argumentTypes }: BlockInit = {},
+    init: BlockInit = {},
   ) {
     super();
+    const { name, argumentTypes } = init;
     this._name = name === '' ? undefined : name;
     if (argumentTypes === undefined) return;
     for (const type of argumentTypes) checkContext(this, 'create', type);

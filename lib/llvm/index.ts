@@ -1,3 +1,8 @@
+/**
+ * LLVM IR: its reader, printer, verifier, builder, analyses and passes.
+ * @module rewind-ir/llvm
+ */
+
 export { attributeOf, type LlvmAttributes } from './ir/attributes.js';
 export { Call } from './ir/call.js';
 export { Constants, LlvmConstant, type ConstantForm } from './ir/constants.js';

@@ -1,3 +1,8 @@
+/**
+ * MLIR in its generic form: its reader, printer, verifier and passes.
+ * @module rewind-ir/mlir
+ */
+
 export { declareOperations, mlir, mlirType, type OperationTable } from './dialect.js';
 export { parse } from './parse.js';
 export { print } from './print.js';

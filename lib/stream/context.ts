@@ -49,7 +49,10 @@ export class Context {
   on<Kind extends Change['kind']>(
     kind: Kind,
     hook: (change: Extract<Change, { kind: Kind }>) => void,
-    options: { readonly before?: boolean } = {},
+    options: {
+      /** Calls the hook just before each change is made, in place of just after. */
+      readonly before?: boolean;
+    } = {},
   ): Subscription {
     if (typeof hook !== 'function') throw new TypeError('on() needs a kind of change and a function');
     const channel = options.before ? this.before : this.writer.subscribers;

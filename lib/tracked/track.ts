@@ -23,7 +23,8 @@ export interface TrackOptions {
  * one proxy, so tracking it again gives the same one. Frozen objects, functions, other built-in objects and this package's
  * own are leaves. A write through a raw reference is not seen.
  */
-export function track<T extends object>(context: Context, root: T, { ignore }: TrackOptions = {}): T {
+export function track<T extends object>(context: Context, root: T, options: TrackOptions = {}): T {
+  const { ignore } = options;
   if (!(context instanceof Context) || typeof root !== 'object' || root === null)
     throw new TypeError('track() takes a context and an object');
   const proxies = context.store(createProxies);

@@ -34,8 +34,18 @@ export interface TrackerOptions {
 
 /** What the tracker has just done. A jump through history is an undo or a redo for each step on its way. */
 export type TrackerEvent =
-  | { readonly kind: 'checkpoint' | 'accept' | 'revert'; readonly checkpoint: Checkpoint }
-  | { readonly kind: 'undo' | 'redo'; readonly step: Step };
+  | {
+      /** Whether the checkpoint was opened, accepted or reverted. */
+      readonly kind: 'checkpoint' | 'accept' | 'revert';
+      /** The checkpoint that this happened to. */
+      readonly checkpoint: Checkpoint;
+    }
+  | {
+      /** Whether the step was taken back or made again. */
+      readonly kind: 'undo' | 'redo';
+      /** The step whose changes were taken back or made again. */
+      readonly step: Step;
+    };
 
 /** An undo, a redo or a jump that is under way. */
 interface Journey {
@@ -71,8 +81,9 @@ export class Tracker implements Disposable {
   constructor(
     /** The context whose changes it tracks. */
     readonly context: Context,
-    { historyLimit = DEFAULT_HISTORY_LIMIT, checkReverts }: TrackerOptions = {},
+    options: TrackerOptions = {},
   ) {
+    const { historyLimit = DEFAULT_HISTORY_LIMIT, checkReverts } = options;
     assertContext(context, 'a tracker');
     const isWhole = Number.isInteger(historyLimit) || historyLimit === Infinity;
     if (!isWhole || historyLimit < 0) {

@@ -14,10 +14,17 @@ export type Scalar = bigint | 'poison';
 /** How a run ended. `unsupported` is for IR that the interpreter does not know, and `reason` says which. */
 export type Execution =
   | {
+      /** The function ran to its end. */
       readonly kind: 'returned';
+      /** What it returned; undefined for `void`. */
       readonly value: Scalar | undefined;
       /** The calls to functions that have no body and may write memory, in order. Those return 0. */
-      readonly calls: readonly { readonly callee: string; readonly arguments: readonly Scalar[] }[];
+      readonly calls: readonly {
+        /** The function's name, without its `@`. */
+        readonly callee: string;
+        /** What it was passed, in order. */
+        readonly arguments: readonly Scalar[];
+      }[];
       /** The bytes of each global variable that other modules can see. */
       readonly globals: ReadonlyMap<string, readonly (number | 'poison')[]>;
       /** The bytes that pointer arguments point into. It is absent for a function that takes no pointer. */
@@ -25,7 +32,12 @@ export type Execution =
       /** How many instructions it ran. */
       readonly steps: number;
     }
-  | { readonly kind: 'undefined-behaviour' | 'step-limit' | 'unsupported'; readonly reason: string };
+  | {
+      /** Whether it did what LLVM leaves undefined, ran out of `stepLimit`, or met what the interpreter lacks. */
+      readonly kind: 'undefined-behaviour' | 'step-limit' | 'unsupported';
+      /** Why it stopped, in words for a user. */
+      readonly reason: string;
+    };
 
 /** Options of `interpret`. */
 export interface InterpretOptions {
@@ -54,8 +66,9 @@ export function interpret(
   module: Operation,
   name: string,
   args: readonly bigint[],
-  { stepLimit = DEFAULT_STEP_LIMIT, frozen }: InterpretOptions = {},
+  options: InterpretOptions = {},
 ): Execution {
+  const { stepLimit = DEFAULT_STEP_LIMIT, frozen } = options;
   const target = LlvmFunction.of(findGlobal(module, name));
   const types = target?.parameters.map(typeOf) ?? [];
   if (!target?.entry || args.length > types.length || types.slice(args.length).some(({ kind }) => kind === 'integer'))

@@ -47,12 +47,21 @@ export interface NodeChange<Kind extends string, Target extends string, Node, Fr
 
 /** A node is inserted, removed or moved. `erased` says that a removal erases it, or that an insertion takes that back. */
 export type PlacementChange<Target extends string, Node, Place> =
-  | (NodeChange<'insert', Target, Node, null, Place> & { readonly erased: boolean })
-  | (NodeChange<'remove', Target, Node, Place, null> & { readonly erased: boolean })
+  | (NodeChange<'insert', Target, Node, null, Place> & {
+      /** Whether the node was erased until now, as when an erasure is taken back. */
+      readonly erased: boolean;
+    })
+  | (NodeChange<'remove', Target, Node, Place, null> & {
+      /** Whether the node is erased too, and not merely detached. */
+      readonly erased: boolean;
+    })
   | NodeChange<'move', Target, Node, Place>;
 
 /** An operation's operand or successor number `index` is set, inserted or removed. */
-export type SlotChange<Target extends string, Item> = { readonly index: number } & (
+export type SlotChange<Target extends string, Item> = {
+  /** The slot's place, counted from 0. An insertion or a removal shifts the slots after it. */
+  readonly index: number;
+} & (
   | NodeChange<'set', Target, Operation, Item>
   | NodeChange<'insert', Target, Operation, null, Item>
   | NodeChange<'remove', Target, Operation, Item, null>
@@ -73,7 +82,10 @@ export type FieldChange =
   | NodeChange<'set', 'name', Value | Block, string | undefined>
   | NodeChange<'set', 'type', Value, Type>
   | NodeChange<'set', 'erased', Operation | Block | Argument, boolean>
-  | (NodeChange<'set', 'attribute', Operation | Argument, AttributeValue | undefined> & { readonly name: string });
+  | (NodeChange<'set', 'attribute', Operation | Argument, AttributeValue | undefined> & {
+      /** Which attribute it is. `from` is undefined if it was not set, and `to` if it is being removed. */
+      readonly name: string;
+    });
 
 /** Every change to operations, blocks and values. */
 export type IrChange =
@@ -87,6 +99,7 @@ export type IrChange =
 
 declare module '../../stream/change.js' {
   interface ChangeKinds {
+    /** The changes to operations, blocks and values. */
     ir: IrChange;
   }
 }
