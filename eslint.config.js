@@ -79,7 +79,7 @@ const layerRules = LAYERS.flatMap((row, level) =>
 );
 
 export default [
-  { ignores: ['dist/'] },
+  { ignores: ['dist/', 'reference/'] },
   js.configs.recommended,
   ...typescript.configs.recommended,
   { files: ['**/*.js', 'spec/**'], languageOptions: { globals: { ...globals.node, ...globals.mocha } } },
