@@ -43,7 +43,7 @@ export async function historyReport<Root, Unit>(
     import('../report/index.js'),
     import('../tools/demangle.js'),
   ]);
-  return new HistoryReport(program, { title, asksCost: !hasOutsideCost, demangle });
+  return new HistoryReport(program, { title, askCost: !hasOutsideCost, demangle });
 }
 
 export function reportResult({ failures, skipped, statistics }: PipelineResult, isStrict: boolean): void {

@@ -8,6 +8,7 @@ import { writeModule } from './generator/write.js';
 /**
  * The text of a module with one function, `@f`. It is valid and ends on every input, though some inputs may be
  * undefined. `@f` returns an integer, and takes `i32, i32, i8, i64`, and then any pointers, floats and vectors that it uses.
+ * It may freeze poison, so `interpret` needs its option `frozen` to run every case.
  */
 export function llvmFunction(
   options: {

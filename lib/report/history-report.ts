@@ -30,7 +30,7 @@ export interface ReportOptions<Root = Operation> {
    * Whether the page may ask the program's cost about each step. By default it does, unless that cost needs a promise or
    * has `costs`. If it does not, it shows only the figures that the run itself has measured.
    */
-  readonly asksCost?: boolean;
+  readonly askCost?: boolean;
   /** Gives the readable form of each of the names of functions, in their order. It is called once for each `html()`. */
   readonly demangle?: (names: readonly string[]) => readonly string[];
   /** About how large the page may be: 9 MB by default. Past that, it says what it left out. */
@@ -73,7 +73,7 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
     const program = toProgram(subject, 'HistoryReport') as Program<unknown, unknown>;
     this.program = program;
     this.room = new Room(options.maxBytes ?? DEFAULT_MAX_BYTES, this.store);
-    this.meter = new Meter(program, options.cost as Cost<unknown> | undefined, options.asksCost ?? true);
+    this.meter = new Meter(program, options.cost as Cost<unknown> | undefined, options.askCost ?? true);
     this.log = new PartLog(program, this.store);
     this.initialSize = guarded(() => sizeOf(program, program.root));
     this.room.spend(REFERENCES_PER_PART * this.log.all().length);

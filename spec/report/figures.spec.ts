@@ -82,7 +82,7 @@ describe("the history page's figures", () => {
     for (const [more, options] of [
       [{ cost: async (fn) => counted(fn) }],
       [{ cost: counted, costs: (units) => units.map(counted) }],
-      [{ cost: counted }, { asksCost: false }],
+      [{ cost: counted }, { askCost: false }],
     ]) {
       const program = bril(more);
       const report = new HistoryReport(program, options);
