@@ -1,5 +1,6 @@
 /* Runs every example of the manual. "Examples in the manual" in docs/testing.md has the rules that a page must follow. */
 import { expect } from 'chai';
+import { transformSync } from 'esbuild';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
@@ -9,17 +10,18 @@ import { text as readAll } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import { itWith, output, projectPath, SHAPES } from './support/tools.js';
 
-const PAGES = [
+const ALL_PAGES = [
   'README.md',
   ...fs.readdirSync(projectPath('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
-].filter((page) => new RegExp(process.env.PAGES ?? '').test(page));
+];
+const PAGES = ALL_PAGES.filter((page) => new RegExp(process.env.PAGES ?? '').test(page));
 
 const TOOLS_NEEDED = {
   'README.md': ['opt-22', 'llc-22'],
   'docs/tools.md': ['opt-22', 'llc-22', 'mlir-opt-22'],
   'docs/tune.md': ['opt-22', 'llc-22'],
 };
-const INSTALLED = ['@babel', 'chai', 'fast-check', 'mocha', 'postcss', 'rxjs', 'svgo'];
+const INSTALLED = ['@babel', 'chai', 'fast-check', 'mocha', 'postcss', 'rxjs', 'svgo', 'typescript'];
 
 /** The commands that a reader has after an install. The npm commands are this very run, and the spec of the package. */
 const SHELL_SETUP = `
@@ -29,7 +31,6 @@ npm() { :; }
 npx() { "$@"; }
 rewind-ir() { node node_modules/rewind-ir/dist/cli/main.js "$@"; }
 mocha() { node node_modules/mocha/bin/mocha.js "$@"; }
-tsc() { node "${projectPath('node_modules/typescript/bin/tsc')}" "$@"; }
 `;
 
 const read = (path) => fs.readFileSync(projectPath(path), 'utf8');
@@ -38,7 +39,7 @@ const FENCE = /^```(\w+)(?: exit=(\d+))?\n([^]*?)^```/gm;
 function blocksOf(text) {
   return [...text.matchAll(FENCE)].map(([, language, status = '0', code], index) => {
     const name = /^(?:\/\/|;) (\S+\.(?:mjs|ll))\n/.exec(code)?.[1];
-    return { language, code, name, status: Number(status), file: name ?? `example-${index}.m${language}` };
+    return { language, code, name, status: Number(status), file: name ?? `example-${index}.mjs` };
   });
 }
 
@@ -51,7 +52,8 @@ function install(folder) {
 
 /** What a script prints. It must exit with `status`. */
 async function runShell(cwd, script, status = 0) {
-  const env = { ...process.env, PATH: dirname(process.execPath) + delimiter + process.env.PATH, NO_COLOR: '1' };
+  // An example must not depend on this machine's environment.
+  const env = { PATH: dirname(process.execPath) + delimiter + process.env.PATH, TMPDIR: tmpdir(), NO_COLOR: '1' };
   const child = spawn('bash', ['-c', SHELL_SETUP + script], { cwd, env, stdio: ['ignore', 'pipe', 'inherit'] });
   const [printed, [actual]] = await Promise.all([readAll(child.stdout), once(child, 'close')]);
   expect(actual, `${script}\n${printed}`).to.equal(status);
@@ -80,16 +82,24 @@ async function runExamples(page, folder) {
     }
     if (!['js', 'ts', 'llvm'].includes(language)) continue;
 
-    fs.writeFileSync(join(folder, file), code);
+    fs.writeFileSync(join(folder, file), language === 'ts' ? transformSync(code, { loader: 'ts' }).code : code);
     const commented = [...code.matchAll(/\/\/ => (.*\n)/g)].map(([, line]) => line).join('');
     const isRunLater = name !== undefined && later.some((block) => block.code.includes(name));
     if (isRunLater && shown === undefined && commented === '') continue;
 
-    if (language === 'ts') await runShell(folder, `tsc --strict --module nodenext --target es2023 ${file}`);
-    const printed = await runShell(folder, `node ${file.replace(/\.mts$/, '.mjs')}`);
+    const printed = await runShell(folder, `node ${file}`);
     if (shown === undefined) expect(printed).to.equal(commented);
     else expectShown(printed, shown);
   }
+}
+
+/** The compiler is slow to start, so one run checks the TypeScript of all pages. */
+async function checkTypes(folder) {
+  install(folder);
+  const examples = ALL_PAGES.flatMap((page) => blocksOf(read(page))).filter(({ language }) => language === 'ts');
+  for (const [index, { code }] of examples.entries()) fs.writeFileSync(join(folder, `example-${index}.mts`), code);
+  const flags = '--strict --noEmit --skipDefaultLibCheck --module nodenext --target es2023';
+  await runShell(folder, `node node_modules/typescript/bin/tsc ${flags} *.mts`);
 }
 
 /** The names that GitHub gives to a page's headings. */
@@ -112,18 +122,20 @@ function brokenLinks(page) {
 
 describe('the manual', () => {
   describe('has examples that work in', () => {
+    const jobs = new Map(PAGES.map((page) => [page, (folder) => runExamples(page, folder)]));
+    jobs.set('strict TypeScript', checkTypes);
     const runs = new Map();
     let root;
 
-    // The pages run side by side, and each spec waits for its own.
+    // The jobs run side by side, and each spec waits for its own.
     before(() => {
       root = fs.mkdtempSync(join(tmpdir(), 'rewind-ir-spec-'));
       const limit = pLimit(availableParallelism());
-      for (const page of PAGES) {
-        const run = limit(runExamples, page, join(root, page));
-        // The page's spec reports a failure. Until then it must not count as unhandled.
+      for (const [title, job] of jobs) {
+        const run = limit(job, join(root, String(runs.size)));
+        // The job's spec reports a failure. Until then it must not count as unhandled.
         run.catch(() => {});
-        runs.set(page, run);
+        runs.set(title, run);
       }
     });
 
@@ -132,16 +144,16 @@ describe('the manual', () => {
       fs.rmSync(root, { recursive: true, force: true });
     });
 
-    for (const page of PAGES) itWith(TOOLS_NEEDED[page] ?? [], page, () => runs.get(page));
+    for (const title of jobs.keys()) itWith(TOOLS_NEEDED[title] ?? [], title, () => runs.get(title));
   });
 
   it('has links that lead to a file, and to a heading in it', () => {
-    expect(PAGES.flatMap((page) => brokenLinks(page).map((link) => `${page}: ${link}`))).to.eql([]);
+    expect(ALL_PAGES.flatMap((page) => brokenLinks(page).map((link) => `${page}: ${link}`))).to.eql([]);
   });
 
   it('lists each page in the README', () => {
     const readme = read('README.md');
-    expect(PAGES.filter((page) => page !== 'README.md' && !readme.includes(`](${page})`))).to.eql([]);
+    expect(ALL_PAGES.filter((page) => page !== 'README.md' && !readme.includes(`](${page})`))).to.eql([]);
   });
 
   for (const [error, source] of [
