@@ -8,11 +8,11 @@ import { depthFirst } from './block-order.js';
 export class DominatorTree {
   /** The reachable blocks, each after its dominators. */
   readonly blocks: readonly Block[];
-  private readonly numbers = new Map<Block, number>();
-  private readonly parents: Int32Array;
+  private readonly numbers: ReadonlyMap<Block, number>;
+  private readonly parents: number[];
   /** A block's subtree is the interval of `size` places from `start`. */
-  private readonly start: Int32Array;
-  private readonly size: Int32Array;
+  private readonly start: number[];
+  private readonly size: number[];
   private childLists: Block[][] | undefined;
 
   /** @internal */
@@ -20,20 +20,15 @@ export class DominatorTree {
     /** The region whose blocks it orders. */
     readonly region: Region,
   ) {
-    const blocks: Block[] = [];
-    const searchParents: number[] = [];
-    depthFirst(region, (block, from) => {
-      this.numbers.set(block, blocks.length);
-      blocks.push(block);
-      searchParents.push(from === null ? 0 : this.numbers.get(from)!);
-    });
+    const { blocks, numbers, sources } = depthFirst(region);
     this.blocks = blocks;
-    this.parents = immediateDominators(Int32Array.from(searchParents), blocks, this.numbers);
+    this.numbers = numbers;
+    this.parents = immediateDominators(sources);
 
-    this.size = new Int32Array(blocks.length).fill(1);
+    this.size = blocks.map(() => 1);
     for (let number = blocks.length - 1; number > 0; number--) this.size[this.parents[number]] += this.size[number];
-    this.start = new Int32Array(blocks.length);
-    const free = new Int32Array(blocks.length).fill(1);
+    this.start = blocks.map(() => 0);
+    const free = blocks.map(() => 1);
     for (let number = 1; number < blocks.length; number++) {
       const parent = this.parents[number];
       this.start[number] = free[parent];
@@ -78,11 +73,14 @@ export class DominatorTree {
    * The time depends on how many blocks are given, and not on the depth of the tree.
    */
   nearestDominators(gates: ReadonlySet<Block>, blocks: readonly Block[]): Map<Block, Block> {
-    const placeOf = (block: Block): number => this.start[this.numbers.get(block)!];
-    const reachable = [...new Set([...gates, ...blocks])].filter((block) => this.isReachable(block));
+    const reachable: { readonly block: Block; readonly place: number }[] = [];
+    for (const block of new Set([...gates, ...blocks])) {
+      const number = this.numbers.get(block);
+      if (number !== undefined) reachable.push({ block, place: this.start[number] });
+    }
     const nearest = new Map<Block, Block>();
     const open: Block[] = [];
-    for (const block of reachable.sort((left, right) => placeOf(left) - placeOf(right))) {
+    for (const { block } of reachable.sort((left, right) => left.place - right.place)) {
       while (open.length > 0 && !this.dominates(open.at(-1)!, block)) open.pop();
       if (gates.has(block)) open.push(block);
       if (open.length > 0) nearest.set(block, open.at(-1)!);
@@ -115,19 +113,14 @@ export class DominatorTree {
 }
 
 /** Georgiadis's Semi-NCA algorithm, over vertices numbered by a depth-first search. */
-function immediateDominators(
-  searchParents: Int32Array,
-  blocks: readonly Block[],
-  numbers: ReadonlyMap<Block, number>,
-): Int32Array {
+function immediateDominators(sources: readonly (readonly number[])[]): number[] {
+  const searchParents = sources.map((each, vertex) => (vertex === 0 ? 0 : each[0]));
   const semi = searchParents.map((_, vertex) => vertex);
   const best = semi.slice();
   const ancestor = searchParents.slice();
   const path: number[] = [];
   for (let vertex = searchParents.length - 1; vertex > 0; vertex--) {
-    for (const block of blocks[vertex].predecessors) {
-      const predecessor = numbers.get(block);
-      if (predecessor === undefined) continue;
+    for (const predecessor of sources[vertex]) {
       // Vertices above `vertex` are finished, and linked into a forest whose paths are compressed here.
       for (let at = predecessor; at > vertex && ancestor[at] > vertex; at = ancestor[at]) path.push(at);
       for (let at = path.pop(); at !== undefined; at = path.pop()) {

@@ -7,7 +7,10 @@ import type { Change } from '../stream/change.js';
 /** Tells `visit` of each operation that a change inserts, removes, moves or alters. It does not look inside them. */
 export function forEachTouched(change: Change, visit: (op: Operation) => void): void {
   if (!isIrChange(change)) return;
-  if (change.target === 'uses') return change.uses.forEach((use) => visit(use.user));
+  if (change.target === 'uses') {
+    for (const use of change.uses) visit(use.user);
+    return;
+  }
   const { node } = change;
   if (node.kind === 'operation') visit(node);
   else if (node.kind === 'result') visit(node.definition!);
@@ -16,12 +19,13 @@ export function forEachTouched(change: Change, visit: (op: Operation) => void): 
 /** Tells `visit` of each region whose blocks or edges a change may alter. */
 export function forEachReshaped(change: IrChange, visit: (region: Region | null | undefined) => void): void {
   switch (change.target) {
-    case 'operation':
+    case 'operation': {
       // Edges come from a block's last operation, so what ends up behind a terminator counts too.
-      for (const place of [change.from, change.to]) {
-        if (place !== null && place.next === null) visit(place.parent.region);
-      }
+      const { from, to } = change;
+      if (from?.next === null) visit(from.parent.region);
+      if (to?.next === null) visit(to.parent.region);
       return;
+    }
     case 'block':
       visit(change.from?.parent);
       return visit(change.to?.parent);

@@ -66,12 +66,12 @@ export class Verifier {
         this.report(block, 'its links are broken');
       }
       this.checkUseList(block, block);
-      for (const argument of block.arguments) this.checkUseList(block, argument);
+      if (block.arguments.length > 0) for (const argument of block.arguments) this.checkUseList(block, argument);
       for (let op = block.first; op !== null; op = op.next) {
         if (op.block !== block || (op.next === null ? block.last : op.next.previous) !== op)
           this.report(op, 'its links are broken');
         this.checkOperation(op);
-        for (const inner of op.regions) nested.push(inner);
+        if (op.regions.length > 0) for (const inner of op.regions) nested.push(inner);
       }
       this.rules.checkBlock(block, this.report);
     }

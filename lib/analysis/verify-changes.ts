@@ -14,8 +14,7 @@ import { Verifier, type DialectRules, type Problem } from './verifier.js';
  * touch and at those operations' users, and at a whole region only if its control flow changed.
  */
 export function verifyChanges(rules: DialectRules, root: Operation, changes: readonly Change[]): Problem[] {
-  const suspects = new Suspects();
-  for (const change of changes) if (isIrChange(change)) suspects.add(change);
+  const suspects = new Suspects(root, changes.filter(isIrChange));
   const { regions, blocks, operations } = suspects;
 
   const verifier = new Verifier(rules, dominatorsOf);
@@ -34,25 +33,35 @@ class Suspects {
   private readonly owners = new Set<Operation>();
   private readonly uprooted = new Set<Operation | Block>();
 
-  add(change: IrChange): void {
+  constructor(
+    private readonly root: Operation,
+    changes: readonly IrChange[],
+  ) {
+    // The regions come first, since what lies in one of them need not be noted by itself.
+    for (const change of changes) forEachReshaped(change, this.addRegion);
+    for (const change of changes) this.add(change);
+  }
+
+  private add(change: IrChange): void {
     forEachTouched(change, this.addOperation);
-    forEachReshaped(change, this.addRegion);
     switch (change.target) {
       case 'operation':
-        for (const place of [change.from, change.to]) if (place) this.blocks.add(place.parent);
+        this.addBlock(change.from?.parent);
+        this.addBlock(change.to?.parent);
         return this.uproot(change.node);
       case 'block':
         for (const place of [change.from, change.to]) if (place) this.addOwner(place.parent.parent);
         return this.uproot(change.node);
       case 'argument':
-        for (const place of [change.from, change.to]) if (place) this.blocks.add(place.parent);
+        this.addBlock(change.from?.parent);
+        this.addBlock(change.to?.parent);
         return this.addUsers(change.node);
       case 'type':
         return this.addUsers(change.node);
       case 'operand':
       case 'successor':
       case 'attribute':
-        if (change.node.block !== null) this.blocks.add(change.node.block);
+        this.addBlock(change.node.block);
         // What a function says of itself, such as its return type, binds its body.
         if (change.node.kind === 'operation') change.node.regions.forEach(this.addRegion);
         if (change.node.kind === 'operation' && change.node.block?.holdsGlobals) this.addOwner(change.node);
@@ -60,8 +69,17 @@ class Suspects {
   }
 
   private readonly addOperation = (op: Operation): void => {
-    this.operations.add(op);
+    if (op === this.root || this.isUncovered(op.block)) this.operations.add(op);
   };
+
+  private addBlock(block: Block | null | undefined): void {
+    if (block && this.isUncovered(block)) this.blocks.add(block);
+  }
+
+  /** Whether a block is in a region that is not, so far, to be checked whole. */
+  private isUncovered(block: Block | null): boolean {
+    return block?.region != null && !this.regions.has(block.region);
+  }
 
   private readonly addRegion = (region: Region | null | undefined): void => {
     // A graph region, such as a module's body, has no control flow to change.
@@ -82,7 +100,8 @@ class Suspects {
     if (node.erased || this.uprooted.has(node)) return;
     this.uprooted.add(node);
     if (node.kind === 'operation') {
-      for (const result of node.results) this.addUsers(result);
+      if (node.soleResult !== null) this.addUsers(node.soleResult);
+      else if (node.resultCount > 0) for (const result of node.results) this.addUsers(result);
       if (node.regions.length === 0) return;
       for (const region of node.regions) this.regions.add(region);
     }
@@ -92,6 +111,6 @@ class Suspects {
   }
 
   private addUsers(value: Value | Block): void {
-    for (let use = value.firstUse; use !== null; use = use.next) this.operations.add(use.user);
+    for (let use = value.firstUse; use !== null; use = use.next) this.addOperation(use.user);
   }
 }

@@ -20,9 +20,13 @@ export class Buckets {
     // Without operands, it is its value that tells one constant from another.
     let key = this.idOf(op.operandCount > 0 ? op.name : `${op.name} ${String(op.attribute('value'))}`);
     // The key is a sum, so that it is the same for swapped operands.
-    for (const operand of op.operands) key = (key + scramble(this.idOf(operand))) & KEY_MASK;
-    const bucket = this.buckets.get(key) ?? new Set();
-    this.buckets.set(key, bucket);
+    for (let index = 0; index < op.operandCount; index++)
+      key = (key + scramble(this.idOf(op.operand(index)))) & KEY_MASK;
+    let bucket = this.buckets.get(key);
+    if (bucket === undefined) {
+      bucket = new Set();
+      this.buckets.set(key, bucket);
+    }
     return bucket;
   }
 
@@ -32,7 +36,11 @@ export class Buckets {
   }
 
   private idOf(item: Value | string): number {
-    if (!this.ids.has(item)) this.ids.set(item, this.ids.size);
-    return this.ids.get(item)!;
+    let id = this.ids.get(item);
+    if (id === undefined) {
+      id = this.ids.size;
+      this.ids.set(item, id);
+    }
+    return id;
   }
 }

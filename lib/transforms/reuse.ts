@@ -16,8 +16,14 @@ export function sameKind(
   const others = right.results;
   if (results.length !== others.length || results.some((result, index) => result.type !== others[index].type))
     return false;
-  const covers = (op: Operation, other: Operation): boolean =>
-    [...op.attributes].every(([name, value]) => sameAttribute(value, other.attribute(name)) || ignores(name, op));
+  const covers = (op: Operation, other: Operation): boolean => {
+    const list = op.attributeList;
+    for (let index = 0; index < list.length; index += 2) {
+      const name = list[index] as string;
+      if (!sameAttribute(list[index + 1], other.attribute(name)) && !ignores(name, op)) return false;
+    }
+    return true;
+  };
   return covers(left, right) && covers(right, left);
 }
 

@@ -121,11 +121,12 @@ function excludes(own: MemoryAccess, other: MemoryAccess): boolean {
  */
 export function mayOverlap(first: MemoryAccess, second: MemoryAccess): boolean {
   if (excludes(first, second) || excludes(second, first)) return false;
+  const a = addressOf(first);
+  const b = addressOf(second);
+  if (a.base !== b.base) return true;
   const layout = DataLayout.of(first.op);
-  const [a, b] = [first, second].map((access) => ({
-    ...addressOf(access),
-    size: layout.layoutOf(access.type)?.size,
-  }));
-  if (a.base !== b.base || a.size === undefined || b.size === undefined) return true;
-  return a.bytes < b.bytes + BigInt(b.size) && b.bytes < a.bytes + BigInt(a.size);
+  const aSize = layout.layoutOf(first.type)?.size;
+  const bSize = layout.layoutOf(second.type)?.size;
+  if (aSize === undefined || bSize === undefined) return true;
+  return a.bytes < b.bytes + BigInt(bSize) && b.bytes < a.bytes + BigInt(aSize);
 }

@@ -9,7 +9,7 @@ import { Comparison, ConditionalBranch, Phi, Switch } from '../ir/instructions.j
 import { typeOf } from '../ir/types.js';
 import { hasLoopHints } from '../promises/loop-hints.js';
 import { promises } from '../promises/promises.js';
-import { bodyOf, builderBefore, forgetEdge, hasAddressTaken } from './edges.js';
+import { bodyOf, builderBefore, forgetEdge, hasAddressTaken, solePredecessorOf } from './edges.js';
 
 const MAX_SPECULATED = 2;
 const MAX_SELECTS = 2;
@@ -21,7 +21,7 @@ function keepsBranches(block: Block): boolean {
 
 /** Whether a block is entered from one place, and goes on to one. */
 function isArm(block: Block): boolean {
-  const passesOn = block.last!.traits.branch === true && block.predecessors.length === 1;
+  const passesOn = block.last!.traits.branch === true && solePredecessorOf(block) !== undefined;
   return passesOn && block.first!.name !== 'phi' && !hasAddressTaken(block);
 }
 
@@ -103,7 +103,7 @@ export function formSwitch(block: Block): void {
   const next = first?.defaultDestination;
   if (first === undefined || next === undefined || next === block || next.first!.name === 'phi') return;
   const second = dispatchOf(next.last!);
-  if (second?.condition !== first.condition || next.predecessors.length !== 1 || hasAddressTaken(next)) return;
+  if (second?.condition !== first.condition || solePredecessorOf(next) === undefined || hasAddressTaken(next)) return;
   if (!onlyDispatches(next) || keepsBranches(block)) return;
   // One switch could not say which of its edges a loop's hints are for.
   if (hasLoopHints(block.last!) || hasLoopHints(next.last!)) return;

@@ -3,6 +3,7 @@ import type { Block } from '../../ir/block.js';
 import { eraseBlocks } from '../../ir/erase.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Region } from '../../ir/region.js';
+import { operationsIn } from '../../ir/walk.js';
 import { alwaysContinues, isLifetimeMarker } from '../analysis/effects.js';
 import { catchesFaults } from '../analysis/faults.js';
 import { Call } from '../ir/call.js';
@@ -49,10 +50,9 @@ export function eraseUnreachableBlocks(region: Region): Block[] {
 
 function eraseDeadBlocks(dead: readonly Block[], live: ReadonlySet<Block>): void {
   for (const block of dead) for (const next of block.successors) if (live.has(next)) forgetEdge(block, next);
-  for (const { results } of dead.flatMap((block) => block.operations)) {
-    for (const result of results.filter((each) => each.users.some((user) => live.has(user.block!)))) {
+  for (const { soleResult: result } of operationsIn(dead)) {
+    if (result?.users.some((user) => live.has(user.block!)))
       result.replaceAllUsesWith(Constants.of(result.context).poison(typeOf(result)));
-    }
   }
   eraseBlocks(dead);
 }

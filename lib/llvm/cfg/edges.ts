@@ -19,7 +19,20 @@ export function builderBefore(op: Operation): LlvmBuilder {
 }
 
 export function hasAddressTaken(block: Block): boolean {
-  return block.uses.some((use) => use.role === 'constant');
+  for (let use = block.firstUse; use !== null; use = use.next) if (use.role === 'constant') return true;
+  return false;
+}
+
+/** Where the one edge into a block comes from; undefined if it has none, or several. It stops at the second. */
+export function solePredecessorOf(block: Block): Block | undefined {
+  let predecessor: Block | undefined;
+  for (let use = block.firstUse; use !== null; use = use.next) {
+    const { user } = use;
+    if (use.role !== 'successor' || user.next !== null || user.name === 'phi') continue;
+    if (predecessor !== undefined) return undefined;
+    predecessor = user.block!;
+  }
+  return predecessor;
 }
 
 /** The first operation of a block that is neither a phi nor debug information. */

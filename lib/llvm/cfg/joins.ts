@@ -11,7 +11,7 @@ import { ConditionalBranch, Phi, Switch } from '../ir/instructions.js';
 import { carryLoopHints, hasLoopHints } from '../promises/loop-hints.js';
 import { promises } from '../promises/promises.js';
 import { simplifyPhi } from '../simplify/simplify.js';
-import { bodyOf, destinationsOf, endsInBranch, firstReal, forgetEdge, hasAddressTaken } from './edges.js';
+import { bodyOf, destinationsOf, endsInBranch, firstReal, forgetEdge, hasAddressTaken, solePredecessorOf } from './edges.js';
 
 /** How many phis of a block are searched for a twin. */
 const MAX_TWINS = 32;
@@ -20,16 +20,18 @@ const isConvergenceHeart = (op: Operation): boolean => Call.of(op)?.calleeName =
 
 /** The block that `block` can be appended to, if there is one. */
 function mergeTargetOf(block: Block): Block | undefined {
-  const [predecessor, other] = block.predecessors;
-  if (other !== undefined || predecessor === block || !predecessor?.last!.traits.branch) return undefined;
+  const predecessor = solePredecessorOf(block);
+  if (predecessor === block || !predecessor?.last!.traits.branch) return undefined;
   // A phi that takes a value of its own block is in a loop that nothing enters.
   if (hasAddressTaken(block) || Phi.allIn(block).some((phi) => phi.op.operand(0).block === block)) return undefined;
   // The heart of a loop has to be the first convergent operation of its block.
-  return block.operations.some(isConvergenceHeart) ? undefined : predecessor;
+  for (let op = block.first; op !== null; op = op.next) if (isConvergenceHeart(op)) return undefined;
+  return predecessor;
 }
 
 /** Merges the whole chain that leads to `block`, from its top. From the bottom, each merge would move all of it again. */
 export function mergeWithPredecessor(block: Block): void {
+  if (mergeTargetOf(block) === undefined) return;
   const chain = new Set([block]);
   for (const each of chain) {
     const above = mergeTargetOf(each);

@@ -6,12 +6,18 @@ import { renewDebugInfo } from './cloned-metadata.js';
 import { LlvmFunction, moduleOf } from './globals.js';
 import { CASTS, FLOAT_BINARY, INTEGER_BINARY, TERMINATORS } from './opcodes.js';
 
-const EFFECTS: Traits = {};
-const PURE: Traits = { pure: true };
-const REMOVABLE: Traits = { removable: true };
-const DEBUG: Traits = { debug: true };
-const TERMINATOR: Traits = { terminator: true };
-const BRANCH: Traits = { terminator: true, branch: true };
+/** Gives traits all of their fields. With one shape, the code that reads them stays monomorphic and fast. */
+function uniform(traits: Traits): Traits {
+  const { pure, removable, debug, terminator, branch, invoke, phi, isolated, graph } = traits;
+  return { pure, removable, debug, terminator, branch, invoke, phi, isolated, graph, function: traits.function };
+}
+
+const EFFECTS = uniform({});
+const PURE = uniform({ pure: true });
+const REMOVABLE = uniform({ removable: true });
+const DEBUG = uniform({ debug: true });
+const TERMINATOR = uniform({ terminator: true });
+const BRANCH = uniform({ terminator: true, branch: true });
 
 const PURE_OPCODES = [
   ...INTEGER_BINARY,
@@ -25,12 +31,12 @@ const PURE_OPCODES = [
 const FIXED_TRAITS = new Map<string, Traits>([
   ...PURE_OPCODES.map((name) => [name, PURE] as const),
   ...[...TERMINATORS].filter((name) => name !== 'br').map((name) => [name, TERMINATOR] as const),
-  ['invoke', { terminator: true, invoke: true }],
-  ['phi', { phi: true, removable: true }],
+  ['invoke', uniform({ terminator: true, invoke: true })],
+  ['phi', uniform({ phi: true, removable: true })],
   ['alloca', REMOVABLE],
   ['store', EFFECTS],
-  ['function', { function: true, isolated: true }],
-  ['module', { graph: true, isolated: true }],
+  ['function', uniform({ function: true, isolated: true })],
+  ['module', uniform({ graph: true, isolated: true })],
 ]);
 
 /** Whether a load or store is neither volatile nor ordered, so that it may be dropped or forwarded. */
@@ -40,10 +46,11 @@ export function isUnordered(op: Operation): boolean {
 
 function callTraits(call: Call): Traits {
   if (call.calleeName?.startsWith('llvm.dbg.')) return DEBUG;
-  const { memoryEffect, op } = call;
-  if (memoryEffect === 'write' || !call.hasAttribute('nounwind') || !call.hasAttribute('willreturn')) return EFFECTS;
-  if (op.attribute('tail') === 'musttail' || op.soleResult === null || String(op.soleResult.type) === 'token')
+  const { op } = call;
+  if (op.soleResult === null || op.soleResult.type.text === 'token' || op.attribute('tail') === 'musttail')
     return EFFECTS;
+  const { memoryEffect } = call;
+  if (memoryEffect === 'write' || !call.hasAttribute('nounwind') || !call.hasAttribute('willreturn')) return EFFECTS;
   const isUnique = ['convergent', 'nomerge', 'strictfp'].some((name) => call.hasAttribute(name));
   // A coroutine that has not been split may resume on another thread, where even `memory(none)` calls differ.
   return memoryEffect === 'none' && !isUnique && !Call.mayChangeThread(op) ? PURE : REMOVABLE;

@@ -73,7 +73,7 @@ export function splitAttributes(text: string): string[] {
 export function memoryEffectOf(op: Operation): MemoryEffect {
   const list = attributeOf(op, 'functionAttributes');
   if (list === undefined) return 'write';
-  const [group] = list;
+  const group = list[0];
   if (list.length !== 1 || typeof group === 'string') return effectIn(functionAttributesOf(op));
   group._memoryEffect ??= effectIn(group._attributes);
   return group._memoryEffect;

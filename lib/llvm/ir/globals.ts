@@ -104,7 +104,9 @@ export function findGlobal(module: Operation, name: string): Operation | undefin
 
 /** @internal The module's functions, global variables and other top-level operations. */
 export function membersOf(module: Operation): Operation[] {
-  return module.regions[0].blocks.flatMap((block) => block.operations);
+  const members: Operation[] = [];
+  for (const block of module.regions[0].blocks) for (let op = block.first; op !== null; op = op.next) members.push(op);
+  return members;
 }
 
 /** A function. Its parameters are the arguments of its entry block; a declaration has no blocks. */
@@ -121,7 +123,9 @@ export class LlvmFunction {
 
   /** The functions of a module, declarations too. */
   static allIn(module: Operation): LlvmFunction[] {
-    return membersOf(module).flatMap((op) => LlvmFunction.of(op) ?? []);
+    return membersOf(module)
+      .filter((op) => op.name === 'function')
+      .map((op) => new LlvmFunction(op));
   }
 
   /** Its name without the `@`; undefined if it is only numbered. */

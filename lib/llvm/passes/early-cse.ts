@@ -4,6 +4,7 @@ import { mergeEqual, replaceByEqual, type Equivalence } from '../../transforms/c
 import type { IrPass } from '../../transforms/ir-program.js';
 import { rewriteAfter } from '../../transforms/rewriter.js';
 import { isLifetimeMarker, mayOverlap, mayWriteMemory, underlyingObject } from '../analysis/effects.js';
+import { solePredecessorOf } from '../cfg/edges.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Constants } from '../ir/constants.js';
 import { ConditionalBranch, MemoryAccess } from '../ir/instructions.js';
@@ -24,9 +25,7 @@ const EQUIVALENCE: Equivalence = {
 
 /** The instruction that always runs just before `op`, if there is one. */
 function before(op: Operation): Operation | null {
-  if (op.previous !== null) return op.previous;
-  const { predecessors } = op.block!;
-  return predecessors.length === 1 ? predecessors[0].last : null;
+  return op.previous ?? solePredecessorOf(op.block!)?.last ?? null;
 }
 
 /** An earlier load or store of the same place and type, with nothing since that may have written there. */
@@ -34,7 +33,9 @@ function earlierAccess(access: MemoryAccess): MemoryAccess | undefined {
   const { pointer, type } = access;
   let left = REACH;
   for (let op = before(access.op); op !== null && op !== access.op && left > 0; op = before(op)) {
-    if (!op.traits.debug) left--;
+    const { debug, pure } = op.traits;
+    if (!debug) left--;
+    if (debug || (pure && op.name !== 'call')) continue;
     const other = MemoryAccess.of(op);
     if (other?.isSimple) {
       if (other.pointer === pointer && other.type === type) return other;

@@ -23,7 +23,7 @@ export const mem2reg: IrPass = {
   run(unit: Operation) {
     // A slot whose address was kept in another becomes promotable once that one is gone.
     for (;;) {
-      const slots = unit.regions[0].first!.operations.flatMap((op) => Alloca.of(op) ?? []).filter(isPromotable);
+      const slots = promotableSlots(unit.regions[0].first!);
       if (slots.length === 0) return;
       promote(slots, dominatorsOf(unit.regions[0]));
     }
@@ -34,9 +34,19 @@ export const mem2reg: IrPass = {
 const isMarker = (op: Operation): boolean =>
   isLifetimeMarker(op) || (op.name === 'bitcast' && op.result.users.every(isLifetimeMarker));
 
+function promotableSlots(entry: Block): Alloca[] {
+  const slots: Alloca[] = [];
+  for (let op = entry.first; op !== null; op = op.next) {
+    const slot = Alloca.of(op);
+    if (slot !== undefined && isPromotable(slot)) slots.push(slot);
+  }
+  return slots;
+}
+
 function isPromotable({ op, allocatedType, count, isStatic }: Alloca): boolean {
   if (!isStatic || (count !== undefined && integerOf(count) !== 1n) || op.attribute('swifterror')) return false;
-  return op.result.users.every((user) => {
+  return op.result.uses.every(({ user, role }) => {
+    if (role === 'debug') return true;
     const access = MemoryAccess.of(user);
     return access ? access.isSimple && access.type === allocatedType && access.value !== op.result : isMarker(user);
   });
@@ -97,20 +107,27 @@ function promote(slots: readonly Alloca[], tree: DominatorTree): void {
 function blocksNeedingPhi(address: Value, tree: DominatorTree): Block[] {
   const firstAccess = new Map<Block, Operation>();
   const storing = new Set<Block>();
-  for (const op of address.users) {
+  for (const { user: op } of address.uses) {
+    if (op.name !== 'load' && op.name !== 'store') continue;
     if (op.name === 'store') storing.add(op.block!);
     const earlier = firstAccess.get(op.block!);
-    if (MemoryAccess.of(op) && (earlier === undefined || op.isBefore(earlier))) firstAccess.set(op.block!, op);
+    if (earlier === undefined || op.isBefore(earlier)) firstAccess.set(op.block!, op);
   }
+  const live = new Set<Block>();
+  for (const [block, op] of firstAccess) if (op.name === 'load') live.add(block);
+  if (live.size === 0 || isSetBeforeAll(storing, live, tree)) return [];
   const candidates = iteratedFrontier(tree, storing);
   if (candidates.size === 0) return [];
 
   // What a block starts with comes from the ends of its predecessors if it has a phi, and otherwise from its dominator.
-  const sourcesOf = (block: Block): Block[] =>
-    candidates.has(block) ? block.predecessors : [tree.immediateDominator(block) ?? []].flat();
-  const live = new Set([...firstAccess].flatMap(([block, op]) => (op.name === 'load' ? block : [])));
-  const defining = new Set([...storing, ...candidates]);
-  const definitions = tree.nearestDominators(defining, [...live, ...candidates].flatMap(sourcesOf));
+  const sourcesOf = (block: Block): Block[] => {
+    if (candidates.has(block)) return block.predecessors;
+    const dominator = tree.immediateDominator(block);
+    return dominator === null ? [] : [dominator];
+  };
+  const sources: Block[] = [];
+  for (const block of [...live, ...candidates]) for (const source of sourcesOf(block)) sources.push(source);
+  const definitions = tree.nearestDominators(new Set([...storing, ...candidates]), sources);
   for (const block of live) {
     for (const source of sourcesOf(block)) {
       const definition = definitions.get(source);
@@ -118,6 +135,13 @@ function blocksNeedingPhi(address: Value, tree: DominatorTree): Block[] {
     }
   }
   return [...candidates].filter((block) => live.has(block));
+}
+
+/** Most variables are set in one block, which comes before all that read them. Those need no phi. */
+function isSetBeforeAll(storing: ReadonlySet<Block>, live: ReadonlySet<Block>, tree: DominatorTree): boolean {
+  if (storing.size !== 1) return false;
+  const [home] = storing;
+  return [...live].every((block) => block !== home && tree.dominates(home, block));
 }
 
 /** Walks down the dominator tree with each variable's current value. */
@@ -147,8 +171,8 @@ function rename(
       else op.result.replaceAllUsesWith(variable.current);
       if (access !== undefined) op.erase();
     }
-    for (const phi of block.successors.flatMap(Phi.allIn))
-      if (phis.has(phi.op)) phi.addEntry(phis.get(phi.op)!.current, block);
+    for (const next of block.successors)
+      for (const phi of Phi.allIn(next)) if (phis.has(phi.op)) phi.addEntry(phis.get(phi.op)!.current, block);
     for (const child of tree.children(block).toReversed()) pending.push(child);
   }
 }

@@ -1,5 +1,6 @@
 import type { Block } from '../../ir/block.js';
 import { isIrChange } from '../../ir/changes/events.js';
+import type { Operation } from '../../ir/operation.js';
 import type { Change } from '../../stream/change.js';
 import { forEachAffected } from '../../transforms/affected.js';
 import type { IrPass } from '../../transforms/ir-program.js';
@@ -34,13 +35,21 @@ export const simplifycfg: IrPass = {
     const rules = LlvmFunction.of(unit)!.hasAttribute('convergent') ? RULES : [...RULES, threadConstants];
     let pending = new Set(recent === undefined ? region.blocks : []);
     let changeCount = 0;
+    const addBlock = (block: Block | null | undefined): void => {
+      if (block) pending.add(block);
+    };
+    const addBlockOf = (op: Operation): void => addBlock(op.block);
     const note = (change: Change): void => {
       changeCount++;
-      forEachAffected(change, (op) => op.block && pending.add(op.block));
-      if (!isIrChange(change)) return;
-      if (change.target === 'successor') for (const block of [change.from, change.to]) if (block) pending.add(block);
-      if (change.target === 'operation' && change.kind !== 'move')
-        for (const block of [change.from?.parent, ...change.node.successors]) if (block) pending.add(block);
+      forEachAffected(change, addBlockOf);
+      if (change.kind === 'move' || !isIrChange(change)) return;
+      if (change.target === 'successor') {
+        addBlock(change.from);
+        addBlock(change.to);
+      } else if (change.target === 'operation') {
+        addBlock(change.from?.parent);
+        change.node.successors.forEach(addBlock);
+      }
     };
     recent?.forEach(note);
 

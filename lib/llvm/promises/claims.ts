@@ -51,7 +51,11 @@ function claimsIn(op: Operation, holder: string, value: AttributeValue): Claim[]
 }
 
 export function claimsOf(op: Operation): Claim[] {
-  return [...op.attributes].flatMap(([holder, value]) => claimsIn(op, holder, value) ?? []);
+  const claims: Claim[] = [];
+  const list = op.attributeList;
+  for (let index = 0; index < list.length; index += 2)
+    for (const claim of claimsIn(op, list[index] as string, list[index + 1]) ?? []) claims.push(claim);
+  return claims;
 }
 
 /** Whether an attribute that `op` has holds promises, and so is the table's to judge. */

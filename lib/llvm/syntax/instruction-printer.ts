@@ -85,8 +85,9 @@ export class InstructionPrinter {
     }
     if (flags === undefined) return text;
     if (flags.length === 1) return `${text} ${flags[0]}`;
-    flags.sort((left, right) => FLAG_RANKS.get(left)! - FLAG_RANKS.get(right)!);
-    return `${text} ${flags.join(' ')}`;
+    if (!flags.every(followsInRank)) flags.sort(byRank);
+    for (const flag of flags) text += ` ${flag}`;
+    return text;
   }
 
   /** All that follows the opcode and its flags. */
@@ -240,6 +241,15 @@ export class InstructionPrinter {
   private block(op: Operation, index: number): string {
     return index < op.successorCount ? this.names.of(op.successor(index)) : MISSING;
   }
+}
+
+function byRank(flag: string, other: string): number {
+  return FLAG_RANKS.get(flag)! - FLAG_RANKS.get(other)!;
+}
+
+/** Flags are nearly always in order, and to sort even two takes long. */
+function followsInRank(flag: string, index: number, flags: readonly string[]): boolean {
+  return index === 0 || byRank(flags[index - 1], flag) <= 0;
 }
 
 /** An attribute's text after a space; empty if it is not set. */

@@ -48,6 +48,8 @@ const FLOAT = /[-+]?\d+\.\d*(?:[eE][-+]?\d+)?|0x[KLMHR]?[\da-fA-F]+/y;
 const WORD = /^(?:i\d+|\w+|.+)/;
 const HEXADECIMAL = /^u0x[\da-fA-F]+$/;
 const WORD_CACHE_SIZE = 4096;
+/** An integer of no more characters than this is one that engines store without boxing. */
+const SMALL_INTEGER_LENGTH = 9;
 
 // The codes of the characters that the scanner tests for.
 const TAB = 9;
@@ -59,6 +61,7 @@ const QUOTE = 34;
 const HASH = 35;
 const DOLLAR = 36;
 const PERCENT = 37;
+const STAR = 42;
 const PLUS = 43;
 const MINUS = 45;
 const DOT = 46;
@@ -70,11 +73,25 @@ const SEMICOLON = 59;
 const AT = 64;
 const BACKSLASH = 92;
 const CARET = 94;
+const LOWER_X = 120;
 
 const isDigit = (code: number): boolean => code >= ZERO && code <= NINE;
-const isNameCharacter = (code: number): boolean => code < 128 && NAME_CHARACTERS[code] === 1;
+const isNameCharacter = (code: number): boolean => NAME_CHARACTERS[code] === 1;
 /** The hash that finds a word in the cache. It stays within 24 bits, and so a small integer. */
 const extendHash = (hash: number, code: number): number => (hash * 31 + code) & 0xffffff;
+
+/**
+ * One byte for each character of the text, and then two zeros, so that a scan needs no test for the end. Bytes are much
+ * faster to read than characters. All that is not ASCII becomes DEL, which is no part of any token but a string.
+ */
+function codesOf(text: string): Uint8Array {
+  const codes = new Uint8Array(text.length + 2);
+  const encoder = new TextEncoder();
+  const room = codes.subarray(0, text.length);
+  const isAscii = encoder.encodeInto(text, room).read === text.length;
+  if (!isAscii) encoder.encodeInto(text.replace(/[\x80-\uffff]/g, '\x7f'), room);
+  return codes;
+}
 
 /** Reads LLVM's tokens one at a time. The current one is in its fields, so that reading allocates next to nothing. */
 export class Lexer extends TextReader<Token> {
@@ -82,12 +99,17 @@ export class Lexer extends TextReader<Token> {
   /** The current word; empty for any other token. */
   word = '';
   name: string | number = '';
+  /** The value of the latest integer token, if it is small. */
+  private value: number | undefined = undefined;
   start = 0;
   end = 0;
   /** Where the token before this one ended. */
   previousEnd = 0;
   private depth = 0;
   private readonly words = new Array<string>(WORD_CACHE_SIZE).fill('');
+  /** Where each of those words was met. */
+  private readonly wordStarts = new Int32Array(WORD_CACHE_SIZE);
+  private readonly codes = codesOf(this.text);
 
   protected get offset(): number {
     return this.start;
@@ -148,8 +170,13 @@ export class Lexer extends TextReader<Token> {
     return HEXADECIMAL.test(this.word) ? this.word.slice(1) : undefined;
   }
 
+  /** The value of the current token, if it is a small integer in decimal. This spares most numbers a string. */
+  get smallInteger(): number | undefined {
+    return this.token === 'integer' ? this.value : undefined;
+  }
+
   expectCount(): number {
-    const count = Number(this.digits);
+    const count = this.smallInteger ?? Number(this.digits);
     if (!Number.isSafeInteger(count) || count < 0) this.unexpected('a whole number');
     this.advance();
     return count;
@@ -192,24 +219,22 @@ export class Lexer extends TextReader<Token> {
   }
 
   advance(): void {
-    const { text } = this;
+    const { codes } = this;
+    const { length } = this.text;
     this.previousEnd = this.end;
     let at = this.end;
-    let code = 0;
-    for (; at < text.length; at++) {
-      code = text.charCodeAt(at);
-      if (code === SPACE || code === LINE_FEED || code === TAB || code === CARRIAGE_RETURN) continue;
-      if (code !== SEMICOLON && (code !== SLASH || text[at + 1] !== '*')) break;
-      at = this.lastOfComment(at);
+    let code = codes[at];
+    for (;;) {
+      const isComment = code === SEMICOLON || (code === SLASH && codes[at + 1] === STAR);
+      if (isComment) at = this.lastOfComment(at);
+      else if (code !== SPACE && code !== LINE_FEED && code !== TAB && code !== CARRIAGE_RETURN) break;
+      at++;
+      code = codes[at];
     }
-    this.start = at;
-    this.end = at + 1;
+    this.start = Math.min(at, length);
+    this.end = Math.min(at + 1, length);
     this.word = '';
-    this.token = at < text.length ? this.scan(code, at) : 'end';
-    if (this.token === 'end') {
-      this.start = text.length;
-      this.end = text.length;
-    }
+    this.token = at < length ? this.scan(code, at) : 'end';
   }
 
   private lastOfComment(start: number): number {
@@ -239,28 +264,24 @@ export class Lexer extends TextReader<Token> {
         this.end++;
         return 'label';
       default:
-        return (code < 128 ? PUNCTUATION[code] : undefined) ?? this.scanBare(code, at);
+        return PUNCTUATION[code] ?? this.scanBare(code, at);
     }
   }
 
   /** A word, a label, a number or a comdat. */
   private scanBare(first: number, start: number): Token {
-    const { text } = this;
+    const { codes } = this;
     let end = start;
     let hash = 0;
-    for (; end < text.length; end++) {
-      const code = text.charCodeAt(end);
-      if (!isNameCharacter(code)) break;
-      hash = extendHash(hash, code);
-    }
-    if (end > start && end < text.length && text.charCodeAt(end) === COLON) {
+    for (; isNameCharacter(codes[end]); end++) hash = extendHash(hash, codes[end]);
+    if (end > start && codes[end] === COLON) {
       this.scanName('label', start);
       this.end++;
       return 'label';
     }
     if (isDigit(first) || first === MINUS || first === PLUS) return this.scanNumber(start);
     if (first === DOLLAR) return this.scanName('$name', start + 1);
-    if (end === start) this.fail(`unexpected character ${showCharacter(text.codePointAt(start)!)}`);
+    if (end === start) this.fail(`unexpected character ${showCharacter(this.text.codePointAt(start)!)}`);
     this.end = end;
     if (first === DOT && this.source === '...') return '...';
     this.word = this.internWord(start, end, hash % WORD_CACHE_SIZE);
@@ -269,68 +290,79 @@ export class Lexer extends TextReader<Token> {
   }
 
   private internWord(start: number, end: number, slot: number): string {
-    const { text } = this;
+    const { codes } = this;
     const cached = this.words[slot];
+    const cachedStart = this.wordStarts[slot];
     let same = cached.length === end - start;
-    for (let at = 0; same && at < cached.length; at++) same = cached.charCodeAt(at) === text.charCodeAt(start + at);
-    if (same) return cached;
-    const [word] = WORD.exec(text.slice(start, end))!;
+    for (let at = 0; same && at < end - start; at++) same = codes[cachedStart + at] === codes[start + at];
+    return same ? cached : this.learnWord(start, end, slot);
+  }
+
+  private learnWord(start: number, end: number, slot: number): string {
+    const [word] = WORD.exec(this.text.slice(start, end))!;
     // As a property key, the string becomes the engine's one copy, which compares by address.
     this.words[slot] = Object.keys({ [word]: 0 })[0];
+    this.wordStarts[slot] = start;
     return this.words[slot];
   }
 
   private scanNumber(start: number): Token {
-    const { text } = this;
+    const { codes } = this;
+    const first = codes[start];
     let end = start + 1;
-    while (end < text.length && isDigit(text.charCodeAt(end))) end++;
-    const after = end < text.length ? text.charCodeAt(end) : 0;
+    while (isDigit(codes[end])) end++;
     // Only a lone zero starts a hexadecimal number: `3x` is a length and its `x`.
-    if (after === 46 || (after === 120 && text.startsWith('0x', start))) {
-      FLOAT.lastIndex = start;
-      if (!FLOAT.test(text)) this.fail('this is not a number');
-      this.end = FLOAT.lastIndex;
-      return 'float';
-    }
-    if (!isDigit(text.charCodeAt(end - 1)) || text[start] === '+') this.fail('this is not a number');
+    const isHexadecimal = codes[end] === LOWER_X && first === ZERO && end === start + 1;
+    if (codes[end] === DOT || isHexadecimal) return this.scanFloat(start);
+    if (!isDigit(codes[end - 1]) || first === PLUS) this.fail('this is not a number');
     this.end = end;
+    if (end - start > SMALL_INTEGER_LENGTH) this.value = undefined;
+    else this.value = first === MINUS ? 0 - this.decimal(start + 1, end) : this.decimal(start, end);
     return 'integer';
   }
 
-  private scanName(token: Token, start: number): Token {
-    const { text } = this;
-    if (start < text.length && text.charCodeAt(start) === QUOTE) {
-      this.end = this.endOfString(start);
-      this.name = unescape(text.slice(start + 1, this.end - 1));
-      if (this.name.includes('\0')) this.fail('a name cannot hold a null character');
-      return token;
-    }
-    let end = start;
+  private scanFloat(start: number): Token {
+    FLOAT.lastIndex = start;
+    if (!FLOAT.test(this.text)) this.fail('this is not a number');
+    this.end = FLOAT.lastIndex;
+    return 'float';
+  }
+
+  /** The number that a run of digits spells. */
+  private decimal(start: number, end: number): number {
     let number = 0;
-    for (; end < text.length; end++) {
-      const code = text.charCodeAt(end);
-      if (!isDigit(code)) break;
-      number = number * 10 + (code - ZERO);
-    }
+    for (let at = start; at < end; at++) number = number * 10 + (this.codes[at] - ZERO);
+    return number;
+  }
+
+  private scanName(token: Token, start: number): Token {
+    const { codes } = this;
+    if (codes[start] === QUOTE) return this.scanQuotedName(token, start);
+    let end = start;
+    while (isDigit(codes[end])) end++;
     const digitsEnd = end;
-    if (end === start || token === 'label') while (end < text.length && isNameCharacter(text.charCodeAt(end))) end++;
-    if (end === start) this.fail(`expected a name after '${text[start - 1]}'`);
-    if (end === digitsEnd && number >= 2 ** 32) this.fail('this number is too large');
-    this.name = end === digitsEnd ? number : text.slice(start, end);
+    if (end === start || token === 'label') while (isNameCharacter(codes[end])) end++;
+    if (end === start) this.fail(`expected a name after '${this.text[start - 1]}'`);
+    const name = end === digitsEnd ? this.decimal(start, end) : this.text.slice(start, end);
+    if (typeof name === 'number' && name >= 2 ** 32) this.fail('this number is too large');
+    this.name = name;
     this.end = end;
     return token;
   }
 
+  private scanQuotedName(token: Token, start: number): Token {
+    this.end = this.endOfString(start);
+    this.name = unescape(this.text.slice(start + 1, this.end - 1));
+    if (this.name.includes('\0')) this.fail('a name cannot hold a null character');
+    return token;
+  }
+
   private scanMetadata(start: number): Token {
-    const { text } = this;
-    if (isDigit(text.charCodeAt(start))) return this.scanName('!0', start);
+    const { codes } = this;
+    if (isDigit(codes[start])) return this.scanName('!0', start);
     let end = start;
     let hash = 0;
-    for (; end < text.length; end++) {
-      const code = text.charCodeAt(end);
-      if (!isNameCharacter(code) && code !== BACKSLASH) break;
-      hash = extendHash(hash, code);
-    }
+    for (; isNameCharacter(codes[end]) || codes[end] === BACKSLASH; end++) hash = extendHash(hash, codes[end]);
     if (end === start) return '!';
     this.end = end;
     // With its `!`, the name is the key of an attachment.

@@ -4,9 +4,9 @@ import type { Value } from '../../ir/value.js';
 import type { PrintOptions } from '../../printer/annotator.js';
 import { uniqueNames } from '../../printer/unique-names.js';
 import { attributeOf } from '../ir/attributes.js';
-import { isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
+import { isGlobal, LlvmConstant, } from '../ir/constants.js';
 import { membersOf } from '../ir/globals.js';
-import { AttributeGroup, MetadataNode, type NodePart } from '../ir/metadata.js';
+import { AttributeGroup, MetadataNode } from '../ir/metadata.js';
 import type { Excerpt } from './excerpt.js';
 import { spellName } from './strings.js';
 import type { Holes, Reference } from './template.js';
@@ -86,7 +86,7 @@ export class Names {
   }
 
   of(value: Value | Block): string {
-    if (value instanceof LlvmConstant) return this.constant(value);
+    if (value instanceof LlvmConstant) return plainTextOf(value) ?? this.constant(value);
     this.locals ??= this.function ? nameLocals(this.function, this.numberOf) : new Map();
     return (
       this.locals.get(value) ??
@@ -112,25 +112,29 @@ export class Names {
 
   /** `holder` is the operation that uses the globals which the node names. */
   nodeBody(node: MetadataNode, holder: Operation | undefined): string {
-    const spell = (part: NodePart): string => {
-      if (typeof part !== 'number') return typeof part === 'string' ? part : this.node(part);
-      const value = holder?.operands[part];
-      if (value === undefined) return 'null';
-      return value.type.text === 'metadata' ? this.of(value) : this.typed(value);
-    };
-    return node._parts.map(spell).join('');
+    let text = '';
+    for (const part of node._parts) {
+      if (typeof part === 'string') text += part;
+      else text += typeof part === 'number' ? this.held(holder?.operands[part]) : this.node(part);
+    }
+    return text;
+  }
+
+  /** A value as metadata names it. */
+  private held(value: Value | undefined): string {
+    if (value === undefined) return 'null';
+    return value.type.text === 'metadata' ? this.of(value) : this.typed(value);
   }
 
   private constant({ _parts: parts, form }: LlvmConstant): string {
-    const [first] = parts;
-    if (parts.length === 1 && typeof first === 'string') return first;
-    const spell = (part: ConstantPart): string => {
-      if (typeof part === 'string') return part;
-      if (part instanceof MetadataNode) return this.node(part);
-      if (part.kind === 'block') return this.blockAddress(part);
-      return form === 'alias' ? this.of(part) : this.typed(part);
-    };
-    return parts.map(spell).join('');
+    let text = '';
+    for (const part of parts) {
+      if (typeof part === 'string') text += part;
+      else if (part instanceof MetadataNode) text += this.node(part);
+      else if (part.kind === 'block') text += this.blockAddress(part);
+      else text += form === 'alias' ? this.of(part) : this.typed(part);
+    }
+    return text;
   }
 
   private blockAddress(block: Block): string {
@@ -176,16 +180,28 @@ export class Names {
   }
 }
 
+/** The text of a constant that names nothing, as most do. */
+function plainTextOf({ _parts: parts }: LlvmConstant): string | undefined {
+  return parts.length === 1 && typeof parts[0] === 'string' ? parts[0] : undefined;
+}
+
 /** LLVM allows no number on an expression, so one that has none is written where it is used. */
 function isInline(node: MetadataNode): boolean {
   return node.number === undefined && node.kind === 'DIExpression';
+}
+
+/** The spellings of the first unnamed values, which all functions share. */
+const FIRST_LOCALS: readonly string[] = Array.from({ length: 1000 }, (_, number) => `%${number}`);
+
+function localNumbered(number: number): string {
+  return number < FIRST_LOCALS.length ? FIRST_LOCALS[number] : `%${number}`;
 }
 
 function nameLocals(op: Operation, numberOf?: PrintOptions['numberOf']): Map<Value | Block, string> {
   const names = new Map<Value | Block, string>();
   const named: (Value | Block)[] = [];
   const add = (node: Value | Block): void => {
-    if (node.name === undefined) names.set(node, `%${numberOf ? numberOf(node) : names.size}`);
+    if (node.name === undefined) names.set(node, numberOf ? `%${numberOf(node)}` : localNumbered(names.size));
     else named.push(node);
   };
   for (let block = op.regions[0]?.first ?? null; block !== null; block = block.next) {

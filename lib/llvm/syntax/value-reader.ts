@@ -45,7 +45,7 @@ export class ValueReader {
   /** Each function's names, which a block address anywhere in the file can ask for. */
   private readonly functions = new Map<Name, { readonly symbols: Symbols; readonly offset: number }>();
   /** Looking here is faster than the context's weak table. */
-  private readonly literals = new Map<LlvmType, Map<string, LlvmConstant>>();
+  private readonly literals = new Map<LlvmType, Map<string | number, LlvmConstant>>();
 
   constructor(
     private readonly context: Context,
@@ -119,18 +119,20 @@ export class ValueReader {
   }
 
   private literal(type: LlvmType): LlvmConstant {
-    const text = this.lexer.word || this.lexer.source;
+    const { lexer } = this;
+    const key = lexer.smallInteger ?? (lexer.word || lexer.source);
     let known = this.literals.get(type);
     if (known === undefined) {
       known = new Map();
       this.literals.set(type, known);
     }
-    let constant = known.get(text);
+    let constant = known.get(key);
     if (constant === undefined) {
-      constant = this.newLiteral(type, text) ?? this.lexer.fail(`'${text}' cannot have type ${type}`);
-      known.set(text, constant);
+      const text = lexer.word || lexer.source;
+      constant = this.newLiteral(type, text) ?? lexer.fail(`'${text}' cannot have type ${type}`);
+      known.set(key, constant);
     }
-    this.lexer.advance();
+    lexer.advance();
     return constant;
   }
 
