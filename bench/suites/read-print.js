@@ -1,9 +1,9 @@
-// Reading, verifying and printing as a whole process, against opt.
+// Reading, verifying and printing as a whole process, against opt; and printing again after an edit.
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LlvmFunction, print } from 'rewind-ir/llvm';
-import { CLI, execute, file, has, race, report, scratch } from '../support/measure.js';
-import { readModule } from '../support/workload.js';
+import { CLI, execute, file, has, median, race, report, scratch, time, tiny } from '../support/measure.js';
+import { readModule, sitesOf } from '../support/workload.js';
 
 /** The module with nine more copies of each function. A copy cannot share its original's debug information. */
 function writeTenfold() {
@@ -57,3 +57,34 @@ const rows = [file, writeTenfold()].map((path, index) => {
 });
 rows[1]['time over the first'] = rows[1]['ours, s'] / rows[0]['ours, s'];
 report('`rewind-ir opt FILE` and `opt-22 -S FILE`, on the module and on ten copies of its functions', rows);
+
+const module = readModule();
+const sites = sitesOf(module);
+let editCount = 0;
+
+/** An engine joins a long string only when it is first read, which is part of the cost. */
+const printWhole = (root) => print(root).includes('\n');
+
+/** Swaps the operands of one instruction. The step is a prime, so that the edits go all over the module. */
+function editAndPrint() {
+  editCount++;
+  const op = sites[(editCount * 7919) % sites.length];
+  const [left, right] = op.operands;
+  op.setOperand(0, right);
+  op.setOperand(1, left);
+  printWhole(module);
+}
+
+/** Only a module's first print is sure to use nothing that was kept. */
+function firstPrint() {
+  const copy = readModule();
+  const start = performance.now();
+  printWhole(copy);
+  return performance.now() - start;
+}
+
+const fresh = median(Array.from({ length: tiny ? 1 : 7 }, firstPrint));
+const again = time(editAndPrint) / 1e6;
+report('Printing again after an edit to one function', [
+  { 'first print, ms': fresh, 'again, ms': again, 'times faster': fresh / again },
+]);

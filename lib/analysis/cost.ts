@@ -25,7 +25,9 @@ export const instructionCount: (subject: Operation) => number = Object.assign(
 
 /** @internal */
 export function isInstruction(op: Operation): boolean {
-  return op.block?.holdsGlobals === false && !op.traits.debug && !op.traits.isolated;
+  if (op.block?.holdsGlobals !== false) return false;
+  const { debug, isolated } = op.traits;
+  return !debug && !isolated;
 }
 
 /** Past this, the operations waiting to be weighed are weighed at once, so that dead ones do not pile up. */

@@ -13,6 +13,7 @@ export const isSupervised = errorDescriptor !== STANDARD_ERROR;
 delete process.env[ERROR_DESCRIPTOR_VARIABLE];
 
 const FULL_PIPE_PAUSE_MS = 1;
+const PIECE_BYTES = 2 ** 18;
 
 /** Where this process has the descriptor that the user knows by this number. */
 export function actualDescriptor(descriptor: number): number {
@@ -20,7 +21,19 @@ export function actualDescriptor(descriptor: number): number {
 }
 
 /** Writes every byte, or throws. A reader that has seen enough, such as `head`, is no error. */
-export function writeAll(descriptor: number, bytes: Uint8Array): void {
+export function writeAll(descriptor: number, content: string | Uint8Array): void {
+  if (typeof content !== 'string') return writeBytes(descriptor, content);
+  // A module's text is encoded piece by piece, so that memory never holds it twice.
+  const encoder = new TextEncoder();
+  const piece = new Uint8Array(PIECE_BYTES);
+  for (let rest = content; rest !== ''; ) {
+    const { read, written } = encoder.encodeInto(rest, piece);
+    writeBytes(descriptor, piece.subarray(0, written));
+    rest = rest.slice(read);
+  }
+}
+
+function writeBytes(descriptor: number, bytes: Uint8Array): void {
   let written = 0;
   for (;;) {
     try {

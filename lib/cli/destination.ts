@@ -83,12 +83,12 @@ export function isInternalPipe(descriptor: number): boolean {
 
 /** A destination that has been given its first bytes, and takes more. */
 export interface OpenOutput {
-  append(bytes: Uint8Array): void;
+  append(bytes: string | Uint8Array): void;
   close(): void;
 }
 
 /** Writes the first bytes. A file then holds all of them or, if this throws, is as it was. */
-export function startWriting(destination: Destination, bytes: Uint8Array): OpenOutput {
+export function startWriting(destination: Destination, bytes: string | Uint8Array): OpenOutput {
   if (destination.kind === 'file') return outputTo(replaceFile(destination.path, bytes));
   const output =
     destination.kind === 'stream'
@@ -103,7 +103,7 @@ function outputTo(descriptor: number): OpenOutput {
 }
 
 /** Writes a draft beside the file, and renames it once it is on the disk. Returns the new file, still open. */
-function replaceFile(path: string, bytes: Uint8Array): number {
+function replaceFile(path: string, bytes: string | Uint8Array): number {
   const old = statSync(path, { throwIfNoEntry: false });
   const draft = draftIn(dirname(path));
   const descriptor = openSync(draft, 'wx', old?.mode);

@@ -9,6 +9,7 @@ import { decodeSource } from '../source/decode.js';
 import { ParseError } from '../source/parse-error.js';
 import { Context } from '../stream/context.js';
 import type { Encode } from './conversion.js';
+import { tuneEngine } from './engine.js';
 import { EXIT, Failure } from './failure.js';
 import { readBytes } from './files.js';
 import type { PipelineFlags, Plugins } from './plugins.js';
@@ -110,6 +111,7 @@ async function inputOf(source: Source, plugins: Plugins, flags: PipelineFlags & 
   // Most runs use no outside tool, and need not load the code for one.
   const usesTools = shipped && (flags.tool !== undefined || flags.passes?.includes(shipped.id));
   const steps = usesTools ? await (await import('./steps.js')).stepsOf(shipped, flags) : [];
+  tuneEngine();
   const context = new Context();
   const root = language.parse(text, { context, filename });
   if (language.verify?.(root).length) throw badInput(locateProblems(language, text, filename));

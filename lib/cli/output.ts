@@ -28,7 +28,7 @@ export function print(text: string): void {
 
 function write(path: string, text: string | Uint8Array): void {
   clearProgress();
-  onFile('write', nameOf(path), () => startWriting(destinationOf(path), Buffer.from(text)).close());
+  onFile('write', nameOf(path), () => startWriting(destinationOf(path), text).close());
 }
 
 export function makeFolder(path: string): void {

@@ -11,7 +11,8 @@ const PIECES_PER_CHUNK = 1024;
 
 /** The text that a dialect's printer writes, with its annotations and the position of each node. */
 export class Page {
-  private readonly chunks: string[] = [];
+  /** Engines join long strings lazily, so adding to this copies nothing. */
+  private text = '';
   private pieces: string[] = [];
   private length = 0;
   private readonly marks: [Node, number][] = [];
@@ -28,9 +29,14 @@ export class Page {
   write(text: string): void {
     this.length += text.length;
     this.pieces.push(text);
-    if (this.pieces.length < PIECES_PER_CHUNK) return;
-    this.chunks.push(this.pieces.join(''));
-    this.pieces = [];
+    if (this.pieces.length === PIECES_PER_CHUNK) this.flush();
+  }
+
+  /** As `write`, for a long text that has been joined already. */
+  writeChunk(text: string): void {
+    this.flush();
+    this.length += text.length;
+    this.text += text;
   }
 
   /** Notes that `node` starts `skip` characters from here. */
@@ -91,7 +97,8 @@ export class Page {
   }
 
   finish(): string {
-    const text = [...this.chunks, this.pieces.join('')].join('');
+    this.flush();
+    const { text } = this;
     const positions =
       this.marks.length > 0
         ? positionsAt(
@@ -101,6 +108,12 @@ export class Page {
         : [];
     this.marks.forEach(([node], index) => this.options.positions!.set(node, positions[index]));
     return text;
+  }
+
+  private flush(): void {
+    if (this.pieces.length === 0) return;
+    this.text += this.pieces.join('');
+    this.pieces = [];
   }
 
   private endLine(indent: string, [first, ...rest]: readonly string[]): void {

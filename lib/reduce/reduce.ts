@@ -1,7 +1,9 @@
+import { isIrChange } from '../ir/changes/events.js';
 import type { Operation } from '../ir/operation.js';
 import { toProgram } from '../language/ir-language.js';
 import type { Program } from '../pipeline/program.js';
 import type { Reduction } from '../pipeline/reduction.js';
+import type { Change } from '../stream/change.js';
 import { EditError } from '../stream/edit-error.js';
 import { Tracker } from '../tracker/tracker.js';
 import { ask } from './ask.js';
@@ -30,6 +32,9 @@ export interface ReduceOptions {
   /** @internal The command has verified its input already. */
   readonly isVerified?: boolean;
 }
+
+/** To drop this many at once and take that back costs more than a test, so they are tried in halves first. */
+const MANY_TARGETS = 100;
 
 type Predicate<Root> = (root: Root) => boolean | PromiseLike<boolean>;
 
@@ -111,13 +116,10 @@ class Reducer<Root, Unit> {
     // The targets are copied, since a user's reduction may give the very list that it then edits.
     const all = [...reduction.find(root)];
     if (all.length === 0) return false;
-    if (await drops(all)) return true;
-    const needed = [all];
+    const needed = await neededParts(all, drops);
     for (const group of needed) {
       if (group.length === 1) continue;
-      const middle = Math.floor(group.length / 2);
-      const first = group.slice(0, middle);
-      const second = group.slice(middle);
+      const [first, second] = halvesOf(group);
       // The whole could not go. So if one half does, the other is needed, and that takes no test.
       if (await drops(first)) needed.push(second);
       else if (await drops(second)) needed.push(first);
@@ -131,13 +133,16 @@ class Reducer<Root, Unit> {
     const checkpoint = this.tracker.checkpoint(phase);
     try {
       if (!succeeds(edit) || checkpoint.changeCount === 0) return false;
-      if (!this.subject.isValidAfter(checkpoint.changes)) return false;
-      if (await this.isStillInteresting()) checkpoint.accept();
+      const { changes } = checkpoint;
+      if (!this.subject.isValidAfter(changes)) return false;
+      if (await this.isStillInteresting()) {
+        checkpoint.accept();
+        if (!changes.every(setsAttribute)) this.size = this.subject.size();
+      }
     } finally {
       checkpoint[Symbol.dispose]();
     }
     const improved = checkpoint.state === 'accepted';
-    if (improved) this.size = this.subject.size();
     this.options.onProgress?.({ tests: this.tests, instructions: this.size, phase, improved });
     return improved;
   }
@@ -155,6 +160,27 @@ class Reducer<Root, Unit> {
     this.tests++;
     return ask(this.program, this.isInteresting);
   }
+}
+
+function setsAttribute(change: Change): boolean {
+  return isIrChange(change) && change.target === 'attribute';
+}
+
+function halvesOf<Target>(group: readonly Target[]): [Target[], Target[]] {
+  const middle = Math.floor(group.length / 2);
+  return [group.slice(0, middle), group.slice(middle)];
+}
+
+/** Makes the first attempts on a reduction's targets, and gives the groups that could not go. */
+async function neededParts(
+  all: readonly unknown[],
+  drops: (group: readonly unknown[]) => Promise<boolean>,
+): Promise<(readonly unknown[])[]> {
+  if (all.length < MANY_TARGETS) return (await drops(all)) ? [] : [all];
+  const needed: unknown[][] = [];
+  for (const half of halvesOf(all)) if (!(await drops(half))) needed.push(half);
+  // Two halves that depend on each other can only go together.
+  return needed.length === 2 && (await drops(all)) ? [] : needed;
 }
 
 function succeeds(edit: () => void): boolean {

@@ -9,7 +9,7 @@ import { membersOf } from '../ir/globals.js';
 import { AttributeGroup, MetadataNode } from '../ir/metadata.js';
 import type { Excerpt } from './excerpt.js';
 import { spellName } from './strings.js';
-import type { Holes, Reference } from './template.js';
+import type { Holes, Reference, Speller } from './template.js';
 
 /** The order in which LLVM prints globals, and so numbers the unnamed ones. */
 export const GLOBAL_ORDER = ['global', 'alias', 'ifunc', 'function'] as const;
@@ -35,7 +35,8 @@ export class Numbering<Item extends Numbered> {
   }
 
   isOwn(item: Item): boolean {
-    return this.ownSet.has(item);
+    // Most tables have no gaps in their numbers.
+    return item.number !== undefined && (this.own[item.number] === item || this.ownSet.has(item));
   }
 
   numberOf(item: Item): number {
@@ -51,7 +52,7 @@ export class Numbering<Item extends Numbered> {
 }
 
 /** Spells values, blocks, constants and metadata for one run of the printer. */
-export class Names {
+export class Names implements Speller {
   readonly nodes: Numbering<MetadataNode>;
   readonly groups: Numbering<AttributeGroup>;
   /** Set while a template is made. What lies outside the member is then not spelt, and gets a hole. */
@@ -103,12 +104,18 @@ export class Names {
     return this.holes?.for(group) ?? `#${this.groups.numberOf(group)}`;
   }
 
-  /** What goes into a hole of a template. */
-  readonly reference = (reference: Reference): string => {
+  spell(reference: Reference): string {
     if (reference instanceof MetadataNode) return this.node(reference);
     if (reference instanceof AttributeGroup) return this.group(reference);
     return reference.kind === 'block' ? this.blockAddress(reference) : this.global(reference);
-  };
+  }
+
+  keyOf(reference: Reference): string | number {
+    if (reference instanceof MetadataNode) return this.nodes.numberOf(reference);
+    if (reference instanceof AttributeGroup) return this.groups.numberOf(reference);
+    if (reference.kind === 'block') return NaN;
+    return reference.name ?? this.numberGlobals().get(reference) ?? NaN;
+  }
 
   /** `holder` is the operation that uses the globals which the node names. */
   nodeBody(node: MetadataNode, holder: Operation | undefined): string {

@@ -114,25 +114,28 @@ export class Printer implements Spelling {
 
   private body(module: Operation, members: readonly Operation[]): void {
     const { page, names } = this;
+    const { global, alias, ifunc, function: functions, metadata, other } = byKind(members);
     for (const line of comdatDefinitions(module, members)) this.section([line]);
 
     for (const body of module.regions[0].blocks) page.startBlock(body, '');
-    for (const kind of ['global', 'alias', 'ifunc']) this.operations(members.filter((op) => op.name === kind));
-    for (const op of members) {
-      if (op.name !== 'function' || op.attribute('implicit')) continue;
+    for (const variables of [global, alias, ifunc]) {
+      if (variables.length > 0) this.startSection();
+      for (const op of variables) this.member(op);
+    }
+    for (const op of functions) {
+      if (op.attribute('implicit')) continue;
       this.startSection();
       this.member(op);
     }
-    this.operations(
-      members.filter((op) => op.name !== 'metadata' && !(GLOBAL_ORDER as readonly string[]).includes(op.name)),
-    );
+    if (other.length > 0) this.startSection();
+    for (const op of other) page.operation(op, '', this.textOf(op));
     for (const body of module.regions[0].blocks) page.endBlock(body, '');
 
     const groups = [...names.groups.own, ...names.groups.added.keys()].filter((group) => group._attributes.length > 0);
     this.section(
       groups.map((group) => `attributes #${names.groups.numberOf(group)} = { ${group._attributes.join(' ')} }`),
     );
-    this.metadata(module, members);
+    this.metadata(module, metadata);
     this.section(attributeOf(module, 'summary') ?? []);
   }
 
@@ -147,10 +150,11 @@ export class Printer implements Spelling {
 
   /** Writes what `write` does, from a template if it can. `form` tells apart the ways in which a member is written. */
   protected remember(op: Operation, form: string, write: () => void): void {
-    const question = `text of ${form} in address space ${this.instructions.programAddressSpace}`;
+    const space = this.instructions.programAddressSpace;
+    const question = space === 0 ? form : `${form} in address space ${space}`;
     const template = this.lifetime && cachedForContents(op, question, this.lifetime, () => this.templateOf(write));
     if (template === undefined) write();
-    else this.page.write(template.fill(this.names.reference));
+    else this.page.writeChunk(template.fill(this.names));
   }
 
   private templateOf(write: () => void): Template | undefined {
@@ -165,7 +169,7 @@ export class Printer implements Spelling {
     return holes.templateOf(draft.finish());
   }
 
-  private metadata(module: Operation, members: readonly Operation[]): void {
+  private metadata(module: Operation, holderList: readonly Operation[]): void {
     const { names, page } = this;
     const named = [...module.attributes.keys()].filter((name): name is `!${string}` => name.startsWith('!'));
     this.section(
@@ -174,7 +178,7 @@ export class Printer implements Spelling {
         return `!${spellMetadataName(name.slice(1))} = !{${nodes.map((node) => names.node(node)).join(', ')}}`;
       }),
     );
-    const holders = new Map(members.filter((op) => op.name === 'metadata').map((op) => [op.attribute('node'), op]));
+    const holders = new Map(holderList.map((op) => [op.attribute('node'), op]));
     const define = (node: MetadataNode): void => {
       const holder = holders.get(node);
       const line = `!${names.nodes.numberOf(node)} = ${names.nodeBody(node, holder)}`;
@@ -183,7 +187,7 @@ export class Printer implements Spelling {
     };
     if (names.nodes.own.length + names.nodes.added.size > 0) this.startSection();
     for (const each of this.lifetime ? settledLines(names) : names.nodes.own) {
-      if (typeof each === 'string') page.write(each);
+      if (typeof each === 'string') page.writeChunk(each);
       else define(each);
     }
     // Printing a node can add more, which this loop then reaches.
@@ -209,7 +213,9 @@ export class Printer implements Spelling {
 
   protected prefixes(op: Operation): string {
     const changed = this.excerpt && prefixesInExcerpt(op, this.excerpt);
-    return GLOBAL_PREFIXES.map(([attribute]) => changed?.get(attribute) ?? spaced(op, attribute)).join('');
+    let text = '';
+    for (const [attribute] of GLOBAL_PREFIXES) text += changed?.get(attribute) ?? spaced(op, attribute);
+    return text;
   }
 
   private aliasee(value: Value): string {
@@ -265,14 +271,6 @@ export class Printer implements Spelling {
     page.endBlock(block, '  ');
   }
 
-  private operations(operations: readonly Operation[]): void {
-    if (operations.length > 0) this.startSection();
-    for (const op of operations) {
-      if ((GLOBAL_ORDER as readonly string[]).includes(op.name)) this.member(op);
-      else this.page.operation(op, '', this.textOf(op));
-    }
-  }
-
   private section(lines: readonly string[]): void {
     if (lines.length > 0) this.startSection();
     for (const line of lines) this.page.write(`${line}\n`);
@@ -282,6 +280,15 @@ export class Printer implements Spelling {
     if (!this.isBlank) this.page.write('\n');
     this.isBlank = false;
   }
+}
+
+type MemberKind = (typeof GLOBAL_ORDER)[number] | 'metadata' | 'other';
+
+/** Only an invalid module has members of the kind `other`. */
+function byKind(members: readonly Operation[]): Record<MemberKind, Operation[]> {
+  const kinds: Record<MemberKind, Operation[]> = { global: [], alias: [], ifunc: [], function: [], metadata: [], other: [] };
+  for (const op of members) kinds[Object.hasOwn(kinds, op.name) ? (op.name as MemberKind) : 'other'].push(op);
+  return kinds;
 }
 
 function quoted(op: Operation, name: string, lead: string): string {
@@ -316,7 +323,7 @@ function typeDefinitions(module: Operation): string[] {
 
 /** As in LLVM, a comdat is printed while a global is in it. */
 function comdatDefinitions(module: Operation, members: readonly Operation[]): string[] {
-  const used = new Set(members.flatMap((op) => attributeOf(op, 'comdat') ?? []));
+  const used = new Set(members.map((op) => attributeOf(op, 'comdat')).filter((name) => name !== undefined));
   const kinds = new Map(attributeOf(module, 'comdats') ?? []);
   return [...new Set([...kinds.keys(), ...used])]
     .filter((name) => used.has(name))

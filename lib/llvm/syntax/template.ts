@@ -44,9 +44,17 @@ export class Holes {
   }
 }
 
+/** What fills the holes. */
+export interface Speller {
+  spell(reference: Reference): string;
+  /** Its name or number, which is cheaper to get, and settles its spelling. If it has neither, this is `NaN`. */
+  keyOf(reference: Reference): string | number;
+}
+
 export class Template {
-  private spellings: readonly string[] = [];
+  /** The text as it was last filled, and the key that each reference had then. */
   private filled: string | undefined;
+  private keys: readonly (string | number)[] = [];
 
   constructor(
     private readonly text: string,
@@ -54,14 +62,15 @@ export class Template {
     private readonly references: readonly Reference[],
   ) {}
 
-  fill(spell: (reference: Reference) => string): string {
-    const spellings = this.references.map(spell);
-    if (this.filled !== undefined && spellings.every((each, index) => each === this.spellings[index]))
-      return this.filled;
+  fill(speller: Speller): string {
+    const { references, keys, filled } = this;
+    if (filled !== undefined && references.every((each, index) => speller.keyOf(each) === keys[index])) return filled;
+    const spellings = references.map((each) => speller.spell(each));
+    const newKeys = references.map((each) => speller.keyOf(each));
     const pieces = this.text.split(MARK);
     for (let index = 1; index < pieces.length; index += 2) pieces[index] = spellings[Number(pieces[index])];
-    this.spellings = spellings;
     this.filled = pieces.join('');
+    this.keys = newKeys;
     return this.filled;
   }
 }
