@@ -26,7 +26,7 @@ export function writeAll(descriptor: number, content: string | Uint8Array): void
   // A module's text is encoded piece by piece, so that memory never holds it twice.
   const encoder = new TextEncoder();
   const piece = new Uint8Array(PIECE_BYTES);
-  for (let rest = content; rest !== ''; ) {
+  for (let rest = content; rest !== '';) {
     const { read, written } = encoder.encodeInto(rest, piece);
     writeBytes(descriptor, piece.subarray(0, written));
     rest = rest.slice(read);

@@ -11,7 +11,15 @@ import { ConditionalBranch, Phi, Switch } from '../ir/instructions.js';
 import { carryLoopHints, hasLoopHints } from '../promises/loop-hints.js';
 import { promises } from '../promises/promises.js';
 import { simplifyPhi } from '../simplify/simplify.js';
-import { bodyOf, destinationsOf, endsInBranch, firstReal, forgetEdge, hasAddressTaken, solePredecessorOf } from './edges.js';
+import {
+  bodyOf,
+  destinationsOf,
+  endsInBranch,
+  firstReal,
+  forgetEdge,
+  hasAddressTaken,
+  solePredecessorOf,
+} from './edges.js';
 
 /** How many phis of a block are searched for a twin. */
 const MAX_TWINS = 32;

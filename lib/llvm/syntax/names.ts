@@ -4,7 +4,7 @@ import type { Value } from '../../ir/value.js';
 import type { PrintOptions } from '../../printer/annotator.js';
 import { uniqueNames } from '../../printer/unique-names.js';
 import { attributeOf } from '../ir/attributes.js';
-import { isGlobal, LlvmConstant, } from '../ir/constants.js';
+import { isGlobal, LlvmConstant } from '../ir/constants.js';
 import { membersOf } from '../ir/globals.js';
 import { AttributeGroup, MetadataNode } from '../ir/metadata.js';
 import type { Excerpt } from './excerpt.js';

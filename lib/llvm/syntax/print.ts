@@ -286,7 +286,14 @@ type MemberKind = (typeof GLOBAL_ORDER)[number] | 'metadata' | 'other';
 
 /** Only an invalid module has members of the kind `other`. */
 function byKind(members: readonly Operation[]): Record<MemberKind, Operation[]> {
-  const kinds: Record<MemberKind, Operation[]> = { global: [], alias: [], ifunc: [], function: [], metadata: [], other: [] };
+  const kinds: Record<MemberKind, Operation[]> = {
+    global: [],
+    alias: [],
+    ifunc: [],
+    function: [],
+    metadata: [],
+    other: [],
+  };
   for (const op of members) kinds[Object.hasOwn(kinds, op.name) ? (op.name as MemberKind) : 'other'].push(op);
   return kinds;
 }
