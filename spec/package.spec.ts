@@ -23,10 +23,10 @@ const COMMON_JS = programUsing(ENTRIES).replace(/import (?:\* as )?(.+) from (.+
 describe('the package', () => {
   const folder = scratchFolder();
 
-  // These reach the npm registry, so a plain `npm test` leaves them out.
-  const itInCi = (title, body) => it(title, process.env.CI ? body : undefined)?.timeout(600_000);
+  // These reach the npm registry.
+  const itInstalls = (title, body) => it(`${title} (long)`, body).timeout(600_000);
   for (const source of ['a tarball', 'a git URL']) {
-    itInCi(`works in an empty folder when it is installed from ${source}`, () => {
+    itInstalls(`works in an empty folder when it is installed from ${source}`, () => {
       const [copy, project] = [folder.path('copy'), folder.path('project')];
       const git = (...args) =>
         output('git', ['-c', 'user.name=spec', '-c', 'user.email=spec@example.invalid', ...args], { cwd: copy });
@@ -53,7 +53,7 @@ describe('the package', () => {
     });
   }
 
-  itInCi("works under jest's default set-up", () => {
+  itInstalls("works under jest's default set-up", () => {
     const run = (program, ...args) => output(program, args, { cwd: folder.path() });
     const tarball = run('npm', 'pack', '--ignore-scripts', '--silent', projectPath('')).trim();
     folder.write('package.json', '{}');

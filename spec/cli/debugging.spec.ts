@@ -61,7 +61,7 @@ describe('rewind-ir bisect', () => {
 
   itWith(
     ['csmith', 'clang-22', 'lli-22'],
-    'names a miscompile that is planted in the full pipeline on a csmith program',
+    'names a miscompile that is planted in the full pipeline on a csmith program (long)',
     () => {
       const source = compile(output('csmith', ['--seed', '4'], { cwd: folder.path() }), '-I/usr/include/csmith');
       const test = folder.write('test.sh', `[ "$(lli-22 "$1")" = "${interpret(source).stdout.trim()}" ]`);
@@ -113,13 +113,13 @@ describe('rewind-ir fuzz', () => {
   const folder = scratchFolder();
   const fuzz = (...args) => cli(['fuzz', '--seed', '1', ...args], { cwd: folder.path() });
 
-  it("checks the tracker's laws and the passes, on generated modules and on a file", () => {
+  it("checks the tracker's laws and the passes, on generated modules and on a file (long)", () => {
     for (const args of [[], ['--dialect', 'mlir'], [SHAPES], [SHAPES, '-p', CLEAN]])
       expect(fuzz('--runs', '30', ...args).stdout).to.match(/No failure with seed 1: 30 cases.*cases per second/);
     expect(fuzz('--runs', '30', '--shard', '2/4').stdout).to.include(' 8 cases');
   });
 
-  it('finds the same shrunk case with any number of jobs, and prints a command that repeats it', () => {
+  it('finds the same shrunk case with any number of jobs, and prints a command that repeats it (long)', () => {
     const runs = ['1', '2'].map((jobs) => fuzz('--plugin', PLUGIN, '-p', 'swap-sub', '--jobs', jobs));
     const [one, two] = readdirSync(folder.path('fuzz-failures')).map((name) =>
       folder.read(`fuzz-failures/${name}/input.ll`),
@@ -129,7 +129,7 @@ describe('rewind-ir fuzz', () => {
     expect(shell(runs[0].stderr.trim().split('\n').at(-1), { cwd: folder.path() }).status).to.equal(3);
   });
 
-  it('loads a TypeScript plugin in its workers, and warns when the pipeline changes nothing', () => {
+  it('loads a TypeScript plugin in its workers, and warns when the pipeline changes nothing (long)', () => {
     symlinkSync(projectPath('node_modules'), folder.path('node_modules'));
     const plugin = folder.write('idle.mts', "const name: string = 'idle';\nexport default { name, run() {} };");
     const { status, stderr } = fuzz('--plugin', plugin, '-p', 'idle', '--runs', '5');
@@ -147,7 +147,7 @@ describe('rewind-ir fuzz', () => {
     expect(stderr).to.include('warning: no change was judged').and.include('the interpreter lacked the type half');
   });
 
-  itWith('opt-22', "judges LLVM's own passes, and refuses one that is misspelt", () => {
+  itWith('opt-22', "judges LLVM's own passes, and refuses one that is misspelt (long)", () => {
     expect(fuzz('-p', 'llvm(sroa,gvn)', '--runs', '6').stderr).to.match(/the meaning of [1-6] of those was checked/);
     expect(fuzz('-p', 'llvm(gnv)', '--runs', '6')).to.include({ status: 2 });
   });

@@ -127,7 +127,7 @@ describe('LLVM IR text', () => {
     expect(events).to.eql([]);
   });
 
-  it('reads, verifies, clones, erases and prints a function of 100,000 blocks', () => {
+  it('reads, verifies, clones, erases and prints a function of 100,000 blocks (long)', () => {
     const blocks = Array.from(
       { length: 1e5 },
       (_, n) => `b${n}:\n  %v${n + 1} = add i32 %v${n}, 1\n  br label %b${n + 1}\n`,

@@ -9,7 +9,9 @@ export const fixture = (name) => readFileSync(projectPath(`spec/fixtures/${name}
 export const SHAPES = projectPath('docs/examples/shapes.ll');
 
 export function run(command, args, options = {}) {
-  return spawnSync(command, args, { encoding: 'utf8', maxBuffer: 2 ** 28, ...options });
+  // Node.js reads these certificates each time that it starts, which takes longer than most commands. Only npm needs them.
+  const env = command === 'npm' ? process.env : { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+  return spawnSync(command, args, { encoding: 'utf8', maxBuffer: 2 ** 28, env, ...options });
 }
 
 /** The standard output of a command that must succeed. */
