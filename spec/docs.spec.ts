@@ -165,7 +165,8 @@ describe('the manual', () => {
       const codes = [...union.matchAll(/'([\w-]+)'/g)].map(([, code]) => code);
       const section = read('docs/errors.md').split(`\n## ${error}\n`)[1].split('\n## ')[0];
       const listed = [...section.matchAll(/^\| `([\w-]+)` +\| \S[^|]+\| \S[^|]+\|$/gm)].map(([, code]) => code);
-      expect(listed).to.have.members(codes).and.not.to.be.empty;
+      expect(codes).to.have.lengthOf.above(0);
+      expect(listed).to.have.members(codes);
     });
   }
 
