@@ -96,8 +96,10 @@ function definedBy(operations: readonly Operation[], blocks: readonly Block[]): 
   };
   blocks.forEach(addBlock);
   for (const op of operations) {
-    for (const result of op.results) defined.push(result);
-    if (op.regions.length > 0) blocksOf(op).forEach(addBlock);
+    if (op._result !== null) defined.push(op._result);
+    if (op._rare === null) continue;
+    for (const result of op._rare.results) defined.push(result);
+    blocksOf(op).forEach(addBlock);
   }
   return defined;
 }
@@ -136,6 +138,12 @@ function usersFirst(doomed: ReadonlySet<Operation>): Operation[] {
   const order: Operation[] = [];
   const state = new Map<Operation, 'entered' | 'done'>();
   const pending = [...doomed];
+  const push = (op: Operation): void => {
+    if (doomed.has(op) && !state.has(op)) pending.push(op);
+  };
+  const pushUsers = (value: Value): void => {
+    for (let use = value._firstUse; use !== null; use = use._next) push(use.user);
+  };
   while (pending.length > 0) {
     const op = pending[pending.length - 1];
     const seen = state.get(op);
@@ -146,11 +154,10 @@ function usersFirst(doomed: ReadonlySet<Operation>): Operation[] {
       continue;
     }
     state.set(op, 'entered');
-    const push = (other: Operation): void => {
-      if (doomed.has(other) && !state.has(other)) pending.push(other);
-    };
-    for (const result of op.results) for (let use = result._firstUse; use !== null; use = use._next) push(use.user);
-    if (op.regions.length > 0) for (const block of blocksOf(op)) block.operations.forEach(push);
+    if (op._result !== null) pushUsers(op._result);
+    if (op._rare === null) continue;
+    op._rare.results.forEach(pushUsers);
+    for (const block of blocksOf(op)) block.operations.forEach(push);
   }
   return order;
 }

@@ -88,3 +88,8 @@ export function attributeOf<Name extends keyof LlvmAttributes>(
 ): LlvmAttributes[Name] | undefined {
   return node.attribute(name) as LlvmAttributes[Name] | undefined;
 }
+
+/** @internal Whether a number is a power of two. The usual ones are tried first, since a logarithm takes long. */
+export function isAlignment(bytes: number): boolean {
+  return bytes === 8 || bytes === 4 || bytes === 1 || Number.isInteger(Math.log2(bytes));
+}

@@ -21,6 +21,9 @@ import type { Readers } from './readers.js';
 
 const TAIL_KINDS: ReadonlySet<string> = new Set(['tail', 'musttail', 'notail']);
 
+/** Each name leads to its one copy, which operations share. */
+const DEBUG_RECORD_NAMES: ReadonlyMap<string, string> = new Map([...DEBUG_RECORDS.keys()].map((name) => [name, name]));
+
 /** Reads what follows an opcode and its flags into the reader's lists, and returns the result's type if there is one. */
 type Syntax = (reader: InstructionReader) => LlvmType | void;
 
@@ -176,7 +179,7 @@ export class InstructionReader {
   private debugRecord(block: Block): Operation {
     const { lexer, readers } = this;
     const { start } = lexer;
-    const name = [...DEBUG_RECORDS.keys()].find((each) => each === lexer.source) ?? lexer.unexpected('an instruction');
+    const name = DEBUG_RECORD_NAMES.get(lexer.source) ?? lexer.unexpected('an instruction');
     lexer.advance();
     lexer.expect('(');
     for (let left = DEBUG_RECORDS.get(name)!; left > 1; left--) {

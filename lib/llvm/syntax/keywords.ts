@@ -21,7 +21,7 @@ export const ATTRIBUTES: ReadonlySet<string> = words(`
 const IRREGULAR_CONVENTIONS = /^(cc\d*|amdgpu_\w+|aarch64_\w+|(ptx|spir)_(kernel|device|func)|avr_\w+)$/;
 
 export function isCallingConvention(word: string): boolean {
-  return word.endsWith('cc') || (/^(cc|a[mav]|ptx|spir)/.test(word) && IRREGULAR_CONVENTIONS.test(word));
+  return word.endsWith('cc') || IRREGULAR_CONVENTIONS.test(word);
 }
 
 /** The attribute that each word in front of a global sets, in the order in which they are written. */

@@ -4,6 +4,7 @@ import { Operation } from '../../ir/operation.js';
 import type { Result, Value } from '../../ir/value.js';
 import type { ParseOptions } from '../../source/options.js';
 import type { Context } from '../../stream/context.js';
+import { isAlignment } from '../ir/attributes.js';
 import { llvm } from '../ir/dialect.js';
 import { Types } from '../ir/types.js';
 import { AttributeReader } from './attribute-reader.js';
@@ -62,7 +63,7 @@ export class Readers {
     const hasParentheses = this.lexer.take('(');
     const align = this.lexer.expectCount();
     if (hasParentheses) this.lexer.expect(')');
-    return Number.isInteger(Math.log2(align)) ? align : this.lexer.fail('an alignment must be a power of two', start);
+    return isAlignment(align) ? align : this.lexer.fail('an alignment must be a power of two', start);
   }
 
   private announce(op: Operation, offset: number): void {

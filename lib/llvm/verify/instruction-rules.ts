@@ -1,6 +1,6 @@
 /* What each instruction asks of its operands, result and successors. The builder checks the same rules. */
 import type { Operation } from '../../ir/operation.js';
-import { attributeOf } from '../ir/attributes.js';
+import { attributeOf, isAlignment } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { formOf, integerOf } from '../ir/constants.js';
 import { LlvmFunction } from '../ir/globals.js';
@@ -313,7 +313,7 @@ export function whyBadAttribute(op: Operation): string | undefined {
     const content = list[index + 1];
     if (content === true && !FLAGS_OF.get(op.name)?.has(name) && !SWITCHES.has(name) && !name.includes('.'))
       return `it cannot have the flag ${name}${FLAG_RANKS.has(name) ? '' : " (a mark of your own needs a '.' in its name)"}`;
-    if (name === 'align' && !Number.isInteger(Math.log2(content as number)))
+    if (name === 'align' && !isAlignment(content as number))
       return 'its alignment must be a power of two';
     if (
       name[0] === '!' &&
