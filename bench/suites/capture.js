@@ -34,6 +34,35 @@ const ALTERNATIVES = {
   },
 };
 
+/**
+ * Lower bounds: the pass on a new tree, between two readings of each object. They are given the list of objects, and
+ * store, compare and revert nothing. The second would run getters, and miss symbols and hidden properties.
+ */
+const READINGS = {
+  'exact reading': (object) => {
+    const symbols = Object.getOwnPropertySymbols(object);
+    for (const key of Object.getOwnPropertyNames(object)) Object.getOwnPropertyDescriptor(object, key);
+    for (const key of symbols) Object.getOwnPropertyDescriptor(object, key);
+    return Object.isExtensible(object) && Object.getPrototypeOf(object);
+  },
+  'loose reading': Object.values,
+};
+
+function timeReading(read, { parse, text, run, options: { ignoreKeys = [] } }) {
+  const tree = parse(text);
+  const objects = new Set([tree]);
+  for (const object of objects) {
+    for (const [key, value] of Object.entries(object)) {
+      if (typeof value === 'object' && value !== null && !ignoreKeys.includes(key)) objects.add(value);
+    }
+  }
+  return timeOnce(() => {
+    for (const object of objects) read(object);
+    run(tree);
+    for (const object of objects) read(object);
+  });
+}
+
 function after(run, tree) {
   run(tree);
   return tree;
@@ -55,7 +84,9 @@ function measure(name, library) {
     const tree = parse(text);
     return { way, tree, work: prepare(library, tree), times: [] };
   });
+  const bounds = Object.entries(READINGS).map(([reading, read]) => ({ reading, read, times: [] }));
   for (let round = 0; round < WARM_UPS + ROUNDS; round++) {
+    for (const { read, times } of bounds) times.push(timeReading(read, library));
     for (const { work, times } of ways) times.push(timeOnce(work));
   }
 
@@ -73,13 +104,17 @@ function measure(name, library) {
     ...row,
     'capture over fastest': row.capture / fastest,
     'pipeline over fastest': row['in a pipeline'] / fastest,
+    ...Object.fromEntries(
+      bounds.map(({ reading, times }) => [`${reading} over fastest`, median(times.slice(WARM_UPS)) / fastest]),
+    ),
   };
 }
 
 const pattern = new RegExp(process.env.LIBRARY ?? (tiny ? 'postcss' : ''));
 const chosen = Object.entries(LIBRARIES).filter(([name]) => pattern.test(name));
 const rows = chosen.map(([name, library]) => measure(name, library));
-const means = ['capture over fastest', 'pipeline over fastest'].map((column) => {
+const ratios = Object.keys(rows[0]).filter((column) => column.endsWith('over fastest'));
+const means = ratios.map((column) => {
   const product = rows.reduce((soFar, row) => soFar * row[column], 1);
   return [column, product ** (1 / rows.length)];
 });
