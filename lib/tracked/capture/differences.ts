@@ -1,5 +1,5 @@
 /* The writes that lead from one state of a container to another. */
-import { fewestHunks, type Hunk } from '../../stream/hunks.js';
+import { diffArrays } from 'diff/lib/diff/array.js';
 import { ABSENT, isIndex } from '../entries.js';
 import { isFixed, isSameHeld } from './definitions.js';
 import type { Listing } from './note.js';
@@ -7,8 +7,11 @@ import type { Listing } from './note.js';
 /** Gives a key a value or, with `ABSENT`, removes it. */
 export type EntryWrite = readonly [key: unknown, held: unknown];
 
-/** A hunk that only reorders its items is a move. */
-export interface ArrayWrite extends Hunk<unknown> {
+/** Puts `items` in place of `count` items, from `index` on. */
+export interface Hunk {
+  readonly index: number;
+  readonly count: number;
+  readonly items: readonly unknown[];
   readonly isMove?: boolean;
 }
 
@@ -92,7 +95,7 @@ function addWrites(writes: EntryWrite[], from: Stretch, to: Stretch, sortsItself
 }
 
 /** The last hunk comes first, so that each index holds both in `from` and when its turn comes. `ABSENT` is a hole. */
-export function hunksBetween(from: readonly unknown[], to: readonly unknown[]): ArrayWrite[] {
+export function hunksBetween(from: readonly unknown[], to: readonly unknown[]): Hunk[] {
   const shorter = Math.min(from.length, to.length);
   let head = 0;
   while (head < shorter && Object.is(from[head], to[head])) head++;
@@ -103,10 +106,26 @@ export function hunksBetween(from: readonly unknown[], to: readonly unknown[]): 
   const whole = { index: head, count: removed.length, items };
   if (removed.length === 0 || items.length === 0 || removed.length + items.length === 2) return [whole];
 
-  const hunks = fewestHunks(removed, items, MAX_EDIT_LENGTH);
+  const hunks = fewestHunks(removed, items, head);
   const isSpliced = hunks !== undefined && hunks.length <= HUNKS_OF_A_MOVE;
   if (!isSpliced && isPermutation(removed, items)) return [{ ...whole, isMove: true }];
-  return hunks?.map((hunk) => ({ ...hunk, index: head + hunk.index })).reverse() ?? [whole];
+  return hunks?.reverse() ?? [whole];
+}
+
+function fewestHunks(from: unknown[], to: unknown[], start: number): Hunk[] | undefined {
+  const parts = diffArrays(from, to, { comparator: Object.is, maxEditLength: MAX_EDIT_LENGTH });
+  if (parts === undefined) return undefined;
+  const hunks: Hunk[] = [];
+  let index = start;
+  for (const { added, removed, value } of parts) {
+    const last = hunks.at(-1);
+    const replacesLast = last !== undefined && last.items.length === 0 && last.index + last.count === index;
+    if (added && replacesLast) hunks[hunks.length - 1] = { ...last, items: value };
+    else if (added) hunks.push({ index, count: 0, items: value });
+    else if (removed) hunks.push({ index, count: value.length, items: [] });
+    if (!added) index += value.length;
+  }
+  return hunks;
 }
 
 function isPermutation(left: readonly unknown[], right: readonly unknown[]): boolean {

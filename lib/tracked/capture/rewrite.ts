@@ -13,7 +13,7 @@ import type { Membrane } from '../raw.js';
 import { writeSplice } from '../splices.js';
 import { contentsOf, isSameContents } from './built-ins.js';
 import { Definition, DEFINITIONS, isFixed, PROTOTYPE } from './definitions.js';
-import { hunksBetween, memberWrites, propertyWrites, type ArrayWrite } from './differences.js';
+import { hunksBetween, memberWrites, propertyWrites, type Hunk } from './differences.js';
 import type { Image } from './image.js';
 import { isCurrent, isSameNote, takeNote, type Listing, type Note } from './note.js';
 import type { Assignment } from './tape.js';
@@ -24,7 +24,7 @@ const MAX_HOLES = 10_000;
 /** One way to write the differences: raw, or as changes. */
 interface Pen {
   prototype(raw: object, prototype: object | null): void;
-  splice(raw: unknown[], hunk: ArrayWrite): void;
+  splice(raw: unknown[], hunk: Hunk): void;
   entry<Container extends object>(entries: Entries<Container>, raw: Container, key: unknown, held: unknown): void;
 }
 
