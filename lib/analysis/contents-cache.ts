@@ -37,7 +37,7 @@ interface Version {
 export function cachedForContents<T>(member: Operation, question: string, lifetime: Lifetime, compute: () => T): T {
   const { context } = member;
   // What is being built silently will change with no event, and a rehearsed state will soon be gone.
-  if (!context.isObserved) return compute();
+  if (!context.trustsCaches) return compute();
   context.resume();
   const answers = context.store(createCache).answersAbout(member, lifetime);
   if (!answers.has(question)) answers.set(question, compute());

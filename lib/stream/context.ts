@@ -33,6 +33,8 @@ export class Context {
   private openBatches = 0;
   /** Set inside `silently`. */
   private isSilent = false;
+  /** Set inside `withoutCaches`. */
+  private isInDoubt = false;
   private lastId = 0;
 
   /** Each change, just after it is made. Subscribers may read the state, and may not edit it. */
@@ -119,6 +121,22 @@ export class Context {
   /** @internal Whether the changes being made are real: they neither build new state nor belong to a rehearsal. */
   get isObserved(): boolean {
     return !this.isSilent && this.writer.rehearsal === null;
+  }
+
+  /** @internal Whether an answer may be taken from a cache that follows the stream, and put into one. */
+  get trustsCaches(): boolean {
+    return this.isObserved && !this.isInDoubt;
+  }
+
+  /** @internal For a check that looks for writes which made no event. No cache would have heard of those. */
+  withoutCaches<T>(read: () => T): T {
+    const { isInDoubt } = this;
+    this.isInDoubt = true;
+    try {
+      return read();
+    } finally {
+      this.isInDoubt = isInDoubt;
+    }
   }
 
   /** @internal Sends an event to listeners, who may only read. */

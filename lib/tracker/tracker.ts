@@ -97,7 +97,7 @@ export class Tracker implements Disposable {
     if (live.tracker) throw new TrackerError('second-tracker', 'this context has a tracker: use Tracker.of(context)');
     this.history = new History(context, historyLimit);
     this._stack = new CheckpointStack(context, this.history, (kind, checkpoint) => this.announce(kind, checkpoint));
-    this.snapshot = checkReverts;
+    this.snapshot = checkReverts && (() => context.withoutCaches(checkReverts));
     this.subscription = context.watch((change) => this.hear(change));
     context.resumeTracker = () => this.resume();
     live.tracker = this;

@@ -239,7 +239,7 @@ export class InstructionPrinter {
   }
 
   private block(op: Operation, index: number): string {
-    return index < op.successorCount ? this.names.of(op.successor(index)) : MISSING;
+    return index >= 0 && index < op.successorCount ? this.names.of(op.successor(index)) : MISSING;
   }
 }
 
