@@ -8,9 +8,9 @@ import type { Change } from '../stream/change.js';
 
 /** Tells `visit` of each operation that a change may have made simpler or dead: those it touches, and their neighbours. */
 export function forEachAffected(change: Change, visit: (op: Operation) => void): void {
-  if (!isIrChange(change)) return;
   // A move leaves every operand as it was. Merging blocks makes very many.
   if (change.kind === 'move') return forEachTouched(change, visit);
+  if (!isIrChange(change)) return;
   forEachTouched(change, (op) => {
     visit(op);
     // A pattern may look through an operand, so an operation's users can gain from a change to it.
