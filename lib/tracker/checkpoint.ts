@@ -24,7 +24,7 @@ export class Checkpoint implements Disposable {
   _state: 'open' | 'accepted' | 'reverted' = 'open';
   /** @internal Whether it was settled by one around it. */
   _isOvertaken = false;
-  /** @internal Set if its transaction failed, and had no room on the stack to revert it. */
+  /** @internal Set if its owner has let go of it, and had no room on the stack to revert it. */
   _isAbandoned = false;
   /** @internal Where its changes end in the log, once it is settled. */
   _end = 0;
@@ -87,7 +87,16 @@ export class Checkpoint implements Disposable {
 
   /** Reverts it, if it is still open. */
   [Symbol.dispose](): void {
-    if (this.state === 'open') this.revert();
+    try {
+      if (this.state === 'open') this.revert();
+    } catch (error) {
+      // There was no room on the stack to revert it. Whoever next uses the context does that.
+      if (this._state === 'open' && error instanceof RangeError) {
+        this._isAbandoned = true;
+        this.tracker.context.writer.isInterrupted = true;
+      }
+      throw error;
+    }
   }
 
   /** @internal A span for each accepted, labelled checkpoint inside it, in the order that they ended. */

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { instructionCount, JournalWriter, replayJournal } from '../../lib/index.js';
+import { instructionCount, JournalWriter, replayJournal, runPipeline } from '../../lib/index.js';
 import * as llvm from '../../lib/llvm/index.js';
 import { load } from '../support/ir.js';
 
@@ -105,6 +105,35 @@ describe('a stack that really runs out', () => {
       expect(tracker.depth).to.equal(0);
       expectAt(before);
       expectCountsTrue();
+    }));
+
+  it('in a pipeline leaves no checkpoint open, and all or nothing of a pass', () =>
+    withEachRoom((squeeze) => {
+      const { module, tracker, edit, before, expectAt, expectCountsTrue } = start();
+      const program = llvm.asProgram(module);
+      squeeze(() => {
+        const { failures } = runPipeline(program, { name: 'edit', run: edit });
+        if (failures.length > 0) throw failures[0].error;
+      });
+      expect(tracker.depth).to.equal(0);
+      expectCountsTrue();
+      if (tracker.canUndo) tracker.undo();
+      expectAt(before);
+    }));
+
+  it('while a checkpoint is disposed of still reverts it', () =>
+    withEachRoom((squeeze) => {
+      const { tracker, edit, before, expectAt } = start();
+      squeeze(() => {
+        const checkpoint = tracker.checkpoint();
+        try {
+          edit();
+        } finally {
+          checkpoint[Symbol.dispose]();
+        }
+      });
+      expect(tracker.depth).to.equal(0);
+      expectAt(before);
     }));
 
   it('leaves a journal that replays to the same text, or that says it has failed', () =>
