@@ -13,6 +13,14 @@ export interface Reach {
 const ENOUGH_CASES = 50;
 const LACKS_SHOWN = 5;
 
+/** How many cases ran, and how fast. A rate below one is given as the time for each, so that it is not rounded to 0. */
+export function describePace(done: number, seconds: number): string {
+  const total = `${count(done, 'case')} in ${seconds.toFixed(1)} s`;
+  if (done === 0) return total;
+  if (done < seconds) return `${total}, ${(seconds / done).toFixed(1)} s per case`;
+  return `${total}, ${count(Math.round(done / seconds), 'case')} per second`;
+}
+
 /** The lines to show: the counts, and then any warnings. */
 export function describeReach({ done, changed, judged, lacks }: Reach): string[] {
   const advice = 'Give fuzz files that have the code which it looks for';
@@ -22,7 +30,7 @@ export function describeReach({ done, changed, judged, lacks }: Reach): string[]
   ];
   if (changed < ENOUGH_CASES && changed < done / 2)
     lines.push(
-      `warning: only ${changed} of ${done} cases reached the pipeline, which shows little. ${advice}, or more --runs`,
+      `warning: the pipeline changed only ${changed} of ${done} cases, which shows little. ${advice}, or more --runs`,
     );
   const isMostlyUnjudged = judged < changed / 2;
   if (judged === 0) lines.push('warning: no change was judged, so the pipeline may well change what programs mean');

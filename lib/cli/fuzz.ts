@@ -3,12 +3,12 @@ import { Piscina } from 'piscina';
 import { SHIPPED } from '../catalog/languages.js';
 import { EXIT, Failure } from './failure.js';
 import { Cases, type Campaign, type Finding } from './fuzz-cases.js';
-import { describeReach } from './fuzz-reach.js';
+import { describePace, describeReach } from './fuzz-reach.js';
 import { BEATS, CHANGED, DONE, JUDGED, STOP, type Batch, type BatchResult } from './fuzz-worker.js';
 import { outOfMemory, superviseIfAtRisk } from './memory.js';
 import { checkFolder, print, saveInNewFolder } from './output.js';
 import type { PipelineFlags } from './plugins.js';
-import { commandLine, count, say, showProgress } from './terminal.js';
+import { commandLine, say, showProgress } from './terminal.js';
 import { repeatToolFlags, type ToolFlags } from './tool-flags.js';
 
 interface FuzzFlags extends PipelineFlags, ToolFlags {
@@ -113,8 +113,7 @@ class Runner {
   }
 
   pace(): string {
-    const done = this.total(DONE);
-    return `${count(done, 'case')} in ${this.seconds.toFixed(1)} s, ${Math.round(done / this.seconds)} cases per second`;
+    return describePace(this.total(DONE), this.seconds);
   }
 
   private get seconds(): number {

@@ -115,7 +115,7 @@ describe('rewind-ir fuzz', () => {
 
   it("checks the tracker's laws and the passes, on generated modules and on a file (long)", () => {
     for (const args of [[], ['--dialect', 'mlir'], [SHAPES], [SHAPES, '-p', CLEAN]])
-      expect(fuzz('--runs', '30', ...args).stdout).to.match(/No failure with seed 1: 30 cases.*cases per second/);
+      expect(fuzz('--runs', '30', ...args).stdout).to.match(/No failure with seed 1: 30 cases in .* per (second|case)/);
     expect(fuzz('--runs', '30', '--shard', '2/4').stdout).to.include(' 8 cases');
   });
 

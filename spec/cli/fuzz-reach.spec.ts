@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { describeReach } from '../../lib/cli/fuzz-reach.js';
+import { describePace, describeReach } from '../../lib/cli/fuzz-reach.js';
 
 describe('what a campaign has reached', () => {
   const warningsFor = (changed, judged, lacks = []) =>
@@ -22,4 +22,14 @@ describe('what a campaign has reached', () => {
       .and.include('lacked the type half (50 cases), llvm.sin (1 case)');
     expect(warningsFor(100, 0)).to.include('no change was judged').and.include('undefined');
   });
+});
+
+describe("a campaign's pace", () => {
+  for (const [done, seconds, text] of [
+    [30, 2, '30 cases in 2.0 s, 15 cases per second'],
+    [8, 7, '8 cases in 7.0 s, 1 case per second'],
+    [1, 4, '1 case in 4.0 s, 4.0 s per case'],
+    [0, 0, '0 cases in 0.0 s'],
+  ])
+    it(`reads "${text}"`, () => expect(describePace(done, seconds)).to.equal(text));
 });
