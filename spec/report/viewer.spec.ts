@@ -212,6 +212,13 @@ describe('the history page in a browser', () => {
     });
   });
 
+  itWith(CHROMIUM, 'says what was tried in each of the largest savings', async () => {
+    const { html } = record(bril({ nameOf, cost, print, passes: [dropNops] }), 'try(drop-nops)');
+    await open(html, '', async (page) => {
+      expect(await page.textContent('#savings a')).to.match(/^try\(drop-nops\) on /);
+    });
+  });
+
   itWith(CHROMIUM, "shows which moves of a long search paid, on an IR of one's own", async () => {
     const idle = { name: 'idle', run: (fn) => void fn.instrs[0].value++ };
     const pipeline = [search([idle], { rounds: 1500 }), search([dropNops], { rounds: 2 })];

@@ -108,6 +108,12 @@ export function stepsAround(step: Step): Step[] {
   return step.parent === undefined ? [] : [...stepsAround(step.parent), step.parent];
 }
 
+/** Its pass. A `try` is told from the others by the passes that changed something inside it, as in `try(gvn,dce)`. */
+export function titleOf({ pass, inner }: Step): string {
+  if (pass !== 'try' || inner.length === 0) return pass;
+  return `try(${[...new Set(inner.map(titleOf))].join()})`;
+}
+
 /** By how much it changed the cost while its changes were in place. */
 export function changeInCost({ cost }: Step): number | undefined {
   return cost && cost[1] - cost[0];

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { linkTo, type Address } from './address.js';
 import { signed } from './format.js';
-import { changeInCost, type Fate, type Part, type Step } from './history.js';
+import { changeInCost, titleOf, type Fate, type Part, type Step } from './history.js';
 
 const MARKS: Readonly<Record<Fate, string>> = {
   kept: '✓',
@@ -24,7 +24,7 @@ export function PartLink({ part }: { part: Part }): VNode {
 export function StepLink({ step, from = {} }: { step: Step; from?: Address }): VNode {
   return (
     <a href={linkTo({ ...from, step: String(step.number) })}>
-      {step.pass} on <span class="name">{step.part.label}</span>
+      {titleOf(step)} on <span class="name">{step.part.label}</span>
     </a>
   );
 }
