@@ -43,8 +43,9 @@ export function best<Root, Unit>(...pipelines: Pipeline<Root, Unit>[]): Stage<Ro
           yield* tools.attempt('candidate', subject, function* (attempt) {
             yield* tools.execute(stage, subject);
             const cost = yield* tools.cost(subject);
-            candidates.push({ name: stage.name, cost, changes: attempt.changes });
-            return { keep: false, reason: `${stage.name} costs ${cost}` };
+            const name = stage.name === '' ? 'doing nothing' : stage.name;
+            candidates.push({ name, cost, changes: attempt.changes });
+            return { keep: false, reason: `${name} costs ${cost}` };
           });
         }
         const winner = candidates.reduce((cheapest, each) => (each.cost < cheapest.cost ? each : cheapest));

@@ -1,6 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { builtInCombinators } from './combinators.js';
 import { PipelineError, type Combinator, type Pass, type PassOptions, type Pipeline } from './pass.js';
+import { checkPass } from './stage.js';
 
 const MAX_DEPTH = 100;
 
@@ -49,7 +50,7 @@ class PipelineReader<Root, Unit> {
   private item(depth: number): Pipeline<Root, Unit> {
     const start = this.skipSpace();
     const name = this.word('the name of a pass');
-    const entry = this.entries.get(name) ?? this.unknown('pass', name, [...this.entries.keys()], start);
+    const entry = this.entries.get(name) ?? this.unknownPass(name, start);
     const options = this.options(entry);
     const opens = this.take('(');
     if (!('combine' in entry)) {
@@ -112,6 +113,12 @@ class PipelineReader<Root, Unit> {
     }
     if (text !== 'true' && text !== 'false') this.fail(`${key} must be true or false`, at);
     return text === 'true';
+  }
+
+  /** What was meant may be an entry that has no name, such as another tool's plugin. That is the fault to report. */
+  private unknownPass(name: string, at: number): never {
+    for (const entry of this.entries.values()) if (typeof entry.name !== 'string') checkPass(entry);
+    return this.unknown('pass', name, [...this.entries.keys()], at);
   }
 
   private unknown(what: string, name: string, known: readonly string[], at: number): never {

@@ -22,7 +22,10 @@ export async function bisect<Root, Unit>(
   const subject = toProgram(program, 'bisect()');
   if (typeof test !== 'function') throw new TypeError('bisect() takes a program, a pipeline and a test');
   const isGood = (): Promise<boolean> => ask(subject, test);
-  if (!(await isGood())) throw new RangeError('cannot bisect: the test already fails, before any pass');
+  if (!(await isGood()))
+    throw new RangeError(
+      'cannot bisect: the test already fails, before any pass. It must return true for a good program',
+    );
   const { changeSets } = await recordPipeline(subject, pipeline, options);
   return findCulprit(subject, changeSets, isGood);
 }

@@ -84,6 +84,17 @@ describe('pipelines, on an IR of lists', () => {
     expect(lengths()).to.eql([9]);
   });
 
+  it('names the empty alternative of best in its reasons', () => {
+    const reasons = [];
+    runPipeline(program, 'best(grow|)', { observers: [{ settled: ({ reason }) => reasons.push(reason) }] });
+    expect(reasons).to.include.members(['doing nothing costs 2', 'doing nothing is the cheapest, at 2']);
+  });
+
+  it("says what a pass is when the program lists another tool's plugin as one", () => {
+    const passes = [{ postcssPlugin: 'colors', Once() {} }];
+    expect(() => runPipeline({ ...program, passes }, 'colors')).to.throw(PipelineError, 'is not a pass, which is');
+  });
+
   it('runs each alternative of best once', () => {
     let runs = 0;
     runPipeline(program, best({ name: 'counted', run: (unit) => (runs++, unit.pop()) }, grow));

@@ -58,7 +58,7 @@ describe('bisect', () => {
       expect(await bisect(program, dropNops, isGood)).to.equal(undefined);
       const throwing = (root) => isGood(root) || JSON.parse('oops');
       expect(await bisect(program, guilty, throwing).catch(String)).to.include('SyntaxError');
-      expect(await bisect(program, guilty, () => false).catch(String)).to.include('already fails');
+      expect(await bisect(program, guilty, () => false).catch(String)).to.match(/already fails.*must return true/);
       expect([dump(program.root), tracker.steps.length, tracker.depth]).to.eql(before);
     });
   }
