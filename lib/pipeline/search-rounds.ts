@@ -85,9 +85,11 @@ export class Searcher<Root, Unit> {
         : yield* this.settle(index, trial, scores);
       if (this.isLive(trial.subject)) this.odds.noteTrial(index, trial.subject, outcome);
     }
-    // A cost that is zero or less says nothing of the work that measuring takes, so the units are counted.
-    const share = before > 0 && measured >= 0 ? measured / before : scores.size / Math.max(this.scores.size, 1);
-    this.odds.noteRound(index, (before - this.totalCost) / (Math.abs(before) || 1), share);
+    // A cost that is infinite, zero or less says nothing of the work that measuring takes, so the units are counted.
+    const isTelling = before > 0 && measured >= 0 && Number.isFinite(before + measured);
+    const share = isTelling ? measured / before : scores.size / Math.max(this.scores.size, 1);
+    const gain = (before - this.totalCost) / (Math.abs(before) || 1);
+    this.odds.noteRound(index, Number.isFinite(gain) ? gain : 0, share);
   }
 
   /** The trials of a round. No two of them share a unit. */
@@ -120,6 +122,7 @@ export class Searcher<Root, Unit> {
     const subjects = trials.map((trial) => trial.subject as Unit);
     yield* tools.prefetch(move.stage, subjects, { seed });
     for (const trial of trials) {
+      if (hasOutgrownPlan(move, trial)) continue;
       const onFailure = (): void => {
         trial.hasFailed = true;
       };
@@ -206,6 +209,13 @@ export class Searcher<Root, Unit> {
 
 function newTrial<Root, Unit>(subject: Root | Unit, units: readonly Unit[]): Trial<Root, Unit> {
   return { subject, units, changes: [], hasFailed: false };
+}
+
+/** An earlier trial of the round can widen a move's reach, to units that this trial would not be judged by. */
+function hasOutgrownPlan<Root, Unit>(move: Move<Root, Unit>, { subject, units }: Trial<Root, Unit>): boolean {
+  if (move.stage.scope === 'root') return false;
+  const planned = new Set(units);
+  return [...move.reach(subject as Unit)].some((unit) => !planned.has(unit));
 }
 
 function sumOf<Unit>(units: readonly Unit[], scores: ReadonlyMap<Unit, Score>): Score {

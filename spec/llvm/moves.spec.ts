@@ -31,7 +31,11 @@ describe('the moves of tune', () => {
   ]);
   leaves('reorder', 'a load before a store that may overlap it', `${LOAD}; store i32 1, ptr %q; ret i32 %x`);
   leaves('reorder', 'stores that may overlap', 'store i32 0, ptr %p; store i32 1, ptr %q; ret i32 0');
-  leaves('reorder', 'a load after a call that may not return', `%y = call i32 @pure(i32 %a) [ "deopt"() ]; ${LOAD}; ret i32 %x`);
+  leaves(
+    'reorder',
+    'a load after a call that may not return',
+    `%y = call i32 @pure(i32 %a) [ "deopt"() ]; ${LOAD}; ret i32 %x`,
+  );
   leaves('reorder', 'a store before a call that reads', 'store i32 0, ptr %p; %x = call i32 @read(); ret i32 %x');
   leaves('reorder', 'a division after a call', 'call void @exit(); %x = udiv i32 %a, %b; ret i32 %x');
   leaves('reorder', 'volatile loads', '%x = load volatile i32, ptr %p; %y = load volatile i32, ptr %q; ret i32 0');
@@ -41,14 +45,19 @@ describe('the moves of tune', () => {
     '%x = add i32 %a, 1; %y = musttail call i32 @f(i32 %a, i32 %b, i1 %c, ptr %p, ptr %q); ret i32 %y',
   );
 
-  const guarded = (before, inside) => `${before}br i1 %c, label %then, label %else; then:; ${inside}ret i32 %x; else:; ret i32 0`;
+  const guarded = (before, inside) =>
+    `${before}br i1 %c, label %then, label %else; then:; ${inside}ret i32 %x; else:; ret i32 0`;
   const SUM = '%x = add nsw i32 %a, %b; ';
   makes('hoist', 'lifts a sum', guarded('', SUM), guarded(SUM, ''));
   leaves('hoist', 'a division under its guard', guarded('', '%x = sdiv i32 %a, %b; '));
   leaves('hoist', 'a load under its guard', guarded('', `${LOAD}; `));
   makes('sink', 'lowers a load, without its promises', guarded(`${LOAD}, !noundef !2; `, ''), guarded('', `${LOAD}; `));
   leaves('sink', 'a load above a store', guarded(`${LOAD}; store i32 1, ptr %q; `, ''));
-  leaves('sink', 'a load above the end of a lifetime', guarded(`${LOAD}; call void @llvm.lifetime.end.p0(ptr %p); `, ''));
+  leaves(
+    'sink',
+    'a load above the end of a lifetime',
+    guarded(`${LOAD}; call void @llvm.lifetime.end.p0(ptr %p); `, ''),
+  );
   const looping = (first) =>
     `${first}; br label %loop; loop:; %y = add i32 %x, 1; store i32 %y, ptr %q; %m = call i1 @more() memory(none); br i1 %m, label %loop, label %out; out:; ret i32 0`;
   leaves('sink', 'a load outside a loop that stores after using it', looping(LOAD));
@@ -70,26 +79,73 @@ describe('the moves of tune', () => {
     choice('fcmp olt float %f, %f', 'i32 %a, i32 %b'),
     choice('fcmp uge float %f, %f', 'i32 %b, i32 %a'),
   );
-  leaves('invert', 'a test with another user', '%t = icmp eq i32 %a, %b; store i1 %t, ptr %p; %x = select i1 %t, i32 %a, i32 %b; ret i32 %x');
+  leaves(
+    'invert',
+    'a test with another user',
+    '%t = icmp eq i32 %a, %b; store i1 %t, ptr %p; %x = select i1 %t, i32 %a, i32 %b; ret i32 %x',
+  );
   makes('commute', 'mirrors a predicate', '%t = icmp slt i32 %a, %b; ret i32 0', '%t = icmp sgt i32 %b, %a; ret i32 0');
   leaves('commute', 'a subtraction', '%x = sub i32 %a, %b; ret i32 %x');
   makes('regroup', 'drops the flags', '%x = add nsw i32 %a, %b; %y = add nuw i32 %x, 1; ret i32 %y', [
     '%x = add i32 1, %b; %y = add i32 %x, %a; ret i32 %y',
     '%x = add i32 %a, 1; %y = add i32 %x, %b; ret i32 %y',
   ]);
-  makes('restate', 'adds what is disjoint', '%x = or disjoint i32 %a, %b; ret i32 %x', '%x = add i32 %a, %b; ret i32 %x');
-  leaves('restate', 'a plain or, zext and icmp', '%x = or i32 %a, %b; %y = zext i32 %a to i64; %t = icmp ult i32 %a, %b; ret i32 %x');
+  makes(
+    'restate',
+    'adds what is disjoint',
+    '%x = or disjoint i32 %a, %b; ret i32 %x',
+    '%x = add i32 %a, %b; ret i32 %x',
+  );
+  leaves(
+    'restate',
+    'a plain or, zext and icmp',
+    '%x = or i32 %a, %b; %y = zext i32 %a to i64; %t = icmp ult i32 %a, %b; ret i32 %x',
+  );
   leaves('weigh', "the user's weights", guarded('%x = add i32 %a, %b; ', '').replace('label %else', '$&, !prof !3'));
-  leaves('share', 'the arguments of intrinsics, and divisors', '%x = udiv i32 %a, 7; %y = udiv i32 %b, 7; call void @llvm.lifetime.end.p0(ptr @g); call void @llvm.lifetime.end.p0(ptr @g); ret i32 %x');
-  leaves('share', 'a variable that each thread has for itself', 'store i32 %a, ptr @own; store i32 %b, ptr @own; ret i32 0', {
-    globals: '@own = thread_local global i32 0',
-  });
-  makes('drop-tail', 'makes an ordinary call', '%x = tail call i32 @read(); ret i32 %x', '%x = call i32 @read(); ret i32 %x');
-  leaves('drop-tail', 'a loop of tail calls', '%x = tail call i32 @f(i32 %a, i32 %b, i1 %c, ptr %p, ptr %q); ret i32 %x');
+  leaves(
+    'share',
+    'the arguments of intrinsics, and divisors',
+    '%x = udiv i32 %a, 7; %y = udiv i32 %b, 7; call void @llvm.lifetime.end.p0(ptr @g); call void @llvm.lifetime.end.p0(ptr @g); ret i32 %x',
+  );
+  leaves(
+    'share',
+    'a variable that each thread has for itself',
+    'store i32 %a, ptr @own; store i32 %b, ptr @own; ret i32 0',
+    {
+      globals: '@own = thread_local global i32 0',
+    },
+  );
+  makes(
+    'drop-tail',
+    'makes an ordinary call',
+    '%x = tail call i32 @read(); ret i32 %x',
+    '%x = call i32 @read(); ret i32 %x',
+  );
+  leaves(
+    'drop-tail',
+    'a loop of tail calls',
+    '%x = tail call i32 @f(i32 %a, i32 %b, i1 %c, ptr %p, ptr %q); ret i32 %x',
+  );
   leaves('drop-tail', 'a tail call through a pointer', '%x = tail call i32 %p(); ret i32 %x');
 
+  for (const call of ['@setjmp(ptr %p)', '@llvm.eh.sjlj.setjmp(ptr %p)'])
+    leaves('hoist', `a sum below ${call}`, guarded(`%j = call i32 ${call}; `, SUM), {
+      globals: 'declare i32 @setjmp(ptr) returns_twice  declare i32 @llvm.eh.sjlj.setjmp(ptr)',
+    });
+  leaves(
+    'pin',
+    'the slot that a catchpad names',
+    '%s = alloca [1 x i32]; %e = getelementptr [1 x i32], ptr %s, i32 0, i32 0; invoke void @effect() to label %out unwind label %pad; pad:; %w = catchswitch within none [label %catch] unwind to caller; catch:; %t = catchpad within %w [ptr @g, i32 0, ptr %e]; catchret from %t to label %out; out:; ret i32 0',
+  );
+
   describe('convention', () => {
-    const moduleWith = ({ head = X86, callee = 'internal fastcc i32 @g(ptr %p)', body = '', call, rest = '' } = {}) => `${head}
+    const moduleWith = ({
+      head = X86,
+      callee = 'internal fastcc i32 @g(ptr %p)',
+      body = '',
+      call,
+      rest = '',
+    } = {}) => `${head}
       define ${callee} { ${body} ret i32 0 }
       declare i32 @setjmp(ptr) returns_twice
       define i32 @f(ptr %p) personality ptr @f { ${call ?? '%x = call fastcc i32 @g(ptr %p)'} ret i32 0 }
@@ -108,6 +164,12 @@ describe('the moves of tune', () => {
       'that calls setjmp': { body: '%j = call i32 @setjmp(ptr %p)' },
       'that is invoked': {
         call: '%x = invoke fastcc i32 @g(ptr %p) to label %on unwind label %pad  pad: %e = landingpad i32 cleanup  ret i32 1  on:',
+      },
+      'that checks for stack space before its prologue': { callee: 'internal fastcc i32 @g(ptr %p) "split-stack"' },
+      'that calls a tracer before its prologue': { callee: 'internal fastcc i32 @g(ptr %p) "fentry-call"="true"' },
+      'with prologue data': { callee: 'internal fastcc i32 @g(ptr %p) prologue i8 144' },
+      'that an optnone function calls': {
+        rest: 'define void @h() noinline optnone { call fastcc i32 @g(ptr null)  ret void }',
       },
       'that assembly could name': { head: `${X86}module asm "call g"` },
       'for another target': { head: 'target triple = "riscv64-unknown-linux-gnu"' },

@@ -95,6 +95,31 @@ describe('search', () => {
     expect([places(program), rowOf(result, 'merge').cost, result.failures]).to.eql([[18], -3, []]);
   });
 
+  it('drops a trial whose reach an earlier one of its round has widened', () => {
+    const program = points([1, 1, 0], (x) => x);
+    const [first, second, third] = program.root;
+    // Once one of the two is spent, the other passes its load on to the third, at a loss.
+    const reach = (point) => (point !== third && first.x + second.x === 1 && point.x === 1 ? [third] : []);
+    function run(point) {
+      for (const other of reach(point)) other.x += 10;
+      if (point !== third) point.x = 0;
+    }
+    const wide = { pipeline: { name: 'unload', run }, reach };
+    runPipeline({ ...program, units: () => [first, second] }, search([wide], { rounds: 1 }));
+    expect([first.x + second.x, third.x]).to.eql([1, 0]);
+  });
+
+  it('still favours a move that pays after it has met an infinite cost', () => {
+    for (const starts of [
+      [1000, 0],
+      [1000, -1],
+    ]) {
+      const program = points(starts, (x) => (x < 0 ? Infinity : x));
+      runPipeline(program, search([shifting('down', -1), shifting('idle', 0)], { rounds: 100 }));
+      expect(places(program)[0]).to.be.below(starts[1] < 0 ? 970 : 920);
+    }
+  });
+
   it('judges a move on the root by every unit, new and erased ones too', () => {
     const program = points([8], (x) => x * x + 3);
     const halves = (root) => root.flatMap(({ x }) => [{ x: x / 2 }, { x: x / 2 }]);

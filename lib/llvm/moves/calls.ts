@@ -6,8 +6,9 @@ import { isInTailPosition } from '../inlining/legality.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { formOf } from '../ir/constants.js';
+import { functionAttributesOf } from '../ir/function-attributes.js';
 import { LlvmFunction, moduleOf } from '../ir/globals.js';
-import { isOrdinary, randomEdit, type Move } from './random-edit.js';
+import { isOrdinary, randomEdit, returnsTwice, type Move } from './random-edit.js';
 
 const SAVES_MOST = 'preserve_mostcc';
 /** The targets where that convention passes values as C does, and was tried. */
@@ -15,6 +16,8 @@ const TARGETS = /^x86_64-.*(linux|bsd|darwin|macos)(?!.*x32)/;
 /** Values that go in one register, or none. */
 const PLAIN_TYPE = /^(void|ptr|float|double|i(1|8|16|32|64))$/;
 const SPECIAL_PARAMETER = /\b(sret|byval|byref|inalloca|preallocated|nest|inreg|swift\w+)\b/;
+/** These run code before the prologue, or let a tracer put some there. That code uses registers that are not yet saved. */
+const EARLY_CODE = /^"(split-stack|fentry-call|patchable-function[\w-]*|function-instrument|xray-[\w-]+)"/;
 
 function callsMadeBy(fn: Operation): Call[] {
   return operationsIn(blocksOf(fn)).flatMap((op) => Call.of(op) ?? []);
@@ -69,8 +72,9 @@ export function privateCallsOf(op: Operation): Call[] | undefined {
     call.op.attribute('callingConvention') === op.attribute('callingConvention') &&
     call.op.attribute('tail') !== 'musttail' &&
     call.bundles.length === 0 &&
-    isOrdinary(call.op.parent!);
-  return calls.every(isPlainCall) && isOrdinary(op) && !callsMadeBy(op).some(dependsOnFrame) ? calls : undefined;
+    isOrdinary(call.op.parent!) &&
+    !LlvmFunction.of(call.op.parent)!.hasAttribute('optnone');
+  return calls.every(isPlainCall) && isOrdinary(op) && hasPlainFrame(op) ? calls : undefined;
 }
 
 function hasPlainSignature(fn: LlvmFunction): boolean {
@@ -79,9 +83,25 @@ function hasPlainSignature(fn: LlvmFunction): boolean {
   return !variadic && !hasSpecial && [returnType, ...parameters].every((type) => PLAIN_TYPE.test(String(type)));
 }
 
+function hasPlainFrame(fn: Operation): boolean {
+  const hasPrologueData = attributeOf(fn, 'operandRoles')?.includes('prologue');
+  if (hasPrologueData || functionAttributesOf(fn).some((each) => EARLY_CODE.test(each))) return false;
+  return !callsMadeBy(fn).some(dependsOnFrame);
+}
+
 function dependsOnFrame(call: Call): boolean {
   const isUnusual = formOf(call.callee) === 'asm' || call.calleeName?.startsWith('llvm.eh.sjlj');
-  return isUnusual || call.op.attribute('tail') === 'musttail' || call.hasAttribute('returns_twice');
+  return isUnusual || call.op.attribute('tail') === 'musttail' || returnsTwice(call.op);
+}
+
+/**
+ * Whether inlining this call would give a handler to a call that `convention` has changed. The handler would expect
+ * registers that no unwinder restores.
+ */
+export function wouldCatchFromSaver(site: Call): boolean {
+  const mayThrowFromSaver = (call: Call): boolean =>
+    call.op.attribute('callingConvention') === SAVES_MOST && !call.hasAttribute('nounwind');
+  return site.unwindDestination !== undefined && callsMadeBy(site.calledFunction!.op).some(mayThrowFromSaver);
 }
 
 /**

@@ -55,6 +55,8 @@ export function randomEdit({ name, description, suits, edit }: RandomEdit): Move
       if (!isOrdinary(fn)) return;
       const dice = new Dice(random);
       const instructions = operationsIn(dominatorsOf(fn.regions[0]).blocks).filter((op) => !op.traits.debug);
+      // A second return finds in each stack slot what was last put there, so how long a value lives must not change.
+      if (instructions.some(returnsTwice)) return;
       const places = instructions.filter(suits);
       let wanted = dice.amount(1 + instructions.length / INSTRUCTIONS_PER_EDIT);
       for (let tries = wanted * TRIES_PER_EDIT; tries > 0 && wanted > 0 && places.length > 0; tries--) {
@@ -63,6 +65,12 @@ export function randomEdit({ name, description, suits, edit }: RandomEdit): Move
       }
     },
   };
+}
+
+/** Whether it is a call of `setjmp` or its like. */
+export function returnsTwice(op: Operation): boolean {
+  const call = Call.of(op);
+  return call !== undefined && (call.hasAttribute('returns_twice') || call.calleeName === 'llvm.eh.sjlj.setjmp');
 }
 
 /** The moves leave alone a function with no frame, a coroutine, and one whose pointers a collector must see. */

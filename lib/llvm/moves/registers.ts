@@ -11,6 +11,7 @@ import { builderBefore } from '../cfg/edges.js';
 import { Call } from '../ir/call.js';
 import { Constants, formOf, integerOf } from '../ir/constants.js';
 import { GlobalVariable } from '../ir/globals.js';
+import { PADS } from '../ir/opcodes.js';
 import { typeOf, Types, type PointerType } from '../ir/types.js';
 import { canRun, commonPlace, hasRoomBefore, placeOf, realUses } from './places.js';
 import { randomEdit, type Dice } from './random-edit.js';
@@ -89,6 +90,12 @@ export const share = randomEdit({
   },
 });
 
+/** A `catchpad` must show llc the `alloca` that its exception is to be copied to. */
+function gainsFromPin(slot: Slot): boolean {
+  const { user } = slot;
+  return Call.of(user) ? takesRegister(slot) : user.name !== 'freeze' && !PADS.has(user.name);
+}
+
 /** It keeps meaning because a `freeze` changes only poison, for which any value may stand. */
 export const pin = randomEdit({
   name: 'pin',
@@ -96,7 +103,7 @@ export const pin = randomEdit({
   suits: (op) => /^(getelementptr|[sz]ext|trunc|and|icmp)$/.test(op.name) && typeOf(op.result).kind !== 'vector',
   edit(op) {
     const distant = realUses(op.result).filter((use) => placeOf(use).block !== op.block);
-    const slots = distant.filter((use) => use.user.name !== 'freeze' && (!Call.of(use.user) || takesRegister(use)));
+    const slots = distant.filter(gainsFromPin);
     if (slots.length === 0 || !hasRoomBefore(op.next!, [])) return false;
     const frozen = builderBefore(op.next!).freeze(op.result);
     for (const { user, index } of slots) user.setOperand(index, frozen);

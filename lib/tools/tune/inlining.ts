@@ -4,6 +4,7 @@ import { callsIn, callsOf, Heuristics } from '../../llvm/inlining/heuristics.js'
 import { inlineCall } from '../../llvm/inlining/inline-call.js';
 import type { Call } from '../../llvm/ir/call.js';
 import { LlvmFunction } from '../../llvm/ir/globals.js';
+import { wouldCatchFromSaver } from '../../llvm/moves/calls.js';
 import { Dice, type Move } from '../../llvm/moves/random-edit.js';
 import { defineStage } from '../../pipeline/define-stage.js';
 import type { Pipeline } from '../../pipeline/pass.js';
@@ -48,12 +49,12 @@ export class Inlining {
 
   /** A move on a caller: it inlines its calls of one function, or just one of them, and cleans up. The callee stays. */
   someCalls(name: string, cleanUp: IrPipeline): IrMove {
-    const { heuristics } = this;
+    const isWorthTrying = (call: Call): boolean => this.isWorthTrying([call], false);
     const inlineSome: Move = {
       name: 'inline-call',
       run(caller, { random = Math.random }) {
         const dice = new Dice(random);
-        const calls = callsIn(caller).filter((call) => heuristics.isWorthTrying([call], false));
+        const calls = callsIn(caller).filter(isWorthTrying);
         const chosen = dice.pick(calls);
         if (chosen === undefined) return;
         const group = dice.flip() ? [chosen] : calls.filter((call) => call.callee === chosen.callee);
@@ -92,9 +93,12 @@ export class Inlining {
   private callsThatFree(op: Operation): Call[] {
     const callee = LlvmFunction.of(op)!;
     const calls = callsOf(callee);
-    const isPromising =
-      calls.length > 0 && this.heuristics.frees(callee, calls) && this.heuristics.isWorthTrying(calls, true);
+    const isPromising = calls.length > 0 && this.heuristics.frees(callee, calls) && this.isWorthTrying(calls, true);
     return isPromising ? calls : [];
+  }
+
+  private isWorthTrying(calls: readonly Call[], freesCallee: boolean): boolean {
+    return this.heuristics.isWorthTrying(calls, freesCallee) && !calls.some(wouldCatchFromSaver);
   }
 }
 

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { instructionCount } from '../../analysis/cost.js';
 import type { Operation } from '../../ir/operation.js';
 import { reconcile } from '../../llvm/index.js';
@@ -8,8 +9,7 @@ import type { IrProgram } from '../../transforms/ir-program.js';
 import { bytesOf, costFrom } from '../machine-code.js';
 import { Meter } from '../machine-code/meter.js';
 import type { Size } from '../machine-code/sizes.js';
-import type { ToolOptions } from '../toolchain.js';
-import { tuneMoves, type TuneMove } from './moves.js';
+import { tuneMoves, type TuneMove, type TuneTools } from './moves.js';
 
 /** A search for smaller machine code, set up for one module. */
 export class Tuner {
@@ -18,10 +18,14 @@ export class Tuner {
   private readonly meter: Meter;
 
   /** It throws if `opt` or `llc` is missing. */
-  constructor(module: Operation, tools: { readonly opt: ToolOptions; readonly llc: ToolOptions }) {
+  constructor(module: Operation, tools: TuneTools) {
     this.meter = new Meter(module, tools.llc);
-    this.program = { ...asProgram(module), ...costFrom(this.meter) };
-    this.moves = tuneMoves(module, tools.opt);
+    const machineCode = costFrom(this.meter);
+    // Rounds that meet only known states start no process. Without a pause, they would never let Ctrl-C be heard.
+    const costs = (functions: readonly Operation[]): Promise<number[]> =>
+      setImmediate().then(() => machineCode.costs(functions));
+    this.program = { ...asProgram(module), ...machineCode, costs };
+    this.moves = tuneMoves(module, tools);
   }
 
   /** No trial may add code, even to save more data, and one that saves nothing may not add instructions. */
