@@ -66,7 +66,7 @@ export class Editor {
     const { target, surplus } = this.matching;
     for (const op of this.plan.imports?.keys() ?? []) this.counterpart(op).insertAtEnd(target.block!);
     for (const op of this.wanted) if (op.regions.length > 0) this.placeContents(op);
-    for (const [op, old] of this.matching.operations) this.setFields(old, op);
+    this.matching.operations.forEach((old, op) => this.setFields(old, op));
     for (const [node, old] of this.matching.nodes)
       if (node.kind === 'argument') this.setArgument(old as Argument, node as Argument);
     this.rewire();
@@ -128,10 +128,29 @@ export class Editor {
   }
 
   private planOperands(old: Operation, op: Operation): void {
+    if (this.hasOperandsOf(old, op)) return;
     const current = old.operands;
     const operands = op.operands.map((value, index) => this.operand(value, current[index]));
-    if (operands.length !== current.length || operands.some((value, index) => value !== current[index]))
-      this.newOperands.set(old, operands);
+    this.newOperands.set(old, operands);
+  }
+
+  /** Most operations are as they were, so this and `hasSuccessorsOf` build no lists. */
+  private hasOperandsOf(old: Operation, op: Operation): boolean {
+    const count = op.operandCount;
+    if (old.operandCount !== count) return false;
+    for (let index = 0; index < count; index++) {
+      const current = old.operand(index);
+      if (this.operand(op.operand(index), current) !== current) return false;
+    }
+    return true;
+  }
+
+  private hasSuccessorsOf(old: Operation, op: Operation): boolean {
+    const count = op.successorCount;
+    if (old.successorCount !== count) return false;
+    for (let index = 0; index < count; index++)
+      if (this.resolve(op.successor(index)) !== old.successor(index)) return false;
+    return true;
   }
 
   /** The operation itself is in its final place by now, so nothing is ever moved into itself. */
@@ -168,10 +187,9 @@ export class Editor {
   private rewire(): void {
     const rewiring = new Rewiring();
     for (const [old, operands] of this.newOperands) rewiring.setOperands(old, operands);
-    for (const [op, old] of this.matching.operations) {
-      if (op.successorCount + old.successorCount > 0)
-        rewiring.setSuccessors(old, op.successors.map(this.resolve) as Block[]);
-    }
+    this.matching.operations.forEach((old, op) => {
+      if (!this.hasSuccessorsOf(old, op)) rewiring.setSuccessors(old, op.successors.map(this.resolve) as Block[]);
+    });
     rewiring.finish(this.matching.target);
   }
 

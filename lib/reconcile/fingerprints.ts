@@ -72,8 +72,8 @@ export class Fingerprinter {
     const opcode = this.word(op.name);
     const name = this.translation.symbolOf(op) ?? op.soleResult?.name;
     let outline = opcode;
-    for (const { type } of op.results)
-      outline = mix(outline, (this.isOfSource ? this.translation.type(type) : type).id);
+    if (op.soleResult !== null) outline = mix(outline, this.typeId(op.soleResult));
+    else for (const result of op.results) outline = mix(outline, this.typeId(result));
     return {
       op,
       label: name === undefined ? undefined : mix(opcode, hashText(name)),
@@ -84,6 +84,10 @@ export class Fingerprinter {
       index: 0,
       partner: undefined,
     };
+  }
+
+  private typeId({ type }: Value): number {
+    return (this.isOfSource ? this.translation.type(type) : type).id;
   }
 
   private shapeOf({ op, outline }: Fingerprint, scope: ReadonlyMap<Operation, Fingerprint>): number {

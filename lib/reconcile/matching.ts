@@ -59,12 +59,14 @@ export class Matching {
   /** Goes from the strongest evidence to the weakest. */
   private pairOperations(olds: Prints, wanteds: Prints): void {
     const all = new Lists([...olds.values()], [...wanteds.values()]);
-    const isSymbol = ({ op }: Fingerprint): boolean => this.translation.symbolOf(op) !== undefined;
+    const isSymbol = ({ op, label }: Fingerprint): boolean =>
+      label !== undefined && this.translation.symbolOf(op) !== undefined;
     all.pairUnique((print) => print.label);
+    const symbols = all.filter(isSymbol);
     // Nested tables of symbols can each have the same name.
-    all.filter(isSymbol).pairInGaps((print) => print.label!);
+    symbols.pairInGaps((print) => print.label!);
     // Two symbols with different names are one only if it has been renamed, and is otherwise much the same.
-    all.pairUnique((print) => (isSymbol(print) ? mix(print.shape, hashOfContents(print.op)) : undefined));
+    symbols.pairUnique((print) => mix(print.shape, hashOfContents(print.op)));
 
     const locals = all.filter((print) => !isSymbol(print));
     locals.pairIfEqual((print) => print.surroundings);
@@ -155,7 +157,7 @@ function byUniqueName(blocks: readonly Block[]): Map<string | undefined, Block |
 
 /** Pairs the operations that paired users have in the same place. */
 function pairByUsers(olds: Prints, wanteds: Prints, mayPair: (old: Fingerprint, wanted: Fingerprint) => boolean): void {
-  if (![...wanteds.values()].some(isFree)) return;
+  if (![...wanteds.values()].some(isFree) || ![...olds.values()].some(isFree)) return;
   const votes = new Votes<Fingerprint>();
   for (const { op, partner } of wanteds.values()) {
     if (partner?.op.operandCount !== op.operandCount) continue;

@@ -4,6 +4,7 @@
  */
 import type { Operation } from '../../ir/operation.js';
 import type { Constant, Value } from '../../ir/value.js';
+import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { hasAddressTaken } from '../cfg/edges.js';
 import { isGlobal } from '../ir/constants.js';
 import { isDeclaration, linkageOf, LlvmFunction, membersOf } from '../ir/globals.js';
@@ -55,8 +56,10 @@ export function globalsNamedBy(global: Operation): Operation[] {
       else add(part);
     }
   };
+  global.context.resume();
   global.operands.forEach(add);
-  for (const op of global.walk()) for (let index = 0; index < op.operandCount; index++) add(op.operand(index));
+  for (const op of operationsIn(blocksOf(global)))
+    for (let index = 0; index < op.operandCount; index++) add(op.operand(index));
   return [...named].filter((op) => op.parent === global.parent);
 }
 

@@ -25,6 +25,11 @@ export function fingerprintOf(fn: Operation): Fingerprint {
   return { digest: digestOf(digests.join('\n')), size: own.size };
 }
 
+/** The globals that a function names. They were noted with its fingerprint, so it is not searched again. */
+export function globalsKnownTo(fn: Operation): readonly Operation[] {
+  return partOf(fn, 'whole').named;
+}
+
 /** A `stub` is what a global shows to other functions. */
 function partOf(global: Operation, form: 'whole' | 'stub'): Part {
   return cachedForContents(global, `fingerprint of ${form}`, 'across-reverts', () => {

@@ -15,7 +15,7 @@ import { ToolError } from '../run-tool.js';
 import { UNCHANGED, type Answer } from './answers.js';
 import { readOutput } from './bridge.js';
 import type { BatchAnswers, FunctionTool, RunBatch } from './function-pass.js';
-import { fingerprintOf } from './llvm-fingerprints.js';
+import { fingerprintOf, globalsKnownTo } from './llvm-fingerprints.js';
 import { unchangedFunctions, withoutBodies } from './llvm-text.js';
 
 export class OptOnFunctions implements FunctionTool {
@@ -55,11 +55,12 @@ export class OptOnFunctions implements FunctionTool {
 
     const text = withoutBodies(printed, unchanged);
     const output = { module: readOutput({ parse }, text), size: text.length };
-    nameNewConstants(changed, output.module);
+    const needs = globalsNeeded(changed, output.module);
+    nameNewConstants(needs, output.module);
     for (const fn of changed) answers.set(fn, { kind: 'changed', output });
-    const touched = globalsTouched(changed, output.module);
+    const touched = globalsTouched(needs);
     if (functions.length === 1 || touched.size === 0) return answers;
-    for (const fn of functions) if (globalsNamedBy(fn).some((global) => touched.has(global))) answers.delete(fn);
+    for (const fn of functions) if (globalsKnownTo(fn).some((global) => touched.has(global))) answers.delete(fn);
     return answers;
   }
 }
@@ -73,21 +74,31 @@ function counterpartOf({ result: { name } }: Operation, module: Operation): Oper
   return name === undefined ? undefined : findGlobal(module, name);
 }
 
+/** For each of our functions, the globals of the output that its counterpart names. */
+type Needs = ReadonlyMap<Operation, readonly Operation[]>;
+
+function globalsNeeded(functions: readonly Operation[], output: Operation): Needs {
+  const needs = new Map<Operation, Operation[]>();
+  for (const fn of functions) {
+    const after = counterpartOf(fn, output);
+    needs.set(fn, after ? globalsNamedBy(after) : []);
+  }
+  return needs;
+}
+
 /**
  * LLVM numbers new constants across the module, as in `@str.7`, so their names would depend on the batch. Each is named
  * after its function instead, as in `@str.main`.
  */
-function nameNewConstants(functions: readonly Operation[], output: Operation): void {
-  const module = functions[0].parent!;
-  const isNew = (global: Operation): boolean => {
+function nameNewConstants(needs: Needs, output: Operation): void {
+  const isNewTo = (module: Operation, global: Operation): boolean => {
     const variable = GlobalVariable.of(global);
     return variable?.linkage === 'private' && variable.name !== undefined && !findGlobal(module, variable.name);
   };
   const stems = new Map<Operation, string>();
-  for (const fn of functions) {
-    const after = counterpartOf(fn, output);
+  for (const [fn, globals] of needs) {
     const owner = `.${fn.result.name}`;
-    for (const global of after ? globalsNamedBy(after).filter(isNew) : []) {
+    for (const global of globals.filter((each) => isNewTo(fn.parent!, each))) {
       const name = global.result.name!;
       const stem = name.endsWith(owner) ? name : name.replace(/\.\d+$/, '');
       stems.set(global, stem.endsWith(owner) ? stem : stem + owner);
@@ -102,12 +113,11 @@ function nameNewConstants(functions: readonly Operation[], output: Operation): v
 }
 
 /** The globals that the passes have edited for one of these functions, so that the next may have seen them otherwise. */
-function globalsTouched(functions: readonly Operation[], output: Operation): Set<Operation> {
+function globalsTouched(needs: Needs): Set<Operation> {
   const touched = new Set<Operation>();
-  for (const fn of functions) {
-    const after = counterpartOf(fn, output);
-    const namedBefore = new Set(globalsNamedBy(fn));
-    for (const global of after ? globalsNamedBy(after) : []) {
+  for (const [fn, globals] of needs) {
+    const namedBefore = new Set(globalsKnownTo(fn));
+    for (const global of globals) {
       const own = counterpartOf(global, fn.parent!);
       if (own === undefined) continue;
       if (isAlignedFurther(global, own) || (!namedBefore.has(own) && isAnnotated(global, own))) touched.add(own);
