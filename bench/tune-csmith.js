@@ -44,7 +44,8 @@ for (let seed = from; compared < count; seed++) {
     if (/^code: .* less than/m.test(report)) changed++;
     // A promise that was wrongly kept shows only once LLVM relies on it.
     for (const passes of ['verify', 'default<O2>'])
-      if (printed(optimised(output, passes), 10 * PATIENCE_MS) !== expected) throw new Error(`it differs after ${passes}`);
+      if (printed(optimised(output, passes), 10 * PATIENCE_MS) !== expected)
+        throw new Error(`it differs after ${passes}`);
   } catch (error) {
     console.log(`seed ${seed}: ${error.message}`);
     process.exitCode = 1;

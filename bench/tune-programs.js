@@ -21,13 +21,21 @@ const filesLike = (...extensions) =>
 
 function stb(name) {
   const source = join(folder, `${name}.c`);
-  writeFileSync(source, `#define STBI_NO_SIMD\n#define ${name.toUpperCase()}_IMPLEMENTATION\n#include <stb/${name}.h>\n`);
+  writeFileSync(
+    source,
+    `#define STBI_NO_SIMD\n#define ${name.toUpperCase()}_IMPLEMENTATION\n#include <stb/${name}.h>\n`,
+  );
   return source;
 }
 
 const PROGRAMS = {
   stb_image: () => ({ source: stb('stb_image'), main: 'image.c', args: filesLike('png', 'jpg', 'gif') }),
-  stb_truetype: () => ({ source: stb('stb_truetype'), flags: ['-g'], main: 'font.c', args: filesLike('ttf').slice(0, 3) }),
+  stb_truetype: () => ({
+    source: stb('stb_truetype'),
+    flags: ['-g'],
+    main: 'font.c',
+    args: filesLike('ttf').slice(0, 3),
+  }),
   json: () => ({ source: own('pretty.cpp'), main: 'json.cpp', args: [lockFile], shares: true }),
   duktape: () => ({ source: '/usr/share/duktape/duktape.c', main: 'script.c', args: [own('workload.es5'), lockFile] }),
 };

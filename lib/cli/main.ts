@@ -17,8 +17,7 @@ function asFailure(error: unknown): Failure {
   if (error instanceof ParseError) return new Failure(EXIT.badInput, error.message);
   if (error instanceof PipelineError) return new Failure(EXIT.badUsage, `error: ${error.message}`);
   // It is known by name, since its code is loaded only for a run that uses a tool.
-  if (error instanceof Error && error.name === 'ToolError')
-    return new Failure(EXIT.failed, `error: ${error.message}`);
+  if (error instanceof Error && error.name === 'ToolError') return new Failure(EXIT.failed, `error: ${error.message}`);
   if (error instanceof Error && ENGINE_LIMIT.test(error.message))
     return new Failure(
       EXIT.badInput,

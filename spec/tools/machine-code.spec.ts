@@ -71,7 +71,10 @@ describe('machineCode', () => {
 
   withLlc('measures unnamed functions, and targets whose objects are not ELF', async () => {
     const [named] = await costsOf(moduleOf(FUNCTIONS.plain));
-    expect(await costsOf(moduleOf(['@0', '@plain'].map((name) => FUNCTIONS.plain.replace('@plain', name))))).to.eql([named, named]);
+    expect(await costsOf(moduleOf(['@0', '@plain'].map((name) => FUNCTIONS.plain.replace('@plain', name))))).to.eql([
+      named,
+      named,
+    ]);
     for (const triple of ['x86_64-apple-macosx', 'x86_64-pc-windows-msvc', 'wasm32-unknown-unknown']) {
       const [plain, table] = await costsOf(moduleOf([FUNCTIONS.plain, FUNCTIONS.table], triple));
       expect(plain, triple).to.equal(sectionBytes(moduleOf(FUNCTIONS.plain, triple), /text|CODE/));

@@ -39,7 +39,12 @@ const BINDING: ReadonlySet<string> = new Set([
 ]);
 
 /** Targets give meaning to attributes in quotes, so all of those bind, except for these. */
-const NOT_BINDING: ReadonlySet<string> = new Set([VECTOR_WIDTH, '"frame-pointer"', '"tune-cpu"', '"stack-protector-buffer-size"']);
+const NOT_BINDING: ReadonlySet<string> = new Set([
+  VECTOR_WIDTH,
+  '"frame-pointer"',
+  '"tune-cpu"',
+  '"stack-protector-buffer-size"',
+]);
 
 /** Whether a function's attributes, or data in front of its code, tie its body to it. */
 export function needsOwnFrame({ op, personality }: LlvmFunction): boolean {

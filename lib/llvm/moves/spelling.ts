@@ -103,7 +103,9 @@ export const restate = randomEdit({
     }
     const builder = builderBefore(op);
     const { name, type } = op.result;
-    op.replaceWith(op.name === 'or' ? builder.binary('add', left, right, { name }) : builder.cast('sext', left, type, { name }));
+    op.replaceWith(
+      op.name === 'or' ? builder.binary('add', left, right, { name }) : builder.cast('sext', left, type, { name }),
+    );
     return true;
   },
 });

@@ -313,8 +313,7 @@ export function whyBadAttribute(op: Operation): string | undefined {
     const content = list[index + 1];
     if (content === true && !FLAGS_OF.get(op.name)?.has(name) && !SWITCHES.has(name) && !name.includes('.'))
       return `it cannot have the flag ${name}${FLAG_RANKS.has(name) ? '' : " (a mark of your own needs a '.' in its name)"}`;
-    if (name === 'align' && !isAlignment(content as number))
-      return 'its alignment must be a power of two';
+    if (name === 'align' && !isAlignment(content as number)) return 'its alignment must be a power of two';
     if (
       name[0] === '!' &&
       !(content instanceof MetadataNode) &&
