@@ -152,7 +152,7 @@ describe('rewind-ir opt', () => {
     expect(shell(read('command.sh')).status).to.equal(3);
   });
 
-  it('writes a journal that replay applies without the passes', () => {
+  it('writes a journal that replay applies without the passes (long)', () => {
     for (const [path, passes] of [
       [SHAPES, FULL],
       [projectPath('spec/fixtures/generic.mlir'), 'early-cse'],

@@ -37,7 +37,7 @@ describe('rewind-ir tune', () => {
     return Number(/^\.text +(\d+)/m.exec(output('llvm-size-22', ['-A', folder.path('out.o')]))[1]);
   }
 
-  withLlvm('makes code smaller, says by how much, and gives one result for any number of jobs', () => {
+  withLlvm('makes code smaller, says by how much, and gives one result for any number of jobs (long)', () => {
     const [journal, report] = [folder.path('journal'), folder.path('page.html')];
     const { stdout, stderr } = tune('--rounds', '45', '--jobs', '1', '--journal', journal, '--report', report);
     const [before, after] = [codeBytes(optimised), codeBytes(stdout)];

@@ -82,7 +82,7 @@ describe('on mutated input, a result or a located error comes from', () => {
     );
   }).timeout(0);
 
-  it('the reader of journals, even when a damaged line has the right check', async () => {
+  it('the reader of journals, even when a damaged line has the right check (long)', async () => {
     const [header, ...steps] = fixture('journal-v1/input.ll.jsonl').split('\n').slice(0, 4);
     const reseal = (line) => {
       try {

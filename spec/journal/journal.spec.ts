@@ -115,7 +115,7 @@ describe('the journal', () => {
       );
     });
 
-    it('may be larger than a source file', () => {
+    it('may be larger than a source file (long)', () => {
       const padded = Buffer.alloc(2 ** 28 + 1, ' ');
       padded.write(journal);
       expect(replay(LOOP, llvm, padded)).to.include({ steps: 3, warning: undefined });

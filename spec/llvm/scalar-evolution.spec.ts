@@ -68,7 +68,7 @@ describe('scalar evolution', () => {
     expect(answers).to.have.ordered.members([evolution.constant(32, 9), first, evolution.constant(32, 9)]);
   });
 
-  it('never counts wrongly, for any 8-bit loop', async () => {
+  it('never counts wrongly, for any 8-bit loop (long)', async () => {
     const byte = fc.integer({ min: -128, max: 127 });
     const predicate = fc.constantFrom(...'eq ne slt sle sgt sge ult ule ugt uge'.split(' '));
     const shape = fc.tuple(

@@ -147,7 +147,7 @@ describe('search', () => {
     expect([places(timed), places(aborted)]).to.eql([[100], [97]]);
   });
 
-  it('holds on to nothing of past rounds', async () => {
+  it('holds on to nothing of past rounds (long)', async () => {
     const program = points([0], () => 0);
     new Tracker(program.context, { historyLimit: 0 });
     let [first, isCollected] = [undefined, false];

@@ -5,7 +5,7 @@ import { expectSame, picture } from './raw-graphs.js';
 
 describe('capture, around a real library on a real file', () => {
   for (const [name, { text, parse, run, print, options }] of Object.entries(LIBRARIES)) {
-    it(`prints what ${name} prints without it, and undoes and redoes to the same objects`, () => {
+    it(`prints what ${name} prints without it, and undoes and redoes to the same objects (long)`, () => {
       expect(text.length).to.be.at.least(100_000);
       const plain = parse(text);
       const original = print(plain);
