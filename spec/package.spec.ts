@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import * as fc from 'fast-check';
 import { build } from 'esbuild';
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { CHROMIUM, withPage } from './support/browser.js';
@@ -18,7 +19,13 @@ const programUsing = (
   Tracker.of(module.context).undo();
   globalThis.answer = [folded, print(module).includes('add'), ${entries.map((_, index) => `Object.keys(entry${index}).length > 0`).join(' && ')}].join();
   console.log(globalThis.answer);`;
-const COMMON_JS = programUsing(ENTRIES).replace(/import (?:\* as )?(.+) from (.+);/g, 'const $1 = require($2);');
+/** fast-check 5 has no CommonJS build, so with it the fuzzing kit needs a loader that can require a module. */
+const CAN_REQUIRE_FAST_CHECK = parseInt(fc.__version) < 5;
+const COMMON_JS_ENTRIES = ENTRIES.filter((entry) => entry !== 'rewind-ir/fuzz' || CAN_REQUIRE_FAST_CHECK);
+const COMMON_JS = programUsing(COMMON_JS_ENTRIES).replace(
+  /import (?:\* as )?(.+) from (.+);/g,
+  'const $1 = require($2);',
+);
 
 describe('the package', () => {
   const folder = scratchFolder();

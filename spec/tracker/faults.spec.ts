@@ -21,7 +21,10 @@ exit:
 }`;
 
 /** One random edit of each kind. */
-const EDITS = [...new Map(fc.sample(edit(), 600).map((each) => [each.kind, each])).values()];
+async function editsOfEachKind() {
+  const edits = await fc.sample(edit(), 600);
+  return [...new Map(edits.map((each) => [each.kind, each])).values()];
+}
 
 for (const [title, kind] of Object.entries(FAULTS)) {
   describe(`${title}, at each point in turn`, () => {
@@ -49,8 +52,8 @@ for (const [title, kind] of Object.entries(FAULTS)) {
       expect(point).to.be.greaterThan(1);
     }
 
-    it('of an edit leaves a log that reverts and redoes exactly', () => {
-      for (const each of EDITS) {
+    it('of an edit leaves a log that reverts and redoes exactly', async () => {
+      for (const each of await editsOfEachKind()) {
         const { tracker, snapshot, isAt, makeEdits } = start();
         const before = snapshot();
         atEachPoint((strike, where) => {
@@ -68,8 +71,8 @@ for (const [title, kind] of Object.entries(FAULTS)) {
       }
     });
 
-    it('of a revert, an undo or a redo ends at one end of it', () => {
-      for (const each of EDITS) {
+    it('of a revert, an undo or a redo ends at one end of it', async () => {
+      for (const each of await editsOfEachKind()) {
         const { tracker, snapshot, isAt, makeEdits } = start();
         const before = snapshot();
         tracker.transact(() => makeEdits([each]));
