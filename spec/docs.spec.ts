@@ -121,7 +121,7 @@ function brokenLinks(page) {
 }
 
 describe('the manual', () => {
-  describe('has examples that work in', () => {
+  describe('(long) has examples that work in', () => {
     const jobs = new Map(PAGES.map((page) => [page, (folder) => runExamples(page, folder)]));
     jobs.set('strict TypeScript', checkTypes);
     const runs = new Map();
