@@ -1,14 +1,15 @@
 import type { Block } from '../ir/block.js';
+import { UNNUMBERED, type NodeNumbers } from '../ir/node-numbers.js';
 import type { Operation } from '../ir/operation.js';
 import type { Region } from '../ir/region.js';
 import type { Value } from '../ir/value.js';
-import { depthFirst } from './block-order.js';
+import { depthFirst, type Search } from './block-order.js';
 
 /** Which blocks of a region every path from its entry must pass, as the region was when this was made. */
 export class DominatorTree {
   /** The reachable blocks, each after its dominators. */
   readonly blocks: readonly Block[];
-  private readonly numbers: ReadonlyMap<Block, number>;
+  private readonly numbers: NodeNumbers<Block>;
   private readonly parents: number[];
   /** A block's subtree is the interval of `size` places from `start`. */
   private readonly start: number[];
@@ -20,21 +21,23 @@ export class DominatorTree {
     /** The region whose blocks it orders. */
     readonly region: Region,
   ) {
-    const { blocks, numbers, sources } = depthFirst(region);
-    this.blocks = blocks;
-    this.numbers = numbers;
-    this.parents = immediateDominators(sources);
-
-    this.size = blocks.map(() => 1);
-    for (let number = blocks.length - 1; number > 0; number--) this.size[this.parents[number]] += this.size[number];
-    this.start = blocks.map(() => 0);
-    const free = blocks.map(() => 1);
-    for (let number = 1; number < blocks.length; number++) {
-      const parent = this.parents[number];
-      this.start[number] = free[parent];
-      free[parent] += this.size[number];
-      free[number] = this.start[number] + 1;
+    const search = depthFirst(region);
+    const parents = immediateDominators(search);
+    const size = filled(parents.length, 1);
+    for (let number = parents.length - 1; number > 0; number--) size[parents[number]] += size[number];
+    const start = filled(parents.length, 0);
+    const free = filled(parents.length, 1);
+    for (let number = 1; number < parents.length; number++) {
+      const parent = parents[number];
+      start[number] = free[parent];
+      free[parent] += size[number];
+      free[number] = start[number] + 1;
     }
+    this.blocks = search.numbers.nodes;
+    this.numbers = search.numbers;
+    this.parents = parents;
+    this.start = start;
+    this.size = size;
   }
 
   /** Whether some path leads from the region's entry to the block. False for a block of another region. */
@@ -44,8 +47,8 @@ export class DominatorTree {
 
   /** Null for the entry, and for an unreachable block. */
   immediateDominator(block: Block): Block | null {
-    const number = this.numbers.get(block);
-    return number ? this.blocks[this.parents[number]] : null;
+    const number = this.numbers.of(block);
+    return number > 0 ? this.blocks[this.parents[number]] : null;
   }
 
   /** The blocks whose immediate dominator is `block`. */
@@ -55,15 +58,15 @@ export class DominatorTree {
       for (let number = 1; number < this.blocks.length; number++)
         this.childLists[this.parents[number]].push(this.blocks[number]);
     }
-    return this.childLists[this.numbers.get(block) ?? -1] ?? [];
+    return this.childLists[this.numbers.of(block)] ?? [];
   }
 
   /** A block dominates itself, and every block dominates an unreachable one. */
   dominates(dominator: Block, block: Block): boolean {
-    const inner = this.numbers.get(block);
-    if (inner === undefined) return true;
-    const outer = this.numbers.get(dominator);
-    if (outer === undefined) return false;
+    const inner = this.numbers.of(block);
+    if (inner === UNNUMBERED) return true;
+    const outer = this.numbers.of(dominator);
+    if (outer === UNNUMBERED) return false;
     const distance = this.start[inner] - this.start[outer];
     return distance >= 0 && distance < this.size[outer];
   }
@@ -75,8 +78,8 @@ export class DominatorTree {
   nearestDominators(gates: ReadonlySet<Block>, blocks: readonly Block[]): Map<Block, Block> {
     const reachable: { readonly block: Block; readonly place: number }[] = [];
     for (const block of new Set([...gates, ...blocks])) {
-      const number = this.numbers.get(block);
-      if (number !== undefined) reachable.push({ block, place: this.start[number] });
+      const number = this.numbers.of(block);
+      if (number !== UNNUMBERED) reachable.push({ block, place: this.start[number] });
     }
     const nearest = new Map<Block, Block>();
     const open: Block[] = [];
@@ -112,18 +115,30 @@ export class DominatorTree {
   }
 }
 
+/** `Array.prototype.fill` takes longer to start than this takes for a usual function. */
+function filled(length: number, value: number): number[] {
+  const numbers: number[] = [];
+  for (let index = 0; index < length; index++) numbers.push(value);
+  return numbers;
+}
+
 /** Georgiadis's Semi-NCA algorithm, over vertices numbered by a depth-first search. */
-function immediateDominators(sources: readonly (readonly number[])[]): number[] {
-  const searchParents = sources.map((each, vertex) => (vertex === 0 ? 0 : each[0]));
-  const semi = searchParents.map((_, vertex) => vertex);
+function immediateDominators({ numbers, parents }: Search): number[] {
+  const semi: number[] = [];
+  for (let vertex = 0; vertex < parents.length; vertex++) semi.push(vertex);
   const best = semi.slice();
-  const ancestor = searchParents.slice();
+  const ancestor = parents.slice();
   const path: number[] = [];
-  for (let vertex = searchParents.length - 1; vertex > 0; vertex--) {
-    for (const predecessor of sources[vertex]) {
+  for (let vertex = parents.length - 1; vertex > 0; vertex--) {
+    // The verifier may ask about IR whose use lists are broken, so the edge that the search took is counted apart.
+    semi[vertex] = parents[vertex];
+    for (let use = numbers.nodes[vertex].firstUse; use !== null; use = use.next) {
+      const predecessor = use.isEdge ? numbers.of(use.user.block!) : UNNUMBERED;
+      if (predecessor === UNNUMBERED) continue;
       // Vertices above `vertex` are finished, and linked into a forest whose paths are compressed here.
       for (let at = predecessor; at > vertex && ancestor[at] > vertex; at = ancestor[at]) path.push(at);
-      for (let at = path.pop(); at !== undefined; at = path.pop()) {
+      while (path.length > 0) {
+        const at = path.pop()!;
         best[at] = Math.min(best[at], best[ancestor[at]]);
         ancestor[at] = ancestor[ancestor[at]];
       }
@@ -131,7 +146,7 @@ function immediateDominators(sources: readonly (readonly number[])[]): number[] 
     }
     best[vertex] = semi[vertex];
   }
-  const dominators = searchParents.slice();
+  const dominators = parents.slice();
   for (let vertex = 1; vertex < dominators.length; vertex++) {
     while (dominators[vertex] > semi[vertex]) dominators[vertex] = dominators[dominators[vertex]];
   }

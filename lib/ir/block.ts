@@ -1,5 +1,5 @@
 import type { Context } from '../stream/context.js';
-import { relocateBlock } from './changes/block-changes.js';
+import { linkBlock, relocateBlock } from './changes/block-changes.js';
 import { setName } from './changes/field-changes.js';
 import { checkAttached, checkContext, checkDetached, checkPartner, describe, INSPECT, refuse } from './checks.js';
 import { cloneBlock, type CloneMap } from './clone.js';
@@ -43,6 +43,8 @@ export class Block extends Usable {
   _arguments: readonly Argument[] = NO_ARGUMENTS;
   /** @internal */
   _name: string | undefined;
+  /** @internal */
+  _numberHint = 0;
 
   /** A new, detached block. */
   constructor(
@@ -138,18 +140,20 @@ export class Block extends Usable {
   get successors(): Block[] {
     const last = this._last;
     // A phi's successors are where control comes from, and it can be last while a block is being built.
-    const isJump = last !== null && last._successors.length > 0 && !last.traits.phi;
-    return isJump ? last.successors : [];
+    return last !== null && last._successors.length > 0 && !last.traits.phi ? last.successors : [];
+  }
+
+  /** @internal One of `successors`, without a copy of them; undefined past the last. */
+  successorAt(index: number): Block | undefined {
+    const last = this._last;
+    if (last === null || index >= last._successors.length || last.traits.phi) return undefined;
+    return last._successors[index]._value as Block;
   }
 
   /** The blocks that control can come from, once for each edge. */
   get predecessors(): Block[] {
     const blocks: Block[] = [];
-    for (let use = this._firstUse; use !== null; use = use._next) {
-      const { user } = use;
-      const isJump = use.role === 'successor' && user._next === null && !user.traits.phi;
-      if (isJump) blocks.push(user._block!);
-    }
+    for (let use = this._firstUse; use !== null; use = use._next) if (use.isEdge) blocks.push(use.user._block!);
     return blocks;
   }
 
@@ -186,6 +190,11 @@ export class Block extends Usable {
   /** Puts this detached block last in `region`. */
   insertAtEnd(region: Region): void {
     this.insert(region, null);
+  }
+
+  /** @internal For readers: puts a new block last in a region that nobody has seen yet, with no check and no event. */
+  appendUnseen(region: Region): void {
+    linkBlock(this, { parent: region, next: null });
   }
 
   /** Moves it to just before `anchor`, in any region. No edge changes, but a region's first block is its entry. */

@@ -17,6 +17,8 @@ export abstract class Usable {
   _erased = false;
   /** @internal Edits seldom read it, so each subclass puts it behind the fields that they do read. */
   abstract _name: string | undefined;
+  /** @internal Its number in the `NodeNumbers` that it was last added to. This is a hint, and no part of the IR's state. */
+  abstract _numberHint: number;
 
   /** The context that it belongs to, and whose stream tells of its changes. */
   abstract get context(): Context;
@@ -51,12 +53,14 @@ export abstract class Usable {
 
   /** @internal Whether each link of its use list agrees with the next, and each user is in a block. */
   get hasSoundUseList(): boolean {
+    // The engine may compile this in the middle of a long loop, and starts afresh if it meets a new read after that.
+    const last = this._lastUse;
     let previous: Use | null = null;
     for (let use = this._firstUse; use !== null; use = use._next) {
       if ((use._value as Usable) !== this || use._previous !== previous || use.user._block === null) return false;
       previous = use;
     }
-    return this._lastUse === previous;
+    return previous === last;
   }
 
   /** The operations that keep it alive, each once. Debug uses do not count. */

@@ -64,6 +64,11 @@ export class Use {
     return this._role <= Role.Successor;
   }
 
+  /** @internal Whether control can go along it: it is a successor of the last operation of a block, and that is no phi. */
+  get isEdge(): boolean {
+    return this._role === Role.Successor && this.user._next === null && !this.user.traits.phi;
+  }
+
   /** @internal What is used. */
   get value(): Value | Block {
     return this._value;

@@ -17,12 +17,15 @@ export abstract class Value extends Usable {
   _type: Type;
   /** @internal */
   _name: string | undefined;
+  /** @internal */
+  _numberHint: number;
 
   /** @internal */
   constructor(type: Type) {
     super();
     this._type = type;
     this._name = undefined;
+    this._numberHint = 0;
   }
 
   /** Which of the three sorts of value it is. */

@@ -46,7 +46,8 @@ function unlinkBlock(block: Block): void {
   block._next = null;
 }
 
-function linkBlock(block: Block, { parent: region, next }: BlockPlace): void {
+/** Puts a detached block in its place. Outside this file, it is only for blocks that nobody has seen yet. */
+export function linkBlock(block: Block, { parent: region, next }: BlockPlace): void {
   const previous = next === null ? region._last : next._previous;
   block._region = region;
   block._previous = previous;

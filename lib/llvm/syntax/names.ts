@@ -2,12 +2,12 @@ import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import type { PrintOptions } from '../../printer/annotator.js';
-import { uniqueNames } from '../../printer/unique-names.js';
 import { attributeOf } from '../ir/attributes.js';
 import { isGlobal, LlvmConstant } from '../ir/constants.js';
 import { membersOf } from '../ir/globals.js';
 import { AttributeGroup, MetadataNode } from '../ir/metadata.js';
 import type { Excerpt } from './excerpt.js';
+import { LocalNames } from './local-names.js';
 import { spellName } from './strings.js';
 import type { Holes, Reference, Speller } from './template.js';
 
@@ -56,14 +56,14 @@ export class Names implements Speller {
   readonly nodes: Numbering<MetadataNode>;
   readonly groups: Numbering<AttributeGroup>;
   /** Set while a template is made. What lies outside the member is then not spelt, and gets a hole. */
-  holes: Holes | undefined;
-  private function: Operation | undefined;
+  holes: Holes | undefined = undefined;
+  private function: Operation | undefined = undefined;
   /** The names in that function. They are worked out when the first is asked for. */
-  private locals: Map<Value | Block, string> | undefined;
+  private locals: LocalNames | undefined = undefined;
   private readonly globals = new Map<Value, string>();
-  private readonly otherFunctions = new Map<Operation, Map<Value | Block, string>>();
+  private readonly otherFunctions = new Map<Operation, LocalNames>();
   private readonly strays = new Map<Value | Block, number>();
-  private unnamedGlobals: Map<Value, number> | undefined;
+  private unnamedGlobals: Map<Value, number> | undefined = undefined;
 
   constructor(
     private readonly module: Operation | undefined,
@@ -88,10 +88,9 @@ export class Names implements Speller {
 
   of(value: Value | Block): string {
     if (value instanceof LlvmConstant) return plainTextOf(value) ?? this.constant(value);
-    this.locals ??= this.function ? nameLocals(this.function, this.numberOf) : new Map();
+    this.locals ??= new LocalNames(this.function, this.numberOf);
     return (
-      this.locals.get(value) ??
-      (value.kind !== 'block' && isGlobal(value) ? this.global(value) : this.stray('%', value))
+      this.locals.of(value) ?? (value.kind !== 'block' && isGlobal(value) ? this.global(value) : this.stray('%', value))
     );
   }
 
@@ -150,10 +149,10 @@ export class Names implements Speller {
     if (owner?.name !== 'function') return this.stray('%', block);
     let names = this.otherFunctions.get(owner);
     if (names === undefined) {
-      names = nameLocals(owner);
+      names = new LocalNames(owner);
       this.otherFunctions.set(owner, names);
     }
-    return `${this.global(owner.result)}, ${names.get(block)}`;
+    return `${this.global(owner.result)}, ${names.of(block)}`;
   }
 
   private global(value: Value): string {
@@ -195,31 +194,4 @@ function plainTextOf({ _parts: parts }: LlvmConstant): string | undefined {
 /** LLVM allows no number on an expression, so one that has none is written where it is used. */
 function isInline(node: MetadataNode): boolean {
   return node.number === undefined && node.kind === 'DIExpression';
-}
-
-/** The spellings of the first unnamed values, which all functions share. */
-const FIRST_LOCALS: readonly string[] = Array.from({ length: 1000 }, (_, number) => `%${number}`);
-
-function localNumbered(number: number): string {
-  return number < FIRST_LOCALS.length ? FIRST_LOCALS[number] : `%${number}`;
-}
-
-function nameLocals(op: Operation, numberOf?: PrintOptions['numberOf']): Map<Value | Block, string> {
-  const names = new Map<Value | Block, string>();
-  const named: (Value | Block)[] = [];
-  const add = (node: Value | Block): void => {
-    if (node.name === undefined) names.set(node, numberOf ? `%${numberOf(node)}` : localNumbered(names.size));
-    else named.push(node);
-  };
-  for (let block = op.regions[0]?.first ?? null; block !== null; block = block.next) {
-    if (block.arguments.length > 0) block.arguments.forEach(add);
-    add(block);
-    for (let each = block.first; each !== null; each = each.next) if (each.soleResult !== null) add(each.soleResult);
-  }
-  const unique = uniqueNames(
-    named.map((node) => node.name!),
-    '.',
-  );
-  named.forEach((node, index) => names.set(node, `%${spellName(unique[index])}`));
-  return names;
 }
