@@ -67,12 +67,12 @@ export class Page {
   }
 
   startBlock(block: Block, indent: string): void {
-    this.comment(indent, this.ask('beforeBlock', block));
+    if (this.annotators.length > 0) this.comment(indent, this.ask('beforeBlock', block));
     this.mark(block, indent.length);
   }
 
   endBlock(block: Block, indent: string): void {
-    this.comment(indent, this.ask('afterBlock', block));
+    if (this.annotators.length > 0) this.comment(indent, this.ask('afterBlock', block));
   }
 
   /** A list of arguments, and then of `rest`, without brackets. If any is annotated, each gets a line. */

@@ -66,7 +66,7 @@ export class Call {
   /** How many arguments it passes. The callee and the operands of bundles do not count. */
   get argumentCount(): number {
     let count = this.op.operandCount - 1;
-    for (const shape of this.bundleShapes) count -= shape[1];
+    if (this.op.attribute('bundles') !== undefined) for (const shape of this.bundleShapes) count -= shape[1];
     return count;
   }
 

@@ -16,6 +16,7 @@ const EFFECTS = uniform({});
 const PURE = uniform({ pure: true });
 const REMOVABLE = uniform({ removable: true });
 const DEBUG = uniform({ debug: true });
+const PHI = uniform({ phi: true, removable: true });
 const TERMINATOR = uniform({ terminator: true });
 const BRANCH = uniform({ terminator: true, branch: true });
 
@@ -23,18 +24,14 @@ const PURE_OPCODES = [
   ...INTEGER_BINARY,
   ...FLOAT_BINARY,
   ...CASTS,
-  ...'fneg icmp fcmp select freeze getelementptr extractelement insertelement shufflevector extractvalue insertvalue'.split(
-    ' ',
-  ),
+  ...'fneg fcmp select freeze extractelement insertelement shufflevector extractvalue insertvalue'.split(' '),
 ];
 
 const FIXED_TRAITS = new Map<string, Traits>([
   ...PURE_OPCODES.map((name) => [name, PURE] as const),
   ...[...TERMINATORS].filter((name) => name !== 'br').map((name) => [name, TERMINATOR] as const),
   ['invoke', uniform({ terminator: true, invoke: true })],
-  ['phi', uniform({ phi: true, removable: true })],
   ['alloca', REMOVABLE],
-  ['store', EFFECTS],
   ['function', uniform({ function: true, isolated: true })],
   ['module', uniform({ graph: true, isolated: true })],
 ]);
@@ -74,11 +71,19 @@ export const llvm: Dialect = {
   locationAttribute: '!dbg',
 
   traits(op) {
+    // The most frequent come first, since to compare a few names is faster than to look one up.
     switch (op.name) {
       case 'br':
         return op.operandCount === 0 ? BRANCH : TERMINATOR;
       case 'load':
         return isUnordered(op) ? REMOVABLE : EFFECTS;
+      case 'getelementptr':
+      case 'icmp':
+        return PURE;
+      case 'store':
+        return EFFECTS;
+      case 'phi':
+        return PHI;
       case 'call':
         return op.operandCount === 0 ? EFFECTS : callTraits(new Call(op));
       default:

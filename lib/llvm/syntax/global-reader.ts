@@ -1,14 +1,15 @@
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
+import type { Region } from '../../ir/region.js';
 import { Argument, type Value } from '../../ir/value.js';
-import { CASTS, TERMINATORS } from '../ir/opcodes.js';
+import { CASTS } from '../ir/opcodes.js';
 import { typeOf, type LlvmType } from '../ir/types.js';
 import { InstructionReader } from './instruction-reader.js';
 import { FUNCTION_OPERANDS, GLOBAL_PREFIXES, PLACEMENTS, SANITIZER_FLAGS, UNNAMED_ADDRESS } from './keywords.js';
 import type { Lexer } from './lexer.js';
 import type { Readers } from './readers.js';
-import type { Name } from './symbols.js';
+import type { Name, Symbols } from './symbols.js';
 
 interface Parameter {
   readonly type: LlvmType;
@@ -222,18 +223,24 @@ export class GlobalReader {
       locals.defineArgument(name, argument, offset);
       return argument;
     });
+    const [region] = op.regions;
     lexer.expect('{');
-    do {
-      const { name: label, start } = lexer;
-      const block = locals.defineBlock(lexer.take('label') ? label : undefined, start);
-      if (op.regions[0].first === null) block.initArguments(entryArguments);
-      block.insertAtEnd(op.regions[0]);
-      do if (lexer.at('label') || lexer.at('}')) lexer.fail('the block before this has no terminator');
-      while (!TERMINATORS.has(this.instructions.read(block).name));
-      while (lexer.word === 'uselistorder') this.skipUseListOrder();
-    } while (!lexer.take('}'));
+    this.block(region, locals).initArguments(entryArguments);
+    while (!lexer.take('}')) this.block(region, locals);
     locals.close();
     values.locals = null;
+  }
+
+  private block(region: Region, locals: Symbols): Block {
+    const { lexer } = this;
+    const { name, start } = lexer;
+    const block = locals.defineBlock(lexer.take('label') ? name : undefined, start);
+    block.appendUnseen(region);
+    for (let isEnded = false; !isEnded; isEnded = this.instructions.read(block)) {
+      if (lexer.at('label') || lexer.at('}')) lexer.fail('the block before this has no terminator');
+    }
+    while (lexer.word === 'uselistorder') this.skipUseListOrder();
+    return block;
   }
 }
 

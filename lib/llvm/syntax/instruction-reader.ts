@@ -1,6 +1,5 @@
-import { NO_ATTRIBUTES, type AttributeValue } from '../../ir/attributes.js';
+import type { AttributeValue } from '../../ir/attributes.js';
 import type { Block } from '../../ir/block.js';
-import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import {
   ATOMIC_OPERATIONS,
@@ -11,6 +10,7 @@ import {
   INTEGER_BINARY,
   INTEGER_PREDICATES,
   ORDERINGS,
+  TERMINATORS,
 } from '../ir/opcodes.js';
 import { gepResultType, memberAt, shuffleResultType } from '../ir/result-types.js';
 import { typeOf, type LlvmType, type Types } from '../ir/types.js';
@@ -18,8 +18,7 @@ import { readCall } from './call-reader.js';
 import { DEBUG_RECORDS } from './keywords.js';
 import type { Lexer } from './lexer.js';
 import type { Readers } from './readers.js';
-
-const TAIL_KINDS: ReadonlySet<string> = new Set(['tail', 'musttail', 'notail']);
+import { SharedLists } from './shared-lists.js';
 
 /** Each name leads to its one copy, which operations share. */
 const DEBUG_RECORD_NAMES: ReadonlyMap<string, string> = new Map([...DEBUG_RECORDS.keys()].map((name) => [name, name]));
@@ -27,13 +26,22 @@ const DEBUG_RECORD_NAMES: ReadonlyMap<string, string> = new Map([...DEBUG_RECORD
 /** Reads what follows an opcode and its flags into the reader's lists, and returns the result's type if there is one. */
 type Syntax = (reader: InstructionReader) => LlvmType | void;
 
+/** All that the reader needs to know of an opcode, so that it looks each up once. */
+interface Grammar {
+  readonly syntax: Syntax;
+  readonly flags: ReadonlySet<string> | undefined;
+  readonly takesAlign: boolean;
+  readonly isTerminator: boolean;
+}
+
 /** Reads instructions. It gathers the parts of one in lists that it uses again for the next. */
 export class InstructionReader {
   readonly lexer: Lexer;
   readonly types: Types;
-  operands: Value[] = [];
-  successors: Block[] = [];
-  attributes: AttributeValue[] = [];
+  readonly operands: Value[] = [];
+  private readonly successors: Block[] = [];
+  private readonly attributes: AttributeValue[] = [];
+  private readonly lists = new SharedLists();
   /** The comma before an attachment was taken by an instruction that looked for more operands. */
   private tookComma = false;
 
@@ -42,33 +50,34 @@ export class InstructionReader {
     this.types = readers.types.types;
   }
 
-  read(block: Block): Operation {
+  /** Reads one instruction or debug record to the end of `block`, and says whether it is a terminator. */
+  read(block: Block): boolean {
     const { lexer, readers } = this;
     const { start, token } = lexer;
-    this.operands = [];
-    this.attributes = [];
-    if (this.successors.length > 0) this.successors = [];
-    if (token === '#name') return this.debugRecord(block);
+    this.clear();
+    if (token === '#name') {
+      this.debugRecord(block);
+      return false;
+    }
 
     const name = token === '%name' ? lexer.name : undefined;
     if (lexer.take('%name')) lexer.expect('=');
-    const tail = lexer.takeOneOf(TAIL_KINDS);
-    this.set('tail', tail);
+    this.tailMarker();
     const opcode = lexer.word;
-    const syntax = SYNTAX.get(opcode) ?? lexer.unexpected('an instruction');
-    if (tail !== undefined && opcode !== 'call') lexer.unexpected("'call'");
+    const { syntax, flags, takesAlign, isTerminator } = GRAMMARS.get(opcode) ?? lexer.unexpected('an instruction');
+    if (this.attributes.length > 0 && opcode !== 'call') lexer.unexpected("'call'");
     lexer.advance();
     const isAtomic = (opcode === 'load' || opcode === 'store') && lexer.takeWord('atomic');
-    if (lexer.token === 'word') for (let flag; (flag = lexer.takeOneOf(FLAGS_OF.get(opcode)));) this.flag(flag);
+    for (let flag = lexer.takeOneOf(flags); flag !== undefined; flag = lexer.takeOneOf(flags)) this.flag(flag);
     const type = syntax(this);
     if (isAtomic) this.ordering();
-    this.trailers(opcode);
+    this.trailers(takesAlign);
 
     const hasResult = type !== undefined && type.kind !== 'void';
     if (!hasResult && name !== undefined) lexer.fail('this instruction has no result to name', start);
     const result = hasResult ? readers.values.locals!.defineResult(name, type, start) : null;
-    const attributes = this.attributes.length === 0 ? NO_ATTRIBUTES : this.attributes.slice();
-    return readers.append(block, start, opcode, this.operands, result, attributes, this.successors);
+    readers.append(block, start, opcode, this.operands, result, this.lists.share(this.attributes), this.successors);
+    return isTerminator;
   }
 
   set(name: string, value: AttributeValue | undefined): void {
@@ -166,17 +175,32 @@ export class InstructionReader {
     return this.lexer.fail(reason, this.lexer.previousEnd - 1);
   }
 
-  private trailers(opcode: string): void {
+  /** Setting a length to 0 would give up the list's storage, which the next instruction would have to get again. */
+  private clear(): void {
+    const { operands, successors, attributes } = this;
+    while (operands.length > 0) operands.pop();
+    while (successors.length > 0) successors.pop();
+    while (attributes.length > 0) attributes.pop();
+  }
+
+  private tailMarker(): void {
+    const { word } = this.lexer;
+    if (word !== 'tail' && word !== 'musttail' && word !== 'notail') return;
+    this.set('tail', word);
+    this.lexer.advance();
+  }
+
+  private trailers(takesAlign: boolean): void {
     const { lexer, readers } = this;
     while (this.more() || this.tookComma) {
       if (this.tookComma) readers.metadata.attachment(this.attributes, false);
-      else if (ALIGNED.has(opcode) && lexer.takeWord('align')) this.set('align', readers.alignment());
+      else if (takesAlign && lexer.takeWord('align')) this.set('align', readers.alignment());
       else lexer.unexpected('a metadata attachment');
       this.tookComma = false;
     }
   }
 
-  private debugRecord(block: Block): Operation {
+  private debugRecord(block: Block): void {
     const { lexer, readers } = this;
     const { start } = lexer;
     const name = DEBUG_RECORD_NAMES.get(lexer.source) ?? lexer.unexpected('an instruction');
@@ -188,7 +212,7 @@ export class InstructionReader {
     }
     const location = readers.metadata.node();
     lexer.expect(')');
-    return readers.append(block, start, name, this.operands, null, ['!dbg', location]);
+    readers.append(block, start, name, this.operands, null, ['!dbg', location]);
   }
 }
 
@@ -371,8 +395,15 @@ const OTHER_SYNTAX: Readonly<Record<string, Syntax>> = {
   },
 };
 
-const SYNTAX: ReadonlyMap<string, Syntax> = new Map([
+const SYNTAX: readonly (readonly [opcode: string, syntax: Syntax])[] = [
   ...[...INTEGER_BINARY, ...FLOAT_BINARY].map((opcode) => [opcode, binary] as const),
   ...[...CASTS].map((opcode) => [opcode, cast] as const),
   ...Object.entries(OTHER_SYNTAX),
-]);
+];
+
+const GRAMMARS: ReadonlyMap<string, Grammar> = new Map(
+  SYNTAX.map(([opcode, syntax]) => [
+    opcode,
+    { syntax, flags: FLAGS_OF.get(opcode), takesAlign: ALIGNED.has(opcode), isTerminator: TERMINATORS.has(opcode) },
+  ]),
+);

@@ -37,7 +37,12 @@ export type Token =
   | ':'
   | '...';
 
-const NAME_CHARACTERS = new Uint8Array(128).map((_, code) => Number(/[-\w$.]/.test(String.fromCharCode(code))));
+/** For each code in ASCII, 1 if the pattern fits it. */
+const tableOf = (pattern: RegExp): Uint8Array =>
+  new Uint8Array(128).map((_, code) => Number(pattern.test(String.fromCharCode(code))));
+
+const NAME_CHARACTERS = tableOf(/[-\w$.]/);
+const MAY_START_GAP = tableOf(/[\t\n\r;/]/);
 const PUNCTUATION = Array.from({ length: 128 }, (_, code) =>
   (['=', ',', '*', '(', ')', '[', ']', '{', '}', '<', '>', '|', ':'] as const).find(
     (mark) => mark.charCodeAt(0) === code,
@@ -73,7 +78,9 @@ const SEMICOLON = 59;
 const AT = 64;
 const BACKSLASH = 92;
 const CARET = 94;
+const LOWER_A = 97;
 const LOWER_X = 120;
+const LOWER_Z = 122;
 
 const isDigit = (code: number): boolean => code >= ZERO && code <= NINE;
 const isNameCharacter = (code: number): boolean => NAME_CHARACTERS[code] === 1;
@@ -218,36 +225,46 @@ export class Lexer extends TextReader<Token> {
     this.advance();
   }
 
+  /** Most tokens are marks, words and local names after a space or two, so those take the shortest way. */
   advance(): void {
     const { codes } = this;
-    const { length } = this.text;
-    this.previousEnd = this.end;
-    let at = this.end;
-    let code = codes[at];
-    for (;;) {
+    let start = this.end;
+    this.previousEnd = start;
+    while (codes[start] === SPACE) start++;
+    if (MAY_START_GAP[codes[start]] === 1) start = this.endOfGap(start);
+    const code = codes[start];
+    const mark = PUNCTUATION[code];
+    this.start = start;
+    this.end = start + 1;
+    this.word = '';
+    if (mark !== undefined) this.token = mark;
+    else if (code >= LOWER_A && code <= LOWER_Z) this.token = this.scanWord(start);
+    else if (code === PERCENT) this.token = this.scanName('%name', start + 1);
+    else this.token = this.scanOther(code, start);
+  }
+
+  /** Where the next token starts, after white space and comments. */
+  private endOfGap(start: number): number {
+    const { codes } = this;
+    for (let at = start; ; at++) {
+      const code = codes[at];
       const isComment = code === SEMICOLON || (code === SLASH && codes[at + 1] === STAR);
       if (isComment) at = this.lastOfComment(at);
-      else if (code !== SPACE && code !== LINE_FEED && code !== TAB && code !== CARRIAGE_RETURN) break;
-      at++;
-      code = codes[at];
+      else if (code !== SPACE && code !== LINE_FEED && code !== TAB && code !== CARRIAGE_RETURN) return at;
     }
-    this.start = Math.min(at, length);
-    this.end = Math.min(at + 1, length);
-    this.word = '';
-    this.token = at < length ? this.scan(code, at) : 'end';
   }
 
   private lastOfComment(start: number): number {
-    const isLine = this.text[start] === ';';
-    const close = this.text.indexOf(isLine ? '\n' : '*/', start + (isLine ? 1 : 2));
-    if (isLine) return close < 0 ? this.text.length : close;
+    if (this.codes[start] === SEMICOLON) {
+      const lineEnd = this.text.indexOf('\n', start);
+      return lineEnd < 0 ? this.text.length - 1 : lineEnd;
+    }
+    const close = this.text.indexOf('*/', start + 2);
     return close < 0 ? this.fail('this comment is never closed', start) : close + 1;
   }
 
-  private scan(code: number, at: number): Token {
+  private scanOther(code: number, at: number): Token {
     switch (code) {
-      case PERCENT:
-        return this.scanName('%name', at + 1);
       case AT:
         return this.scanName('@name', at + 1);
       case BANG:
@@ -259,43 +276,54 @@ export class Lexer extends TextReader<Token> {
         return this.scanName('^0', at + 1);
       case QUOTE:
         this.end = this.endOfString(at);
-        if (this.text[this.end] !== ':') return 'string';
-        this.scanName('label', at);
-        this.end++;
-        return 'label';
+        return this.codes[this.end] === COLON ? this.scanLabel(at) : 'string';
       default:
-        return PUNCTUATION[code] ?? this.scanBare(code, at);
+        return this.scanBare(code, at);
     }
   }
 
-  /** A word, a label, a number or a comdat. */
+  /** A word, a label, a number, a comdat or the end of the text. */
   private scanBare(first: number, start: number): Token {
+    const { codes } = this;
+    let end = start;
+    while (isNameCharacter(codes[end])) end++;
+    if (end > start && codes[end] === COLON) return this.scanLabel(start);
+    if (isDigit(first) || first === MINUS || first === PLUS) return this.scanNumber(start);
+    if (first === DOLLAR) return this.scanName('$name', start + 1);
+    if (end === start && start < this.text.length)
+      this.fail(`unexpected character ${showCharacter(this.text.codePointAt(start)!)}`);
+    this.end = end;
+    if (end === start) return 'end';
+    return first === DOT && this.source === '...' ? '...' : this.scanWord(start);
+  }
+
+  private scanLabel(start: number): Token {
+    this.scanName('label', start);
+    this.end++;
+    return 'label';
+  }
+
+  /** A word, or a label that starts like one. */
+  private scanWord(start: number): Token {
     const { codes } = this;
     let end = start;
     let hash = 0;
     for (; isNameCharacter(codes[end]); end++) hash = extendHash(hash, codes[end]);
-    if (end > start && codes[end] === COLON) {
-      this.scanName('label', start);
-      this.end++;
-      return 'label';
-    }
-    if (isDigit(first) || first === MINUS || first === PLUS) return this.scanNumber(start);
-    if (first === DOLLAR) return this.scanName('$name', start + 1);
-    if (end === start) this.fail(`unexpected character ${showCharacter(this.text.codePointAt(start)!)}`);
-    this.end = end;
-    if (first === DOT && this.source === '...') return '...';
-    this.word = this.internWord(start, end, hash % WORD_CACHE_SIZE);
-    this.end = start + this.word.length;
+    if (codes[end] === COLON) return this.scanLabel(start);
+    const word = this.internWord(start, end, hash % WORD_CACHE_SIZE);
+    this.word = word;
+    this.end = start + word.length;
     return 'word';
   }
 
   private internWord(start: number, end: number, slot: number): string {
     const { codes } = this;
     const cached = this.words[slot];
-    const cachedStart = this.wordStarts[slot];
-    let same = cached.length === end - start;
-    for (let at = 0; same && at < end - start; at++) same = codes[cachedStart + at] === codes[start + at];
-    return same ? cached : this.learnWord(start, end, slot);
+    if (cached.length !== end - start) return this.learnWord(start, end, slot);
+    const distance = this.wordStarts[slot] - start;
+    for (let at = start; at < end; at++)
+      if (codes[at] !== codes[at + distance]) return this.learnWord(start, end, slot);
+    return cached;
   }
 
   private learnWord(start: number, end: number, slot: number): string {

@@ -26,7 +26,9 @@ export class Symbols {
   ) {}
 
   find(name: Name): Value | Block | undefined {
-    return typeof name === 'number' ? this.numbered[name] : this.named.get(name);
+    if (typeof name === 'string') return this.named.get(name);
+    // A read past the end of an array is slow.
+    return name < this.numbered.length ? this.numbered[name] : undefined;
   }
 
   value(name: Name, type: LlvmType, offset: number): Value {

@@ -202,6 +202,11 @@ export class TypeReader {
   }
 
   private typeForWord(word: string): LlvmType | null {
+    // Nearly all types that a file names are one of these, and to compare is faster than to look up.
+    if (word === 'ptr') return this.types.ptr;
+    if (word === 'i32') return this.types.i32;
+    if (word === 'i64') return this.types.i64;
+    if (word === 'i8') return this.types.i8;
     const known = this.byWord.get(word);
     return known === undefined ? this.learnWord(word) : known;
   }
