@@ -9,7 +9,7 @@ import { decodeSource } from '../source/decode.js';
 import { ParseError } from '../source/parse-error.js';
 import { Context } from '../stream/context.js';
 import type { Encode } from './conversion.js';
-import { tuneEngine } from './engine.js';
+import { readOnTunedEngine } from './engine.js';
 import { EXIT, Failure } from './failure.js';
 import { readBytes } from './files.js';
 import type { PipelineFlags, Plugins } from './plugins.js';
@@ -76,8 +76,18 @@ export function shippedNames(): string {
 
 /** Its program also knows the steps that `flags` define, or that their pipeline names. */
 export async function readInput(path: string, plugins: Plugins, flags: PipelineFlags & ToolFlags = {}): Promise<Input> {
-  const filename = path === '-' ? '<stdin>' : path;
   const bytes = await readBytes(path);
+  return readOnTunedEngine(() => decodeInput(path, bytes, plugins, flags));
+}
+
+/** Bytes that are not text in a known language, such as bitcode, are converted first. */
+async function decodeInput(
+  path: string,
+  bytes: Uint8Array,
+  plugins: Plugins,
+  flags: PipelineFlags & ToolFlags,
+): Promise<Input> {
+  const filename = path === '-' ? '<stdin>' : path;
   try {
     const text = decodeSource(bytes, filename);
     const chosen = chooseLanguage([...plugins.languages, ...SHIPPED], path, text);
@@ -111,7 +121,6 @@ async function inputOf(source: Source, plugins: Plugins, flags: PipelineFlags & 
   // Most runs use no outside tool, and need not load the code for one.
   const usesTools = shipped && (flags.tool !== undefined || flags.passes?.includes(shipped.id));
   const steps = usesTools ? await (await import('./steps.js')).stepsOf(shipped, flags) : [];
-  tuneEngine();
   const context = new Context();
   const root = language.parse(text, { context, filename });
   if (language.verify?.(root).length) throw badInput(locateProblems(language, text, filename));
