@@ -2,6 +2,7 @@ import type { Block } from '../ir/block.js';
 import { isIrChange, type IrChange } from '../ir/changes/events.js';
 import type { Operation } from '../ir/operation.js';
 import type { Region } from '../ir/region.js';
+import type { Value } from '../ir/value.js';
 import type { Change } from '../stream/change.js';
 
 /** Tells `visit` of each operation that a change inserts, removes, moves or alters. It does not look inside them. */
@@ -11,9 +12,14 @@ export function forEachTouched(change: Change, visit: (op: Operation) => void): 
     for (const use of change.uses) visit(use.user);
     return;
   }
-  const { node } = change;
-  if (node.kind === 'operation') visit(node);
-  else if (node.kind === 'result') visit(node.definition!);
+  const op = operationOf(change.node);
+  if (op !== null) visit(op);
+}
+
+/** The operation that a node is, or is a result of. */
+export function operationOf(node: Operation | Block | Value): Operation | null {
+  if (node.kind === 'operation') return node;
+  return node.kind === 'result' ? node.definition : null;
 }
 
 /** Tells `visit` of each region whose blocks or edges a change may alter. */

@@ -2,7 +2,7 @@ import type { Block } from '../ir/block.js';
 import { isIrChange, type IrChange } from '../ir/changes/events.js';
 import type { Operation } from '../ir/operation.js';
 import type { Region } from '../ir/region.js';
-import type { Value } from '../ir/value.js';
+import type { Argument, Value } from '../ir/value.js';
 import { blocksOf, operationsIn } from '../ir/walk.js';
 import type { Change } from '../stream/change.js';
 import { dominatorsOf } from './cache.js';
@@ -32,6 +32,8 @@ class Suspects {
   readonly operations = new Set<Operation>();
   private readonly owners = new Set<Operation>();
   private readonly uprooted = new Set<Operation | Block>();
+  /** The latest of `regions` that was asked for. Most changes lie in the same one, and to compare is faster than to look up. */
+  private latestRegion: Region | null = null;
 
   constructor(
     private readonly root: Operation,
@@ -43,12 +45,9 @@ class Suspects {
   }
 
   private add(change: IrChange): void {
+    if (change.target === 'operation') return this.addPlacement(change.node, change.from?.parent, change.to?.parent);
     forEachTouched(change, this.addOperation);
     switch (change.target) {
-      case 'operation':
-        this.addBlock(change.from?.parent);
-        this.addBlock(change.to?.parent);
-        return this.uproot(change.node);
       case 'block':
         for (const place of [change.from, change.to]) if (place) this.addOwner(place.parent.parent);
         return this.uproot(change.node);
@@ -61,11 +60,24 @@ class Suspects {
       case 'operand':
       case 'successor':
       case 'attribute':
-        this.addBlock(change.node.block);
-        // What a function says of itself, such as its return type, binds its body.
-        if (change.node.kind === 'operation') change.node.regions.forEach(this.addRegion);
-        if (change.node.kind === 'operation' && change.node.block?.holdsGlobals) this.addOwner(change.node);
+        return this.addSurroundings(change.node);
     }
+  }
+
+  private addPlacement(op: Operation, from: Block | undefined, to: Block | undefined): void {
+    this.addOperation(op);
+    this.addBlock(from);
+    this.addBlock(to);
+    this.uproot(op);
+  }
+
+  /** What a change to a node's operands, successors or attributes may break, besides the node itself. */
+  private addSurroundings(node: Operation | Argument): void {
+    this.addBlock(node.block);
+    if (node.kind !== 'operation') return;
+    // What a function says of itself, such as its return type, binds its body.
+    if (node.regions.length > 0) node.regions.forEach(this.addRegion);
+    if (node.block?.holdsGlobals) this.addOwner(node);
   }
 
   private readonly addOperation = (op: Operation): void => {
@@ -78,7 +90,11 @@ class Suspects {
 
   /** Whether a block is in a region that is not, so far, to be checked whole. */
   private isUncovered(block: Block | null): boolean {
-    return block?.region != null && !this.regions.has(block.region);
+    const region = block === null ? null : block.region;
+    if (region === null || region === this.latestRegion) return false;
+    if (!this.regions.has(region)) return true;
+    this.latestRegion = region;
+    return false;
   }
 
   private readonly addRegion = (region: Region | null | undefined): void => {
@@ -97,12 +113,21 @@ class Suspects {
 
   /** A node has changed its place, so whatever uses it or its contents may be out of reach. */
   private uproot(node: Operation | Block): void {
-    if (node.erased || this.uprooted.has(node)) return;
+    if (node.erased) return;
+    const isPlain = node.kind === 'operation' && node.resultCount <= 1 && node.regions.length === 0;
+    const firstUse = isPlain ? (node.soleResult?.firstUse ?? null) : undefined;
+    // Most operations have one use or none, which is less work to add again than to remember.
+    if (firstUse === null) return;
+    if (firstUse?.next === null) return this.addOperation(firstUse.user);
+    if (this.uprooted.has(node)) return;
     this.uprooted.add(node);
+    if (isPlain) this.addUsers(node.result);
+    else this.addUsersOfContents(node);
+  }
+
+  private addUsersOfContents(node: Operation | Block): void {
     if (node.kind === 'operation') {
-      if (node.soleResult !== null) this.addUsers(node.soleResult);
-      else if (node.resultCount > 0) for (const result of node.results) this.addUsers(result);
-      if (node.regions.length === 0) return;
+      for (const result of node.results) this.addUsers(result);
       for (const region of node.regions) this.regions.add(region);
     }
     const blocks = node.kind === 'block' ? [node] : blocksOf(node);

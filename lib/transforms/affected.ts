@@ -1,4 +1,4 @@
-import { forEachTouched } from '../analysis/touched.js';
+import { operationOf } from '../analysis/touched.js';
 import type { Block } from '../ir/block.js';
 import { isIrChange } from '../ir/changes/events.js';
 import type { Operation } from '../ir/operation.js';
@@ -8,18 +8,38 @@ import type { Change } from '../stream/change.js';
 
 /** Tells `visit` of each operation that a change may have made simpler or dead: those it touches, and their neighbours. */
 export function forEachAffected(change: Change, visit: (op: Operation) => void): void {
-  // A move leaves every operand as it was. Merging blocks makes very many.
-  if (change.kind === 'move') return forEachTouched(change, visit);
   if (!isIrChange(change)) return;
-  forEachTouched(change, (op) => {
-    visit(op);
-    // A pattern may look through an operand, so an operation's users can gain from a change to it.
-    if (op.regions.length === 0 && op.soleResult !== null) for (const { user } of op.soleResult.uses) visit(user);
-  });
-  if (change.target === 'operand' || change.target === 'uses') visitDefinition(change.from, visit);
-  else if (change.target === 'block' && change.kind === 'insert') operationsIn([change.node]).forEach(visit);
-  else if (change.target === 'operation' && change.kind === 'remove')
-    for (const operand of change.node.operands) visitDefinition(operand, visit);
+  switch (change.target) {
+    case 'operation':
+      // A move leaves every operand as it was.
+      if (change.kind === 'move') return visit(change.node);
+      visitWithUsers(change.node, visit);
+      if (change.kind === 'remove') visitOperands(change.node, visit);
+      return;
+    case 'uses':
+      for (const use of change.uses) visitWithUsers(use.user, visit);
+      return visitDefinition(change.from, visit);
+    case 'operand':
+      visitWithUsers(change.node, visit);
+      return visitDefinition(change.from, visit);
+    case 'block':
+      if (change.kind === 'insert') for (const op of operationsIn([change.node])) visit(op);
+      return;
+    default:
+      return visitWithUsers(operationOf(change.node), visit);
+  }
+}
+
+/** A pattern may look through an operand, so an operation's users can gain from a change to it. */
+function visitWithUsers(op: Operation | null, visit: (op: Operation) => void): void {
+  if (op === null) return;
+  visit(op);
+  if (op.soleResult === null || op.regions.length > 0) return;
+  for (let use = op.soleResult.firstUse; use !== null; use = use.next) visit(use.user);
+}
+
+function visitOperands(op: Operation, visit: (op: Operation) => void): void {
+  for (let index = 0; index < op.operandCount; index++) visitDefinition(op.operand(index), visit);
 }
 
 function visitDefinition(value: Value | Block | null, visit: (op: Operation) => void): void {

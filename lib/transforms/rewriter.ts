@@ -33,7 +33,7 @@ export function rewriteAfter(
     worklist.add(op);
   };
   const visit = (op: Operation): void => {
-    worklist.delete(op);
+    if (worklist.size > 0) worklist.delete(op);
     if (op === root || !root.contains(op)) return;
     const before = changeCount;
     depth = (editingVisits.get(op) ?? 0) + 1;

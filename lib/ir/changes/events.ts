@@ -104,22 +104,23 @@ declare module '../../stream/change.js' {
   }
 }
 
-const IR_TARGETS: ReadonlySet<string> = new Set<IrChange['target']>([
-  'operation',
-  'block',
-  'argument',
-  'operand',
-  'successor',
-  'uses',
-  'name',
-  'type',
-  'erased',
-  'attribute',
-]);
-
 /** Whether a change is to operations, blocks or values. It narrows the type, in RxJS's `filter` too. */
 export function isIrChange(change: Change): change is IrChange {
-  return IR_TARGETS.has(change.target) && !(change instanceof CustomRecord);
+  switch (change.target) {
+    case 'operation':
+    case 'uses':
+    case 'successor':
+    case 'operand':
+    case 'block':
+    case 'argument':
+    case 'attribute':
+    case 'name':
+    case 'type':
+    case 'erased':
+      return !(change instanceof CustomRecord);
+    default:
+      return false;
+  }
 }
 
 /** @internal */

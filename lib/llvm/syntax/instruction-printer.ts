@@ -1,5 +1,6 @@
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
+import { Type } from '../../ir/type.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { isDebugRecord } from '../ir/dialect.js';
@@ -12,6 +13,7 @@ import { quote, spellMetadataName } from './strings.js';
 
 const CONTINUATION = '\n          ';
 const MISSING = '<missing>';
+const USUAL_ALIGNMENTS = new Map<AttributeValue, string>([1, 2, 4, 8, 16].map((bytes) => [bytes, `, align ${bytes}`]));
 
 /** Prints instructions in LLVM's layout. It prints what is there, so an invalid one can be looked at. */
 export class InstructionPrinter {
@@ -22,14 +24,7 @@ export class InstructionPrinter {
   ) {}
 
   print(op: Operation): string {
-    if (isDebugRecord(op)) {
-      const location = op.attribute('!dbg');
-      const parts = [
-        ...op.operands.map((each) => this.names.of(each)),
-        location instanceof MetadataNode ? this.names.node(location) : MISSING,
-      ];
-      return `${op.name}(${parts.join(', ')})`;
-    }
+    if (isDebugRecord(op)) return this.debugRecord(op);
     const result = op.soleResult === null ? '' : `${this.names.of(op.soleResult)} = `;
     if (op.attributeList.length === 0) return result + op.name + this.body(op);
     return result + this.opcode(op) + this.body(op) + this.attachments(op, ', ');
@@ -66,9 +61,19 @@ export class InstructionPrinter {
     return space === 0 && this.programAddressSpace === 0 ? '' : ` addrspace(${space})`;
   }
 
+  private debugRecord(op: Operation): string {
+    let text = `${op.name}(`;
+    for (let index = 0; index < op.operandCount; index++) text += `${this.names.of(op.operand(index))}, `;
+    const location = op.attribute('!dbg');
+    return `${text}${location instanceof MetadataNode ? this.names.node(location) : MISSING})`;
+  }
+
   private attachment(lead: string, value: AttributeValue): string {
-    if (Array.isArray(value)) return value.map((each: AttributeValue) => this.attachment(lead, each)).join('');
-    return `${lead} ${value instanceof MetadataNode ? this.names.node(value) : String(value)}`;
+    if (value instanceof MetadataNode) return `${lead} ${this.names.node(value)}`;
+    if (!Array.isArray(value)) return `${lead} ${String(value)}`;
+    let text = '';
+    for (const each of value as readonly AttributeValue[]) text += this.attachment(lead, each);
+    return text;
   }
 
   private opcode(op: Operation): string {
@@ -114,16 +119,20 @@ export class InstructionPrinter {
         return ` ${resultType}${this.phiEntries(op)}`;
       case 'ret':
         return op.operandCount === 0 ? ' void' : ` ${this.typedFrom(op, 0)}`;
-      case 'alloca': {
-        const address = op.soleResult && typeOf(op.soleResult);
-        const space =
-          address?.kind === 'pointer' && address.addressSpace !== 0 ? `, addrspace(${address.addressSpace})` : '';
-        return `${spaced(op, 'allocatedType')}${op.operandCount > 0 ? `, ${this.typedFrom(op, 0)}` : ''}${align(op)}${space}`;
-      }
+      case 'alloca':
+        return this.alloca(op);
       default:
         if (INTEGER_BINARY.has(op.name) || FLOAT_BINARY.has(op.name)) return ` ${this.sharingType(op)}`;
         return CASTS.has(op.name) ? ` ${this.typedFrom(op, 0)} to ${resultType}` : this.rareBody(op, resultType);
     }
+  }
+
+  private alloca(op: Operation): string {
+    const address = op.soleResult && typeOf(op.soleResult);
+    const space =
+      address?.kind === 'pointer' && address.addressSpace !== 0 ? `, addrspace(${address.addressSpace})` : '';
+    const count = op.operandCount > 0 ? `, ${this.typedFrom(op, 0)}` : '';
+    return `${spaced(op, 'allocatedType')}${count}${align(op)}${space}`;
   }
 
   private rareBody(op: Operation, resultType: string): string {
@@ -196,11 +205,14 @@ export class InstructionPrinter {
       this.codeAddressSpace(typeOf(call.callee)) +
       type;
     const text = `${head} ${names.of(call.callee)}(${list})${this.functionAttributes(op)}`;
-    if (op.attribute('bundles') === undefined) return text;
+    return op.attribute('bundles') === undefined ? text : text + this.bundles(call);
+  }
+
+  private bundles(call: Call): string {
     const bundles = call.bundles.map(
-      ({ tag, operands }) => `${quote(tag)}(${operands.map((each) => names.typed(each)).join(', ')})`,
+      ({ tag, operands }) => `${quote(tag)}(${operands.map((each) => this.names.typed(each)).join(', ')})`,
     );
-    return `${text} [ ${bundles.join(', ')} ]`;
+    return ` [ ${bundles.join(', ')} ]`;
   }
 
   private phiEntries(op: Operation): string {
@@ -255,12 +267,14 @@ function followsInRank(flag: string, index: number, flags: readonly string[]): b
 /** An attribute's text after a space; empty if it is not set. */
 export function spaced(op: Operation, name: string): string {
   const value = op.attribute(name);
-  return value === undefined ? '' : ` ${String(value)}`;
+  if (value === undefined) return '';
+  // It is slow to have the engine look for an object's `toString`.
+  return ` ${value instanceof Type ? value.text : String(value)}`;
 }
 
 function align(op: Operation): string {
   const value = op.attribute('align');
-  return value === undefined ? '' : `, align ${String(value)}`;
+  return value === undefined ? '' : (USUAL_ALIGNMENTS.get(value) ?? `, align ${String(value)}`);
 }
 
 function atomic(op: Operation): string {

@@ -7,31 +7,33 @@ export function isValidCast(opcode: string, from: LlvmType, to: LlvmType): boole
   if (opcode === 'bitcast') return isValidBitcast(from, to);
   if (!sameShape(from, to)) return false;
   const growth = bitsOf(target) - bitsOf(source);
-  const converts = (sourceKind: string, targetKind: string): boolean =>
-    source.kind === sourceKind && target.kind === targetKind;
   switch (opcode) {
     case 'trunc':
-      return converts('integer', 'integer') && growth < 0;
+      return converts(source, target, 'integer', 'integer') && growth < 0;
     case 'zext':
     case 'sext':
-      return converts('integer', 'integer') && growth > 0;
+      return converts(source, target, 'integer', 'integer') && growth > 0;
     case 'fptrunc':
-      return converts('float', 'float') && growth < 0;
+      return converts(source, target, 'float', 'float') && growth < 0;
     case 'fpext':
-      return converts('float', 'float') && growth > 0;
+      return converts(source, target, 'float', 'float') && growth > 0;
     case 'fptoui':
     case 'fptosi':
-      return converts('float', 'integer');
+      return converts(source, target, 'float', 'integer');
     case 'uitofp':
     case 'sitofp':
-      return converts('integer', 'float');
+      return converts(source, target, 'integer', 'float');
     case 'inttoptr':
-      return converts('integer', 'pointer');
+      return converts(source, target, 'integer', 'pointer');
     case 'addrspacecast':
       return source.kind === 'pointer' && target.kind === 'pointer' && source.addressSpace !== target.addressSpace;
     default:
-      return converts('pointer', 'integer');
+      return converts(source, target, 'pointer', 'integer');
   }
+}
+
+function converts(source: LlvmType, target: LlvmType, sourceKind: string, targetKind: string): boolean {
+  return source.kind === sourceKind && target.kind === targetKind;
 }
 
 /** Whether both are scalars, or vectors of one length. */

@@ -1,4 +1,5 @@
 /* What each instruction asks of its operands, result and successors. The builder checks the same rules. */
+import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
 import { attributeOf, isAlignment } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
@@ -21,13 +22,14 @@ import { scalarOf, typeOf, Types, type LlvmType } from '../ir/types.js';
 import { DEBUG_RECORDS, SANITIZER_FLAGS } from '../syntax/keywords.js';
 import { isValidCast, sameShape } from './casts.js';
 
-const MANY = Infinity;
+/** More than any instruction has. Unlike `Infinity`, it is a small integer, which compares faster. */
+const MANY = 2 ** 30 - 1;
 const UNSIZED: ReadonlySet<string | undefined> = new Set(['void', 'function', 'label', 'metadata', 'token', undefined]);
 
 interface Rule {
   /** The least and the most. */
   readonly operands: readonly [number, number];
-  readonly successors?: readonly [number, number];
+  readonly successors: readonly [number, number];
   /** Undefined where either is allowed. */
   readonly hasResult: boolean | undefined;
   /** What `holds` asks, for the message. */
@@ -50,12 +52,18 @@ const mayBeAtomic = (op: Operation, never: string): boolean =>
 const indexedType = (op: Operation): LlvmType | undefined =>
   memberAt(at(op, 0), [attributeOf(op, 'indices') ?? []].flat());
 
+function areAllOfType(op: Operation, type: LlvmType): boolean {
+  for (let index = 0; index < op.operandCount; index++) if (at(op, index) !== type) return false;
+  return true;
+}
+
 /** A typed pointer's pointee is not checked, since LLVM 17 and later read such files with opaque pointers. */
 const agree = (left: LlvmType | undefined, right: LlvmType): boolean =>
   left === right || (left?.kind === 'pointer' && right.kind === 'pointer' && left.addressSpace === right.addressSpace);
 
 const value = (operands: number | [number, number], needs?: string, holds?: Rule['holds']): Rule => ({
   operands: typeof operands === 'number' ? [operands, operands] : operands,
+  successors: [0, 0],
   hasResult: true,
   needs,
   holds,
@@ -124,7 +132,7 @@ const OTHER_RULES: Readonly<Record<string, Rule>> = {
     value(
       [0, MANY],
       "a value of its result's type for each block",
-      (op, result) => op.operandCount === op.successorCount && op.operands.every((each) => each.type === result),
+      (op, result) => op.operandCount === op.successorCount && areAllOfType(op, result),
     ),
   ),
   va_arg: value(1, 'a pointer', (op) => isPointer(at(op, 0))),
@@ -251,7 +259,7 @@ const OTHER_RULES: Readonly<Record<string, Rule>> = {
   ),
 };
 
-const RULES: ReadonlyMap<string, Rule> = new Map([
+const NAMED_RULES: readonly (readonly [name: string, rule: Rule])[] = [
   ...[...INTEGER_BINARY].map((name) => [name, arithmetic(2, 'integer')] as const),
   ...[...FLOAT_BINARY].map((name) => [name, arithmetic(2, 'float')] as const),
   ...[...CASTS].map(
@@ -273,31 +281,38 @@ const RULES: ReadonlyMap<string, Rule> = new Map([
       ] as const,
   ),
   ...Object.entries(OTHER_RULES),
-]);
+];
+
+/** Each rule is made afresh here. With one shape for all of them, the code that reads them stays monomorphic and fast. */
+const RULES: ReadonlyMap<string, Rule> = new Map(
+  NAMED_RULES.map(([name, { operands, successors, hasResult, needs, holds }]) => [
+    name,
+    { operands, successors, hasResult, needs, holds },
+  ]),
+);
 
 /** What is wrong with an instruction by itself, if anything. */
 export function whyInvalid(op: Operation): string | undefined {
   const rule = RULES.get(op.name);
   if (rule === undefined) return 'this is not an LLVM instruction';
-  const { operands, successors = NO_SUCCESSORS, hasResult, holds } = rule;
-  if (op.operandCount < operands[0] || op.operandCount > operands[1])
-    return `it cannot have ${op.operandCount} operands`;
-  const successorCount = op.successorCount;
+  const { operands, successors, hasResult, holds } = rule;
+  const { operandCount, successorCount, soleResult } = op;
+  if (operandCount < operands[0] || operandCount > operands[1]) return `it cannot have ${operandCount} operands`;
   if (successorCount < successors[0] || successorCount > successors[1])
     return `it cannot have ${successorCount} successors`;
-  if (op.resultCount > 1 || hasResult === (op.soleResult === null))
-    return `it cannot have ${op.results.length} results`;
+  if (op.resultCount > 1 || hasResult === (soleResult === null)) return `it cannot have ${op.resultCount} results`;
   if (op.regions.length > 0) return 'it cannot have regions';
-  const result = op.soleResult === null ? Types.of(op.context).void : typeOf(op.soleResult);
-  if (op.soleResult !== null && result.kind === 'void') return 'a result cannot have type void';
-  if (holds !== undefined && !holds(op, result)) {
-    const words = WORD_ATTRIBUTES.flatMap((name) => (op.attribute(name) ? `'${op.attribute(name)}' ` : [])).join('');
-    return `it needs ${rule.needs}, and has ${words}(${op.operands.map(typeOf).join(', ')}) -> ${result}`;
-  }
+  const result = soleResult === null ? Types.of(op.context).void : typeOf(soleResult);
+  if (soleResult !== null && result.kind === 'void') return 'a result cannot have type void';
+  if (holds !== undefined && !holds(op, result)) return describeMisfit(op, rule, result);
   return whyBadAttribute(op);
 }
 
-const NO_SUCCESSORS = [0, 0] as const;
+function describeMisfit(op: Operation, rule: Rule, result: LlvmType): string {
+  const words = WORD_ATTRIBUTES.flatMap((name) => (op.attribute(name) ? `'${op.attribute(name)}' ` : [])).join('');
+  return `it needs ${rule.needs}, and has ${words}(${op.operands.map(typeOf).join(', ')}) -> ${result}`;
+}
+
 const WORD_ATTRIBUTES = ['predicate', 'operation', 'ordering', 'failureOrdering'] as const;
 
 /** What can be set to `true` besides the flags of instructions. */
@@ -314,13 +329,11 @@ export function whyBadAttribute(op: Operation): string | undefined {
     if (content === true && !FLAGS_OF.get(op.name)?.has(name) && !SWITCHES.has(name) && !name.includes('.'))
       return `it cannot have the flag ${name}${FLAG_RANKS.has(name) ? '' : " (a mark of your own needs a '.' in its name)"}`;
     if (name === 'align' && !isAlignment(content as number)) return 'its alignment must be a power of two';
-    if (
-      name[0] === '!' &&
-      !(content instanceof MetadataNode) &&
-      ![content].flat().every((each) => each instanceof MetadataNode)
-    ) {
-      return `its attachment ${name} must be a metadata node`;
-    }
+    if (name[0] === '!' && !isAttachable(content)) return `its attachment ${name} must be a metadata node`;
   }
   return undefined;
+}
+
+function isAttachable(content: AttributeValue): boolean {
+  return content instanceof MetadataNode || [content].flat().every((each) => each instanceof MetadataNode);
 }

@@ -29,7 +29,7 @@ export function verify(op: Operation): Problem[] {
 export const llvmRules: DialectRules = {
   checkOperation(op, report) {
     const isMember = MEMBERS.has(op.name);
-    const cause = whyBad(op);
+    const cause = isMember ? whyBadMember(op) : whyBadOther(op);
     if (cause !== undefined) report(op, cause);
     if (op.block !== null && isMember !== op.block.holdsGlobals) {
       report(op, `it must be directly inside a ${isMember ? 'module' : 'function'}`);
@@ -41,12 +41,7 @@ export const llvmRules: DialectRules = {
     if (block.parent!.name !== 'function') return;
     if (!block.last?.traits.terminator) report(block, 'it does not end in a terminator');
     if (block.previous !== null && block.arguments.length > 0) report(block, 'only the entry block can have arguments');
-    let first = block.first;
-    if (first?.name === 'phi') {
-      const { predecessors } = block;
-      for (; first?.name === 'phi'; first = first.next)
-        if (!listsEachOnce(first, predecessors)) checkPhi(first, countEach(predecessors), report);
-    }
+    let first = block.first?.name === 'phi' ? checkPhis(block, report) : block.first;
     while (first !== null && isDebugRecord(first)) first = first.next;
     for (let op = first; op !== null; op = op.next) {
       if (op.name === 'phi') report(op, 'phis must be at the start of their block');
@@ -57,11 +52,12 @@ export const llvmRules: DialectRules = {
   },
 };
 
+/** The most predecessors that are matched with a phi's entries by searching. */
+const MAX_MATCHED = 16;
 const MEMBERS: ReadonlySet<string> = new Set(['function', 'global', 'alias', 'ifunc', 'metadata']);
 
-function whyBad(op: Operation): string | undefined {
-  if (op.name === 'module') return whyBadModule(op);
-  return MEMBERS.has(op.name) ? whyBadMember(op) : whyInvalid(op);
+function whyBadOther(op: Operation): string | undefined {
+  return op.name === 'module' ? whyBadModule(op) : whyInvalid(op);
 }
 
 function whyBadModule(op: Operation): string | undefined {
@@ -108,10 +104,26 @@ function checkSubprograms(body: Block, report: Report): void {
   }
 }
 
+/** Checks the phis that a block starts with, and returns what follows them. */
+function checkPhis(block: Block, report: Report): Operation | null {
+  const { predecessors } = block;
+  let op = block.first;
+  for (; op?.name === 'phi'; op = op.next)
+    if (!listsEachOnce(op, predecessors)) checkPhi(op, countEach(predecessors), report);
+  return op;
+}
+
 /** The common case, which needs no tables: a few different predecessors, each with one entry. */
-function listsEachOnce({ successors }: Operation, predecessors: readonly Block[]): boolean {
-  if (predecessors.length !== successors.length || predecessors.length > 16) return false;
-  return successors.every((block, index) => predecessors.includes(block) && successors.indexOf(block) === index);
+function listsEachOnce(phi: Operation, predecessors: readonly Block[]): boolean {
+  const count = predecessors.length;
+  if (count !== phi.successorCount || count > MAX_MATCHED) return false;
+  // Each entry marks the first predecessor that it names, by a bit.
+  let matched = 0;
+  for (let index = 0; index < count; index++) {
+    const place = predecessors.indexOf(phi.successor(index));
+    if (place >= 0) matched |= 1 << place;
+  }
+  return matched === (1 << count) - 1;
 }
 
 function countEach(blocks: readonly Block[]): Map<Block, number> {
