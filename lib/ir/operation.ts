@@ -242,7 +242,7 @@ export class Operation {
   /** Whether anything but debug information uses one of its results. */
   get isUsed(): boolean {
     if (this._result !== null) return this._result.isUsed;
-    return this.results.some((result) => result.isUsed);
+    return this._rare !== null && this._rare.results.some((result) => result.isUsed);
   }
 
   /** How many operands it has. */

@@ -21,35 +21,57 @@ export function moveTail(block: Block, op: Operation, tail: Block): void {
 
 export function mergeIntoPredecessor(block: Block): void {
   checkAttached(block, block._region, 'merge');
-  const { predecessors } = block;
-  const [predecessor] = predecessors;
-  const cannot = (cause: string): never => refuse('invalid-argument', 'merge', block, cause);
-  if (predecessors.length !== 1 || predecessor === block) cannot('it needs exactly one predecessor, other than itself');
-  if (block.contains(predecessor.parent)) cannot('its predecessor is nested in it');
-  const branch = predecessor._last!;
-  if (!branch.traits.branch || branch.isUsed) cannot(`${describe(branch)} is not a plain branch`);
-  if (branch.operandCount !== block._arguments.length) cannot('the branch does not pass one value for each argument');
-  const other = block.uses.find((use) => use.user !== branch && !(use.role === 'successor' && use.user.traits.phi));
-  if (other) refuse('in-use', 'merge', block, `it is still used by ${describe(other.user)}`);
-
-  const phis = block.operations.filter((op) => op.traits.phi);
-  if (phis.some((phi) => phi.operandCount !== 1)) cannot('each of its phis needs exactly one entry');
-  const entering: Value[] = [...block._arguments, ...phis.map((phi) => phi.result)];
-  const incoming = [...branch.operands, ...phis.map((phi) => phi.operand(0))];
-  const isEntering = new Set(entering);
-  const plans = entering.map((value, index) => {
-    checkReplacement(block, 'merge', value, incoming[index]);
-    if (isEntering.has(incoming[index])) cannot(`it is entered with its own value, ${describe(incoming[index])}`);
-    return planReplacement(value, incoming[index], value.uses);
-  });
+  const branch = checkedBranchTo(block);
+  const predecessor = branch._block!;
+  const phis: Operation[] = [];
+  for (let op = block._first; op !== null; op = op._next) if (op.traits.phi) phis.push(op);
+  const isEnteredWithValues = phis.length > 0 || block._arguments.length > 0;
+  const plans = isEnteredWithValues ? planEntering(block, branch, phis) : [];
 
   block.context.batch(() => {
     for (const plan of plans) plan();
-    for (const op of [...phis, branch]) op.erase();
+    for (const phi of phis) phi.erase();
+    branch.erase();
     moveFrom(block._first, predecessor);
     block.replaceAllUsesWith(predecessor);
     block.erase();
   });
+}
+
+/** The one plain branch to a block. It refuses the merge if there is none, or if anything else but phis uses the block. */
+function checkedBranchTo(block: Block): Operation {
+  const { predecessors } = block;
+  if (predecessors.length !== 1 || predecessors[0] === block)
+    refuseMerge(block, 'it needs exactly one predecessor, other than itself');
+  if (block.contains(predecessors[0].parent)) refuseMerge(block, 'its predecessor is nested in it');
+  const branch = predecessors[0]._last!;
+  if (!branch.traits.branch || branch.isUsed) refuseMerge(block, `${describe(branch)} is not a plain branch`);
+  if (branch.operandCount !== block._arguments.length)
+    refuseMerge(block, 'the branch does not pass one value for each argument');
+  for (let use = block._firstUse; use !== null; use = use._next) {
+    const isPhiEntry = use.role === 'successor' && use.user.traits.phi;
+    if (use.user !== branch && !isPhiEntry)
+      refuse('in-use', 'merge', block, `it is still used by ${describe(use.user)}`);
+  }
+  return branch;
+}
+
+/** Checks that a block's arguments and phis can be replaced by what the branch brings, and returns the steps that do it. */
+function planEntering(block: Block, branch: Operation, phis: readonly Operation[]): (() => void)[] {
+  if (phis.some((phi) => phi.operandCount !== 1)) refuseMerge(block, 'each of its phis needs exactly one entry');
+  const entering: Value[] = [...block._arguments, ...phis.map((phi) => phi.result)];
+  const incoming = [...branch.operands, ...phis.map((phi) => phi.operand(0))];
+  const isEntering = new Set(entering);
+  return entering.map((value, index) => {
+    const replacement = incoming[index];
+    checkReplacement(block, 'merge', value, replacement);
+    if (isEntering.has(replacement)) refuseMerge(block, `it is entered with its own value, ${describe(replacement)}`);
+    return planReplacement(value, replacement, value.uses);
+  });
+}
+
+function refuseMerge(block: Block, cause: string): never {
+  refuse('invalid-argument', 'merge', block, cause);
 }
 
 function moveFrom(first: Operation | null, destination: Block): void {

@@ -87,7 +87,7 @@ export function insertSlot(use: Use, index: number): void {
   if (!isInSlot(use, index)) {
     if (list === 'successor') op._successors = withUse(op._successors, index, use);
     else if (index >= INLINE_SLOTS) op._laterUses = withUse(op._laterUses, index - INLINE_SLOTS, use);
-    else setOperandUses(op, operandUses(op).toSpliced(index, 0, use));
+    else insertInline(op, index, use);
   }
   renumberFrom(op, list, index);
 }
@@ -99,7 +99,7 @@ export function removeSlot(use: Use, index: number): void {
   if (isInSlot(use, index)) {
     if (list === 'successor') op._successors.splice(index, 1);
     else if (index >= INLINE_SLOTS) op._laterUses.splice(index - INLINE_SLOTS, 1);
-    else setOperandUses(op, operandUses(op).toSpliced(index, 1));
+    else removeInline(op, index);
   }
   renumberFrom(op, list, index);
 }
@@ -112,21 +112,25 @@ function createUses(op: Operation, values: readonly (Value | Block)[], role: Rol
   return uses;
 }
 
-function operandUses(op: Operation): Use[] {
-  const inline = [op._use0, op._use1].filter((use) => use !== null);
-  return inline.concat(op._laterUses);
+/** Adds one of the first two operands. The only call comes first, so a throw leaves them all as they were. */
+function insertInline(op: Operation, index: number, use: Use): void {
+  if (op._use1 !== null) op._laterUses = withUse(op._laterUses, 0, op._use1);
+  op._use1 = index === 0 ? op._use0 : use;
+  if (index === 0) op._use0 = use;
 }
 
-function setOperandUses(op: Operation, uses: readonly Use[]): void {
-  op._laterUses = uses.slice(INLINE_SLOTS);
-  op._use0 = uses[0] ?? null;
-  op._use1 = uses[1] ?? null;
+/** Takes out one of the first two operands. The only call comes first here too. */
+function removeInline(op: Operation, index: number): void {
+  const third = op._laterUses.length > 0 ? op._laterUses.shift()! : null;
+  if (index === 0) op._use0 = op._use1;
+  op._use1 = third;
 }
 
 /** The empty list is shared by all operations, so it is replaced. Any other is changed in place. */
 function withUse(list: Use[], index: number, use: Use): Use[] {
   if (list === NO_USES) return [use];
-  list.splice(index, 0, use);
+  if (index === list.length) list.push(use);
+  else list.splice(index, 0, use);
   return list;
 }
 

@@ -225,19 +225,25 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     // What has been reverted is not counted, so it has no effect on the numbers that later passes draw.
     const seed = (this.options.seed ?? 1) + SEED_STRIDE * this.keptCount;
     let own: Random | undefined;
-    return {
+    const tools: PassTools<Root> = {
       context: this.program.context,
       root: this.program.root,
       options: pass.options ?? {},
-      get recent() {
-        return focus?.changes;
-      },
+      recent: undefined,
       random() {
         if (randomness !== undefined) return randomness.draw(subject);
         own ??= seededRandom(seed);
         return own();
       },
       speculate: (name, body) => this.speculate(name, subject, body),
+    };
+    // An object with a getter of its own is slow to make, so only a pass under a focus gets one.
+    if (focus === undefined) return tools;
+    return {
+      ...tools,
+      get recent() {
+        return focus.changes;
+      },
     };
   }
 

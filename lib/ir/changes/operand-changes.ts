@@ -18,8 +18,6 @@ import {
 } from '../use-slots.js';
 import type { Value } from '../value.js';
 
-const WITH_ARTICLE = { operand: 'an operand', successor: 'a successor' };
-
 export function setUse(use: Use, value: Value | Block, action: string): void {
   const op = use.user;
   // Only a detached operation can be erased, and its block is the field that an edit reads anyway.
@@ -30,7 +28,7 @@ export function setUse(use: Use, value: Value | Block, action: string): void {
 }
 
 export function insertUse(op: Operation, list: SlotList, index: number, value: Value | Block): void {
-  const action = `add ${WITH_ARTICLE[list]} to`;
+  const action = list === 'operand' ? 'add an operand to' : 'add a successor to';
   checkAlive(op, action);
   checkIndex(op, action, index, slotCount(op, list) + 1);
   checkPartner(op, action, value, list === 'operand' ? 'value' : 'block');
@@ -39,7 +37,7 @@ export function insertUse(op: Operation, list: SlotList, index: number, value: V
 }
 
 export function removeUse(op: Operation, list: SlotList, index: number): void {
-  const action = `remove ${WITH_ARTICLE[list]} of`;
+  const action = list === 'operand' ? 'remove an operand of' : 'remove a successor of';
   checkAlive(op, action);
   checkIndex(op, action, index, slotCount(op, list));
   const use = slotAt(op, list, index)!;

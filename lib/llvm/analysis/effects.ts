@@ -104,7 +104,8 @@ export function underlyingObject(pointer: Value): Operation | undefined {
 
 /** Whether `own` goes through a stack slot or a `noalias` parameter, and `other` plainly goes through something else. */
 function excludes(own: MemoryAccess, other: MemoryAccess): boolean {
-  const [origin, otherOrigin] = [originOf(own.pointer), originOf(other.pointer)];
+  const origin = originOf(own.pointer);
+  const otherOrigin = originOf(other.pointer);
   // Any other pointer, such as one that was loaded, may be a copy of this one.
   const isIndependent = otherOrigin.kind === 'argument' || underlyingObject(otherOrigin) !== undefined;
   if (origin === otherOrigin || !isIndependent || own.op.parent !== other.op.parent) return false;

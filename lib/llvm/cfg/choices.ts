@@ -27,7 +27,8 @@ function isArm(block: Block): boolean {
 
 /** Where the two sides of a branch meet, if each goes there at once or through an arm. */
 function joinOf({ whenTrue, whenFalse }: ConditionalBranch): Block | undefined {
-  const [afterTrue, afterFalse] = [whenTrue, whenFalse].map((side) => (isArm(side) ? side.last!.successor(0) : side));
+  const afterTrue = isArm(whenTrue) ? whenTrue.last!.successor(0) : whenTrue;
+  const afterFalse = isArm(whenFalse) ? whenFalse.last!.successor(0) : whenFalse;
   if (afterTrue === afterFalse || afterTrue === whenFalse) return afterTrue;
   return afterFalse === whenTrue ? afterFalse : undefined;
 }
@@ -39,14 +40,29 @@ export function formSelects(block: Block): void {
   const branch = ConditionalBranch.of(block.last);
   if (branch === undefined || branch.whenTrue === branch.whenFalse) return;
   const join = joinOf(branch);
-  if (join === undefined || join === block || keepsBranches(block)) return;
+  if (join === undefined || join === block) return;
+  const hoisted = speculatedFor(branch, join);
+  if (hoisted !== undefined && !keepsBranches(block)) replaceBySelects(branch, join, hoisted);
+}
 
-  const sources = [branch.whenTrue, branch.whenFalse].map((each) => (each === join ? block : each));
-  const arms = sources.filter((each) => each !== block);
-  const bodies = arms.map((arm) => bodyOf(arm, MAX_SPECULATED));
-  const hoisted = bodies.flatMap((body) => body ?? []);
-  if (bodies.includes(undefined) || hoisted.length > MAX_SPECULATED) return;
-  if (!hoisted.every((op) => isSpeculatable(op) && promises.allowMove(op))) return;
+/** What the arms of a branch compute before `join`; undefined unless it is little, and can run whichever way is taken. */
+function speculatedFor(branch: ConditionalBranch, join: Block): Operation[] | undefined {
+  const hoisted: Operation[] = [];
+  for (const side of branch.op.successors) {
+    const body = side === join ? [] : bodyOf(side, MAX_SPECULATED - hoisted.length);
+    if (body === undefined) return undefined;
+    for (const op of body) {
+      if (!isSpeculatable(op) || !promises.allowMove(op)) return undefined;
+      hoisted.push(op);
+    }
+  }
+  return hoisted;
+}
+
+/** Does nothing if the phis of `join` would need too many selects, or one of values that cannot be selected. */
+function replaceBySelects(branch: ConditionalBranch, join: Block, hoisted: readonly Operation[]): void {
+  const block = branch.op.block!;
+  const sources = branch.op.successors.map((each) => (each === join ? block : each));
   const phis = Phi.allIn(join).map((phi) => ({ phi, values: sources.map((source) => phi.valueFor(source)!) }));
   const differing = phis.filter(({ values }) => values[0] !== values[1]);
   if (differing.length > MAX_SELECTS || !differing.every(({ values }) => values.every(isSelectable))) return;
@@ -63,7 +79,7 @@ export function formSelects(block: Block): void {
   promises.forReplace(first.last!, jump);
   promises.forMerge(jump, second.last!);
   branch.op.erase();
-  for (const arm of arms) arm.erase();
+  for (const source of sources) if (source !== block) source.erase();
 }
 
 function choose({ op, condition }: ConditionalBranch, whenTrue: Value, whenFalse: Value): Value {
@@ -86,8 +102,8 @@ function dispatchOf(terminator: Operation): Dispatch | undefined {
   const test = Comparison.of(branch?.condition.definition);
   if (branch === undefined || test === undefined) return Switch.of(terminator);
   if ((test.predicate !== 'eq' && test.predicate !== 'ne') || integerOf(test.right) === undefined) return undefined;
-  const [destination, defaultDestination] =
-    test.predicate === 'eq' ? [branch.whenTrue, branch.whenFalse] : [branch.whenFalse, branch.whenTrue];
+  const destination = test.predicate === 'eq' ? branch.whenTrue : branch.whenFalse;
+  const defaultDestination = test.predicate === 'eq' ? branch.whenFalse : branch.whenTrue;
   return { condition: test.left, cases: [{ value: test.right, destination }], defaultDestination };
 }
 
@@ -106,7 +122,12 @@ export function formSwitch(block: Block): void {
   if (second?.condition !== first.condition || solePredecessorOf(next) === undefined || hasAddressTaken(next)) return;
   if (!onlyDispatches(next) || keepsBranches(block)) return;
   // One switch could not say which of its edges a loop's hints are for.
-  if (hasLoopHints(block.last!) || hasLoopHints(next.last!)) return;
+  if (!hasLoopHints(block.last!) && !hasLoopHints(next.last!)) joinDispatches(block, first, second);
+}
+
+/** `second` ends the block that `first` goes to by default. It does nothing if a phi would need two values for `block`. */
+function joinDispatches(block: Block, first: Dispatch, second: Dispatch): void {
+  const next = first.defaultDestination;
   const { defaultDestination } = second;
   const decided = new Set(first.cases.map(({ value }) => value));
   const added = second.cases.filter(({ value }) => !decided.has(value));

@@ -1,6 +1,7 @@
 /* Code that never runs, and edges that are never taken. */
 import type { Block } from '../../ir/block.js';
 import { eraseBlocks } from '../../ir/erase.js';
+import { NodeNumbers } from '../../ir/node-numbers.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Region } from '../../ir/region.js';
 import { operationsIn } from '../../ir/walk.js';
@@ -29,26 +30,36 @@ import {
  * reaches; those are returned.
  */
 export function eraseUnreachableBlocks(region: Region): Block[] {
-  const { blocks } = region;
-  const live = new Set<Block>();
-  const reach = (roots: readonly Block[]): void => {
-    const pending = roots.slice();
-    for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
-      if (live.has(block)) continue;
-      live.add(block);
-      for (const next of block.successors) pending.push(next);
-    }
-  };
-  reach(blocks.slice(0, 1));
-  if (live.size === blocks.length) return [];
-  const unreachable = blocks.filter((block) => !live.has(block));
-  reach(unreachable.filter(hasAddressTaken));
-  const dead = unreachable.filter((block) => !live.has(block));
-  region.parent.context.batch(() => eraseDeadBlocks(dead, live));
-  return unreachable.filter((block) => live.has(block));
+  const live = new NodeNumbers<Block>();
+  if (region.first !== null) addReachable(region.first, live);
+  const unreachable: Block[] = [];
+  for (let block = region.first; block !== null; block = block.next) if (!live.has(block)) unreachable.push(block);
+  return unreachable.length === 0 ? unreachable : eraseUnlessAddressed(unreachable, live);
 }
 
-function eraseDeadBlocks(dead: readonly Block[], live: ReadonlySet<Block>): void {
+/** Adds a block, and all that it reaches, to a set that holds the successors of its members already. */
+function addReachable(root: Block, live: NodeNumbers<Block>): void {
+  if (live.has(root)) return;
+  for (let number = live.add(root); number < live.nodes.length; number++) {
+    const block = live.nodes[number];
+    for (let index = 0; ; index++) {
+      const next = block.successorAt(index);
+      if (next === undefined) break;
+      if (!live.has(next)) live.add(next);
+    }
+  }
+}
+
+/** Returns those of the blocks that have to stay. */
+function eraseUnlessAddressed(unreachable: readonly Block[], live: NodeNumbers<Block>): Block[] {
+  for (const block of unreachable) if (hasAddressTaken(block)) addReachable(block, live);
+  const dead = unreachable.filter((block) => !live.has(block));
+  const kept = unreachable.filter((block) => live.has(block));
+  unreachable[0].context.batch(() => eraseDeadBlocks(dead, live));
+  return kept;
+}
+
+function eraseDeadBlocks(dead: readonly Block[], live: NodeNumbers<Block>): void {
   for (const block of dead) for (const next of block.successors) if (live.has(next)) forgetEdge(block, next);
   for (const { soleResult: result } of operationsIn(dead)) {
     if (result?.users.some((user) => live.has(user.block!)))
@@ -63,9 +74,9 @@ export function foldBranch(block: Block): void {
   const branch = ConditionalBranch.of(block.last);
   if (branch === undefined) return;
   const { op, condition, whenTrue, whenFalse } = branch;
-  const known = destinationsOf(op)(condition);
+  const known = integerOf(condition);
   const negation = condition.definition;
-  if (known !== undefined) replaceTerminator(op, known);
+  if (known !== undefined) replaceTerminator(op, known === 0n ? whenFalse : whenTrue);
   else if (whenTrue === whenFalse || isDeadEnd(whenFalse)) replaceTerminator(op, whenTrue);
   else if (isDeadEnd(whenTrue)) replaceTerminator(op, whenFalse);
   else if (negation?.name === 'xor' && integerOf(negation.operand(1)) === -1n) {
@@ -78,8 +89,10 @@ export function foldBranch(block: Block): void {
 
 export function foldSwitch(block: Block): void {
   const choice = Switch.of(block.last);
-  if (choice === undefined) return;
-  const { op, condition, cases, defaultDestination } = choice;
+  if (choice !== undefined) foldCases(choice, block);
+}
+
+function foldCases({ op, condition, cases, defaultDestination }: Switch, block: Block): void {
   const known = destinationsOf(op)(condition);
   if (known !== undefined) return replaceTerminator(op, known);
   const targets = new Set(op.successors.filter((each) => !isDeadEnd(each)));

@@ -23,15 +23,43 @@ export function iteratedFrontier(tree: DominatorTree, defining: Iterable<Block>)
   return joins;
 }
 
+/** The part of the iterated frontier of `defining` where a value is needed. Each of `reading` uses the one it starts with. */
+export function liveFrontier(tree: DominatorTree, defining: ReadonlySet<Block>, reading: ReadonlySet<Block>): Block[] {
+  const candidates = iteratedFrontier(tree, defining);
+  if (candidates.size === 0) return [];
+
+  // What a block starts with comes from the ends of its predecessors if it has a phi, and otherwise from its dominator.
+  const sourcesOf = (block: Block): Block[] => {
+    if (candidates.has(block)) return block.predecessors;
+    const dominator = tree.immediateDominator(block);
+    return dominator === null ? [] : [dominator];
+  };
+  const sources: Block[] = [];
+  for (const block of [...reading, ...candidates]) for (const source of sourcesOf(block)) sources.push(source);
+  const definitions = tree.nearestDominators(new Set([...defining, ...candidates]), sources);
+  const live = new Set(reading);
+  for (const block of live) {
+    for (const source of sourcesOf(block)) {
+      const definition = definitions.get(source);
+      if (definition !== undefined && !defining.has(definition)) live.add(definition);
+    }
+  }
+  return [...candidates].filter((block) => live.has(block));
+}
+
+/** A block whose frontier is empty has no entry. */
 function dominanceFrontiers(tree: DominatorTree): Frontiers {
-  const frontiers = new Map(tree.blocks.map((block) => [block, [] as Block[]]));
+  const frontiers = new Map<Block, Block[]>();
   for (const block of tree.blocks) {
     const dominator = tree.immediateDominator(block);
-    for (let runner of block.predecessors.filter((each) => tree.isReachable(each))) {
-      // The walk up from another predecessor may have come this way already.
-      while (runner !== dominator && frontiers.get(runner)!.at(-1) !== block) {
-        frontiers.get(runner)!.push(block);
-        runner = tree.immediateDominator(runner)!;
+    for (let use = block.firstUse; use !== null; use = use.next) {
+      if (!use.isEdge || !tree.isReachable(use.user.block!)) continue;
+      for (let runner = use.user.block!; runner !== dominator; runner = tree.immediateDominator(runner)!) {
+        const frontier = frontiers.get(runner);
+        // The walk up from another predecessor may have come this way already.
+        if (frontier?.at(-1) === block) break;
+        if (frontier === undefined) frontiers.set(runner, [block]);
+        else frontier.push(block);
       }
     }
   }

@@ -30,23 +30,29 @@ const isConvergenceHeart = (op: Operation): boolean => Call.of(op)?.calleeName =
 function mergeTargetOf(block: Block): Block | undefined {
   const predecessor = solePredecessorOf(block);
   if (predecessor === block || !predecessor?.last!.traits.branch) return undefined;
-  // A phi that takes a value of its own block is in a loop that nothing enters.
-  if (hasAddressTaken(block) || Phi.allIn(block).some((phi) => phi.op.operand(0).block === block)) return undefined;
-  // The heart of a loop has to be the first convergent operation of its block.
-  for (let op = block.first; op !== null; op = op.next) if (isConvergenceHeart(op)) return undefined;
+  if (hasAddressTaken(block)) return undefined;
+  for (let op = block.first; op !== null; op = op.next) {
+    // A phi that takes a value of its own block is in a loop that nothing enters.
+    if (op.name === 'phi' && op.operand(0).block === block) return undefined;
+    // The heart of a loop has to be the first convergent operation of its block.
+    if (op.name === 'call' && isConvergenceHeart(op)) return undefined;
+  }
   return predecessor;
 }
 
 /** Merges the whole chain that leads to `block`, from its top. From the bottom, each merge would move all of it again. */
 export function mergeWithPredecessor(block: Block): void {
-  if (mergeTargetOf(block) === undefined) return;
-  const chain = new Set([block]);
-  for (const each of chain) {
-    const above = mergeTargetOf(each);
-    if (above !== undefined) chain.add(above);
+  const chain: Block[] = [];
+  let top = block;
+  // Each block in it has one way in and one way out, so it can only close on itself at `block`.
+  for (let above = mergeTargetOf(block); above !== undefined && above !== block; above = mergeTargetOf(above)) {
+    chain.push(top);
+    top = above;
   }
+  if (chain.length === 0) return;
+  chain.pop()!.mergeIntoPredecessor();
   // Each is asked again, since in a ring that nothing enters, one merge can rule out the next.
-  for (const each of [...chain].reverse().slice(1)) if (mergeTargetOf(each) !== undefined) each.mergeIntoPredecessor();
+  for (const each of chain.reverse()) if (mergeTargetOf(each) !== undefined) each.mergeIntoPredecessor();
 }
 
 function areTwins({ op }: Phi, { op: other }: Phi): boolean {
@@ -55,6 +61,7 @@ function areTwins({ op }: Phi, { op: other }: Phi): boolean {
 }
 
 export function foldPhis(block: Block): void {
+  if (block.first!.name !== 'phi') return;
   const kept: Phi[] = [];
   for (const phi of Phi.allIn(block)) {
     const simpler = simplifyPhi(phi.op);
@@ -76,13 +83,16 @@ function along(value: Value, block: Block, predecessor: Block): Value {
 
 /** Whether all that uses the results of `ops` is in their block, or is a phi entry for an edge out of it. */
 function staysLocal(ops: readonly Operation[], block: Block): boolean {
-  return ops.every((op) =>
-    op.result.uses.every(
-      ({ user, index, role }) =>
-        role === 'debug' ||
-        (user.name === 'phi' ? user.successor(index) === block && user.block !== block : user.block === block),
-    ),
-  );
+  for (const op of ops) {
+    for (let use = op.result.firstUse; use !== null; use = use.next) {
+      if (use.role === 'debug') continue;
+      const { user } = use;
+      const isInside = user.block === block;
+      const isLocal = user.name === 'phi' ? !isInside && user.successor(use.index) === block : isInside;
+      if (!isLocal) return false;
+    }
+  }
+  return true;
 }
 
 /**
@@ -90,12 +100,17 @@ function staysLocal(ops: readonly Operation[], block: Block): boolean {
  * loop would get the hints of another.
  */
 function bypass(predecessor: Block, block: Block, target: Block): void {
-  const phis = Phi.allIn(target).map((phi) => ({ phi, value: along(phi.valueFor(block)!, block, predecessor) }));
-  if (phis.some(({ phi, value }) => value.block === block || (phi.valueFor(predecessor) ?? value) !== value)) return;
+  const phis = Phi.allIn(target);
+  const values: Value[] = [];
+  for (const phi of phis) {
+    const value = along(phi.valueFor(block)!, block, predecessor);
+    if (value.block === block || (phi.valueFor(predecessor) ?? value) !== value) return;
+    values.push(value);
+  }
   if (!carryLoopHints(predecessor, block, target)) return;
-  for (const index of edgesBetween(predecessor, block)) {
-    predecessor.last!.setSuccessor(index, target);
-    for (const { phi, value } of phis) phi.addEntry(value, predecessor);
+  for (const edge of edgesBetween(predecessor, block)) {
+    predecessor.last!.setSuccessor(edge, target);
+    for (let index = 0; index < phis.length; index++) phis[index].addEntry(values[index], predecessor);
     forgetEdge(predecessor, block);
   }
 }
@@ -109,12 +124,23 @@ function edgesBetween(from: Block, to: Block): number[] {
     if (use.user === terminator && use.role === 'successor') indices.push(use.index);
     use = use.next;
   }
-  return use === null ? indices : terminator.successors.flatMap((each, index) => (each === to ? index : []));
+  return use === null ? indices : successorIndices(terminator, to);
+}
+
+function successorIndices(terminator: Operation, target: Block): number[] {
+  const indices: number[] = [];
+  for (let index = 0; index < terminator.successorCount; index++)
+    if (terminator.successor(index) === target) indices.push(index);
+  return indices;
 }
 
 const isEmpty = (block: Block): boolean => block.last!.traits.branch === true && firstReal(block) === block.last;
 
-const phisOf = (block: Block): Operation[] => Phi.allIn(block).map((phi) => phi.op);
+function phisOf(block: Block): Operation[] {
+  const phis: Operation[] = [];
+  for (let op = block.first; op?.name === 'phi'; op = op.next) phis.push(op);
+  return phis;
+}
 
 function isLoopHeader(block: Block): boolean {
   const { predecessors } = block;
@@ -134,6 +160,7 @@ export function skipEmptyBlock(block: Block): void {
 
 /** Empty blocks in a ring are an endless loop, which has to stay. */
 function runsIntoEmptyLoop(start: Block): boolean {
+  if (!isEmpty(start.last!.successor(0))) return false;
   const seen = new Set<Block>();
   for (let block = start; isEmpty(block); block = block.last!.successor(0)) {
     if (seen.has(block)) return true;
@@ -148,20 +175,29 @@ function keepsLoopsApart(block: Block, target: Block): boolean {
   if (block.predecessors.length < 2) return false;
   const matters =
     LlvmFunction.of(block.parent)!.hasAttribute('convergent') ||
-    [...block.predecessors, ...target.predecessors].some((each) => hasLoopHints(each.last!));
+    isReachedWithHints(block) ||
+    isReachedWithHints(target);
   return matters && isLoopHeader(block) && isLoopHeader(target);
+}
+
+function isReachedWithHints(block: Block): boolean {
+  for (let use = block.firstUse; use !== null; use = use.next) if (use.isEdge && hasLoopHints(use.user)) return true;
+  return false;
 }
 
 /** Where a block only decides by a phi, sends each predecessor that brings a constant straight to the outcome. */
 export function threadConstants(block: Block): void {
-  const terminator = block.last!;
-  const condition = (ConditionalBranch.of(terminator) ?? Switch.of(terminator))?.condition;
-  if (condition?.block !== block || block.first!.name !== 'phi') return;
+  if (block.first!.name !== 'phi') return;
+  const condition = (ConditionalBranch.of(block.last) ?? Switch.of(block.last))?.condition;
+  if (condition?.block === block) threadDecision(block, condition);
+}
+
+function threadDecision(block: Block, condition: Value): void {
   const body = bodyOf(block, 1);
   if (!body?.every((op) => op === condition.definition && op.name === 'icmp')) return;
   if (!staysLocal([...phisOf(block), ...body], block) || hasAddressTaken(block)) return;
 
-  const destinationFor = destinationsOf(terminator);
+  const destinationFor = destinationsOf(block.last!);
   const outcomes = [...new Set(block.predecessors)].filter(endsInBranch).flatMap((predecessor) => {
     const target = destinationFor(conditionFrom(predecessor, condition.definition!));
     return target === undefined ? [] : { predecessor, target };

@@ -316,7 +316,7 @@ export class Alloca {
 
   /** How many it allocates; undefined for one. */
   get count(): Value | undefined {
-    return this.op.operands[0];
+    return this.op.operandCount > 0 ? this.op.operand(0) : undefined;
   }
 
   /** The alignment in bytes; undefined if the text leaves that to the target. */

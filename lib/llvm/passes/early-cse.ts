@@ -1,4 +1,5 @@
 import { dominatorsOf } from '../../analysis/cache.js';
+import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import { mergeEqual, replaceByEqual, type Equivalence } from '../../transforms/cse.js';
 import type { IrPass } from '../../transforms/ir-program.js';
@@ -41,9 +42,9 @@ function earlierAccess(access: MemoryAccess): MemoryAccess | undefined {
       if (other.pointer === pointer && other.type === type) return other;
       if (other.isStore && mayOverlap(other, access)) return undefined;
     } else if (isLifetimeMarker(op)) {
-      const [marked, accessed] = [op.operand(op.operandCount - 2), pointer].map(underlyingObject);
+      const marked = underlyingObject(op.operand(op.operandCount - 2));
       // A pointer from elsewhere may reach the object, but reading it across a marker gives undef, which anything refines.
-      if (marked === accessed || access.isStore) return undefined;
+      if (marked === underlyingObject(pointer) || access.isStore) return undefined;
     } else if (mayWriteMemory(op)) return undefined;
   }
   return undefined;
@@ -81,15 +82,20 @@ function followsUnseen(op: Operation, earlier: Operation): boolean {
 /** Beyond a branch, its condition is known. */
 function learnCondition(op: Operation): void {
   if ((op.name !== 'br' && op.name !== 'select') || op.operandCount === 0) return;
-  for (const { user } of op.operand(0).uses) {
-    const branch = ConditionalBranch.of(user);
-    if (branch === undefined || branch.op === op || branch.whenTrue === branch.whenFalse) continue;
-    const tree = dominatorsOf(op.block!.region!);
-    const side = branch.op.successors.findIndex(
-      (target) => tree.isReachable(op.block!) && tree.edgeDominates(branch.op.block!, target, op.block!),
-    );
-    if (side >= 0) return op.setOperand(0, Constants.of(op.context).boolean(side === 0));
+  for (let use = op.operand(0).firstUse; use !== null; use = use.next) {
+    const branch = use.user === op ? undefined : ConditionalBranch.of(use.user);
+    const known = branch && outcomeAt(op.block!, branch);
+    if (known !== undefined) return op.setOperand(0, Constants.of(op.context).boolean(known));
   }
+}
+
+/** What the condition of a branch was, if only one of its sides leads to `block`. */
+function outcomeAt(block: Block, { op, whenTrue, whenFalse }: ConditionalBranch): boolean | undefined {
+  if (whenTrue === whenFalse) return undefined;
+  const tree = dominatorsOf(block.region!);
+  if (!tree.isReachable(block)) return undefined;
+  if (tree.edgeDominates(op.block!, whenTrue, block)) return true;
+  return tree.edgeDominates(op.block!, whenFalse, block) ? false : undefined;
 }
 
 /** Merges equal instructions, reuses loads and stores, and drops stores that are overwritten at once. */

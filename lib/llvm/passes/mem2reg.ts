@@ -7,11 +7,12 @@ import type { Value } from '../../ir/value.js';
 import type { IrPass } from '../../transforms/ir-program.js';
 import { isLifetimeMarker } from '../analysis/effects.js';
 import { eraseWithUses } from '../cfg/edges.js';
-import { iteratedFrontier } from '../cfg/frontiers.js';
+import { liveFrontier } from '../cfg/frontiers.js';
 import { declarationsOf, describeValue } from '../debug-info.js';
 import { Constants, integerOf } from '../ir/constants.js';
 import { llvm } from '../ir/dialect.js';
 import { Alloca, MemoryAccess, Phi } from '../ir/instructions.js';
+import { typeOf } from '../ir/types.js';
 import { simplifyPhi } from '../simplify/simplify.js';
 
 /** Turns stack slots that are only loaded and stored into SSA values. */
@@ -45,11 +46,13 @@ function promotableSlots(entry: Block): Alloca[] {
 
 function isPromotable({ op, allocatedType, count, isStatic }: Alloca): boolean {
   if (!isStatic || (count !== undefined && integerOf(count) !== 1n) || op.attribute('swifterror')) return false;
-  return op.result.uses.every(({ user, role }) => {
-    if (role === 'debug') return true;
-    const access = MemoryAccess.of(user);
-    return access ? access.isSimple && access.type === allocatedType && access.value !== op.result : isMarker(user);
-  });
+  for (let use = op.result.firstUse; use !== null; use = use.next) {
+    if (use.role === 'debug') continue;
+    const access = MemoryAccess.of(use.user);
+    const isPlainAccess = access?.isSimple && access.type === allocatedType && access.value !== op.result;
+    if (!isPlainAccess && !isMarker(use.user)) return false;
+  }
+  return true;
 }
 
 interface Variable {
@@ -59,40 +62,59 @@ interface Variable {
   current: Value;
 }
 
-function promote(slots: readonly Alloca[], tree: DominatorTree): void {
-  const { context } = slots[0].op;
-  const constants = Constants.of(context);
-  const variables = new Map<Value, Variable>(
-    slots.map((slot) => [
-      slot.op.result,
-      { slot, declarations: declarationsOf(slot.op.result), current: constants.undef(slot.allocatedType) },
-    ]),
-  );
-  const phis = new Map<Operation, Variable>();
-  for (const variable of variables.values()) {
-    const { allocatedType, op } = variable.slot;
-    for (const block of blocksNeedingPhi(op.result, tree)) {
-      const phi = Operation.create(context, llvm, 'phi', { resultTypes: [allocatedType] });
-      phi.result.setName(op.result.name);
-      InsertionPoint.atStart(block).insert(phi);
-      phis.set(phi, variable);
-    }
-  }
+/** That a variable has been given a new value, and the one that it had before. */
+interface Assignment {
+  readonly kind: 'assignment';
+  readonly variable: Variable;
+  readonly earlier: Value;
+}
 
-  rename(tree, variables, phis);
-  for (const [op, { slot }] of phis) {
-    for (const block of op.block!.predecessors)
-      if (!tree.isReachable(block)) Phi.of(op)!.addEntry(constants.poison(slot.allocatedType), block);
+/** The variables that are being promoted, each by the address of its slot. */
+type Variables = ReadonlyMap<Value, Variable>;
+/** The phis that have been placed, each with its variable. */
+type Phis = ReadonlyMap<Operation, Variable>;
+
+function promote(slots: readonly Alloca[], tree: DominatorTree): void {
+  const constants = Constants.of(slots[0].op.context);
+  const variables = new Map<Value, Variable>();
+  const phis = new Map<Operation, Variable>();
+  for (const slot of slots) {
+    const address = slot.op.result;
+    const variable = { slot, declarations: declarationsOf(address), current: constants.undef(slot.allocatedType) };
+    variables.set(address, variable);
+    if (isSetBeforeAll(address, tree)) continue;
+    for (const block of blocksNeedingPhi(address, tree)) phis.set(placePhi(slot, block), variable);
   }
-  for (const { slot, declarations } of variables.values()) {
-    for (const op of declarations) op.erase();
-    // What is left is markers, and accesses that never run.
-    for (const user of slot.op.result.users) {
-      if (user.name === 'bitcast') for (const marker of user.result.users) marker.erase();
-      eraseWithUses(user);
-    }
-    slot.op.erase();
+  new Renamer(variables, phis).renameAll(tree);
+  for (const op of phis.keys()) completePhi(Phi.of(op)!, tree);
+  for (const variable of variables.values()) eraseSlot(variable);
+  dropNeedlessPhis(phis);
+}
+
+function placePhi({ op, allocatedType }: Alloca, block: Block): Operation {
+  const phi = Operation.create(op.context, llvm, 'phi', { resultTypes: [allocatedType] });
+  phi.result.setName(op.result.name);
+  InsertionPoint.atStart(block).insert(phi);
+  return phi;
+}
+
+/** Renaming never comes to an unreachable predecessor, which needs an entry all the same. */
+function completePhi(phi: Phi, tree: DominatorTree): void {
+  for (const block of phi.op.block!.predecessors)
+    if (!tree.isReachable(block)) phi.addEntry(Constants.of(block.context).poison(typeOf(phi.result)), block);
+}
+
+function eraseSlot({ slot, declarations }: Variable): void {
+  for (const op of declarations) op.erase();
+  // What is left is markers, and accesses that never run.
+  for (const user of slot.op.result.users) {
+    if (user.name === 'bitcast') for (const marker of user.result.users) marker.erase();
+    eraseWithUses(user);
   }
+  slot.op.erase();
+}
+
+function dropNeedlessPhis(phis: Phis): void {
   const pending = new Set(phis.keys());
   for (const op of pending) {
     pending.delete(op);
@@ -103,76 +125,98 @@ function promote(slots: readonly Alloca[], tree: DominatorTree): void {
   }
 }
 
+/** Most variables are set in one block, which comes before all that read them. Those need no phi. */
+function isSetBeforeAll(address: Value, tree: DominatorTree): boolean {
+  let firstStore: Operation | undefined;
+  for (let use = address.firstUse; use !== null; use = use.next) {
+    const { user } = use;
+    if (user.name !== 'store') continue;
+    if (firstStore !== undefined && firstStore.block !== user.block) return false;
+    if (firstStore === undefined || user.isBefore(firstStore)) firstStore = user;
+  }
+  if (firstStore === undefined) return false;
+  const home = firstStore.block!;
+  for (let use = address.firstUse; use !== null; use = use.next) {
+    const { user } = use;
+    if (user.name !== 'load') continue;
+    const isSet = user.block === home ? firstStore.isBefore(user) : tree.dominates(home, user.block!);
+    if (!isSet) return false;
+  }
+  return true;
+}
+
 /** The iterated dominance frontier of the stores, where the variable is live. */
 function blocksNeedingPhi(address: Value, tree: DominatorTree): Block[] {
   const firstAccess = new Map<Block, Operation>();
   const storing = new Set<Block>();
-  for (const { user: op } of address.uses) {
+  for (let use = address.firstUse; use !== null; use = use.next) {
+    const op = use.user;
     if (op.name !== 'load' && op.name !== 'store') continue;
     if (op.name === 'store') storing.add(op.block!);
     const earlier = firstAccess.get(op.block!);
     if (earlier === undefined || op.isBefore(earlier)) firstAccess.set(op.block!, op);
   }
-  const live = new Set<Block>();
-  for (const [block, op] of firstAccess) if (op.name === 'load') live.add(block);
-  if (live.size === 0 || isSetBeforeAll(storing, live, tree)) return [];
-  const candidates = iteratedFrontier(tree, storing);
-  if (candidates.size === 0) return [];
+  const reading = new Set<Block>();
+  for (const op of firstAccess.values()) if (op.name === 'load') reading.add(op.block!);
+  return reading.size === 0 ? [] : liveFrontier(tree, storing, reading);
+}
 
-  // What a block starts with comes from the ends of its predecessors if it has a phi, and otherwise from its dominator.
-  const sourcesOf = (block: Block): Block[] => {
-    if (candidates.has(block)) return block.predecessors;
-    const dominator = tree.immediateDominator(block);
-    return dominator === null ? [] : [dominator];
-  };
-  const sources: Block[] = [];
-  for (const block of [...live, ...candidates]) for (const source of sourcesOf(block)) sources.push(source);
-  const definitions = tree.nearestDominators(new Set([...storing, ...candidates]), sources);
-  for (const block of live) {
-    for (const source of sourcesOf(block)) {
-      const definition = definitions.get(source);
-      if (definition !== undefined && !storing.has(definition)) live.add(definition);
+/** Walks down the dominator tree with each variable's current value, which takes the place of its loads. */
+class Renamer {
+  /** The blocks to visit, the next one last. Below each block's children lie the assignments to take back after them. */
+  private readonly pending: (Block | Assignment)[] = [];
+
+  constructor(
+    private readonly variables: Variables,
+    private readonly phis: Phis,
+  ) {}
+
+  renameAll(tree: DominatorTree): void {
+    const { pending } = this;
+    pending.push(tree.blocks[0]);
+    while (pending.length > 0) {
+      const item = pending.pop()!;
+      if (item.kind === 'assignment') {
+        item.variable.current = item.earlier;
+        continue;
+      }
+      this.renameBlock(item);
+      const children = tree.children(item);
+      for (let index = children.length - 1; index >= 0; index--) pending.push(children[index]);
     }
   }
-  return [...candidates].filter((block) => live.has(block));
-}
 
-/** Most variables are set in one block, which comes before all that read them. Those need no phi. */
-function isSetBeforeAll(storing: ReadonlySet<Block>, live: ReadonlySet<Block>, tree: DominatorTree): boolean {
-  if (storing.size !== 1) return false;
-  const [home] = storing;
-  return [...live].every((block) => block !== home && tree.dominates(home, block));
-}
+  private renameBlock(block: Block): void {
+    let op = block.first;
+    while (op !== null) {
+      const { next } = op;
+      this.renameOperation(op);
+      op = next;
+    }
+    for (const successor of block.successors) this.addEntries(block, successor);
+  }
 
-/** Walks down the dominator tree with each variable's current value. */
-function rename(
-  tree: DominatorTree,
-  variables: ReadonlyMap<Value, Variable>,
-  phis: ReadonlyMap<Operation, Variable>,
-): void {
-  const pending: (Block | readonly [Variable, Value])[] = [tree.blocks[0]];
-  const assign = (variable: Variable, value: Value, before: Operation): void => {
-    pending.push([variable, variable.current]);
+  private renameOperation(op: Operation): void {
+    const access = MemoryAccess.of(op);
+    if (access === undefined && op.name !== 'phi') return;
+    const variable = access ? this.variables.get(access.pointer) : this.phis.get(op);
+    if (variable === undefined) return;
+    if (access === undefined) return this.assign(variable, op.result, op);
+    if (access.isStore) this.assign(variable, access.value, op);
+    else op.result.replaceAllUsesWith(variable.current);
+    op.erase();
+  }
+
+  private assign(variable: Variable, value: Value, before: Operation): void {
+    this.pending.push({ kind: 'assignment', variable, earlier: variable.current });
     variable.current = value;
     for (const declaration of variable.declarations) describeValue(declaration, value, before);
-  };
-  for (let item = pending.pop(); item !== undefined; item = pending.pop()) {
-    if (!('kind' in item)) {
-      item[0].current = item[1];
-      continue;
+  }
+
+  private addEntries(from: Block, to: Block): void {
+    for (let op = to.first; op?.name === 'phi'; op = op.next) {
+      const variable = this.phis.get(op);
+      if (variable !== undefined) Phi.of(op)!.addEntry(variable.current, from);
     }
-    const block = item;
-    for (const op of block.operations) {
-      const access = MemoryAccess.of(op);
-      const variable = access ? variables.get(access.pointer) : phis.get(op);
-      if (variable === undefined) continue;
-      if (access === undefined) assign(variable, op.result, op);
-      else if (access.isStore) assign(variable, access.value, op);
-      else op.result.replaceAllUsesWith(variable.current);
-      if (access !== undefined) op.erase();
-    }
-    for (const next of block.successors)
-      for (const phi of Phi.allIn(next)) if (phis.has(phi.op)) phi.addEntry(phis.get(phi.op)!.current, block);
-    for (const child of tree.children(block).toReversed()) pending.push(child);
   }
 }

@@ -1,6 +1,7 @@
 import type { Block } from '../../ir/block.js';
 import { isIrChange } from '../../ir/changes/events.js';
 import type { Operation } from '../../ir/operation.js';
+import type { Region } from '../../ir/region.js';
 import type { Change } from '../../stream/change.js';
 import { forEachAffected } from '../../transforms/affected.js';
 import type { IrPass } from '../../transforms/ir-program.js';
@@ -33,48 +34,73 @@ export const simplifycfg: IrPass = {
     const [region] = unit.regions;
     // Threading changes which threads of a GPU meet where.
     const rules = LlvmFunction.of(unit)!.hasAttribute('convergent') ? RULES : [...RULES, threadConstants];
-    let pending = new Set(recent === undefined ? region.blocks : []);
-    let changeCount = 0;
-    const addBlock = (block: Block | null | undefined): void => {
-      if (block) pending.add(block);
-    };
-    const addBlockOf = (op: Operation): void => addBlock(op.block);
-    const note = (change: Change): void => {
-      changeCount++;
-      forEachAffected(change, addBlockOf);
-      if (change.kind === 'move' || !isIrChange(change)) return;
-      if (change.target === 'successor') {
-        addBlock(change.from);
-        addBlock(change.to);
-      } else if (change.target === 'operation') {
-        addBlock(change.from?.parent);
-        change.node.successors.forEach(addBlock);
-      }
-    };
-    recent?.forEach(note);
-
-    const subscription = context.changes$.subscribe(note);
+    const pending = new PendingBlocks(recent === undefined ? region.blocks : []);
+    recent?.forEach(pending.hear);
+    const subscription = context.changes$.subscribe(pending.hear);
     try {
-      while (pending.size > 0) {
+      while (!pending.isEmpty) {
         const unreachable = eraseUnreachableBlocks(region);
-        // Whether a rule applies to a block also depends on the blocks that follow it.
-        const round = new Set<Block>();
-        for (const block of pending) {
-          if (block.region !== region) continue;
-          for (const predecessor of block.predecessors) round.add(predecessor);
-          round.add(block);
-        }
+        const round = pending.takeRound(region);
         // There, an instruction can be its own operand, and a rule could apply for ever.
         for (const block of unreachable) round.delete(block);
-        pending = new Set();
-        for (const block of round) {
-          const before = changeCount;
-          if (block.erased || (block.previous !== null && !block.isUsed)) continue;
-          for (let index = 0; index < rules.length && changeCount === before; index++) rules[index](block);
-        }
+        for (const block of round) applyFirstRule(rules, block, pending);
       }
     } finally {
       subscription.unsubscribe();
     }
   },
 };
+
+function applyFirstRule(rules: readonly Rule[], block: Block, pending: PendingBlocks): void {
+  if (block.erased || (block.previous !== null && !block.isUsed)) return;
+  const before = pending.changeCount;
+  for (let index = 0; index < rules.length && pending.changeCount === before; index++) rules[index](block);
+}
+
+/** The blocks that changes have touched since the last round began. */
+class PendingBlocks {
+  /** How many changes it has heard of. */
+  changeCount = 0;
+  private blocks: Set<Block>;
+
+  constructor(blocks: readonly Block[]) {
+    this.blocks = new Set(blocks);
+  }
+
+  get isEmpty(): boolean {
+    return this.blocks.size === 0;
+  }
+
+  readonly hear = (change: Change): void => {
+    this.changeCount++;
+    forEachAffected(change, this.addBlockOf);
+    if (change.kind === 'move' || !isIrChange(change)) return;
+    if (change.target === 'successor') {
+      this.add(change.from);
+      this.add(change.to);
+    } else if (change.target === 'operation') {
+      const { from, node } = change;
+      if (from !== null) this.add(from.parent);
+      for (let index = 0; index < node.successorCount; index++) this.add(node.successor(index));
+    }
+  };
+
+  /** Hands over those in the region. Whether a rule applies to a block also depends on the next, so predecessors come too. */
+  takeRound(region: Region): Set<Block> {
+    const round = new Set<Block>();
+    for (const block of this.blocks) if (block.region === region) addWithPredecessors(block, round);
+    this.blocks = new Set();
+    return round;
+  }
+
+  private readonly addBlockOf = (op: Operation): void => this.add(op.block);
+
+  private add(block: Block | null): void {
+    if (block !== null) this.blocks.add(block);
+  }
+}
+
+function addWithPredecessors(block: Block, round: Set<Block>): void {
+  for (let use = block.firstUse; use !== null; use = use.next) if (use.isEdge) round.add(use.user.block!);
+  round.add(block);
+}

@@ -15,17 +15,28 @@ const MAX_WIDTH = 1024;
 export function rangeOf(value: Value): Range | undefined {
   const type = typeOf(value);
   if (type.kind !== 'integer' || type.width > MAX_WIDTH) return undefined;
-  const signed = (width: number): Range => [-(1n << BigInt(width - 1)), (1n << BigInt(width - 1)) - 1n];
-  const op = value.definition;
-  const source = op?.operands[0] && typeOf(op.operand(0));
-  const constant = integerOf(op?.operands[1]) ?? -1n;
-  if (op?.name === 'zext' && source?.kind === 'integer') return [0n, (1n << BigInt(source.width)) - 1n];
-  if (op?.name === 'sext' && source?.kind === 'integer') return signed(source.width);
-  if (op?.name === 'and' && constant >= 0n) return [0n, constant];
-  if (op?.name === 'urem' && constant > 0n) return [0n, constant - 1n];
-  if (op?.name === 'lshr' && constant > 0n && constant < type.width)
-    return [0n, (1n << (BigInt(type.width) - constant)) - 1n];
-  return signed(type.width);
+  return (value.definition === null ? undefined : rangeFrom(value.definition, type.width)) ?? signedRange(type.width);
+}
+
+/** The bounds that an instruction's opcode and operands set for its result, if they are narrower than its type's. */
+function rangeFrom(op: Operation, width: number): Range | undefined {
+  const { name } = op;
+  if (name === 'zext' || name === 'sext') {
+    const source = typeOf(op.operand(0));
+    if (source.kind !== 'integer') return undefined;
+    return name === 'zext' ? [0n, (1n << BigInt(source.width)) - 1n] : signedRange(source.width);
+  }
+  const constant = op.operandCount === 2 ? integerOf(op.operand(1)) : undefined;
+  if (constant === undefined) return undefined;
+  if (name === 'and' && constant >= 0n) return [0n, constant];
+  if (name === 'urem' && constant > 0n) return [0n, constant - 1n];
+  if (name === 'lshr' && constant > 0n && constant < width) return [0n, (1n << (BigInt(width) - constant)) - 1n];
+  return undefined;
+}
+
+function signedRange(width: number): Range {
+  const half = 1n << BigInt(width - 1);
+  return [-half, half - 1n];
 }
 
 export function simplifyComparison(op: Operation): Value | undefined {
@@ -33,29 +44,36 @@ export function simplifyComparison(op: Operation): Value | undefined {
   if (typeOf(comparison.left).kind === 'vector') return undefined;
   // A constant goes on the right.
   const swaps = comparison.left.kind === 'constant';
-  const [left, right] = swaps ? op.operands.toReversed() : op.operands;
+  const left = swaps ? comparison.right : comparison.left;
+  const right = swaps ? comparison.left : comparison.right;
   const predicate = swaps ? swapPredicate(comparison.predicate) : comparison.predicate;
-  const answer = (holds: boolean | undefined): Value | undefined =>
-    holds === undefined ? undefined : Constants.of(op.context).boolean(holds);
   const isEquality = predicate === 'eq' || predicate === 'ne';
-  if (left === right) return answer(predicate === 'eq' || (!isEquality && predicate.endsWith('e')));
-  if (formOf(right) === 'null') return isEquality && isNeverNull(left, op) ? answer(predicate === 'ne') : undefined;
-
+  if (left === right) return answer(op, predicate === 'eq' || (!isEquality && predicate.endsWith('e')));
+  if (formOf(right) === 'null') return isEquality && isNeverNull(left, op) ? answer(op, predicate === 'ne') : undefined;
   const constant = integerOf(right);
-  if (constant === undefined) return undefined;
+  return constant === undefined ? undefined : compareWithConstant(op, left, predicate, constant);
+}
+
+function answer(comparison: Operation, holds: boolean): Value {
+  return Constants.of(comparison.context).boolean(holds);
+}
+
+function compareWithConstant(op: Operation, left: Value, predicate: string, constant: bigint): Value | undefined {
   const range = rangeOf(left);
   if (range === undefined) return undefined;
   const { width } = typeOf(left) as { width: number };
   const holdsFor = (value: bigint): boolean =>
     evaluateComparison(predicate, width, value, constant, () => false) === true;
+  const holdsForLeast = holdsFor(range[0]);
+  const differs = (probe: bigint): boolean =>
+    probe >= range[0] && probe <= range[1] && holdsFor(probe) !== holdsForLeast;
   // A predicate changes its answer only at the constant and, if it is unsigned, between -1 and 0.
-  const probes = [...range, -1n, 0n, constant - 1n, constant, constant + 1n].filter(
-    (each) => each >= range[0] && each <= range[1],
-  );
-  if (probes.every((each) => holdsFor(each) === holdsFor(range[0]))) return answer(holdsFor(range[0]));
+  const probes = [constant, range[1], -1n, 0n, constant - 1n, constant + 1n];
+  if (!probes.some(differs)) return answer(op, holdsForLeast);
 
   // What is left of a test of a flag, widened or not, is the flag or its negation.
-  const flag = /^[sz]ext$/.test(left.definition?.name ?? '') ? left.definition!.operand(0) : left;
+  const { definition } = left;
+  const flag = definition?.name === 'zext' || definition?.name === 'sext' ? definition.operand(0) : left;
   return flag.type === op.result.type && !holdsFor(0n) ? flag : undefined;
 }
 

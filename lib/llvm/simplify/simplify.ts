@@ -99,30 +99,32 @@ function simplifySelect({ op, condition, whenTrue, whenFalse }: Select): Value |
   return isCondition && condition.type === op.result.type ? condition : undefined;
 }
 
-function simplifyAddress({ op, pointer, indices, sourceType }: GetElementPtr): Value | undefined {
-  const type = typeOf(op.result);
-  if (pointer.type === type && indices.every((index) => integerOf(index) === 0n)) return pointer;
-  const variable = GlobalVariable.of(pointer.definition);
-  const isFixed = variable !== undefined && !variable.op.attribute('threadLocal');
-  if (!isFixed || !indices.every((index) => integerOf(index) !== undefined) || /vscale|target\(/.test(sourceType.text))
-    return undefined;
-  const parts = [pointer, ...indices].flatMap((operand): ConstantPart[] => [', ', operand]);
-  parts[0] = `getelementptr ${op.attribute('inbounds') ? 'inbounds ' : ''}(${sourceType}, `;
-  return Constants.of(op.context).compose(type, 'expression', [...parts, ')']);
+function simplifyAddress(address: GetElementPtr): Value | undefined {
+  const { op, pointer } = address;
+  let movesPointer = false;
+  for (let index = 1; index < op.operandCount; index++) {
+    const step = integerOf(op.operand(index));
+    if (step === undefined) return undefined;
+    movesPointer ||= step !== 0n;
+  }
+  if (!movesPointer && pointer.type === op.result.type) return pointer;
+  return GlobalVariable.of(pointer.definition) === undefined ? undefined : constantAddress(address);
 }
 
-function foldLoad({ pointer, type, isSimple }: MemoryAccess): Value | undefined {
-  const variable = GlobalVariable.of(pointer.definition);
-  if (
-    !isSimple ||
-    !variable?.isConstant ||
-    isInterposable(variable.op) ||
-    variable.op.attribute('externallyInitialized')
-  )
-    return undefined;
-  return variable.initializer?.type === type && /^(integer|float|pointer)$/.test(type.kind)
-    ? variable.initializer
-    : undefined;
+/** An address at constant indices into a global variable is a constant, if it is the same for each thread and machine. */
+function constantAddress({ op, pointer, indices, sourceType }: GetElementPtr): Value | undefined {
+  if (pointer.definition!.attribute('threadLocal') || /vscale|target\(/.test(sourceType.text)) return undefined;
+  const parts = [pointer, ...indices].flatMap((operand): ConstantPart[] => [', ', operand]);
+  parts[0] = `getelementptr ${op.attribute('inbounds') ? 'inbounds ' : ''}(${sourceType}, `;
+  return Constants.of(op.context).compose(typeOf(op.result), 'expression', [...parts, ')']);
+}
+
+function foldLoad(load: MemoryAccess): Value | undefined {
+  const variable = GlobalVariable.of(load.pointer.definition);
+  if (!variable?.isConstant || !load.isSimple) return undefined;
+  if (isInterposable(variable.op) || variable.op.attribute('externallyInitialized')) return undefined;
+  const { initializer } = variable;
+  return initializer?.type === load.type && /^(integer|float|pointer)$/.test(load.type.kind) ? initializer : undefined;
 }
 
 function simplifyExtract(op: Operation): Value | undefined {
