@@ -10,10 +10,13 @@ import type { Argument, Constant, Value } from './value.js';
 import { blocksOf, operationsIn } from './walk.js';
 
 export function eraseOperation(op: Operation): void {
-  // Most operations have no contents, and at most one result, which nothing uses by now. One record erases those.
-  const isBare = op._rare === null && (op._result === null || op._result._firstUse === null);
-  if (isBare && op._block !== null) removeOperation(op, true);
+  if (isBare(op) && op._block !== null) removeOperation(op, true);
   else eraseWithContents(op);
+}
+
+/** Most operations have no contents, and at most one result, which nothing uses by now. One record erases those. */
+function isBare(op: Operation): boolean {
+  return op._rare === null && (op._result === null || op._result._firstUse === null);
 }
 
 function eraseWithContents(op: Operation): void {
@@ -22,8 +25,8 @@ function eraseWithContents(op: Operation): void {
 }
 
 export function eraseBlock(block: Block): void {
-  const isBare = block._first === null && block._firstUse === null && block._arguments.length === 0;
-  if (isBare && block._region !== null) return relocateBlock(block, null, 'erase');
+  const isUnusedAndEmpty = block._first === null && block._firstUse === null && block._arguments.length === 0;
+  if (isUnusedAndEmpty && block._region !== null) return relocateBlock(block, null, 'erase');
   checkAlive(block, 'erase');
   eraseTogether(block, operationsIn([block]), [block]);
 }
@@ -72,19 +75,28 @@ export function checkContentsErasable(op: Operation): void {
 function eraseTogether(subject: Operation | Block, operations: readonly Operation[], blocks: readonly Block[]): void {
   const doomed = new Set(operations);
   const debugUses = outsideUses(subject, definedBy(operations, blocks), doomed);
-  const eraseEmptied = (block: Block): void => {
-    if (block._region !== null) relocateBlock(block, null, 'erase');
-    else if (!block._erased) markErased(block);
-  };
   subject.context.batch(() => {
     debugUses.forEach(poison);
-    for (const op of usersFirst(doomed)) {
-      if (op.regions.length > 0) blocksOf(op).reverse().forEach(eraseEmptied);
-      if (op._block === null) markErased(op);
-      else removeOperation(op, true);
+    for (const op of [...doomed].reverse()) {
+      if (op._erased) continue;
+      // In this order, most operations have lost their users by the time that they are reached.
+      if (isBare(op)) eraseEmptied(op);
+      else usersFirst(op, doomed).forEach(eraseEmptied);
     }
-    blocks.forEach(eraseEmptied);
+    blocks.forEach(eraseEmptiedBlock);
   });
+}
+
+/** Erases an operation whose blocks hold nothing by now, and those blocks. */
+function eraseEmptied(op: Operation): void {
+  if (op.regions.length > 0) blocksOf(op).reverse().forEach(eraseEmptiedBlock);
+  if (op._block === null) markErased(op);
+  else removeOperation(op, true);
+}
+
+function eraseEmptiedBlock(block: Block): void {
+  if (block._region !== null) relocateBlock(block, null, 'erase');
+  else if (!block._erased) markErased(block);
 }
 
 /** The blocks, and every value and block that they or the operations hold directly. */
@@ -132,12 +144,12 @@ function poison(use: Use): void {
   use.user.setOperand(use.index, operand._without(use._value));
 }
 
-/** Orders operations so that each comes after its contents and, where there is no cycle, after its users. */
-function usersFirst(doomed: ReadonlySet<Operation>): Operation[] {
+/** An operation, and the doomed ones that must go before it. Each comes after its contents and, where there is no cycle, after its users. */
+function usersFirst(root: Operation, doomed: ReadonlySet<Operation>): Operation[] {
   // This is a depth-first search with a stack of its own. An operation is listed when it comes to the top again.
   const order: Operation[] = [];
   const state = new Map<Operation, 'entered' | 'done'>();
-  const pending = [...doomed];
+  const pending = [root];
   const push = (op: Operation): void => {
     if (doomed.has(op) && !state.has(op)) pending.push(op);
   };

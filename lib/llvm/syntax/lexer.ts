@@ -239,7 +239,7 @@ export class Lexer extends TextReader<Token> {
     this.word = '';
     if (mark !== undefined) this.token = mark;
     else if (code >= LOWER_A && code <= LOWER_Z) this.token = this.scanWord(start);
-    else if (code === PERCENT) this.token = this.scanName('%name', start + 1);
+    else if (code === PERCENT) this.token = this.scanLocal(start + 1);
     else this.token = this.scanOther(code, start);
   }
 
@@ -361,6 +361,18 @@ export class Lexer extends TextReader<Token> {
     let number = 0;
     for (let at = start; at < end; at++) number = number * 10 + (this.codes[at] - ZERO);
     return number;
+  }
+
+  /** Most local names are small numbers, which are worked out as they are scanned. */
+  private scanLocal(start: number): Token {
+    const { codes } = this;
+    let end = start;
+    let number = 0;
+    for (; isDigit(codes[end]) && end - start < SMALL_INTEGER_LENGTH; end++) number = number * 10 + (codes[end] - ZERO);
+    if (end === start || isDigit(codes[end])) return this.scanName('%name', start);
+    this.name = number;
+    this.end = end;
+    return '%name';
   }
 
   private scanName(token: Token, start: number): Token {
