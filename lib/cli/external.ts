@@ -1,12 +1,9 @@
-import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Cost } from '../pipeline/program.js';
 import { runProcess, type ProcessOutcome } from '../tools/run-process.js';
 import { withTemporaryFolder } from '../tools/temporary-folder.js';
 import { EXIT, explainRefusal, Failure, onFile } from './failure.js';
-import type { Input } from './input.js';
 
 export interface Outcome extends ProcessOutcome {
   /** Where the IR was while the command ran. */
@@ -14,8 +11,6 @@ export interface Outcome extends ProcessOutcome {
 }
 
 const SHELL_CANNOT_RUN = [126, 127];
-/** Longer output is not tried as a number. */
-const MAX_ANSWER_BYTES = 4096;
 
 /** A user's shell command, which is run on IR in a temporary file. */
 export class ExternalCommand {
@@ -58,34 +53,4 @@ export class ExternalCommand {
     const how = timedOut ? `took over ${this.timeoutSeconds} s` : status === null ? 'was killed' : `exited ${status}`;
     return `'${this.command}' ${how}${stderr && `:\n${stderr}`}`;
   }
-}
-
-/** The number that the command prints or, if it prints anything else, how many bytes that is. It is asked once for each state. */
-export function commandCost(command: string, input: Input, timeoutSeconds: number): Cost<unknown> {
-  const external = new ExternalCommand(command, input.extension, timeoutSeconds);
-  const known = new Map<string, number>();
-  const cost = async (subject: unknown): Promise<number> => {
-    const text = input.extract(subject);
-    const key = createHash('sha256').update(text).digest('base64');
-    if (!known.has(key)) {
-      const outcome = await external.runFirst(text);
-      if (outcome.status !== 0) throw new Failure(EXIT.failed, `error: the cost command ${external.describe(outcome)}`);
-      if (outcome.stdout.length === 0)
-        throw new Failure(
-          EXIT.badUsage,
-          `error: the cost command '${command}' printed nothing: it must print a number, or its output`,
-        );
-      if (outcome.isTruncated)
-        throw new Failure(EXIT.failed, `error: the cost command '${command}' printed too much to measure`);
-      // As from wc, the number may be followed by the path.
-      const answer =
-        outcome.stdout.length < MAX_ANSWER_BYTES ? String(outcome.stdout).replace(outcome.path, '').trim() : '';
-      const countsOutput = answer === '' || Number.isNaN(Number(answer));
-      if (countsOutput) cost.unit = 'bytes';
-      known.set(key, countsOutput ? outcome.stdout.length : Number(answer));
-    }
-    return known.get(key)!;
-  };
-  cost.unit = 'units of the cost command';
-  return cost;
 }

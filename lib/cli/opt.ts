@@ -73,7 +73,7 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
 async function withCost(input: Input, flags: OptFlags): Promise<AnyProgram> {
   if (flags.cost === undefined) return input.program;
   if (flags.cost === MACHINE_CODE) return withMachineCode(input, flags);
-  const cost = (await import('./external.js')).commandCost(flags.cost, input, flags.timeout);
+  const cost = (await import('./command-cost.js')).commandCost(flags.cost, input, flags.timeout);
   return { ...input.program, cost, rootCost: cost, costs: undefined };
 }
 

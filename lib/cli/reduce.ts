@@ -63,9 +63,12 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
   const noun = program.root instanceof Operation ? 'instruction' : 'item';
   const result = await shrink(program, isInteresting, {
     isVerified: true,
-    onProgress({ phase, tests, instructions }) {
+    onTested(progress) {
       if (failure) throw failure;
-      showProgress(() => `${count(instructions, noun)} left after ${count(tests, 'test')}; dropping ${phase}`);
+      showProgress(() => {
+        const { phase, tests, instructions } = progress();
+        return `${count(instructions, noun)} left after ${count(tests, 'test')}; dropping ${phase}`;
+      });
     },
   });
   await writeResult(flags.output, await encode(input.print()));

@@ -64,7 +64,8 @@ export function clearProgress(): void {
 }
 
 export function count(number: number, noun: string): string {
-  return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+  // The first use of a locale takes many milliseconds, and a small number needs none.
+  return `${number < 1000 ? number : number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
 }
 
 /** This program with these arguments, for a POSIX shell. */

@@ -9,4 +9,6 @@ export interface Reduction<Root, Target = unknown> {
    * that have gone since. Each edit must make the program smaller by some measure, or the reduction never ends.
    */
   drop(group: readonly Target[], root: Root, dropped: ReadonlySet<Target>): void;
+  /** @internal Set if it is costly to drop all the targets and take that back, and nearly every test needs one of them. */
+  readonly isOneUsuallyNeeded?: boolean;
 }

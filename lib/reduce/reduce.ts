@@ -31,10 +31,14 @@ export interface ReduceOptions {
   readonly onProgress?: (progress: ReduceProgress) => void;
   /** @internal The command has verified its input already. */
   readonly isVerified?: boolean;
+  /** @internal As `onProgress`, for a caller that seldom shows it. To count what is left takes a walk over all of it. */
+  readonly onTested?: (progress: () => ReduceProgress) => void;
 }
 
 /** To drop this many at once and take that back costs more than a test, so they are tried in halves first. */
 const MANY_TARGETS = 100;
+/** The same, for a reduction of whose targets one is usually needed. */
+const FEW_TARGETS = 8;
 
 type Predicate<Root> = (root: Root) => boolean | PromiseLike<boolean>;
 
@@ -66,7 +70,8 @@ class Reducer<Root, Unit> {
   private readonly subject: Subject<Root>;
   private readonly tracker: Tracker;
   private tests = 0;
-  private size: number;
+  /** Undefined until it is asked for, after each edit that may have changed it. */
+  private knownSize: number | undefined;
 
   constructor(
     private readonly program: Program<Root, Unit>,
@@ -75,7 +80,11 @@ class Reducer<Root, Unit> {
   ) {
     this.subject = subjectOf(program);
     this.tracker = Tracker.of(program.context, { historyLimit: 0 });
-    this.size = this.subject.size();
+  }
+
+  private get size(): number {
+    this.knownSize ??= this.subject.size();
+    return this.knownSize;
   }
 
   async run(): Promise<ReduceResult> {
@@ -116,7 +125,7 @@ class Reducer<Root, Unit> {
     // The targets are copied, since a user's reduction may give the very list that it then edits.
     const all = [...reduction.find(root)];
     if (all.length === 0) return false;
-    const needed = await neededParts(all, drops);
+    const needed = await neededParts(all, drops, reduction.isOneUsuallyNeeded === true);
     for (const group of needed) {
       if (group.length === 1) continue;
       const [first, second] = halvesOf(group);
@@ -137,13 +146,15 @@ class Reducer<Root, Unit> {
       if (!this.subject.isValidAfter(changes)) return false;
       if (await this.isStillInteresting()) {
         checkpoint.accept();
-        if (!changes.every(setsAttribute)) this.size = this.subject.size();
+        if (!changes.every(setsAttribute)) this.knownSize = undefined;
       }
     } finally {
       checkpoint[Symbol.dispose]();
     }
     const improved = checkpoint.state === 'accepted';
-    this.options.onProgress?.({ tests: this.tests, instructions: this.size, phase, improved });
+    const progress = (): ReduceProgress => ({ tests: this.tests, instructions: this.size, phase, improved });
+    this.options.onProgress?.(progress());
+    this.options.onTested?.(progress);
     return improved;
   }
 
@@ -175,10 +186,14 @@ function halvesOf<Target>(group: readonly Target[]): [Target[], Target[]] {
 async function neededParts(
   all: readonly unknown[],
   drops: (group: readonly unknown[]) => Promise<boolean>,
+  isOneUsuallyNeeded: boolean,
 ): Promise<(readonly unknown[])[]> {
-  if (all.length < MANY_TARGETS) return (await drops(all)) ? [] : [all];
-  const needed: unknown[][] = [];
-  for (const half of halvesOf(all)) if (!(await drops(half))) needed.push(half);
+  if (all.length < (isOneUsuallyNeeded ? FEW_TARGETS : MANY_TARGETS)) return (await drops(all)) ? [] : [all];
+  const [first, second] = halvesOf(all);
+  const needed = (await drops(first)) ? [] : [first];
+  // If this guess is wrong, one target is left at the end, and the next round drops that.
+  if (isOneUsuallyNeeded && needed.length === 0) return [second];
+  if (!(await drops(second))) needed.push(second);
   // Two halves that depend on each other can only go together.
   return needed.length === 2 && (await drops(all)) ? [] : needed;
 }

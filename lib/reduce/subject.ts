@@ -25,6 +25,7 @@ export interface Subject<Root> {
 export function subjectOf<Root, Unit>(program: Program<Root, Unit>): Subject<Root> {
   const own = program.reductions?.map((reduction): Reduction<Root> => ({
     name: reduction.name,
+    isOneUsuallyNeeded: reduction.isOneUsuallyNeeded,
     find: (root) => reduction.find(root),
     drop: (group, root, dropped) => editRoot(program, () => reduction.drop(group, root, dropped)),
   }));

@@ -40,6 +40,30 @@ describe('reduce', () => {
     expect(text.match(/"\w+\.\w+"/g)).to.eql(['"builtin.module"', '"func.func"', '"arith.muli"', '"func.return"']);
   });
 
+  describe('among many functions', () => {
+    const functions = Array.from({ length: 20 }, (_, number) => `define i8 @f${number}() {\n  ret i8 ${number}\n}\n`);
+    const source = `@kept = global i8 0\n${functions.join('')}`;
+
+    it('drops them all if the test needs none', async () => {
+      expect(await shrink(source, llvm, /@kept/)).to.equal('@kept = external global i8\n');
+    });
+
+    it('keeps the two that the test needs', async () => {
+      const text = await shrink(source, llvm, /ret i8 3\b[^]*ret i8 17\b/);
+      expect(text.match(/@\w+/g)).to.eql(['@f3', '@f17']);
+    });
+
+    it('does not try to do without every body while there are many', async () => {
+      const module = llvm.parse(source);
+      const bodyCounts = [];
+      await reduce(module, () => {
+        bodyCounts.push(llvm.LlvmFunction.allIn(module).filter((each) => each.entry !== null).length);
+        return llvm.print(module).includes('ret i8 19');
+      });
+      expect(bodyCounts.slice(0, 6)).to.eql([20, 10, 5, 3, 2, 1]);
+    });
+  });
+
   it('refuses an input that is not interesting', async () => {
     expect(await reduce(llvm.parse(''), () => false).catch(String)).to.include('not interesting');
   });

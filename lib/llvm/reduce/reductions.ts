@@ -1,4 +1,4 @@
-/* Each keeps to `llvm-constraints.ts`, so that a test sees IR that LLVM accepts. */
+/* Each keeps to `constraints.ts`, so that a test sees IR that LLVM accepts. */
 import type { Block } from '../../ir/block.js';
 import { eraseBlocks, eraseOperations } from '../../ir/erase.js';
 import type { Operation } from '../../ir/operation.js';
@@ -15,7 +15,7 @@ import { foldPhis, mergeWithPredecessor } from '../cfg/joins.js';
 import { typesUsedBy } from '../extract.js';
 import { Call } from '../ir/call.js';
 import { Constants } from '../ir/constants.js';
-import { GlobalVariable, LlvmFunction, membersOf } from '../ir/globals.js';
+import { GlobalVariable, isDeclaration, LlvmFunction, membersOf } from '../ir/globals.js';
 import { PADS } from '../ir/opcodes.js';
 import { typeOf } from '../ir/types.js';
 import { print } from '../syntax/print.js';
@@ -42,6 +42,9 @@ const definitions = (module: Operation): LlvmFunction[] =>
   LlvmFunction.allIn(module).filter((each) => each.entry !== null);
 const blocks = (module: Operation): Block[] => definitions(module).flatMap((each) => each.blocks);
 const instructions = (module: Operation): Operation[] => blocks(module).flatMap((block) => block.operations);
+
+const unusedIn = (module: Operation): Operation[] => membersOf(module).filter((op) => !op.isUsed);
+const isDefinedFunction = (op: Operation): boolean => op.name === 'function' && !isDeclaration(op);
 
 function standInFor(value: Value): Value {
   const constants = Constants.of(value.context);
@@ -133,21 +136,26 @@ export const LLVM_REDUCTIONS: readonly IrReduction[] = [
     // Without its table, the printer writes only what is referred to.
     (names, module) => names.forEach((name) => module.setAttribute(name, undefined)),
   ),
-  reduction(
-    'function bodies',
-    (module) =>
-      definitions(module)
-        .map((each) => each.op)
-        .filter((op) => !mustStayDefined(op)),
-    eachOf(makeDeclaration),
-  ),
+  {
+    ...reduction(
+      'function bodies',
+      (module) =>
+        definitions(module)
+          .map((each) => each.op)
+          .filter((op) => !mustStayDefined(op)),
+      eachOf(makeDeclaration),
+    ),
+    isOneUsuallyNeeded: true,
+  },
   reduction(
     'initializers',
     (module) =>
       membersOf(module).filter((op) => GlobalVariable.of(op)?.initializer && !isSpecial(op) && !mustStayDefined(op)),
     eachOf(makeDeclaration),
   ),
-  reduction('unused globals', (module) => membersOf(module).filter((op) => !op.isUsed), eraseOperations),
+  // The function that a test needs often has no caller. Apart from it, all the other unused globals go in one test.
+  reduction('unused globals', (module) => unusedIn(module).filter((op) => !isDefinedFunction(op)), eraseOperations),
+  reduction('unused globals', (module) => unusedIn(module).filter(isDefinedFunction), eraseOperations),
   reduction('debug information', definitions, eachOf(stripDebugInfo)),
   dropAttributes((name, op) => op.name === 'module' && isOptional(name, op)),
   reduction(
