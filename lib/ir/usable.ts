@@ -1,7 +1,7 @@
 import type { Context } from '../stream/context.js';
 import { markLeaf } from '../stream/leaf.js';
 import type { Operation } from './operation.js';
-import type { Use } from './use.js';
+import { Role, type Use } from './use.js';
 
 /** What operations refer to: a value or a block. */
 export abstract class Usable {
@@ -72,7 +72,7 @@ export abstract class Usable {
 
   /** Whether anything but debug information uses it. */
   get isUsed(): boolean {
-    for (let use = this._firstUse; use !== null; use = use._next) if (use.role !== 'debug') return true;
+    for (let use = this._firstUse; use !== null; use = use._next) if (use._role !== Role.Debug) return true;
     return false;
   }
 }

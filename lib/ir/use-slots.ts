@@ -128,9 +128,16 @@ function removeInline(op: Operation, index: number): void {
 
 /** The empty list is shared by all operations, so it is replaced. Any other is changed in place. */
 function withUse(list: Use[], index: number, use: Use): Use[] {
-  if (list === NO_USES) return [use];
+  if (list === NO_USES) return listOfOne(use);
   if (index === list.length) list.push(use);
   else list.splice(index, 0, use);
+  return list;
+}
+
+/** It is made as `createUses` makes its lists. To the engine, a literal would be another kind of array. */
+function listOfOne(use: Use): Use[] {
+  const list = new Array<Use>(1);
+  list[0] = use;
   return list;
 }
 

@@ -31,9 +31,10 @@ export class Use {
   _next: Use | null = null;
   /** @internal Null unless `_value` is a constant. That has no use list, so the uses inside it are linked instead. */
   _inner: readonly Use[] | null = null;
+  // These two are set twice. Otherwise the engine takes them for constants, and throws away its code at the first edit.
   /** @internal */
-  _value: Value | Block;
-  private indexAndRole: number;
+  _value: Value | Block = null!;
+  private indexAndRole = -1;
   /** The operation that has this use. */
   readonly user: Operation;
 

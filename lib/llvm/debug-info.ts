@@ -19,9 +19,13 @@ export function intrinsic(near: Operation, name: string, type: FunctionType): Va
 
 /** The records and calls that say which variable lives at an address. */
 export function declarationsOf(address: Value): Operation[] {
-  const isDeclaration = (op: Operation): boolean =>
-    op.name === '#dbg_declare' || Call.of(op)?.calleeName === 'llvm.dbg.declare';
-  return address.uses.flatMap((use) => (use.role === 'debug' && isDeclaration(use.user) ? use.user : []));
+  const declarations: Operation[] = [];
+  for (let use = address.firstUse; use !== null; use = use.next) {
+    if (use.role !== 'debug') continue;
+    const { user } = use;
+    if (user.name === '#dbg_declare' || Call.of(user)?.calleeName === 'llvm.dbg.declare') declarations.push(user);
+  }
+  return declarations;
 }
 
 /** Says that the declared variable has `value` from `anchor` on, or from after the phis if that is one. */

@@ -36,7 +36,7 @@ export function rewriteAfter(
     if (worklist.size > 0) worklist.delete(op);
     if (op === root || !root.contains(op)) return;
     const before = changeCount;
-    depth = (editingVisits.get(op) ?? 0) + 1;
+    depth = editingVisits.size === 0 ? 1 : (editingVisits.get(op) ?? 0) + 1;
     if (isDead(op)) op.erase();
     for (let index = 0; index < patterns.length && changeCount === before; index++) {
       const replacement = patterns[index](op);

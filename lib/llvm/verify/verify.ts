@@ -45,8 +45,7 @@ export const llvmRules: DialectRules = {
     while (first !== null && isDebugRecord(first)) first = first.next;
     for (let op = first; op !== null; op = op.next) {
       if (op.name === 'phi') report(op, 'phis must be at the start of their block');
-      else if (op.next !== null && TERMINATORS.has(op.name)) report(op, 'a terminator must be last in its block');
-      else if (op !== first && PADS.has(op.name)) report(op, 'a pad must be first in its block, after the phis');
+      else if (MAY_BE_MISPLACED.has(op.name)) checkPlace(op, first!, report);
     }
     if (first !== null) checkUnwinding(block, first, report);
   },
@@ -55,6 +54,14 @@ export const llvmRules: DialectRules = {
 /** The most predecessors that are matched with a phi's entries by searching. */
 const MAX_MATCHED = 16;
 const MEMBERS: ReadonlySet<string> = new Set(['function', 'global', 'alias', 'ifunc', 'metadata']);
+
+const MAY_BE_MISPLACED: ReadonlySet<string> = new Set([...TERMINATORS, ...PADS]);
+
+/** `first` is the first operation of the block that is neither a phi nor a debug record. */
+function checkPlace(op: Operation, first: Operation, report: Report): void {
+  if (op.next !== null && TERMINATORS.has(op.name)) report(op, 'a terminator must be last in its block');
+  else if (op !== first && PADS.has(op.name)) report(op, 'a pad must be first in its block, after the phis');
+}
 
 function whyBadOther(op: Operation): string | undefined {
   return op.name === 'module' ? whyBadModule(op) : whyInvalid(op);
