@@ -11,7 +11,6 @@ import {
   removeFunctionAttribute,
 } from './function-attributes.js';
 import { LlvmFunction } from './globals.js';
-import { CALLS } from './opcodes.js';
 import { typeOf, Types, type FunctionType } from './types.js';
 
 /** @internal A bundle's tag, and how many operands it has. */
@@ -27,7 +26,7 @@ export class Call {
 
   /** A view of `op` if that is a `call`, an `invoke` or a `callbr`, and otherwise undefined. */
   static of(op: Operation | null | undefined): Call | undefined {
-    return op && CALLS.has(op.name) ? new Call(op) : undefined;
+    return op && isCall(op) ? new Call(op) : undefined;
   }
 
   /** @internal Whether `op` is in a coroutine that has not been split, and so may resume on another thread. */
@@ -153,4 +152,9 @@ export class Call {
   private get bundleShapes(): readonly BundleShape[] {
     return attributeOf(this.op, 'bundles') ?? [];
   }
+}
+
+/** Passes ask this of nearly every instruction, and to compare three names is faster than to look one up. */
+function isCall({ name }: Operation): boolean {
+  return name === 'call' || name === 'invoke' || name === 'callbr';
 }

@@ -1,6 +1,5 @@
 /* The vocabulary of LLVM's instructions. */
-
-const words = (list: string): string[] => list.trim().split(/\s+/);
+import { words } from '../../source/words.js';
 
 const INTEGER_BINARY_LIST = [
   'add',
@@ -107,7 +106,6 @@ export const ORDERINGS: ReadonlySet<string> = new Set(ORDERING_LIST);
 export const POISON_FLAGS: readonly Flag[] = POISON_FLAG_LIST;
 export const COMMUTATIVE: ReadonlySet<string> = new Set(words('add mul and or xor fadd fmul'));
 export const DIVISIONS: ReadonlySet<string> = new Set(words('udiv sdiv urem srem'));
-export const CALLS: ReadonlySet<string> = new Set(words('call invoke callbr'));
 export const PADS: ReadonlySet<string> = new Set(words('landingpad catchswitch catchpad cleanuppad'));
 export const TERMINATORS: ReadonlySet<string> = new Set(
   words('ret br switch indirectbr invoke callbr resume catchswitch catchret cleanupret unreachable'),

@@ -3,11 +3,18 @@ import { AttributeGroup } from '../ir/metadata.js';
 import { ATTRIBUTES, isCallingConvention } from './keywords.js';
 import type { Lexer } from './lexer.js';
 
+/** A node in a tree of lists. The items on the way to it make up its list. */
+interface ListNode {
+  list: readonly (string | AttributeGroup)[] | undefined;
+  readonly longer: Map<string | AttributeGroup, ListNode>;
+}
+
 /** Reads the attributes of functions, calls and parameters. They hold no reference to a value, so each stays text. */
 export class AttributeReader {
   private readonly groups = new Map<number, AttributeGroup>();
   /** Thousands of parameters have the same few attributes. */
   private readonly texts = new Map<string, string>();
+  private readonly lists: ListNode = { list: undefined, longer: new Map() };
 
   constructor(
     private readonly context: Context,
@@ -26,9 +33,11 @@ export class AttributeReader {
 
   /** The attributes of a parameter or a result; empty if there are none. */
   parameterAttributes(): string {
-    const { start } = this.lexer;
+    const { start, word } = this.lexer;
     if (!this.skipAttribute(false)) return '';
     while (this.skipAttribute(false));
+    const isOneWord = this.lexer.previousEnd === start + word.length;
+    if (isOneWord) return word;
     const source = this.lexer.text.slice(start, this.lexer.previousEnd);
     let text = this.texts.get(source);
     if (text === undefined) {
@@ -41,15 +50,28 @@ export class AttributeReader {
   /** Undefined if there are none. An `align` is left for the caller, unless `takesAlign`. */
   functionAttributes(takesAlign: boolean): readonly (string | AttributeGroup)[] | undefined {
     const { lexer } = this;
-    let list: (string | AttributeGroup)[] | undefined;
+    const list: (string | AttributeGroup)[] = [];
     for (;;) {
       const { start, name } = lexer;
-      let attribute;
-      if (lexer.take('#0')) attribute = this.group(name as number);
-      else if ((takesAlign || lexer.word !== 'align') && this.skipAttribute(false)) attribute = lexer.since(start);
-      else return list && Object.freeze(list);
-      list = list ? [...list, attribute] : [attribute];
+      if (lexer.take('#0')) list.push(this.group(name as number));
+      else if ((takesAlign || lexer.word !== 'align') && this.skipAttribute(false)) list.push(lexer.since(start));
+      else return list.length === 0 ? undefined : this.frozen(list);
     }
+  }
+
+  /** A frozen list with these items. Equal lists are one, since to freeze each would take longer than to read it. */
+  frozen<Item extends string | AttributeGroup>(items: readonly Item[]): readonly Item[] {
+    let node = this.lists;
+    for (const item of items) {
+      let next = node.longer.get(item);
+      if (next === undefined) {
+        next = { list: undefined, longer: new Map() };
+        node.longer.set(item, next);
+      }
+      node = next;
+    }
+    node.list ??= Object.freeze(items.slice());
+    return node.list as readonly Item[];
   }
 
   /** What follows `attributes`. LLVM merges the definitions of a group that has several. */

@@ -43,16 +43,20 @@ export function readCall(reader: InstructionReader): LlvmType {
 function readArguments(reader: InstructionReader): void {
   const { lexer, readers } = reader;
   lexer.expect('(');
-  const texts = lexer.list(')', () => {
+  if (lexer.take(')')) return;
+  const texts: string[] = [];
+  let hasAttributes = false;
+  do {
     // A `musttail` call passes on its function's variable arguments. The printer adds the dots again.
-    if (lexer.take('...')) return '';
+    if (lexer.take('...')) continue;
     const type = reader.type();
     const text = readers.attributes.parameterAttributes();
     reader.argument(type);
-    return text;
-  });
-  if (texts.some((text) => text !== ''))
-    reader.set('parameterAttributes', Object.freeze(texts.slice(0, reader.operands.length)));
+    texts.push(text);
+    hasAttributes ||= text !== '';
+  } while (lexer.take(','));
+  if (!lexer.take(')')) lexer.unexpected("',' or ')'");
+  if (hasAttributes) reader.set('parameterAttributes', readers.attributes.frozen(texts));
 }
 
 function readBundle(reader: InstructionReader): BundleShape {

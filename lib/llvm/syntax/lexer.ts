@@ -1,5 +1,6 @@
 import { clip, showCharacter } from '../../source/parse-error.js';
 import { TextReader } from '../../source/text-reader.js';
+import { intern } from '../../source/words.js';
 import { tidy, unescape } from './strings.js';
 
 /**
@@ -56,33 +57,35 @@ const WORD_CACHE_SIZE = 4096;
 /** An integer of no more characters than this is one that engines store without boxing. */
 const SMALL_INTEGER_LENGTH = 9;
 
-// The codes of the characters that the scanner tests for.
-const TAB = 9;
-const LINE_FEED = 10;
-const CARRIAGE_RETURN = 13;
-const SPACE = 32;
-const BANG = 33;
-const QUOTE = 34;
-const HASH = 35;
-const DOLLAR = 36;
-const PERCENT = 37;
-const STAR = 42;
-const PLUS = 43;
-const MINUS = 45;
-const DOT = 46;
-const SLASH = 47;
-const ZERO = 48;
-const NINE = 57;
-const COLON = 58;
-const SEMICOLON = 59;
-const AT = 64;
-const BACKSLASH = 92;
-const CARET = 94;
-const LOWER_A = 97;
-const LOWER_X = 120;
-const LOWER_Z = 122;
+/** The characters that the scanner tests for. Unlike a constant of the module, each is compiled to its number. */
+const enum Code {
+  Tab = 9,
+  LineFeed = 10,
+  CarriageReturn = 13,
+  Space = 32,
+  Bang = 33,
+  Quote = 34,
+  Hash = 35,
+  Dollar = 36,
+  Percent = 37,
+  Star = 42,
+  Plus = 43,
+  Minus = 45,
+  Dot = 46,
+  Slash = 47,
+  Zero = 48,
+  Nine = 57,
+  Colon = 58,
+  Semicolon = 59,
+  At = 64,
+  Backslash = 92,
+  Caret = 94,
+  LowerA = 97,
+  LowerX = 120,
+  LowerZ = 122,
+}
 
-const isDigit = (code: number): boolean => code >= ZERO && code <= NINE;
+const isDigit = (code: number): boolean => code >= Code.Zero && code <= Code.Nine;
 const isNameCharacter = (code: number): boolean => NAME_CHARACTERS[code] === 1;
 /** The hash that finds a word in the cache. It stays within 24 bits, and so a small integer. */
 const extendHash = (hash: number, code: number): number => (hash * 31 + code) & 0xffffff;
@@ -230,7 +233,7 @@ export class Lexer extends TextReader<Token> {
     const { codes } = this;
     let start = this.end;
     this.previousEnd = start;
-    while (codes[start] === SPACE) start++;
+    while (codes[start] === Code.Space) start++;
     if (MAY_START_GAP[codes[start]] === 1) start = this.endOfGap(start);
     const code = codes[start];
     const mark = PUNCTUATION[code];
@@ -238,8 +241,8 @@ export class Lexer extends TextReader<Token> {
     this.end = start + 1;
     this.word = '';
     if (mark !== undefined) this.token = mark;
-    else if (code >= LOWER_A && code <= LOWER_Z) this.token = this.scanWord(start);
-    else if (code === PERCENT) this.token = this.scanLocal(start + 1);
+    else if (code >= Code.LowerA && code <= Code.LowerZ) this.token = this.scanWord(start);
+    else if (code === Code.Percent) this.token = this.scanLocal(start + 1);
     else this.token = this.scanOther(code, start);
   }
 
@@ -248,14 +251,15 @@ export class Lexer extends TextReader<Token> {
     const { codes } = this;
     for (let at = start; ; at++) {
       const code = codes[at];
-      const isComment = code === SEMICOLON || (code === SLASH && codes[at + 1] === STAR);
+      const isComment = code === Code.Semicolon || (code === Code.Slash && codes[at + 1] === Code.Star);
       if (isComment) at = this.lastOfComment(at);
-      else if (code !== SPACE && code !== LINE_FEED && code !== TAB && code !== CARRIAGE_RETURN) return at;
+      else if (code !== Code.Space && code !== Code.LineFeed && code !== Code.Tab && code !== Code.CarriageReturn)
+        return at;
     }
   }
 
   private lastOfComment(start: number): number {
-    if (this.codes[start] === SEMICOLON) {
+    if (this.codes[start] === Code.Semicolon) {
       const lineEnd = this.text.indexOf('\n', start);
       return lineEnd < 0 ? this.text.length - 1 : lineEnd;
     }
@@ -265,18 +269,18 @@ export class Lexer extends TextReader<Token> {
 
   private scanOther(code: number, at: number): Token {
     switch (code) {
-      case AT:
+      case Code.At:
         return this.scanName('@name', at + 1);
-      case BANG:
+      case Code.Bang:
         return this.scanMetadata(at + 1);
-      case HASH:
+      case Code.Hash:
         this.scanName('#0', at + 1);
         return typeof this.name === 'number' ? '#0' : '#name';
-      case CARET:
+      case Code.Caret:
         return this.scanName('^0', at + 1);
-      case QUOTE:
+      case Code.Quote:
         this.end = this.endOfString(at);
-        return this.codes[this.end] === COLON ? this.scanLabel(at) : 'string';
+        return this.codes[this.end] === Code.Colon ? this.scanLabel(at) : 'string';
       default:
         return this.scanBare(code, at);
     }
@@ -287,14 +291,14 @@ export class Lexer extends TextReader<Token> {
     const { codes } = this;
     let end = start;
     while (isNameCharacter(codes[end])) end++;
-    if (end > start && codes[end] === COLON) return this.scanLabel(start);
-    if (isDigit(first) || first === MINUS || first === PLUS) return this.scanNumber(start);
-    if (first === DOLLAR) return this.scanName('$name', start + 1);
+    if (end > start && codes[end] === Code.Colon) return this.scanLabel(start);
+    if (isDigit(first) || first === Code.Minus || first === Code.Plus) return this.scanNumber(start);
+    if (first === Code.Dollar) return this.scanName('$name', start + 1);
     if (end === start && start < this.text.length)
       this.fail(`unexpected character ${showCharacter(this.text.codePointAt(start)!)}`);
     this.end = end;
     if (end === start) return 'end';
-    return first === DOT && this.source === '...' ? '...' : this.scanWord(start);
+    return first === Code.Dot && this.source === '...' ? '...' : this.scanWord(start);
   }
 
   private scanLabel(start: number): Token {
@@ -309,7 +313,7 @@ export class Lexer extends TextReader<Token> {
     let end = start;
     let hash = 0;
     for (; isNameCharacter(codes[end]); end++) hash = extendHash(hash, codes[end]);
-    if (codes[end] === COLON) return this.scanLabel(start);
+    if (codes[end] === Code.Colon) return this.scanLabel(start);
     const word = this.internWord(start, end, hash % WORD_CACHE_SIZE);
     this.word = word;
     this.end = start + word.length;
@@ -328,8 +332,7 @@ export class Lexer extends TextReader<Token> {
 
   private learnWord(start: number, end: number, slot: number): string {
     const [word] = WORD.exec(this.text.slice(start, end))!;
-    // As a property key, the string becomes the engine's one copy, which compares by address.
-    this.words[slot] = Object.keys({ [word]: 0 })[0];
+    this.words[slot] = intern(word);
     this.wordStarts[slot] = start;
     return this.words[slot];
   }
@@ -340,12 +343,12 @@ export class Lexer extends TextReader<Token> {
     let end = start + 1;
     while (isDigit(codes[end])) end++;
     // Only a lone zero starts a hexadecimal number: `3x` is a length and its `x`.
-    const isHexadecimal = codes[end] === LOWER_X && first === ZERO && end === start + 1;
-    if (codes[end] === DOT || isHexadecimal) return this.scanFloat(start);
-    if (!isDigit(codes[end - 1]) || first === PLUS) this.fail('this is not a number');
+    const isHexadecimal = codes[end] === Code.LowerX && first === Code.Zero && end === start + 1;
+    if (codes[end] === Code.Dot || isHexadecimal) return this.scanFloat(start);
+    if (!isDigit(codes[end - 1]) || first === Code.Plus) this.fail('this is not a number');
     this.end = end;
     if (end - start > SMALL_INTEGER_LENGTH) this.value = undefined;
-    else this.value = first === MINUS ? 0 - this.decimal(start + 1, end) : this.decimal(start, end);
+    else this.value = first === Code.Minus ? 0 - this.decimal(start + 1, end) : this.decimal(start, end);
     return 'integer';
   }
 
@@ -359,7 +362,7 @@ export class Lexer extends TextReader<Token> {
   /** The number that a run of digits spells. */
   private decimal(start: number, end: number): number {
     let number = 0;
-    for (let at = start; at < end; at++) number = number * 10 + (this.codes[at] - ZERO);
+    for (let at = start; at < end; at++) number = number * 10 + (this.codes[at] - Code.Zero);
     return number;
   }
 
@@ -368,7 +371,8 @@ export class Lexer extends TextReader<Token> {
     const { codes } = this;
     let end = start;
     let number = 0;
-    for (; isDigit(codes[end]) && end - start < SMALL_INTEGER_LENGTH; end++) number = number * 10 + (codes[end] - ZERO);
+    for (; isDigit(codes[end]) && end - start < SMALL_INTEGER_LENGTH; end++)
+      number = number * 10 + (codes[end] - Code.Zero);
     if (end === start || isDigit(codes[end])) return this.scanName('%name', start);
     this.name = number;
     this.end = end;
@@ -377,7 +381,7 @@ export class Lexer extends TextReader<Token> {
 
   private scanName(token: Token, start: number): Token {
     const { codes } = this;
-    if (codes[start] === QUOTE) return this.scanQuotedName(token, start);
+    if (codes[start] === Code.Quote) return this.scanQuotedName(token, start);
     let end = start;
     while (isDigit(codes[end])) end++;
     const digitsEnd = end;
@@ -402,7 +406,7 @@ export class Lexer extends TextReader<Token> {
     if (isDigit(codes[start])) return this.scanName('!0', start);
     let end = start;
     let hash = 0;
-    for (; isNameCharacter(codes[end]) || codes[end] === BACKSLASH; end++) hash = extendHash(hash, codes[end]);
+    for (; isNameCharacter(codes[end]) || codes[end] === Code.Backslash; end++) hash = extendHash(hash, codes[end]);
     if (end === start) return '!';
     this.end = end;
     // With its `!`, the name is the key of an attachment.

@@ -14,6 +14,7 @@ export class SharedLists {
 
   /** A list with these items. The caller may go on to change its own. */
   share(items: AttributeList): AttributeList {
+    if (items.length === 0) return NO_ATTRIBUTES;
     let hash = 0;
     for (let index = 0; index < items.length; index++) hash = (hash * 31 + hashOf(items[index])) & (SLOT_COUNT - 1);
     if (!haveSameItems(this.slots[hash], items)) this.slots[hash] = items.slice();
@@ -25,7 +26,8 @@ function hashOf(item: AttributeValue): number {
   // Predicates differ in their first letter or in their last.
   if (typeof item === 'string') return item.charCodeAt(0) + 7 * item.charCodeAt(item.length - 1);
   if (typeof item === 'number') return item;
-  return item instanceof MetadataNode || item instanceof Type ? item.id : 0;
+  if (item instanceof MetadataNode || item instanceof Type) return item.id;
+  return Array.isArray(item) ? item.length : 0;
 }
 
 function haveSameItems(left: AttributeList, right: AttributeList): boolean {
