@@ -1,7 +1,8 @@
 import type { AttributeValue } from '../ir/attributes.js';
 import type { Dialect } from '../ir/dialect.js';
 import { InsertionPoint } from '../ir/insertion-point.js';
-import { Operation, type OperationInit } from '../ir/operation.js';
+import { Operation } from '../ir/operation.js';
+import type { OperationInit } from '../ir/operation-parts.js';
 import type { Value } from '../ir/value.js';
 import { assertContext, type Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';

@@ -1,7 +1,7 @@
 import type { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
 import { markLeaf } from '../stream/leaf.js';
-import { lookUp, toList, toMap, type AttributeInit, type AttributeList, type AttributeValue } from './attributes.js';
+import { lookUp, toList, toMap, type AttributeList, type AttributeValue } from './attributes.js';
 import type { Block } from './block.js';
 import { setAttribute } from './changes/field-changes.js';
 import { insertUse, removeUse, setUse } from './changes/operand-changes.js';
@@ -21,6 +21,7 @@ import type { Dialect, Traits } from './dialect.js';
 import { eraseOperation } from './erase.js';
 import type { InsertionPoint } from './insertion-point.js';
 import { comesBefore } from './operation-list.js';
+import type { OperationInit, RareParts } from './operation-parts.js';
 import { Region } from './region.js';
 import { replaceOperation } from './replace.js';
 import { Type } from './type.js';
@@ -28,27 +29,6 @@ import { NO_USES, type Use } from './use.js';
 import { checkedOperandUse, countOperands, initOperands, initSuccessors, operandUse } from './use-slots.js';
 import { Result, type Value } from './value.js';
 import { walk } from './walk.js';
-
-/** The parts of a new operation. */
-export interface OperationInit {
-  /** The values that it uses, in order. */
-  readonly operands?: readonly Value[];
-  /** It gets one new result of each type. */
-  readonly resultTypes?: readonly Type[];
-  /** The blocks that it names: where a terminator can go or, for a phi, where its entries come from. */
-  readonly successors?: readonly Block[];
-  /** Its attributes, in order. */
-  readonly attributes?: AttributeInit;
-  /** How many regions it has. They start empty. */
-  readonly regions?: number;
-}
-
-/** @internal What few operations have. It is kept out of line, so that all the others are smaller. */
-export interface RareParts {
-  readonly regions: readonly Region[];
-  /** Empty unless there are several. */
-  readonly results: readonly Result[];
-}
 
 const NONE: readonly never[] = Object.freeze([]);
 const NO_VALUES: readonly Value[] = [];
