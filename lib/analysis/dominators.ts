@@ -133,7 +133,7 @@ function immediateDominators({ numbers, parents }: Search): number[] {
     // The verifier may ask about IR whose use lists are broken, so the edge that the search took is counted apart.
     semi[vertex] = parents[vertex];
     for (let use = numbers.nodes[vertex].firstUse; use !== null; use = use.next) {
-      const predecessor = use.isEdge ? numbers.of(use.user.block!) : UNNUMBERED;
+      const predecessor = use.isEdge ? numbers.of(use.user.block) : UNNUMBERED;
       if (predecessor === UNNUMBERED) continue;
       // Vertices above `vertex` are finished, and linked into a forest whose paths are compressed here.
       for (let at = predecessor; at > vertex && ancestor[at] > vertex; at = ancestor[at]) path.push(at);

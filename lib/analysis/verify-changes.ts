@@ -114,15 +114,20 @@ class Suspects {
   /** A node has changed its place, so whatever uses it or its contents may be out of reach. */
   private uproot(node: Operation | Block): void {
     if (node.erased) return;
-    const isPlain = node.kind === 'operation' && node.resultCount <= 1 && node.regions.length === 0;
-    const firstUse = isPlain ? (node.soleResult?.firstUse ?? null) : undefined;
-    // Most operations have one use or none, which is less work to add again than to remember.
-    if (firstUse === null) return;
-    if (firstUse?.next === null) return this.addOperation(firstUse.user);
+    if (node.kind === 'operation' && node.resultCount <= 1 && node.regions.length === 0) return this.uprootPlain(node);
     if (this.uprooted.has(node)) return;
     this.uprooted.add(node);
-    if (isPlain) this.addUsers(node.result);
-    else this.addUsersOfContents(node);
+    this.addUsersOfContents(node);
+  }
+
+  /** Most operations have one use or none, which is less work to add again than to remember. */
+  private uprootPlain(op: Operation): void {
+    const firstUse = op.soleResult?.firstUse;
+    if (!firstUse) return;
+    if (firstUse.next === null) return this.addOperation(firstUse.user);
+    if (this.uprooted.has(op)) return;
+    this.uprooted.add(op);
+    this.addUsers(op.result);
   }
 
   private addUsersOfContents(node: Operation | Block): void {

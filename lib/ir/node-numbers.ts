@@ -28,8 +28,9 @@ export class NodeNumbers<Node extends Usable> {
     return number;
   }
 
-  /** The node's number, or `UNNUMBERED`. */
-  of(node: Node): number {
+  /** The node's number, or `UNNUMBERED`. Null has none, so the block of a detached operation can be asked about. */
+  of(node: Node | null): number {
+    if (!node) return UNNUMBERED;
     const { nodes } = this;
     const hint = node._numberHint;
     if (hint < nodes.length && nodes[hint] === node) return hint;
@@ -37,7 +38,7 @@ export class NodeNumbers<Node extends Usable> {
     return areHintsIntact ? UNNUMBERED : this.lookUp(node);
   }
 
-  has(node: Node): boolean {
+  has(node: Node | null): boolean {
     return this.of(node) !== UNNUMBERED;
   }
 

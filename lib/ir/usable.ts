@@ -53,7 +53,7 @@ export abstract class Usable {
 
   /** @internal Whether each link of its use list agrees with the next, and each user is in a block. */
   get hasSoundUseList(): boolean {
-    // The engine may compile this in the middle of a long loop, and starts afresh if it meets a new read after that.
+    // This is read early. The engine may compile the function inside a long loop, and would start afresh at a later read.
     const last = this._lastUse;
     let previous: Use | null = null;
     for (let use = this._firstUse; use !== null; use = use._next) {

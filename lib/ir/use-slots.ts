@@ -112,14 +112,14 @@ function createUses(op: Operation, values: readonly (Value | Block)[], role: Rol
   return uses;
 }
 
-/** Adds one of the first two operands. The only call comes first, so a throw leaves them all as they were. */
+/** Adds one of the first two operands. The stack can run out only in the first statement, which changes nothing then. */
 function insertInline(op: Operation, index: number, use: Use): void {
   if (op._use1 !== null) op._laterUses = withUse(op._laterUses, 0, op._use1);
   op._use1 = index === 0 ? op._use0 : use;
   if (index === 0) op._use0 = use;
 }
 
-/** Takes out one of the first two operands. The only call comes first here too. */
+/** Takes out one of the first two operands. As in `insertInline`, no call follows the first change. */
 function removeInline(op: Operation, index: number): void {
   const third = op._laterUses.length > 0 ? op._laterUses.shift()! : null;
   if (index === 0) op._use0 = op._use1;

@@ -37,7 +37,7 @@ export interface ReduceOptions {
 
 /** To drop this many at once and take that back costs more than a test, so they are tried in halves first. */
 const MANY_TARGETS = 100;
-/** The same, for a reduction of whose targets one is usually needed. */
+/** If a test usually needs one of the targets, they are tried in halves from this many on. */
 const FEW_TARGETS = 8;
 
 type Predicate<Root> = (root: Root) => boolean | PromiseLike<boolean>;
@@ -191,7 +191,7 @@ async function neededParts(
   if (all.length < (isOneUsuallyNeeded ? FEW_TARGETS : MANY_TARGETS)) return (await drops(all)) ? [] : [all];
   const [first, second] = halvesOf(all);
   const needed = (await drops(first)) ? [] : [first];
-  // If this guess is wrong, one target is left at the end, and the next round drops that.
+  // If this guess is wrong, halving goes on until one target is left, and the next round drops that.
   if (isOneUsuallyNeeded && needed.length === 0) return [second];
   if (!(await drops(second))) needed.push(second);
   // Two halves that depend on each other can only go together.

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
 import { dominatorsOf } from '../../lib/index.js';
+import { findGlobal, parse } from '../../lib/llvm/index.js';
 import { load } from '../support/ir.js';
 
 describe('dominators', () => {
@@ -19,6 +20,16 @@ describe('dominators', () => {
       }
     });
     await fc.assert(property, { numRuns: 300 });
+  });
+
+  it('take the missing block of a detached operation for an unreachable one', () => {
+    const module = parse('define void @f() {\n  ret void\n}');
+    const [region] = findGlobal(module, 'f').regions;
+    const tree = dominatorsOf(region);
+    const { block } = region.first.last.clone();
+    expect(tree.isReachable(block)).to.equal(false);
+    expect(tree.dominates(block, region.first)).to.equal(false);
+    expect(tree.dominates(region.first, block)).to.equal(true);
   });
 
   it('are cached across other edits, and fresh after an edit, an undo and a redo', () => {

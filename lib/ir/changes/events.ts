@@ -106,6 +106,7 @@ declare module '../../stream/change.js' {
 
 /** Whether a change is to operations, blocks or values. It narrows the type, in RxJS's `filter` too. */
 export function isIrChange(change: Change): change is IrChange {
+  // These are all the targets of `IrChange`, the most frequent first. To compare them is faster than to look one up.
   switch (change.target) {
     case 'operation':
     case 'uses':

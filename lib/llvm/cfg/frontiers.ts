@@ -23,7 +23,10 @@ export function iteratedFrontier(tree: DominatorTree, defining: Iterable<Block>)
   return joins;
 }
 
-/** The part of the iterated frontier of `defining` where a value is needed. Each of `reading` uses the one it starts with. */
+/**
+ * The blocks of the iterated frontier of `defining` in which a variable is live. The blocks of `reading` are those that
+ * read it before they define it.
+ */
 export function liveFrontier(tree: DominatorTree, defining: ReadonlySet<Block>, reading: ReadonlySet<Block>): Block[] {
   const candidates = iteratedFrontier(tree, defining);
   if (candidates.size === 0) return [];

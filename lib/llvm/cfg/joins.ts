@@ -44,14 +44,15 @@ function mergeTargetOf(block: Block): Block | undefined {
 export function mergeWithPredecessor(block: Block): void {
   const chain: Block[] = [];
   let top = block;
-  // Each block in it has one way in and one way out, so it can only close on itself at `block`.
+  // Each block of the chain has one way in and one way out, so a ring can only close at `block`.
   for (let above = mergeTargetOf(block); above !== undefined && above !== block; above = mergeTargetOf(above)) {
     chain.push(top);
     top = above;
   }
-  if (chain.length === 0) return;
-  chain.pop()!.mergeIntoPredecessor();
-  // Each is asked again, since in a ring that nothing enters, one merge can rule out the next.
+  // The highest merge is known to be possible. In a ring that nothing enters, it can rule out those below.
+  const highest = chain.pop();
+  if (highest === undefined) return;
+  highest.mergeIntoPredecessor();
   for (const each of chain.reverse()) if (mergeTargetOf(each) !== undefined) each.mergeIntoPredecessor();
 }
 

@@ -153,9 +153,9 @@ export const LLVM_REDUCTIONS: readonly IrReduction[] = [
       membersOf(module).filter((op) => GlobalVariable.of(op)?.initializer && !isSpecial(op) && !mustStayDefined(op)),
     eachOf(makeDeclaration),
   ),
-  // The function that a test needs often has no caller. Apart from it, all the other unused globals go in one test.
+  // The function that a test needs often has no caller. So definitions are tried apart, and the rest go in one test.
   reduction('unused globals', (module) => unusedIn(module).filter((op) => !isDefinedFunction(op)), eraseOperations),
-  reduction('unused globals', (module) => unusedIn(module).filter(isDefinedFunction), eraseOperations),
+  reduction('unused functions', (module) => unusedIn(module).filter(isDefinedFunction), eraseOperations),
   reduction('debug information', definitions, eachOf(stripDebugInfo)),
   dropAttributes((name, op) => op.name === 'module' && isOptional(name, op)),
   reduction(

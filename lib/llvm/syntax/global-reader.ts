@@ -236,8 +236,10 @@ export class GlobalReader {
     const { name, start } = lexer;
     const block = locals.defineBlock(lexer.take('label') ? name : undefined, start);
     block.appendUnseen(region);
-    for (let isEnded = false; !isEnded; isEnded = this.instructions.read(block)) {
+    let isEnded = false;
+    while (!isEnded) {
       if (lexer.at('label') || lexer.at('}')) lexer.fail('the block before this has no terminator');
+      isEnded = this.instructions.read(block);
     }
     while (lexer.word === 'uselistorder') this.skipUseListOrder();
     return block;

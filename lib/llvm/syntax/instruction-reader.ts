@@ -62,10 +62,10 @@ export class InstructionReader {
 
     const name = token === '%name' ? lexer.name : undefined;
     if (lexer.take('%name')) lexer.expect('=');
-    this.tailMarker();
+    const isTailCall = this.tailMarker();
     const opcode = lexer.word;
     const { syntax, flags, takesAlign, isTerminator } = GRAMMARS.get(opcode) ?? lexer.unexpected('an instruction');
-    if (this.attributes.length > 0 && opcode !== 'call') lexer.unexpected("'call'");
+    if (isTailCall && opcode !== 'call') lexer.unexpected("'call'");
     lexer.advance();
     const isAtomic = (opcode === 'load' || opcode === 'store') && lexer.takeWord('atomic');
     for (let flag = lexer.takeOneOf(flags); flag !== undefined; flag = lexer.takeOneOf(flags)) this.flag(flag);
@@ -183,11 +183,13 @@ export class InstructionReader {
     while (attributes.length > 0) attributes.pop();
   }
 
-  private tailMarker(): void {
+  /** Reads a word such as `tail`, and says whether there was one. */
+  private tailMarker(): boolean {
     const { word } = this.lexer;
-    if (word !== 'tail' && word !== 'musttail' && word !== 'notail') return;
+    if (word !== 'tail' && word !== 'musttail' && word !== 'notail') return false;
     this.set('tail', word);
     this.lexer.advance();
+    return true;
   }
 
   private trailers(takesAlign: boolean): void {
