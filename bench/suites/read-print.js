@@ -66,25 +66,28 @@ let editCount = 0;
 const printWhole = (root) => print(root).includes('\n');
 
 /** Swaps the operands of one instruction. The step is a prime, so that the edits go all over the module. */
-function editAndPrint() {
+function editAndPrint(printer) {
   editCount++;
   const op = sites[(editCount * 7919) % sites.length];
   const [left, right] = op.operands;
   op.setOperand(0, right);
   op.setOperand(1, left);
-  printWhole(module);
+  printer(module);
 }
 
 /** Only a module's first print is sure to use nothing that was kept. */
-function firstPrint() {
+function firstPrint(printer) {
   const copy = readModule();
   const start = performance.now();
-  printWhole(copy);
+  printer(copy);
   return performance.now() - start;
 }
 
-const fresh = median(Array.from({ length: tiny ? 1 : 7 }, firstPrint));
-const again = time(editAndPrint) / 1e6;
-report('Printing again after an edit to one function', [
-  { 'first print, ms': fresh, 'again, ms': again, 'times faster': fresh / again },
-]);
+const reprints = Object.entries({ 'print, and join the text': printWhole, 'print alone': print }).map(
+  ([timed, printer]) => {
+    const fresh = median(Array.from({ length: tiny ? 1 : 7 }, () => firstPrint(printer)));
+    const again = time(() => editAndPrint(printer)) / 1e6;
+    return { timed, 'first print, ms': fresh, 'again, ms': again, 'times faster': fresh / again };
+  },
+);
+report('Printing again after an edit to one function', reprints);
