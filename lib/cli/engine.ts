@@ -11,6 +11,11 @@ const FLAGS = [
   '--no-turbo-inline-array-builtins',
 ];
 
+/** The V8 of Node.js 20 has no middle tier of compiler, so it is told to optimise sooner. Later ones refuse these flags. */
+const EARLY_OPTIMISING = process.versions.v8.startsWith('11.3.')
+  ? ['--ticks-before-optimization=1', '--bytecode-size-allowance-per-tick=1000']
+  : [];
+
 /** By how much the heap may grow between two full collections while an input is read. Those would find next to nothing. */
 const GROWTH_WHILE_READING = '--heap-growing-percent=1500';
 /** With 0, V8 chooses for itself again. */
@@ -21,7 +26,7 @@ const USUAL_GROWTH = '--heap-growing-percent=0';
  * refuses Node's precompiled modules after a flag has changed.
  */
 export async function readOnTunedEngine<Result>(read: () => Promise<Result>): Promise<Result> {
-  for (const flag of [...FLAGS, GROWTH_WHILE_READING]) setFlagsFromString(flag);
+  for (const flag of [...FLAGS, ...EARLY_OPTIMISING, GROWTH_WHILE_READING]) setFlagsFromString(flag);
   try {
     return await read();
   } finally {
