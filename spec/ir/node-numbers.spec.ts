@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Block, Context } from '../../lib/index.js';
 import { NodeNumbers, UNNUMBERED } from '../../lib/ir/node-numbers.js';
 
