@@ -1,10 +1,9 @@
 /* Answers about a function or a global, which are kept until something in it changes. */
-import type { Block } from '../ir/block.js';
-import { isIrChange, type IrChange } from '../ir/changes/events.js';
+import { isIrChange } from '../ir/changes/events.js';
 import type { Operation } from '../ir/operation.js';
-import type { Value } from '../ir/value.js';
 import type { Change } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
+import { operationsAltered } from './touched.js';
 
 /**
  * How long an answer is kept. One that is kept `across-reverts` holds again once the edits since it was given have been
@@ -79,12 +78,12 @@ class ContentsCache {
     this.isHearing = true;
     // A value's type shows wherever it is used, and it seldom changes.
     if (wasCutShort || this.patienceLeft < 0 || change.target === 'type') this.versions = null;
-    else for (const node of nodesAltered(change)) this.followOutwards(node, change);
+    else for (const op of operationsAltered(change)) this.followOutwards(op, change);
     this.isHearing = false;
   }
 
-  private followOutwards(node: Operation | Block | Value | undefined, change: Change): void {
-    for (let op = operationOf(node); op !== null; op = op.parent) {
+  private followOutwards(altered: Operation | null, change: Change): void {
+    for (let op = altered; op !== null; op = op.parent) {
       const latest = this.versions!.get(op);
       if (latest !== undefined) this.follow(op, latest, change);
     }
@@ -106,30 +105,4 @@ class ContentsCache {
       this.versions!.delete(member);
     }
   }
-}
-
-/**
- * What a change has altered: a node itself or, for one that came or went, what held it and what holds it now. A change
- * and its inverse give the same nodes.
- */
-function nodesAltered(change: IrChange): readonly (Operation | Block | Value | undefined)[] {
-  switch (change.target) {
-    case 'uses':
-      return change.uses.map((use) => use.user);
-    case 'operation':
-    case 'argument':
-      return [change.from?.parent, change.to?.parent];
-    case 'block':
-      return [change.from?.parent.parent, change.to?.parent.parent];
-    default:
-      return [change.node];
-  }
-}
-
-/** The operation that a node is, or is a part of. */
-function operationOf(node: Operation | Block | Value | undefined): Operation | null {
-  if (node === undefined) return null;
-  if (node.kind === 'operation') return node;
-  if (node.kind === 'block') return node.parent;
-  return node.definition ?? node.block?.parent ?? null;
 }

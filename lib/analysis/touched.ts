@@ -22,6 +22,30 @@ export function operationOf(node: Operation | Block | Value): Operation | null {
   return node.kind === 'result' ? node.definition : null;
 }
 
+/**
+ * The operations whose own parts a change has altered. For a node that came or went, those are what held it and what holds
+ * it now, and null stands for nothing. A change and its inverse give the same operations.
+ */
+export function operationsAltered(change: IrChange): readonly (Operation | null)[] {
+  switch (change.target) {
+    case 'uses':
+      return change.uses.map((use) => use.user);
+    case 'operation':
+    case 'argument':
+    case 'block':
+      return [change.from?.parent.parent ?? null, change.to?.parent.parent ?? null];
+    default:
+      return [ownerOf(change.node)];
+  }
+}
+
+/** The operation that a node is, or is a part of. */
+function ownerOf(node: Operation | Block | Value): Operation | null {
+  if (node.kind === 'operation') return node;
+  if (node.kind === 'block') return node.parent;
+  return node.definition ?? node.block?.parent ?? null;
+}
+
 /** Tells `visit` of each region whose blocks or edges a change may alter. */
 export function forEachReshaped(change: IrChange, visit: (region: Region | null | undefined) => void): void {
   switch (change.target) {

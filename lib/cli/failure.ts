@@ -12,6 +12,23 @@ export class Failure extends Error {
   }
 }
 
+/** The errors of a command that goes on after one, to save what it can. */
+export class Setbacks {
+  private readonly errors: unknown[] = [];
+
+  add(error: unknown): void {
+    this.errors.push(error);
+  }
+
+  async survive(work: () => Promise<unknown>): Promise<void> {
+    await work().catch((error: unknown) => this.add(error));
+  }
+
+  throwIfAny(): void {
+    if (this.errors.length > 0) throw new AggregateError(this.errors);
+  }
+}
+
 /** Runs a file operation, and turns the system's refusal into a message. */
 export function onFile<T>(action: string, path: string, work: () => T): T {
   try {

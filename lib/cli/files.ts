@@ -1,5 +1,7 @@
 /* Reading the files that a command is given. */
 import { createReadStream, existsSync, readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import parseCommand from 'shell-quote/parse.js';
 import { MAX_SOURCE_SIZE } from '../source/decode.js';
 import { EXIT, explainRefusal, Failure, onFile } from './failure.js';
 
@@ -40,9 +42,28 @@ async function readStream(name: string, stream: AsyncIterable<Buffer>, limit: nu
   return Buffer.concat(chunks);
 }
 
-/** The words of a shell command that are paths of files, such as its script. */
+/** The files that a shell command names, such as its script. A quoted word may be a command itself, as after `sh -c`. */
 export function filesNamedIn(command = ''): string[] {
-  return command.split(/\s+/).filter((word) => existsSync(word));
+  return wordsOf(command).flatMap((word) => {
+    const isCommand = word.length < command.length && /\s/.test(word);
+    return [...filesNamedBy(word), ...(isCommand ? filesNamedIn(word) : [])];
+  });
+}
+
+/** The file that one argument names, by itself or as in `--script=FILE`. */
+export function filesNamedBy(word: string): string[] {
+  const value = word.slice(word.indexOf('=') + 1);
+  const paths = [word, value, value.replace(/^~(?=\/)/, homedir)];
+  return [...new Set(paths)].filter((path) => existsSync(path));
+}
+
+function wordsOf(command: string): string[] {
+  try {
+    return parseCommand(command, process.env).filter((entry) => typeof entry === 'string');
+  } catch {
+    // The shell itself says what is wrong with the command.
+    return [];
+  }
 }
 
 function checkSize(name: string, size: number, limit: number): void {

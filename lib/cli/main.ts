@@ -14,6 +14,10 @@ const ENGINE_LIMIT = /^(Invalid string length|Cannot create a string longer|(Map
 
 function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
+  if (error instanceof AggregateError) {
+    const failures = error.errors.map(asFailure);
+    return new Failure(failures[0].exitCode, failures.map(({ message }) => message).join('\n'));
+  }
   if (error instanceof ParseError) return new Failure(EXIT.badInput, error.message);
   if (error instanceof PipelineError) return new Failure(EXIT.badUsage, `error: ${error.message}`);
   // It is known by name, since its code is loaded only for a run that uses a tool.

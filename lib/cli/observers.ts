@@ -1,6 +1,6 @@
 /* What the command tells of a pipeline, while it runs and afterwards. */
 import { markdownTable } from 'markdown-table';
-import type { Attempt, PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
+import type { Attempt, PassFailure, PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
 import type { Program } from '../pipeline/program.js';
 import type { HistoryReport } from '../report/index.js';
 import type { AnyProgram } from './input.js';
@@ -54,12 +54,29 @@ export function reportResult({ failures, skipped, statistics }: PipelineResult, 
     );
   for (const { pass, changes } of statistics)
     if (pass === 'revert') say(`revert: took back ${count(changes, 'change')}`);
-  for (const { pass, unit = 'the module', cause, changes } of failures.slice(0, MAX_FAILURES_SHOWN)) {
-    say(
-      `${isStrict ? 'error' : 'warning'}: ${pass} failed on ${unit}, and its ${count(changes.length, 'change')} were rolled back: ${cause}`,
-    );
+  const groups = byCause(failures);
+  for (const group of groups.slice(0, MAX_FAILURES_SHOWN)) say(`${isStrict ? 'error' : 'warning'}: ${describe(group)}`);
+  const hidden = groups.slice(MAX_FAILURES_SHOWN).flat();
+  if (hidden.length > 0) say(`and ${count(hidden.length, 'more failure')}`);
+}
+
+/** The failures of one pass that have one cause go together. */
+function byCause(failures: readonly PassFailure[]): PassFailure[][] {
+  const groups = new Map<string, PassFailure[]>();
+  for (const failure of failures) {
+    const key = `${failure.pass}\n${failure.cause}`;
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(failure);
   }
-  if (failures.length > MAX_FAILURES_SHOWN) say(`and ${failures.length - MAX_FAILURES_SHOWN} more failures`);
+  return [...groups.values()];
+}
+
+function describe(group: readonly PassFailure[]): string {
+  const [{ pass, unit = 'the module', cause }] = group;
+  const unitCount = new Set(group.map((failure) => failure.unit)).size;
+  const place = unitCount === 1 ? unit : `${count(unitCount, 'function')}, such as ${unit}`;
+  const changeCount = group.reduce((sum, { changes }) => sum + changes.length, 0);
+  return `${pass} failed on ${place}, and its ${count(changeCount, 'change')} were rolled back: ${cause}`;
 }
 
 export function reportStatistics({ statistics }: PipelineResult): void {

@@ -1,6 +1,7 @@
 /* The steps that run outside tools, as the flags set them up. */
 import type { ShippedLanguage } from '../catalog/languages.js';
 import type { Combinator, Pass } from '../pipeline/pass.js';
+import { say } from './terminal.js';
 import { optionsOf, splitTool, type ToolFlags } from './tool-flags.js';
 
 type Step = Pass<unknown, unknown> | Combinator<unknown, unknown>;
@@ -15,5 +16,5 @@ export async function stepsOf(language: ShippedLanguage, flags: ToolFlags): Prom
 export async function filtersOf({ tool: definitions = [], timeout }: ToolFlags): Promise<Step[]> {
   if (definitions.length === 0) return [];
   const { toolPass } = await import('../tools/steps/tool-pass.js');
-  return definitions.map((each) => toolPass(...splitTool(each), { timeoutSeconds: timeout }) as Step);
+  return definitions.map((each) => toolPass(...splitTool(each), { timeoutSeconds: timeout, onWarning: say }) as Step);
 }

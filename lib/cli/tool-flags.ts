@@ -1,7 +1,8 @@
 /* The flags that say how outside tools are run. */
 import { resolve } from 'node:path';
 import type { ToolName, ToolOptions } from '../tools/toolchain.js';
-import { filesNamedIn } from './files.js';
+import { filesNamedBy, filesNamedIn } from './files.js';
+import { say } from './terminal.js';
 
 /** In seconds. */
 export const DEFAULT_TIMEOUT = 60;
@@ -28,7 +29,7 @@ const FLAGS_OF = {
 
 export function optionsOf(name: ToolName, flags: ToolFlags): ToolOptions {
   const [path, args] = FLAGS_OF[name];
-  return { path: flags[path], args: flags[args], jobs: flags.jobs, timeoutSeconds: flags.timeout };
+  return { path: flags[path], args: flags[args], jobs: flags.jobs, timeoutSeconds: flags.timeout, onWarning: say };
 }
 
 /** The name and the command in what follows `--tool`. */
@@ -38,9 +39,10 @@ export function splitTool(definition: string): [name: string, command: string] {
 }
 
 /** The scripts and programs that the flags name, which no output may overwrite. */
-export function filesOfTools({ tool = [], optPath, mlirOptPath, llcPath }: ToolFlags): string[] {
-  const commands = tool.map((definition) => splitTool(definition)[1]);
-  return [...commands, optPath, mlirOptPath, llcPath].flatMap((each) => filesNamedIn(each));
+export function filesOfTools(flags: ToolFlags): string[] {
+  const commands = (flags.tool ?? []).map((definition) => splitTool(definition)[1]);
+  const words = Object.values(FLAGS_OF).flatMap(([path, args]) => [flags[path] ?? [], flags[args] ?? []].flat());
+  return [...commands.flatMap((command) => filesNamedIn(command)), ...words.flatMap(filesNamedBy)];
 }
 
 /** The words that make another command run its steps in the same way. */

@@ -1,22 +1,11 @@
 /* What `tune` says while it runs, and afterwards. */
 import { markdownTable } from 'markdown-table';
 import type { SearchProgress } from '../pipeline/search.js';
-import type { Size } from '../tools/machine-code/sizes.js';
+import type { Tuning } from '../tools/tune/tuning.js';
 import { count, say, showProgress, stderr } from './terminal.js';
 
 /** A log gets a line of progress this often, where a terminal has one line that changes. */
 const SECONDS_BETWEEN_LINES = 30;
-
-/** The trials that have made a function smaller, for each move. */
-export class Savings {
-  readonly byMove = new Map<string, { trials: number; bytes: number }>();
-
-  add(move: string, bytes: number): void {
-    if (bytes <= 0) return;
-    const { trials = 0, bytes: earlier = 0 } = this.byMove.get(move) ?? {};
-    this.byMove.set(move, { trials: trials + 1, bytes: earlier + bytes });
-  }
-}
 
 export function tuneProgress(): (progress: SearchProgress) => void {
   let lastLine = process.uptime();
@@ -30,8 +19,8 @@ export function tuneProgress(): (progress: SearchProgress) => void {
   };
 }
 
-export function reportSavings({ byMove }: Savings, before: Size, after: Size): void {
-  const moves = [...byMove].sort(([, left], [, right]) => right.bytes - left.bytes);
+export function reportSavings({ savings, before, size: after }: Tuning): void {
+  const moves = [...savings].sort(([, left], [, right]) => right.bytes - left.bytes);
   const rows = moves.map(([move, { trials, bytes }]) => [move, String(trials), String(bytes)]);
   if (rows.length > 0) say(markdownTable([['move', 'gains', 'bytes saved'], ...rows], { align: [...'lrr'] }));
   say(`code: ${change(before.code, after.code)}`);

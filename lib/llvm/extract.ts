@@ -3,9 +3,18 @@ import { Operation } from '../ir/operation.js';
 import type { Constant, Value } from '../ir/value.js';
 import { attributeOf } from './ir/attributes.js';
 import { blocksOf, operationsIn } from '../ir/walk.js';
+import { globalsNamedIn, moduleAssemblyOf } from './analysis/assembly.js';
 import { Call } from './ir/call.js';
 import { llvm } from './ir/dialect.js';
-import { addressTakersOf, findGlobal, GlobalVariable, isInterposable, LlvmFunction } from './ir/globals.js';
+import {
+  addressTakersOf,
+  findGlobal,
+  GlobalVariable,
+  hasLocalLinkage,
+  isDeclaration,
+  isInterposable,
+  LlvmFunction,
+} from './ir/globals.js';
 import { holderOf } from './ir/holders.js';
 import type { MetadataNode } from './ir/metadata.js';
 import { createModule } from './ir/module.js';
@@ -33,6 +42,9 @@ const KEPT_BY_DECLARATION = [
   'threadLocal',
   'unnamedAddress',
   'align',
+  'visibility',
+  'section',
+  'code_model',
   'implicit',
 ];
 
@@ -42,29 +54,39 @@ const KEPT_BY_DECLARATION = [
  * one, by which `reconcile` knows it again.
  */
 export function extract(functions: readonly Operation[]): string {
-  return extractWith(functions, false);
+  return extractWith(functions, undefined);
 }
 
-/** @internal As `extract`, but without debug information, which takes long to compile and adds nothing to the code. */
-export function extractCode(functions: readonly Operation[]): string {
-  return extractWith(functions, true);
+/** @internal What a code generator needs to see, beyond the functions, to compile them as it does in their module. */
+export interface CodeOptions {
+  /** It may lay out variables side by side, to reach them all from one address. */
+  readonly mergesVariables: boolean;
 }
 
-function extractWith(functions: readonly Operation[], isCodeOnly: boolean): string {
+/**
+ * @internal As `extract`, but only to be compiled and measured. It has no debug information, which takes long to compile
+ * and adds nothing to the code, and its constants take no room.
+ */
+export function extractCode(functions: readonly Operation[], options: CodeOptions): string {
+  return extractWith(functions, options);
+}
+
+function extractWith(functions: readonly Operation[], code: CodeOptions | undefined): string {
+  const isCodeOnly = code !== undefined;
   const module = functions[0]?.parent;
   if (!module || !functions.every((op) => op.name === 'function' && op.parent === module)) {
     throw new TypeError('extract() takes one or more functions of one module');
   }
   // What is made here uses nothing of the original, so nobody can tell that it was made.
   return module.context.silently(() => {
-    const { chosen, referenced, hasDebugInfo } = findParts(functions, module, isCodeOnly);
+    const { chosen, referenced, hasDebugInfo } = findParts(functions, module, code);
     const shell = createModule(module.context);
     for (const name of KEPT_BY_MODULE) shell.setAttribute(name, module.attribute(name));
     if (hasDebugInfo && !isCodeOnly) shell.setAttribute('!llvm.dbg.cu', module.attribute('!llvm.dbg.cu'));
     copyTargetMetadata(module, shell);
-    const standIns = new Map(referenced.map((op) => [op.result, declarationOf(op)]));
+    const standIns = new Map(referenced.map((op) => [op.result, declarationOf(op, { isCodeOnly })]));
     const names = new Map<Value, string>();
-    for (const op of isCodeOnly ? [] : [...chosen, ...referenced]) {
+    for (const op of [...chosen, ...referenced]) {
       if (op.soleResult === null || op.result.name !== undefined) continue;
       names.set((standIns.get(op.result) ?? op).result, travellingName(op));
     }
@@ -98,19 +120,22 @@ function isSelfContained(root: MetadataNode): boolean {
 function findParts(
   functions: readonly Operation[],
   module: Operation,
-  isCodeOnly: boolean,
+  code: CodeOptions | undefined,
 ): { chosen: Operation[]; referenced: Operation[]; hasDebugInfo: boolean } {
   const wanted = new Set(functions);
-  const chosen = new Set([...wanted, ...globalsNamedIn(String(module.attribute('assembly') ?? ''), module)]);
+  // A directive such as `.symver` needs its symbol defined.
+  const chosen = new Set([...wanted, ...globalsNamedIn(moduleAssemblyOf(module), module)]);
   const referenced = new Set<Operation>();
   const seenNodes = new Set<MetadataNode>();
+  const isMerged = (op: Operation): boolean =>
+    code?.mergesVariables === true && GlobalVariable.of(op)?.isConstant === false && !isDeclaration(op);
   let hasDebugInfo = false;
   // The loop also reaches what it adds.
   for (const global of chosen) {
     // In COFF, a comdat cannot do without the global that it is named after.
     const key = global.attribute('comdat') && findGlobal(module, String(global.attribute('comdat')));
     if (key) chosen.add(key);
-    if (!isCodeOnly) for (const op of companionsOf(global, seenNodes)) chosen.add(op);
+    if (code === undefined) for (const op of companionsOf(global, seenNodes)) chosen.add(op);
     for (const op of [global, ...operationsIn(blocksOf(global))]) {
       hasDebugInfo ||= op.attribute('!dbg') !== undefined;
       const found = needsDefinitions(op) ? chosen : referenced;
@@ -118,7 +143,7 @@ function findParts(
         // A function whose block has its address taken cannot be only declared.
         if (node.kind === 'block') chosen.add(node.parent!);
         else if (node.kind === 'constant') (node as Constant).references.forEach(note);
-        else if (node.block?.parent === module) found.add(node.definition!);
+        else if (node.block?.parent === module) (isMerged(node.definition!) ? chosen : found).add(node.definition!);
       };
       for (let index = 0; index < op.operandCount; index++) note(op.operand(index));
     }
@@ -145,13 +170,7 @@ function needsDefinitions(op: Operation): boolean {
   return op.name === 'alias' || op.name === 'ifunc' || NEEDS_DEFINITIONS.test(Call.of(op)?.calleeName ?? '');
 }
 
-/** A directive such as `.symver` needs its symbol defined. Some targets put an underscore in front of each name. */
-function globalsNamedIn(assembly: string, module: Operation): Operation[] {
-  const words = assembly.match(/[\w$.]+/g) ?? [];
-  return words.flatMap((word) => findGlobal(module, word) ?? findGlobal(module, word.replace(/^_/, '')) ?? []);
-}
-
-function declarationOf(op: Operation): Operation {
+function declarationOf(op: Operation, { isCodeOnly }: { isCodeOnly: boolean }): Operation {
   const view = LlvmFunction.of(op);
   const type = view?.type ?? attributeOf(op, 'valueType')!;
   const variable = GlobalVariable.of(op);
@@ -159,10 +178,12 @@ function declarationOf(op: Operation): Operation {
     variable?.isConstant && !isInterposable(op) ? (variable.initializer as Constant | undefined) : undefined;
   // A plain constant stays, since code may be folded with it.
   const operands = initializer?.references?.length === 0 ? [initializer] : [];
+  const keptLinkage = op.attribute('linkage') === 'extern_weak' ? 'extern_weak' : undefined;
   const attributes = {
     ...Object.fromEntries(KEPT_BY_DECLARATION.map((name) => [name, op.attribute(name)])),
-    linkage: op.attribute('linkage') === 'extern_weak' ? 'extern_weak' : undefined,
-    preemption: /^(internal|private)$/.test(String(op.attribute('linkage'))) ? 'dso_local' : op.attribute('preemption'),
+    linkage: isCodeOnly && operands.length > 0 ? 'available_externally' : keptLinkage,
+    preemption: isReachedDirectly(op) ? 'dso_local' : op.attribute('preemption'),
+    dllStorage: op.attribute('dllStorage') === 'dllimport' && operands.length === 0 ? 'dllimport' : undefined,
     ...(type.kind === 'function'
       ? {
           functionType: type,
@@ -179,6 +200,12 @@ function declarationOf(op: Operation): Operation {
   });
   declaration.result.setName(op.result.name);
   return declaration;
+}
+
+/** Whether code reaches a global without a table, though it is not marked so. Mach-O lets no definition be overridden. */
+function isReachedDirectly(global: Operation): boolean {
+  const isMachO = attributeOf(global.parent!, 'dataLayout')?.includes('m:o') === true;
+  return hasLocalLinkage(global) || (isMachO && global.attribute('linkage') === undefined && !isDeclaration(global));
 }
 
 /** Text that is kept as it was written may have quotes that a name does not need, or lack some that we print. */

@@ -3,14 +3,17 @@ import { blocksOf } from '../ir/walk.js';
 import { symbolNameOf } from './dialect.js';
 import { printWithout } from './print.js';
 
+/** A reference to a symbol, or else what is none: a string, and the rest of a path such as `@outer::@inner`. */
+export const SYMBOL_OR_STRING = /::@(?:"[^"]*"|[-\w$.]+)|@(?:"([^"]*)"|([-\w$.]+))|"(?:[^"\\]|\\.)*"/g;
+
 /** The symbols that attributes in `op`, or in what it holds, refer to. */
 export function symbolsUsedBy(op: Operation): string[] {
   return [op, ...op.walk()].flatMap(symbolsInAttributes);
 }
 
-function symbolsInAttributes(op: Operation): string[] {
+export function symbolsInAttributes(op: Operation): string[] {
   const text = [...op.attributes.values()].join(' ');
-  return [...text.matchAll(/@(?:"([^"]*)"|([-\w$.]+))/g)].map(([, quoted, bare]) => quoted ?? bare);
+  return [...text.matchAll(SYMBOL_OR_STRING)].flatMap(([, quoted, bare]) => quoted ?? bare ?? []);
 }
 
 /**
@@ -46,6 +49,6 @@ export function extract(functions: readonly Operation[]): string {
 }
 
 /** Only a `builtin.module` is known to ask nothing of its contents. Any other operation may need, say, a terminator. */
-function isOptional(op: Operation): boolean {
+export function isOptional(op: Operation): boolean {
   return !op.isUsed && (symbolNameOf(op) !== undefined || op.parent!.name === 'builtin.module');
 }

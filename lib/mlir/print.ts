@@ -15,12 +15,24 @@ const NOT_IN_DICTIONARY: ReadonlySet<string> = new Set([LOCATION, PREAMBLE, PROP
 export function print(op: Operation, options: PrintOptions = {}): string {
   if (op?.dialect?.name !== 'mlir') throw new TypeError('print() takes an operation of MLIR');
   op.context.resume();
-  return new Printer(op, options).print();
+  return new Printer(op, scopeOf(op), options).print();
+}
+
+/** The generic form of an operation, in time that does not depend on what is around it. */
+export function printAlone(op: Operation): string {
+  return new Printer(op, op, {}).print();
 }
 
 /** The generic form of a module, but for some operations whose results nothing uses. */
 export function printWithout(module: Operation, omitted: ReadonlySet<Operation>): string {
-  return new Printer(module, {}, (block) => block.operations.filter((op) => !omitted.has(op))).print();
+  return new Printer(module, scopeOf(module), {}, (block) => block.operations.filter((op) => !omitted.has(op))).print();
+}
+
+/** The operation within which the names of an operation's values are unique. */
+function scopeOf(op: Operation): Operation {
+  let scope = functionAround(op) ?? op;
+  while (!scope.traits.isolated && scope.parent !== null) scope = scope.parent;
+  return scope;
 }
 
 class Printer implements Spelling {
@@ -30,12 +42,11 @@ class Printer implements Spelling {
 
   constructor(
     private readonly root: Operation,
+    scope: Operation,
     options: PrintOptions,
     private readonly operationsOf = (block: Block): Operation[] => block.operations,
   ) {
     this.page = new Page('//', this, options);
-    let scope = functionAround(root) ?? root;
-    while (!scope.traits.isolated && scope.parent !== null) scope = scope.parent;
     this.names = nameAll(scope, options.numberOf, operationsOf);
   }
 

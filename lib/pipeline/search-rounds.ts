@@ -18,6 +18,7 @@ export interface Move<Root, Unit> {
   readonly name: string;
   readonly stage: Stage<Root, Unit>;
   reach(unit: Unit): Iterable<Unit>;
+  sources(unit: Unit): Iterable<Unit>;
 }
 
 /** What a unit, or several together, come to by each of the search's costs. */
@@ -25,17 +26,20 @@ interface Score {
   readonly cost: number;
   readonly constraint: number;
   readonly tie: number;
+  readonly hazards: readonly string[];
 }
 
 interface Trial<Root, Unit> {
   readonly subject: Root | Unit;
   /** The units that it is judged by. */
   units: readonly Unit[];
+  /** The hazards of the code that it may bring in from other units. */
+  readonly foreignHazards: readonly string[];
   changes: readonly Change[];
   hasFailed: boolean;
 }
 
-const NOTHING: Score = { cost: 0, constraint: 0, tie: 0 };
+const NOTHING: Score = { cost: 0, constraint: 0, tie: 0, hazards: [] };
 const SEED_RANGE = 2 ** 31;
 /** More trials than this would make a round long, and the search slow to learn and to stop. */
 const MAX_TRIALS = 256;
@@ -98,7 +102,7 @@ export class Searcher<Root, Unit> {
     const move = this.moves[index];
     const all = [...this.scores.keys()];
     if (move.stage.scope === 'root') {
-      return this.odds.pickSubjects(index, [tools.program.root]).map((root) => newTrial<Root, Unit>(root, all));
+      return this.odds.pickSubjects(index, [tools.program.root]).map((root) => newTrial<Root, Unit>(root, all, []));
     }
     const admitted = all.filter((unit) => tools.admits(unit));
     const trials: Trial<Root, Unit>[] = [];
@@ -111,7 +115,8 @@ export class Searcher<Root, Unit> {
       if (trials.length === MAX_TRIALS) break;
       if (units.some((each) => taken.has(each))) continue;
       for (const each of units) taken.add(each);
-      trials.push(newTrial<Root, Unit>(units[0], units));
+      const { hazards } = sumOf([...move.sources(units[0])], this.scores);
+      trials.push(newTrial<Root, Unit>(units[0], units, hazards));
     }
     return trials;
   }
@@ -147,7 +152,7 @@ export class Searcher<Root, Unit> {
     if (changes.length === 0) return 'unchanged';
     const before = sumOf(units, this.scores);
     const after = sumOf(units, scores);
-    const verdict = judge(before, after);
+    const verdict = judge(before, after, trial.foreignHazards);
     const isKept = yield* tools.attempt(this.moves[index].name, subject, () =>
       tools.wait(applyIfFits(changes, subject, tools) ? verdict : { keep: false }),
     );
@@ -183,11 +188,16 @@ export class Searcher<Root, Unit> {
   }
 
   private *measure(units: readonly Unit[]): Work<Map<Unit, Score>> {
-    const { cost, constraint, tieBreaker } = this.options;
+    const { cost, constraint, tieBreaker, hazardsOf = () => [] } = this.options;
     const costs = cost === undefined ? yield* this.tools.costs(units) : yield* this.askEach(cost, units);
     const constraints = yield* this.askEach(constraint, units);
     const ties = yield* this.askEach(tieBreaker, units);
-    return new Map(units.map((unit, at) => [unit, { cost: costs[at], constraint: constraints[at], tie: ties[at] }]));
+    return new Map(
+      units.map((unit, at) => [
+        unit,
+        { cost: costs[at], constraint: constraints[at], tie: ties[at], hazards: hazardsOf(unit) },
+      ]),
+    );
   }
 
   private *askEach(cost: Cost<Unit> | undefined, units: readonly Unit[]): Work<number[]> {
@@ -207,8 +217,12 @@ export class Searcher<Root, Unit> {
   }
 }
 
-function newTrial<Root, Unit>(subject: Root | Unit, units: readonly Unit[]): Trial<Root, Unit> {
-  return { subject, units, changes: [], hasFailed: false };
+function newTrial<Root, Unit>(
+  subject: Root | Unit,
+  units: readonly Unit[],
+  foreignHazards: readonly string[],
+): Trial<Root, Unit> {
+  return { subject, units, foreignHazards, changes: [], hasFailed: false };
 }
 
 /** An earlier trial of the round can widen a move's reach, to units that this trial would not be judged by. */
@@ -219,7 +233,7 @@ function hasOutgrownPlan<Root, Unit>(move: Move<Root, Unit>, { subject, units }:
 }
 
 function sumOf<Unit>(units: readonly Unit[], scores: ReadonlyMap<Unit, Score>): Score {
-  const sum = { ...NOTHING };
+  const sum = { ...NOTHING, hazards: units.flatMap((unit) => scores.get(unit)?.hazards ?? []) };
   for (const unit of units) {
     const { cost, constraint, tie } = scores.get(unit) ?? NOTHING;
     sum.cost += cost;
@@ -229,12 +243,15 @@ function sumOf<Unit>(units: readonly Unit[], scores: ReadonlyMap<Unit, Score>): 
   return sum;
 }
 
-function judge(before: Score, after: Score): Verdict {
+function judge(before: Score, after: Score, foreignHazards: readonly string[]): Verdict {
   const cost = [before.cost, after.cost] as const;
   const figures = `${before.cost} to ${after.cost}`;
   if (after.cost > before.cost) return { keep: false, reason: `the cost rose: ${figures}`, cost };
   if (after.constraint > before.constraint)
     return { keep: false, reason: `the constraint rose: ${before.constraint} to ${after.constraint}`, cost };
+  const known = new Set([...before.hazards, ...foreignHazards]);
+  const hazard = after.hazards.find((each) => !known.has(each));
+  if (hazard !== undefined) return { keep: false, reason: `it adds ${hazard}`, cost };
   if (after.cost < before.cost) return { keep: true, reason: `the cost fell: ${figures}`, cost };
   const keep = after.constraint < before.constraint || after.tie <= before.tie;
   return { keep, reason: `the cost stayed at ${before.cost}${keep ? '' : ', and the tie-breaker rose'}`, cost };

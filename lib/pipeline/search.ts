@@ -12,6 +12,8 @@ export interface SearchMove<Root, Unit> {
   readonly name?: string;
   /** The other units that it may change, erase or copy from. They count in its cost, and no other trial has them meanwhile. */
   reach?(unit: Unit): Iterable<Unit>;
+  /** @internal Units beyond its reach whose code it may bring in, and so their hazards too. */
+  sources?(unit: Unit): Iterable<Unit>;
 }
 
 /** Where a search stands after a round. */
@@ -38,6 +40,10 @@ export interface SearchOptions<Unit> {
   readonly constraint?: Cost<Unit>;
   /** A trial that leaves the cost level is kept unless it raises this, so that idle edits do not pile up. */
   readonly tieBreaker?: Cost<Unit>;
+  /** @internal What a unit has that no trial may add to it, whatever that saves. Each is a phrase for a message. */
+  hazardsOf?(unit: Unit): readonly string[];
+  /** @internal What the whole program costs, if that is not the sum over its units. No round may raise it. */
+  wholeCost?(): number | PromiseLike<number>;
   /** Once it is aborted, no further round starts. */
   readonly signal?: {
     /** Is read before each round. An `AbortSignal` has it. */
@@ -102,5 +108,10 @@ function toMove<Root, Unit>(move: Pipeline<Root, Unit> | SearchMove<Root, Unit>)
   const described: SearchMove<Root, Unit> =
     'pipeline' in Object(move) ? (move as SearchMove<Root, Unit>) : { pipeline: move as Pipeline<Root, Unit> };
   const stage = toStage(described.pipeline);
-  return { stage, name: described.name ?? stage.name, reach: (unit) => described.reach?.(unit) ?? [] };
+  return {
+    stage,
+    name: described.name ?? stage.name,
+    reach: (unit) => described.reach?.(unit) ?? [],
+    sources: (unit) => described.sources?.(unit) ?? [],
+  };
 }

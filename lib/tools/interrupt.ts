@@ -7,6 +7,9 @@ import { setImmediate } from 'node:timers/promises';
 
 export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
+/** One Ctrl-C can arrive twice: from the terminal, and from a parent process that passes it on. */
+const ECHO_MS = 200;
+
 /** Work was cut short by a signal, which the program has chosen to survive by listening for it. */
 export class Interrupted extends Error {
   override readonly name = 'Interrupted';
@@ -34,6 +37,33 @@ export async function guardAgainstSignals<T>(work: (ending: AbortSignal) => T | 
     await deliverPendingSignals();
     guarded.delete(controller);
     if (guarded.size === 0) stopListening();
+  }
+}
+
+/** Does the work again whenever a signal that the program survives has cut it short. */
+export async function despiteInterruption<T>(work: () => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+    }
+  }
+}
+
+/** Runs `work`, whose signal the first Ctrl-C aborts. A later one ends the process as usual. */
+export async function withFirstInterruptCaught<T>(work: (interruption: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const stopCatching = (): unknown => process.off('SIGINT', interrupt);
+  function interrupt(): void {
+    controller.abort();
+    setTimeout(stopCatching, ECHO_MS).unref();
+  }
+  process.on('SIGINT', interrupt);
+  try {
+    return await work(controller.signal);
+  } finally {
+    if (!controller.signal.aborted) stopCatching();
   }
 }
 

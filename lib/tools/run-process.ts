@@ -27,9 +27,10 @@ export interface ProcessOutcome {
 }
 
 const MAX_OUTPUT_BYTES = 2 ** 28;
-const MAX_REPORT_LENGTH = 2000;
-/** A longer delay would overflow `setTimeout`, and fire at once. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
+const MAX_START_LENGTH = 65_536;
+const MAX_END_LENGTH = 2000;
+/** A time limit is counted out in at least so many ticks, and none is longer than a second. */
+const LEAST_TICKS = 10;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
 /**
@@ -67,15 +68,28 @@ export function runProcess(
       timedOut = !hasExited;
       stop();
     };
-    const timer = setTimeout(onTimeLimit, Math.min(timeoutSeconds * 1000, MAX_DELAY_MS));
+    const timer = afterRunningFor(timeoutSeconds, onTimeLimit);
     try {
       const [status, signal] = (await once(child, 'close')) as [number | null, NodeJS.Signals | null];
       ending.throwIfAborted();
       return { status, signal, timedOut, ...output(), ...report() };
     } finally {
-      clearTimeout(timer);
+      clearInterval(timer);
     }
   });
+}
+
+/**
+ * A timer that counts only the time in which this process runs. While it is suspended, as by Ctrl-Z, it neither feeds its
+ * child nor reads from it. That makes one tick late, and a late tick counts as any other.
+ */
+function afterRunningFor(seconds: number, action: () => void): NodeJS.Timeout {
+  const tickSeconds = Math.min(seconds / LEAST_TICKS, 1);
+  let ticksLeft = Math.ceil(seconds / tickSeconds);
+  return setInterval(() => {
+    ticksLeft--;
+    if (ticksLeft === 0) action();
+  }, tickSeconds * 1000);
 }
 
 function killGroup({ pid }: ChildProcess): void {
@@ -101,8 +115,8 @@ function collectReport(stream: Readable): () => Pick<ProcessOutcome, 'stderr' | 
   let start = '';
   let end = '';
   stream.setEncoding('utf8').on('data', (text: string) => {
-    start += text.slice(0, MAX_REPORT_LENGTH - start.length);
-    end = (end + text).slice(-MAX_REPORT_LENGTH);
+    start += text.slice(0, MAX_START_LENGTH - start.length);
+    end = (end + text).slice(-MAX_END_LENGTH);
   });
   return () => ({ stderr: end.trimEnd(), stderrStart: start.trimEnd() });
 }

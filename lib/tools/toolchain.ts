@@ -3,6 +3,8 @@ import { accessSync, constants, readdirSync, realpathSync, statSync } from 'node
 import { availableParallelism } from 'node:os';
 import { basename, delimiter, resolve } from 'node:path';
 import { PipelineError } from '../pipeline/pass.js';
+import { versionOf } from './run-tool.js';
+import { warnOnConsole } from './warnings.js';
 
 /** How an outside tool is run. */
 export interface ToolOptions {
@@ -14,6 +16,8 @@ export interface ToolOptions {
   readonly jobs?: number;
   /** After this long, a process counts as hanging and is killed. The default is 60. */
   readonly timeoutSeconds?: number;
+  /** Is told each message that the tool writes to standard error in a run that succeeds, once. The default is `console.warn`. */
+  readonly onWarning?: (message: string) => void;
 }
 
 /** The options, checked and with nothing left open. `path` is absolute. */
@@ -38,15 +42,33 @@ export class MissingToolError extends PipelineError {}
  * `RangeError` for a bad option.
  */
 export function findTool(name: ToolName, options: ToolOptions = {}): Tool {
-  return { ...checkLimits(options), args: options.args ?? [], path: locate(name, options.path) };
+  return { ...withDefaults(options), args: options.args ?? [], path: locate(name, options.path) };
 }
 
-/** The limits among the options, with their defaults. */
-export function checkLimits(options: ToolOptions): Pick<Tool, 'jobs' | 'timeoutSeconds'> {
-  const { jobs = availableParallelism(), timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
+/** As `findTool`, but of the tools on the `PATH` it takes only one of this version of LLVM, if there is one. */
+export function findToolOfVersion(name: ToolName, version: number, options: ToolOptions): Tool | undefined {
+  if (isNamed(name, options)) return findTool(name, options);
+  const candidates = allOnPath(name)
+    .flat()
+    .filter((path) => [version, Infinity].includes(versionInName(path)));
+  return candidates.map((path) => findTool(name, { ...options, path })).find((tool) => versionOf(tool) === version);
+}
+
+/** Whether the user has said where a tool is. */
+export function isNamed(name: ToolName, options: ToolOptions): boolean {
+  return options.path !== undefined || Boolean(process.env[TOOLS[name].variable]);
+}
+
+/** The options that any command can be run with, checked and with their defaults. */
+export function withDefaults(options: ToolOptions): Omit<Tool, 'path' | 'args'> {
+  const {
+    jobs = availableParallelism(),
+    timeoutSeconds = DEFAULT_TIMEOUT_SECONDS,
+    onWarning = warnOnConsole,
+  } = options;
   if (!Number.isInteger(jobs) || jobs < 1) throw new RangeError(`jobs must be a whole number from 1 up, not ${jobs}`);
   if (!(timeoutSeconds > 0)) throw new RangeError(`timeoutSeconds must be above 0, not ${timeoutSeconds}`);
-  return { jobs, timeoutSeconds };
+  return { jobs, timeoutSeconds, onWarning };
 }
 
 function locate(name: ToolName, given: string | undefined): string {
@@ -75,20 +97,24 @@ export function findProgram(program: string): string | undefined {
 
 /**
  * The first folder of the `PATH` that has the tool decides, and of several versions there the newest, since it reads the
- * most IR. Debian calls a tool `opt-22`, and FreeBSD `opt22`.
+ * most IR.
  */
 export function findOnPath(name: string): string | undefined {
+  const paths = allOnPath(name).find((inFolder) => inFolder.length > 0);
+  return paths?.reduce((newest, path) => (versionInName(path) > versionInName(newest) ? path : newest));
+}
+
+/** The versions of a tool in each folder of the `PATH`. Debian calls a tool `opt-22`, and FreeBSD `opt22`. */
+function allOnPath(name: string): string[][] {
   const pattern = new RegExp(`^${name}(-?\\d[\\d.]*)?(\\.exe)?$`);
-  for (const folder of searchPath()) {
+  return searchPath().map((folder) => {
     const files = filesIn(folder).filter((file) => pattern.test(file));
-    const paths = files.map((file) => resolve(folder, file)).filter(isExecutable);
-    if (paths.length > 0) return paths.reduce((newest, path) => (versionOf(path) > versionOf(newest) ? path : newest));
-  }
-  return undefined;
+    return files.map((file) => resolve(folder, file)).filter(isExecutable);
+  });
 }
 
 /** A plain name may be a link to an old version, as Debian's `opt` is. If it does not say, it counts as the newest. */
-function versionOf(path: string): number {
+function versionInName(path: string): number {
   const match = /(\d+)/.exec(basename(path)) ?? /\bllvm-(\d+)\b/.exec(realpathSync(path));
   return match ? Number(match[1]) : Infinity;
 }

@@ -1,8 +1,7 @@
 /* What the attributes of two functions mean for inlining one into the other. */
-import { findFunctionAttribute, functionAttributesOf, keyOf } from '../ir/function-attributes.js';
+import { functionAttributesOf, keyOf } from '../ir/function-attributes.js';
 import type { LlvmFunction } from '../ir/globals.js';
-
-const VECTOR_WIDTH = '"min-legal-vector-width"';
+import { mergeVectorWidth, passVectorsAlike, TUNED_FOR, VECTOR_WIDTH } from './vector-passing.js';
 
 /** These ask for code on entry to the function or on leaving it, or for none, so its body must stay in it. */
 const OWN_FRAME: ReadonlySet<string> = new Set([
@@ -42,7 +41,7 @@ const BINDING: ReadonlySet<string> = new Set([
 const NOT_BINDING: ReadonlySet<string> = new Set([
   VECTOR_WIDTH,
   '"frame-pointer"',
-  '"tune-cpu"',
+  TUNED_FOR,
   '"stack-protector-buffer-size"',
 ]);
 
@@ -55,7 +54,9 @@ export function needsOwnFrame({ op, personality }: LlvmFunction): boolean {
 /** Whether code means the same, and is protected in the same way, in either function. */
 export function areCompiledAlike(caller: LlvmFunction, callee: LlvmFunction): boolean {
   const haveOneCollector = caller.op.attribute('gc') === callee.op.attribute('gc');
-  return haveOneCollector && bindingAttributes(caller) === bindingAttributes(callee);
+  return (
+    haveOneCollector && bindingAttributes(caller) === bindingAttributes(callee) && passVectorsAlike(caller, callee)
+  );
 }
 
 function bindingAttributes({ op }: LlvmFunction): string {
@@ -70,13 +71,5 @@ function bindingAttributes({ op }: LlvmFunction): string {
 /** The caller may go on promising only what the callee's code keeps to as well. */
 export function mergeAttributes(caller: LlvmFunction, callee: LlvmFunction): void {
   if (!callee.hasAttribute('mustprogress')) caller.removeAttribute('mustprogress');
-  const needed = vectorWidthOf(callee);
-  if (needed === Infinity) caller.removeAttribute(VECTOR_WIDTH);
-  else if (needed > vectorWidthOf(caller)) caller.addAttribute(`${VECTOR_WIDTH}="${needed}"`);
-}
-
-/** A function that does not say may need vectors of any width. */
-function vectorWidthOf({ op }: LlvmFunction): number {
-  const digits = findFunctionAttribute(op, VECTOR_WIDTH)?.match(/\d+/)?.[0];
-  return digits === undefined ? Infinity : Number(digits);
+  mergeVectorWidth(caller, callee);
 }

@@ -3,11 +3,10 @@ import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { codeSize } from '../analysis/code-size.js';
-import { DataLayout } from '../analysis/data-layout.js';
+import { frameSizeOf } from '../analysis/frame.js';
 import { Call } from '../ir/call.js';
-import { integerOf, isGlobal } from '../ir/constants.js';
+import { isGlobal } from '../ir/constants.js';
 import { comdatOf, isDiscardable, LlvmFunction, membersOf } from '../ir/globals.js';
-import { Alloca } from '../ir/instructions.js';
 import { recursiveGlobals } from './call-graph.js';
 import { whyNotInlinable } from './legality.js';
 
@@ -129,20 +128,9 @@ export class Heuristics {
 
   private allows(call: Call): boolean {
     if (call.hasAttribute('noinline') || whyNotInlinable(call.op) !== undefined) return false;
-    if (frameSize(call.calledFunction!) <= MAX_FRAME_IN_RECURSION) return true;
+    if (frameSizeOf(call.calledFunction!) <= MAX_FRAME_IN_RECURSION) return true;
     // Inlining makes no new cycle, so the first answer stays safe.
     this.recursive ??= recursiveGlobals(this.module);
     return !this.recursive.has(call.op.parent!);
   }
-}
-
-/** The bytes that a function's allocas take; infinite if that is not known. */
-function frameSize({ op, entry }: LlvmFunction): number {
-  const layout = DataLayout.of(op);
-  let bytes = 0;
-  for (const { allocatedType, count } of entry!.operations.flatMap((each) => Alloca.of(each) ?? [])) {
-    const size = layout.layoutOf(allocatedType)?.size ?? Infinity;
-    bytes += size * Number(integerOf(count) ?? 1);
-  }
-  return bytes;
 }

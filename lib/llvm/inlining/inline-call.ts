@@ -3,6 +3,7 @@ import { cloneBlocks, type CloneMap } from '../../ir/clone.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { operationsIn } from '../../ir/walk.js';
+import { jumpsIn } from '../analysis/tail-calls.js';
 import { builderBefore, forgetEdge } from '../cfg/edges.js';
 import { splitEdge } from '../cfg/split-edge.js';
 import { InlinedMetadata } from '../debug-info.js';
@@ -14,7 +15,7 @@ import { typeOf } from '../ir/types.js';
 import { promises } from '../promises/promises.js';
 import { mergeAttributes } from './attributes.js';
 import { copyArgument, isByValue } from './by-value.js';
-import { whyNotInlinable } from './legality.js';
+import { canPassOnJumps, keepsTailMarks, whyNotInlinable } from './legality.js';
 import { markLifetime, needsMarkers } from './lifetimes.js';
 import { routeExceptions } from './unwinding.js';
 
@@ -31,19 +32,25 @@ export function inlineCall(op: Operation): boolean {
 function inlineChecked(call: Call): void {
   const caller = LlvmFunction.of(call.op.parent)!;
   const callee = call.calledFunction!;
-  const blocks = copyBody(call, caller, callee);
+  const keepsReturns = canPassOnJumps(call) && jumpsIn(callee.op).length > 0;
+  const { blocks, slots } = copyBody(call, caller, callee);
+  const returns = keepsReturns ? [] : returnsOf(blocks);
+  for (const exit of returns) for (const slot of slots) markLifetime('end', slot, exit);
   mergeAttributes(caller, callee);
   if (callee.personality && !caller.personality) {
     caller.op.insertOperand(caller.op.operandCount, callee.personality);
     caller.op.setAttribute('operandRoles', [caller.op.attribute('operandRoles') ?? [], 'personality'].flat());
   }
   // A body that runs straight through needs no new blocks, which spares the caller's analyses.
-  if (blocks.length === 1 && blocks[0].last!.name === 'ret' && call.op.name === 'call') splice(blocks[0], call.op);
-  else branchThrough(blocks, call);
+  if (blocks.length === 1 && returns.length === 1 && call.op.name === 'call') splice(blocks[0], call.op);
+  else branchThrough(blocks, returns, call);
 }
 
-/** Puts a copy of the callee's blocks after the block of the call, and its stack slots into the caller's frame. */
-function copyBody(call: Call, caller: LlvmFunction, callee: LlvmFunction): Block[] {
+/**
+ * Puts a copy of the callee's blocks after the block of the call, and its stack slots into the caller's frame. It gives
+ * the slots whose life it has started.
+ */
+function copyBody(call: Call, caller: LlvmFunction, callee: LlvmFunction): { blocks: Block[]; slots: Value[] } {
   const slots: Value[] = [];
   const map: CloneMap = new Map();
   for (const [index, parameter] of callee.parameters.entries()) {
@@ -62,17 +69,16 @@ function copyBody(call: Call, caller: LlvmFunction, callee: LlvmFunction): Block
     markLifetime('start', alloca.result, call.op);
     slots.push(alloca.result);
   }
-  for (const exit of returnsOf(blocks)) for (const slot of slots) markLifetime('end', slot, exit);
-  return blocks;
+  return { blocks, slots };
 }
 
 function adaptPromises(blocks: readonly Block[], call: Call, callee: LlvmFunction): void {
   const metadata = new InlinedMetadata(attributeOf(call.op, '!dbg'));
   const hasLocations = callee.op.attribute('!dbg') !== undefined;
+  const losesTailMarks = !keepsTailMarks(call);
   for (const op of operationsIn(blocks)) {
     promises.forInline(op);
-    // A tail call promises not to touch its caller's stack, which now holds more.
-    if (op.attribute('tail') === 'tail') op.setAttribute('tail', undefined);
+    if (losesTailMarks && op.attribute('tail') === 'tail') op.setAttribute('tail', undefined);
     // The scopes that this declares have just been dropped.
     if (Call.of(op)?.calleeName === 'llvm.experimental.noalias.scope.decl') op.erase();
     else metadata.update(op, hasLocations);
@@ -91,11 +97,10 @@ function splice(body: Block, call: Operation): void {
   body.erase();
 }
 
-/** Replaces a call by a jump to the body, and the body's returns by jumps to what followed the call. */
-function branchThrough(body: readonly Block[], call: Call): void {
+/** Replaces a call by a jump to the body, and these returns of the body by jumps to what followed the call. */
+function branchThrough(body: readonly Block[], returns: readonly Operation[], call: Call): void {
   const { op, unwindDestination } = call;
   const home = op.block!;
-  const returns = returnsOf(body);
   const after = unwindDestination ? splitEdge(op, 0)! : home.splitBefore(op.next!);
   after.moveAfter(body.at(-1)!);
   if (unwindDestination === undefined) home.last!.erase();

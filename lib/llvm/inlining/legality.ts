@@ -1,9 +1,11 @@
 import type { Operation } from '../../ir/operation.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
-import { isLifetimeMarker } from '../analysis/effects.js';
+import { mayDefineSymbol } from '../analysis/assembly.js';
 import { catchesFaults } from '../analysis/faults.js';
+import { isReturnedAsItIs, jumpsIn, mayBeJump } from '../analysis/tail-calls.js';
 import { firstReal, hasAddressTaken } from '../cfg/edges.js';
 import { isPlainLocation } from '../debug-info.js';
+import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { findGlobal, isInterposable, LlvmFunction, moduleOf } from '../ir/globals.js';
 import { Alloca } from '../ir/instructions.js';
@@ -43,6 +45,12 @@ const TOKEN_SOURCES = ['llvm.experimental.convergence.entry', 'llvm.experimental
 /** Under these conventions a `tail` call in tail position takes no stack: always, or with `-tailcallopt`. */
 const TAIL_CONVENTIONS = /^(tailcc|swifttailcc|fastcc|ghccc|cc ?1[01])$/;
 
+/** On x86, a function with a slot that is aligned further than this realigns its stack, and can then make no jump. */
+const STACK_ALIGNMENT = 16;
+
+/** A function that has one of these has been put there for a reason, as code that must run from RAM has. */
+const PLACES = ['section', 'partition'];
+
 /** Their targets cannot be copied, or their exceptions cannot be sent to a landing pad. */
 const IMMOVABLE: ReadonlySet<string> = new Set(['indirectbr', 'callbr', 'catchswitch', 'cleanuppad']);
 
@@ -60,6 +68,9 @@ function whyFunctionsClash(caller: LlvmFunction, callee: LlvmFunction): string |
   if (callee.op === caller.op) return 'the function calls itself';
   if (isInterposable(callee.op)) return 'the linker may pick another definition';
   if (needsOwnFrame(callee)) return 'the callee needs a frame of its own';
+  const isPlacedApart = (name: string): boolean =>
+    callee.op.attribute(name) !== undefined && callee.op.attribute(name) !== caller.op.attribute(name);
+  if (PLACES.some(isPlacedApart)) return "the callee's code would leave its section";
   if (!areCompiledAlike(caller, callee)) return 'the functions are compiled in different ways';
   if (callee.personality && caller.personality && caller.personality !== callee.personality)
     return 'the personalities differ';
@@ -93,6 +104,7 @@ function whyBodyStays(site: Call, caller: LlvmFunction, callee: LlvmFunction): s
   for (const op of operationsIn(blocksOf(callee.op))) {
     if (IMMOVABLE.has(op.name)) return `the callee has a ${op.name}`;
     if (Alloca.of(op)?.isStatic === false) return 'the callee allocates stack space as it runs';
+    if (isOveraligned(op) && jumpsIn(caller.op).length > 0) return "the caller's tail calls would be lost";
     if (!isPlainLocation(op.attribute('!dbg'))) return 'the callee has a debug location that is not plain';
     if (!promises.allowInline(op)) return `the callee has a ${op.name} that has to stay in its function`;
     const inner = Call.of(op);
@@ -109,6 +121,8 @@ function whyInnerCallStays(inner: Call, site: Call, caller: LlvmFunction): strin
   if (FRAME_INTRINSICS.some((start) => name.startsWith(start))) return 'the callee makes a call that needs its frame';
   if (site.unwindDestination && isThrowingIntrinsic(inner)) return 'an intrinsic in the callee would lose its handler';
   if (isGuaranteedTailCall(inner.op) && isGuaranteedTailCall(site.op)) return 'a guaranteed tail call would be lost';
+  if (mayBeJump(inner.op) && mayBeJump(site.op) && !canPassOnJumps(site)) return 'a tail call would be lost';
+  if (mayDefineSymbol(inner.op)) return 'the callee has assembly that may define a symbol';
   if (inner.hasAttribute('convergent') && !takesConvergentCalls(caller))
     return 'the caller is not convergent, or controls convergence with tokens';
   return undefined;
@@ -119,15 +133,24 @@ function conventionOf(op: Operation): string {
 }
 
 function isGuaranteedTailCall(call: Operation): boolean {
-  return call.attribute('tail') === 'tail' && TAIL_CONVENTIONS.test(conventionOf(call)) && isInTailPosition(call);
+  return call.attribute('tail') === 'tail' && TAIL_CONVENTIONS.test(conventionOf(call)) && mayBeJump(call);
 }
 
-/** Whether the function returns after this `call`, with nothing left to do. */
-export function isInTailPosition(call: Operation): boolean {
-  // A back end looks past what has no effect, and copies a shared `ret` into the blocks that jump to it.
-  let next = call.next!;
-  while (next.traits.debug || isLifetimeMarker(next) || (next.traits.pure && next.name !== 'call')) next = next.next!;
-  return (next.traits.branch ? firstReal(next.successor(0)) : next).name === 'ret';
+function isOveraligned(op: Operation): boolean {
+  return op.name === 'alloca' && (attributeOf(op, 'align') ?? 0) > STACK_ALIGNMENT;
+}
+
+/**
+ * Whether the calls in an inlined body may stay marked `tail`, which promises that they touch no slot of their function.
+ * They must not have been handed one by the site, nor the copy of an argument that the site makes.
+ */
+export function keepsTailMarks(site: Call): boolean {
+  return site.op.attribute('tail') === 'tail' && !site.arguments.some((_, index) => isByValue(site, index));
+}
+
+/** Whether the callee's returns can become the caller's, so that the jumps in front of them stay jumps. */
+export function canPassOnJumps(site: Call): boolean {
+  return keepsTailMarks(site) && isReturnedAsItIs(site.op);
 }
 
 /** The callee's convergent calls have no token, and one function cannot mix those with calls that have. */

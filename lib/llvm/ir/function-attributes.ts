@@ -21,6 +21,11 @@ export function findFunctionAttribute(op: Operation, key: string): string | unde
   return functionAttributesOf(op).find((each) => each.startsWith(key) && keyOf(each) === key);
 }
 
+/** The value of an attribute that is written as `"key"="value"`. */
+export function stringAttributeOf(op: Operation, key: string): string | undefined {
+  return findFunctionAttribute(op, `"${key}"`)?.slice(`"${key}"="`.length, -1);
+}
+
 /** Groups are shared and immutable, so the operation gets a new one. An attribute with the same key gives way. */
 export function addFunctionAttribute(op: Operation, attribute: string): void {
   if (

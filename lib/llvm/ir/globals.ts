@@ -31,6 +31,12 @@ export function linkageOf(global: Operation): Linkage {
   return attributeOf(global, 'linkage') ?? 'external';
 }
 
+/** Whether no other module can name it. */
+export function hasLocalLinkage(global: Operation): boolean {
+  const linkage = linkageOf(global);
+  return linkage === 'internal' || linkage === 'private';
+}
+
 /** Whether a definition may be dropped once this module has no use for it. */
 export function isDiscardable(global: Operation): boolean {
   return /^(private|internal|available_externally|linkonce(_odr)?)$/.test(linkageOf(global));
@@ -41,7 +47,7 @@ export function isInterposable(global: Operation): boolean {
   const linkage = linkageOf(global);
   if (/^(linkonce|weak|common|extern_weak)$/.test(linkage)) return true;
   const isLocal =
-    /^(private|internal)$/.test(linkage) ||
+    hasLocalLinkage(global) ||
     global.attribute('preemption') === 'dso_local' ||
     (global.attribute('visibility') ?? 'default') !== 'default';
   if (isLocal) return false;

@@ -2,12 +2,11 @@
 import type { Operation } from '../../ir/operation.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
 import type { Context } from '../../stream/context.js';
-import { attributeOf } from '../ir/attributes.js';
-import { Call } from '../ir/call.js';
-import { formOf } from '../ir/constants.js';
-import { LlvmFunction, moduleOf } from '../ir/globals.js';
+import { functionAttributesOf, stringAttributeOf } from '../ir/function-attributes.js';
+import { LlvmFunction } from '../ir/globals.js';
 import { ConditionalBranch } from '../ir/instructions.js';
 import { MetadataNode } from '../ir/metadata.js';
+import { callsMadeBy, hasUsualConvention, namesRegisters } from './calls.js';
 import { Dice, isOrdinary, randomEdit, type Move } from './random-edit.js';
 
 /** The odds that are tried for a branch. No compiler writes these, which is how they are told from real ones. */
@@ -20,6 +19,12 @@ const WEIGHTS = [
 ];
 /** Models of x86 that lead llc to different orders and choices of instructions. None of them adds an instruction. */
 const X86_MODELS = ['generic', 'x86-64', 'core2', 'atom', 'silvermont', 'skylake', 'k8', 'btver2', 'znver3'];
+/** The processors that a portable program for x86 is compiled for. None has AVX. */
+const BASELINE_X86: ReadonlySet<string> = new Set(['x86-64', 'x86-64-v2', 'i686', 'pentium4', 'core2', 'penryn']);
+const BASELINE_FEATURE = /^\+(cmov|crc32|cx8|cx16|fxsr|mmx|popcnt|sahf|sse[23]?|ssse3|sse4\.[12]|x87)$/;
+/** These flags let llc estimate a result, or compute it in another order. Whether it does depends on the model. */
+const LOOSE_MATH_FLAGS = ['fast', 'reassoc', 'arcp', 'contract', 'afn'];
+const LOOSE_MATH_ATTRIBUTE = /^"(unsafe-fp-math|approx-func-fp-math)"="true"/;
 
 interface Hints {
   readonly weights: readonly MetadataNode[];
@@ -59,11 +64,7 @@ export const weigh = randomEdit({
   },
 });
 
-export function targetsX86(op: Operation): boolean {
-  return /^(x86_64|i[3-6]86)-/.test(attributeOf(moduleOf(op)!, 'triple') ?? '');
-}
-
-/** It keeps meaning because these attributes only say what to prefer. */
+/** It keeps meaning because these attributes only say what to prefer. `tune` refuses the calls that llc may then add. */
 export const minsize: Move = {
   name: 'minsize',
   description: 'ask for small code in a function that was optimised for speed',
@@ -75,24 +76,40 @@ export const minsize: Move = {
   },
 };
 
-/** It keeps meaning because `"tune-cpu"` chooses among the instructions that `"target-cpu"` allows, and adds none. */
+/**
+ * It keeps meaning because `"tune-cpu"` chooses among the instructions that `"target-cpu"` allows, and adds none. With AVX,
+ * it would also decide how vectors are passed, and whether their upper halves are cleared for other code.
+ */
 export const schedule: Move = {
   name: 'schedule',
   description: 'have the instructions ordered for another model of x86',
   run(op, { random = Math.random }) {
-    if (targetsX86(op)) LlvmFunction.of(op)!.addAttribute(`"tune-cpu"="${new Dice(random).pick(X86_MODELS)}"`);
+    if (!isForBaselineX86(op) || hasLooseMath(op)) return;
+    LlvmFunction.of(op)!.addAttribute(`"tune-cpu"="${new Dice(random).pick(X86_MODELS)}"`);
   },
 };
+
+/** Many features bring AVX with them, so all but those of the baseline processors are taken to. */
+function isForBaselineX86(fn: Operation): boolean {
+  const features = stringAttributeOf(fn, 'target-features')?.split(',') ?? [];
+  const isBaseline = (feature: string): boolean => feature.startsWith('-') || BASELINE_FEATURE.test(feature);
+  return BASELINE_X86.has(stringAttributeOf(fn, 'target-cpu') ?? '') && features.every(isBaseline);
+}
+
+function hasLooseMath(fn: Operation): boolean {
+  const isLoose = (op: Operation): boolean => LOOSE_MATH_FLAGS.some((flag) => op.attribute(flag));
+  return (
+    functionAttributesOf(fn).some((each) => LOOSE_MATH_ATTRIBUTE.test(each)) || operationsIn(blocksOf(fn)).some(isLoose)
+  );
+}
 
 /** It keeps meaning because only assembly, or a convention that claims the register, can tell how a frame is reached. */
 export const framePointer: Move = {
   name: 'frame-pointer',
   description: 'keep a frame pointer, from which offsets and unwind data can be shorter',
   run(op) {
-    const isUsual = (each: Operation): boolean =>
-      /^(ccc|fastcc|preserve_mostcc)$/.test(attributeOf(each, 'callingConvention') ?? 'ccc');
-    const calls = operationsIn(blocksOf(op)).flatMap((each) => Call.of(each) ?? []);
-    const arePlain = calls.every((call) => formOf(call.callee) !== 'asm' && isUsual(call.op));
-    if (isOrdinary(op) && isUsual(op) && arePlain) LlvmFunction.of(op)!.addAttribute('"frame-pointer"="all"');
+    const arePlain = callsMadeBy(op).every((call) => !namesRegisters(call) && hasUsualConvention(call.op));
+    if (isOrdinary(op) && hasUsualConvention(op) && arePlain)
+      LlvmFunction.of(op)!.addAttribute('"frame-pointer"="all"');
   },
 };

@@ -8,22 +8,24 @@ export const globaldce: IrPass = {
   name: 'globaldce',
   description: 'erase functions and globals that nothing needs',
   scope: 'root',
-
-  run(module) {
-    const members = membersOf(module);
-    const comdats = new Map<string | undefined, Operation[]>();
-    for (const op of members) {
-      const comdat = comdatOf(op);
-      if (comdat === undefined) continue;
-      if (!comdats.has(comdat)) comdats.set(comdat, []);
-      comdats.get(comdat)!.push(op);
-    }
-    const live = new Set(members.filter((op) => !isDiscardable(op) && !isDeclaration(op)));
-    for (const op of live) {
-      for (const used of globalsUsedBy(op)) live.add(used);
-      // The linker keeps or drops a comdat whole.
-      for (const mate of comdats.get(comdatOf(op)) ?? []) live.add(mate);
-    }
-    eraseOperations(members.filter((op) => !live.has(op)));
-  },
+  run: (module) => eraseUnneeded(module, (global) => isDiscardable(global) || isDeclaration(global)),
 };
+
+/** Erases those of the globals that `mayGo` which none of the others needs. */
+export function eraseUnneeded(module: Operation, mayGo: (global: Operation) => boolean): void {
+  const members = membersOf(module);
+  const comdats = new Map<string | undefined, Operation[]>();
+  for (const op of members) {
+    const comdat = comdatOf(op);
+    if (comdat === undefined) continue;
+    if (!comdats.has(comdat)) comdats.set(comdat, []);
+    comdats.get(comdat)!.push(op);
+  }
+  const live = new Set(members.filter((op) => !mayGo(op)));
+  for (const op of live) {
+    for (const used of globalsUsedBy(op)) live.add(used);
+    // The linker keeps or drops a comdat whole.
+    for (const mate of comdats.get(comdatOf(op)) ?? []) live.add(mate);
+  }
+  eraseOperations(members.filter((op) => !live.has(op)));
+}

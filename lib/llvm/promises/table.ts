@@ -83,7 +83,7 @@ export const FLAGS = tableOf(['stop', 'stop', 'stop', 'stop', 'stop'], [
   ['stop',  'stop',   'keep',  'stop', 'stop',   'volatile atomic weak inalloca swifterror cleanup'],
   ['stop',  'stop',   'keep',  'stop', 'drop',   'unwindsToCaller'],
   ['stop',  'same',   'keep',  'stop', 'call',   'bundles'],
-  // A tail call does not touch its caller's stack, which holds more after inlining.
+  // A tail call does not touch its caller's stack, which may hold more after inlining.
   ['drop',  'common', 'renew', 'drop', 'drop',   'tail'],
   ['keep',  'same',   'keep',  'drop', 'drop',   'notail'],
   ['stop',  'stop',   'stop',  'stop', 'stop',   'musttail'],

@@ -29,7 +29,7 @@ export function reconcileFunction(target: Operation, source: Operation): void {
   const matching = new Matching(target, source, translation);
   translation.matchByPlace(matching);
 
-  const imports = new Imports(module, source, types);
+  const imports = new Imports(target, source, types);
   const followers = findFollowers(matching, imports);
   for (const user of [source, ...followers.keys()]) imports.addUsedBy(user);
   metadata.translate(source);

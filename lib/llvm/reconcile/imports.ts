@@ -1,3 +1,4 @@
+import { functionAround } from '../../analysis/touched.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Constant, Value } from '../../ir/value.js';
@@ -5,10 +6,14 @@ import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { EditError } from '../../stream/edit-error.js';
 import { attributeOf } from '../ir/attributes.js';
 import { isOverloaded } from '../ir/dialect.js';
-import { findGlobal, linkageOf, LlvmFunction } from '../ir/globals.js';
+import { findGlobal, globalsUsedBy, hasLocalLinkage, LlvmFunction } from '../ir/globals.js';
 import { findTraveller, isStandInName, travellingName, unnamedGlobalsOf } from '../ir/stand-in-names.js';
 import type { LlvmType } from '../ir/types.js';
+import { llvmOutline } from '../syntax/print-part.js';
 import type { TypeMap } from './types.js';
+
+/** Two variables that differ in one of these cannot stand for each other. */
+const PLACEMENTS = ['section', 'partition', 'threadLocal', 'comdat'];
 
 /** Finds the target module's global for each one that a function of the source needs, or else plans to copy it. */
 export class Imports {
@@ -20,12 +25,20 @@ export class Imports {
   /** The unnamed globals of the target's module and of the source's, once one has been met. */
   private unnamed: Operation[][] | undefined;
 
-  /** `root` is the function of the source, which is neither found nor copied. */
+  /** The globals that the function names in the module, and in the source, once that has mattered. */
+  private named: Set<Operation>[] | undefined;
+  /** The globals of the source whose contents are being compared. They can lead back to themselves. */
+  private readonly comparing = new Set<Operation>();
+  private readonly module: Operation;
+
+  /** `root` is the function of the source that stands for `target`. It is neither found nor copied. */
   constructor(
-    private readonly module: Operation,
+    private readonly target: Operation,
     readonly root: Operation,
     private readonly types: TypeMap,
-  ) {}
+  ) {
+    this.module = target.parent!;
+  }
 
   /** Settles every global that an operation and its contents use, and then those that the copies will use. */
   addUsedBy(user: Operation): void {
@@ -52,12 +65,13 @@ export class Imports {
     const { name } = global.result;
     if (name === undefined) return this.findUnnamed(global);
     const isIntrinsic = global.name === 'function' && name.startsWith('llvm.');
-    if (!isPrivate(global) && !isIntrinsic) return findTraveller(this.module, name);
+    if (!hasLocalLinkage(global) && !isIntrinsic) return findTraveller(this.module, name);
     // A tool that has seen only a part of the module may have given something new a name that is in use. A newer LLVM
     // may have given an intrinsic another signature, while the module's other functions still call the old one.
     for (let count = 0; ; count++) {
+      if (this.isAnothers(name, count)) continue;
       const old = findTraveller(this.module, variant(name, count));
-      if (old === undefined || this.isAlike(global, old)) return old;
+      if (old === undefined || (isIntrinsic ? this.haveOneType(global, old) : this.isSame(global, old))) return old;
       // LLVM ignores a suffix only on the name of an overloaded intrinsic.
       if (isIntrinsic && !isOverloaded(name))
         throw new EditError('conflict', `cannot reconcile one function: the source has another signature for @${name}`);
@@ -88,41 +102,95 @@ export class Imports {
   private freeName(wanted: string): string {
     for (let count = 0; ; count++) {
       const name = variant(wanted, count);
-      const isAnothers = count > 0 && findGlobal(this.root.parent!, name) !== undefined;
-      if (isAnothers || this.newNames.has(name) || findGlobal(this.module, name) !== undefined) continue;
+      if (this.isAnothers(wanted, count) || this.newNames.has(name) || findGlobal(this.module, name) !== undefined)
+        continue;
       this.newNames.add(name);
       return name;
     }
+  }
+
+  /** Whether a variant of a name is that of another global of the source. */
+  private isAnothers(name: string, count: number): boolean {
+    return count > 0 && findGlobal(this.root.parent!, variant(name, count)) !== undefined;
   }
 
   /** In a source that has all of the module's unnamed globals, each has kept its place. */
   private findUnnamed(global: Operation): Operation | undefined {
     this.unnamed ??= [this.module, this.root.parent!].map(unnamedGlobalsOf);
     const [olds, wanteds] = this.unnamed.map((list) => list.filter((op) => op.name === global.name));
-    const isWhole = wanteds.length >= olds.length;
-    const inPlace = isWhole ? olds[wanteds.indexOf(global)] : undefined;
-    if (inPlace !== undefined && this.isAlike(global, inPlace)) return inPlace;
-    const alike = olds.find((old) => this.isAlike(global, old));
-    if (isMergeable(global)) return alike;
-    if (isWhole || alike === undefined) return undefined;
-    throw new EditError('conflict', "cannot reconcile: the source has only some of the module's unnamed globals");
+    const inPlace = wanteds.length >= olds.length ? olds[wanteds.indexOf(global)] : undefined;
+    const isSame = (old: Operation): boolean => this.isSame(global, old);
+    if (inPlace && isSame(inPlace) && (global.name === 'function' || this.haveOneContent(global, inPlace)))
+      return inPlace;
+    const same = olds.find(isSame);
+    if (same === undefined || isMergeable(global)) return same;
+    throw new EditError(
+      'conflict',
+      "cannot reconcile: it cannot be told which of the module's unnamed globals is meant",
+    );
   }
 
-  /** A tool may spell a value differently, so values are compared only where a needless copy does no harm. */
-  private isAlike(global: Operation, old: Operation): boolean {
-    const typeOf = (op: Operation): LlvmType => LlvmFunction.of(op)?.type ?? attributeOf(op, 'valueType')!;
-    if (global.name !== old.name || this.types.of(typeOf(global)) !== typeOf(old)) return false;
-    if (!isMergeable(global)) return true;
-    return old.attribute('constant') === true && this.types.inText(contentOf(global)) === contentOf(old);
+  /**
+   * Whether a local global of the source is the module's, and not a new one. A tool may spell a value differently, so for
+   * one whose address matters, it is its users that tell.
+   */
+  private isSame(global: Operation, old: Operation): boolean {
+    if (!this.haveOneType(global, old)) return false;
+    if (isMergeable(global)) return old.attribute('constant') === true && this.haveOneContent(global, old);
+    return this.haveSameUser(global, old) || (!old.result.isUsed && this.haveOneContent(global, old));
   }
+
+  private haveOneType(global: Operation, old: Operation): boolean {
+    const typeOf = (op: Operation): LlvmType => LlvmFunction.of(op)?.type ?? attributeOf(op, 'valueType')!;
+    const haveOneAddressType = this.types.of(global.result.type as LlvmType) === old.result.type;
+    return global.name === old.name && haveOneAddressType && this.types.of(typeOf(global)) === typeOf(old);
+  }
+
+  private haveOneContent(global: Operation, old: Operation): boolean {
+    const textOf = (op: Operation): string => (op.name === 'function' ? llvmOutline.whole(op).text : contentOf(op));
+    const isPlacedAlike = PLACEMENTS.every((name) => global.attribute(name) === old.attribute(name));
+    if (!isPlacedAlike || this.types.inText(textOf(global)) !== textOf(old)) return false;
+    if (this.comparing.has(global)) return true;
+    // Equal names in the two values do not make those the same globals.
+    this.comparing.add(global);
+    const olds = [...globalsUsedBy(old)];
+    const isBound = (each: Operation, at: number): boolean =>
+      (each === this.root ? this.target : this.counterpartOf(each)) === olds[at];
+    const areBound = [...globalsUsedBy(global)].every(isBound);
+    this.comparing.delete(global);
+    return areBound;
+  }
+
+  /** Whether something uses the one in the source, and the other in the module, or did through what the tool has inlined. */
+  private haveSameUser(global: Operation, old: Operation): boolean {
+    this.named ??= [this.target, this.root].map(globalsUsedBy);
+    if (this.named[0].has(old) && this.named[1].has(global)) return true;
+    const wantedUsers = new Set(membersUsing(global));
+    // Both loops also reach what they add. A variable without a name has no twin, so its users stand for it.
+    for (const user of wantedUsers)
+      if (user.name === 'global') for (const next of membersUsing(user)) wantedUsers.add(next);
+    const users = new Set(membersUsing(old));
+    for (const user of users) {
+      const twin = user === this.target ? this.root : this.twinOf(user);
+      if (twin === undefined) for (const next of membersUsing(user)) users.add(next);
+      else if (wantedUsers.has(twin)) return true;
+    }
+    return false;
+  }
+
+  private twinOf(old: Operation): Operation | undefined {
+    return old.soleResult === null ? undefined : this.sourceOf(old);
+  }
+}
+
+/** The functions and globals that name a global. */
+function membersUsing(global: Operation): Operation[] {
+  const users = global.soleResult?.users ?? [];
+  return users.map((user) => functionAround(user) ?? user).filter((member) => member.parent === global.parent);
 }
 
 function variant(name: string, count: number): string {
   return count === 0 ? name : `${name}.${count}`;
-}
-
-function isPrivate(global: Operation): boolean {
-  return linkageOf(global) === 'private' || linkageOf(global) === 'internal';
 }
 
 /** Whether it is a constant whose address means nothing, as the strings and tables that function passes add are. */

@@ -1,7 +1,7 @@
 /* How the printer writes a few of a module's globals as a module of their own, without copying them. */
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import { isDiscardable, linkageOf } from '../ir/globals.js';
+import { hasLocalLinkage, isDiscardable } from '../ir/globals.js';
 
 export interface Excerpt {
   /** The globals that it defines, which are the module's own, and the declarations of all others that they name. */
@@ -19,10 +19,11 @@ export const DEBUG_ATTACHMENTS: ReadonlySet<string> = new Set(['!dbg', '!DIAssig
 
 /** The words in front of a global that an excerpt writes differently, by the attribute that each stands for. */
 export function prefixesInExcerpt(global: Operation, { isCodeOnly }: Excerpt): Map<string, string> | undefined {
-  if (!isDiscardable(global)) return undefined;
+  // A code generator drops nothing, and where it puts a variable depends on its linkage.
+  if (!isDiscardable(global) || (isCodeOnly && global.name === 'global')) return undefined;
   // A tool could drop a discardable definition as unused.
   const prefixes = new Map([['linkage', '']]);
   // Code must still reach it as it reaches what is local to its module.
-  if (isCodeOnly && /^(internal|private)$/.test(linkageOf(global))) prefixes.set('preemption', ' dso_local');
+  if (isCodeOnly && hasLocalLinkage(global)) prefixes.set('preemption', ' dso_local');
   return prefixes;
 }

@@ -6,6 +6,7 @@ import { attributeOf } from '../ir/attributes.js';
 import { isGlobal, LlvmConstant } from '../ir/constants.js';
 import { membersOf } from '../ir/globals.js';
 import { AttributeGroup, MetadataNode } from '../ir/metadata.js';
+import { travellingName } from '../ir/stand-in-names.js';
 import type { Excerpt } from './excerpt.js';
 import { LocalNames } from './local-names.js';
 import { spellName } from './strings.js';
@@ -57,6 +58,8 @@ export class Names implements Speller {
   readonly groups: Numbering<AttributeGroup>;
   /** Set while a template is made. What lies outside the member is then not spelt, and gets a hole. */
   holes: Holes | undefined = undefined;
+  /** The globals that a part has named so far. */
+  readonly globalsSpelt = new Set<Value>();
   private function: Operation | undefined = undefined;
   /** The names in that function. They are worked out when the first is asked for. */
   private locals: LocalNames | undefined = undefined;
@@ -69,10 +72,13 @@ export class Names implements Speller {
     private readonly module: Operation | undefined,
     private readonly numberOf: PrintOptions['numberOf'],
     private readonly excerpt?: Excerpt,
-    /** Ignores the module's tables, so that only the nodes and groups that are met are numbered. */
-    numbersAfresh = false,
+    /**
+     * Set if only a part of the module is printed. Then only the nodes and groups that are met are numbered, and a global
+     * without a name has the one that it travels by.
+     */
+    private readonly isPart = false,
   ) {
-    const tables = numbersAfresh ? undefined : module;
+    const tables = isPart ? undefined : module;
     this.nodes = new Numbering(tables, tables && attributeOf(tables, 'metadata'));
     this.groups = new Numbering(tables, tables && attributeOf(tables, 'attributeGroups'));
   }
@@ -113,7 +119,7 @@ export class Names implements Speller {
     if (reference instanceof MetadataNode) return this.nodes.numberOf(reference);
     if (reference instanceof AttributeGroup) return this.groups.numberOf(reference);
     if (reference.kind === 'block') return NaN;
-    return reference.name ?? this.numberGlobals().get(reference) ?? NaN;
+    return this.labelOf(reference) ?? NaN;
   }
 
   /** `holder` is the operation that uses the globals which the node names. */
@@ -159,12 +165,20 @@ export class Names implements Speller {
     if (this.holes) return this.holes.for(value);
     let text = this.globals.get(value);
     if (text === undefined) {
-      const printed = this.excerpt?.standIns.get(value)?.result ?? value;
-      const name = value.name ?? this.excerpt?.names.get(printed) ?? this.numberGlobals().get(printed);
+      const name = this.labelOf(value);
       text = name === undefined ? this.stray('@', value) : `@${spellName(name)}`;
       this.globals.set(value, text);
     }
     return text;
+  }
+
+  /** The name or the number of a global; undefined if it has no name and is not in the module. */
+  private labelOf(global: Value): string | number | undefined {
+    if (this.isPart) this.globalsSpelt.add(global);
+    if (global.name !== undefined) return global.name;
+    if (this.isPart) return global.definition!.parent === this.module ? travellingName(global.definition!) : undefined;
+    const printed = this.excerpt?.standIns.get(global)?.result ?? global;
+    return this.excerpt?.names.get(printed) ?? this.numberGlobals().get(printed);
   }
 
   private numberGlobals(): Map<Value, number> {

@@ -1,97 +1,111 @@
 /*
- * A module with most bodies left out, for a tool that works on one function at a time. Such a tool may look at any global
- * and at the head of any function, so unlike `extract`, this keeps all of those as they are.
+ * Some members of a module, with most bodies left out, for a tool that works on one function at a time. Unlike `extract`,
+ * this shows each global, and the head of each function, as it is. A global without a name is shown under the one that it
+ * travels by, so that no text depends on which others there are.
  */
 import type { Operation } from '../../ir/operation.js';
-import type { Constant, Value } from '../../ir/value.js';
-import { blocksOf, operationsIn } from '../../ir/walk.js';
+import type { Part } from '../../printer/part.js';
 import { hasAddressTaken } from '../cfg/edges.js';
-import { isGlobal } from '../ir/constants.js';
-import { isDeclaration, linkageOf, LlvmFunction, membersOf } from '../ir/globals.js';
+import { attributeOf } from '../ir/attributes.js';
+import {
+  addressTakersOf,
+  globalsUsedBy,
+  hasLocalLinkage,
+  isDeclaration,
+  LlvmFunction,
+  membersOf,
+} from '../ir/globals.js';
+import type { MetadataNode } from '../ir/metadata.js';
 import { typeOf } from '../ir/types.js';
 import { spaced } from './instruction-printer.js';
 import { Names } from './names.js';
 import { placements, Printer } from './print.js';
 
 /** How much of a function is printed. A stub is a definition whose body is `unreachable`. */
-type Form = 'whole' | 'stub' | 'declared' | 'omitted';
+type Form = 'whole' | 'stub' | 'declared';
 
-/** The module, with stubs for all other functions. It looks the same from each of these, whichever others are chosen. */
-export function printAmongStubs(module: Operation, functions: readonly Operation[]): string {
-  const whole = withAddressedBlocks(functions, module);
-  return new PartPrinter(module, (op) => (whole.has(op) ? 'whole' : 'stub')).print(module);
-}
-
-/** The module, with declarations for those other functions that are needed, and without the rest. */
-export function printAmongDeclarations(module: Operation, functions: readonly Operation[]): string {
-  const whole = withAddressedBlocks(functions, module);
-  const members = membersOf(module);
-  const needed = new Set(members.filter((op) => whole.has(op) || op.name !== 'function').flatMap(globalsNamedBy));
-  const aliased = new Set(members.filter((op) => op.name === 'alias' || op.name === 'ifunc').flatMap(globalsNamedBy));
+/** A module of the members that are `shown`, in which all but these functions have the form `others` if they can. */
+export function printPart(
+  module: Operation,
+  shown: ReadonlySet<Operation>,
+  functions: readonly Operation[],
+  others: 'stub' | 'declared' = 'stub',
+): string {
+  const members = membersOf(module).filter((op) => shown.has(op));
+  const chosen = new Set(functions);
+  const aliases = members.filter((op) => op.name === 'alias' || op.name === 'ifunc');
+  const aliased = new Set(aliases.flatMap((alias) => [...globalsUsedBy(alias)]));
   const formOf = (op: Operation): Form => {
-    if (whole.has(op)) return 'whole';
-    if (aliased.has(op)) return 'stub';
-    // Globals without a name are known by their order, so none may go.
-    return needed.has(op) || op.result.name === undefined ? 'declared' : 'omitted';
+    if (chosen.has(op) || isAddressedInside(op)) return 'whole';
+    return aliased.has(op) ? 'stub' : others;
   };
-  return new PartPrinter(module, formOf).print(module);
+  return new PartPrinter(module, formOf).printMembers(module, members);
 }
 
-/**
- * A text, not itself IR, that differs whenever the global or its metadata does, and does not depend on how the module
- * numbers things. A function's head stands for it, unless `form` asks for all of it.
- */
-export function describeGlobal(global: Operation, form: 'whole' | 'stub'): string {
-  return new PartPrinter(global.parent!, () => form).describe(global);
-}
+/** The parts that `printPart` makes a module of. */
+export const llvmOutline = {
+  frame: (module: Operation): Part => new PartPrinter(module, () => 'whole').describeFrame(module),
 
-/** The globals that the operands of a global, or of a function's instructions, name. */
-export function globalsNamedBy(global: Operation): Operation[] {
-  const named = new Set<Operation>();
-  const add = (value: Value): void => {
-    if (isGlobal(value)) named.add(value.definition!);
-    if (value.kind !== 'constant') return;
-    for (const part of (value as Constant).references) {
-      if (part.kind === 'block') named.add(part.parent!);
-      else add(part);
-    }
-  };
-  global.context.resume();
-  global.operands.forEach(add);
-  for (const op of operationsIn(blocksOf(global)))
-    for (let index = 0; index < op.operandCount; index++) add(op.operand(index));
-  return [...named].filter((op) => op.parent === global.parent);
-}
+  whole(fn: Operation): Part {
+    const { text, leadsTo } = new PartPrinter(fn.parent!, () => 'whole').describe(fn);
+    // A pass must not take a block for dead whose address a variable holds.
+    const holders = [...addressTakersOf(fn)].filter((user) => user.parent === fn.parent);
+    return { text, leadsTo: [...leadsTo, ...holders] };
+  },
+
+  head: (member: Operation): Part =>
+    new PartPrinter(member.parent!, (fn) => (isAddressedInside(fn) ? 'whole' : 'stub')).describe(member),
+};
 
 /** The address of a block cannot be written without the body that holds it. */
-function withAddressedBlocks(functions: readonly Operation[], module: Operation): Set<Operation> {
-  const addressed = LlvmFunction.allIn(module).filter((each) => each.blocks.some(hasAddressTaken));
-  return new Set([...functions, ...addressed.map((each) => each.op)]);
+function isAddressedInside(fn: Operation): boolean {
+  return LlvmFunction.of(fn)!.blocks.some(hasAddressTaken);
 }
 
 class PartPrinter extends Printer {
   constructor(
-    root: Operation,
-    private readonly formOf: (op: Operation) => Form,
+    private readonly root: Operation,
+    private readonly formOf: (fn: Operation) => Form,
   ) {
     super(root, {}, undefined, new Names(root, undefined, undefined, true));
     this.lifetime = 'across-reverts';
   }
 
-  describe(global: Operation): string {
+  printMembers(module: Operation, members: readonly Operation[]): string {
+    this.head(module);
+    this.body(module, members);
+    return this.page.finish();
+  }
+
+  describe(member: Operation): Part {
+    const node = member.name === 'metadata' ? (member.attribute('node') as MetadataNode) : undefined;
+    if (node === undefined) this.member(member);
+    else this.page.write(`${this.names.node(node)} = ${this.names.nodeBody(node, member)}\n`);
+    return this.finishPart();
+  }
+
+  /** The operations by which metadata names globals belong to the frame, since any node may lead to any of them. */
+  describeFrame(module: Operation): Part {
+    this.head(module);
+    this.namedMetadata(module);
+    this.page.write(`${JSON.stringify(attributeOf(module, 'comdats'))}\n`);
+    const holders = membersOf(module).filter((op) => op.name === 'metadata');
+    return { text: this.finishPart().text, leadsTo: holders };
+  }
+
+  private finishPart(): Part {
     const { page, names } = this;
-    this.member(global);
     for (const group of names.groups.added.keys()) page.write(`${group._attributes.join(' ')}\n`);
     // A node from the input stands for all that it leads to. One that a pass has made is another object each time that
     // the pass runs, so it counts by what it says.
     for (const node of names.nodes.added.keys())
       page.write(`${node.number === undefined ? names.nodeBody(node, undefined) : node.id}\n`);
-    return page.finish();
+    const named = [...names.globalsSpelt].flatMap(({ definition }) => definition ?? []);
+    return { text: page.finish(), leadsTo: named.filter((op) => op.parent === this.root) };
   }
 
   protected override member(op: Operation): void {
     const form = op.name === 'function' ? this.formOf(op) : 'whole';
-    if (form === 'omitted') return;
     if (form === 'whole' || isDeclaration(op)) super.member(op);
     else this.remember(op, form, () => this.page.write(form === 'stub' ? this.stub(op) : this.declaration(op)));
   }
@@ -102,8 +116,8 @@ class PartPrinter extends Printer {
 
   /** A local function must not be taken for the library's function of the same name. */
   private declaration(op: Operation): string {
-    const isLocal = /^(internal|private)$/.test(linkageOf(op));
-    return isLocal ? `declare dso_local${this.signature(op)} nobuiltin\n` : `declare${this.signature(op)}\n`;
+    const signature = this.signature(op);
+    return hasLocalLinkage(op) ? `declare dso_local${signature} nobuiltin\n` : `declare${signature}\n`;
   }
 
   private signature(op: Operation): string {

@@ -102,9 +102,10 @@ export class Printer implements Spelling {
   private module(module: Operation): void {
     this.head(module);
     this.body(module, membersOf(module));
+    this.section(attributeOf(module, 'summary') ?? []);
   }
 
-  private head(module: Operation): void {
+  protected head(module: Operation): void {
     const header = { sourceFilename: 'source_filename', dataLayout: 'target datalayout', triple: 'target triple' };
     this.page.mark(module);
     this.section(Object.entries(header).flatMap(([name, lead]) => quoted(module, name, `${lead} = `) || []));
@@ -112,7 +113,7 @@ export class Printer implements Spelling {
     this.section(typeDefinitions(module));
   }
 
-  private body(module: Operation, members: readonly Operation[]): void {
+  protected body(module: Operation, members: readonly Operation[]): void {
     const { page, names } = this;
     const { global, alias, ifunc, function: functions, metadata, other } = byKind(members);
     for (const line of comdatDefinitions(module, members)) this.section([line]);
@@ -135,8 +136,8 @@ export class Printer implements Spelling {
     this.section(
       groups.map((group) => `attributes #${names.groups.numberOf(group)} = { ${group._attributes.join(' ')} }`),
     );
-    this.metadata(module, metadata);
-    this.section(attributeOf(module, 'summary') ?? []);
+    this.namedMetadata(module);
+    this.nodes(metadata);
   }
 
   /** Writes a function, a variable, an alias or an ifunc. */
@@ -169,8 +170,8 @@ export class Printer implements Spelling {
     return holes.templateOf(draft.finish());
   }
 
-  private metadata(module: Operation, holderList: readonly Operation[]): void {
-    const { names, page } = this;
+  protected namedMetadata(module: Operation): void {
+    const { names } = this;
     const named = [...module.attributes.keys()].filter((name): name is `!${string}` => name.startsWith('!'));
     this.section(
       named.map((name) => {
@@ -178,6 +179,10 @@ export class Printer implements Spelling {
         return `!${spellMetadataName(name.slice(1))} = !{${nodes.map((node) => names.node(node)).join(', ')}}`;
       }),
     );
+  }
+
+  private nodes(holderList: readonly Operation[]): void {
+    const { names, page } = this;
     const holders = new Map(holderList.map((op) => [op.attribute('node'), op]));
     const define = (node: MetadataNode): void => {
       const holder = holders.get(node);

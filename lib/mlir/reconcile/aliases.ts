@@ -31,24 +31,35 @@ class Aliases {
   /** By their sigil and their text. */
   readonly byText = new Map<string, Alias[]>();
 
-  constructor(readonly lines: readonly (readonly string[])[]) {
-    PARTS.forEach((part, index) => {
-      for (const line of lines[index]) {
+  private lines: readonly (readonly string[])[] = PARTS.map(() => NO_LINES);
+
+  /** Each line is read once, as long as the module's lines are only added to. */
+  static of(module: Operation): Aliases {
+    const cache = module.context.store(createCache);
+    const lines = PARTS.map((part) => linesOf(module, part));
+    const known = cache.get(module);
+    const aliases = known?.isStartOf(lines) ? known : new Aliases();
+    aliases.readRest(lines);
+    cache.set(module, aliases);
+    return aliases;
+  }
+
+  private isStartOf(lines: readonly (readonly string[])[]): boolean {
+    return this.lines.every((old, index) => old === lines[index] || old.every((line, at) => line === lines[index][at]));
+  }
+
+  private readRest(lines: readonly (readonly string[])[]): void {
+    for (const [index, part] of PARTS.entries()) {
+      for (const line of lines[index].slice(this.lines[index].length)) {
         const [, name, text] = DEFINITION.exec(line) ?? [];
         if (name === undefined) continue;
         const alias = { name, text, part };
         this.byName.set(name, alias);
-        this.byText.set(name[0] + text, [...(this.byText.get(name[0] + text) ?? []), alias]);
+        if (!this.byText.has(name[0] + text)) this.byText.set(name[0] + text, []);
+        this.byText.get(name[0] + text)!.push(alias);
       }
-    });
-  }
-
-  /** They are read once, and again only when the module's lines have been replaced. */
-  static of(module: Operation): Aliases {
-    const cache = module.context.store(createCache);
-    const lines = PARTS.map((part) => linesOf(module, part));
-    if (!cache.get(module)?.lines.every((each, index) => each === lines[index])) cache.set(module, new Aliases(lines));
-    return cache.get(module)!;
+    }
+    this.lines = lines;
   }
 }
 
@@ -62,6 +73,14 @@ export function textsReachedFrom(texts: readonly string[], module: Operation): S
   for (const text of reached)
     for (const [word] of text.matchAll(ALIAS_OR_STRING)) if (byName.has(word)) reached.add(byName.get(word)!.text);
   return reached;
+}
+
+/** The definitions of the aliases that a text leads to. */
+export function definitionsUsedBy(text: string, module: Operation): string[] {
+  const { byName } = Aliases.of(module);
+  if (byName.size === 0) return [];
+  const words = [...textsReachedFrom([text], module)].flatMap((each) => each.match(ALIAS_OR_STRING) ?? []);
+  return [...new Set(words)].filter((word) => byName.has(word)).map((word) => `${word} = ${byName.get(word)!.text}`);
 }
 
 /** Gives the target's alias for each one of the source. Tools renumber them, so an alias is known by what it stands for. */

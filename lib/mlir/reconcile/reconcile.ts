@@ -6,16 +6,19 @@ import { readSource, type ReconcileSource } from '../../reconcile/source.js';
 import { EditError } from '../../stream/edit-error.js';
 import { mlir, TRAILER } from '../dialect.js';
 import { parse } from '../parse.js';
-import { print } from '../print.js';
 import { AliasMap, linesOf, PARTS, rootOf } from './aliases.js';
 import { distinctNumbers } from './distinct.js';
-import { missingSymbols, namesakeIn } from './symbols.js';
+import { Imports } from './imports.js';
+import { isResourceBlock, missingResources } from './resources.js';
+import { namesakeIn } from './symbols.js';
 import { MlirTranslation } from './translation.js';
 
 /** Options of MLIR's `reconcile`. */
 export interface ReconcileOptions {
   /** Whether a value or block keeps its name where the source gives it none. `mlir-opt` prints numbers for all names. */
   readonly keepNames?: boolean;
+  /** @internal Says that the tool has seen each symbol that the function uses, and has left them all as they were. */
+  readonly keepsSymbols?: boolean;
 }
 
 /**
@@ -24,7 +27,6 @@ export interface ReconcileOptions {
  * its module gains only the symbols and aliases that it newly needs. A source that is refused changes nothing.
  */
 export function reconcile(target: Operation, source: ReconcileSource, options: ReconcileOptions = {}): void {
-  const { keepNames } = options;
   if (target?.dialect !== mlir || target.regions.length === 0)
     throw new TypeError('reconcile() takes a module or a function of MLIR');
   const read = readSource(target, source, parse);
@@ -38,11 +40,11 @@ export function reconcile(target: Operation, source: ReconcileSource, options: R
   )
     throw new EditError('invalid-argument', `cannot reconcile ${target} with ${wanted}: they differ in kind`, target);
 
-  if (isWhole) reconcileModule(target, wanted, keepNames);
-  else reconcileFunction(target, wanted, keepNames);
+  if (isWhole) reconcileModule(target, wanted, options);
+  else reconcileFunction(target, wanted, options);
 }
 
-function reconcileModule(target: Operation, source: Operation, keepNames: boolean | undefined): void {
+function reconcileModule(target: Operation, source: Operation, { keepNames }: ReconcileOptions): void {
   const aliases = new AliasMap(target, rootOf(source), true);
   const translation = new MlirTranslation(target.context, aliases);
   const editor = new Editor(new Matching(target, source, translation), translation, { keepNames });
@@ -55,16 +57,18 @@ function reconcileModule(target: Operation, source: Operation, keepNames: boolea
   });
 }
 
-function reconcileFunction(target: Operation, source: Operation, keepNames: boolean | undefined): void {
+function reconcileFunction(target: Operation, source: Operation, options: ReconcileOptions): void {
+  const { keepNames, keepsSymbols = false } = options;
   const module = rootOf(target);
   const aliases = new AliasMap(module, rootOf(source), false, distinctNumbers(target, source));
-  const translation = new MlirTranslation(target.context, aliases);
+  const imports = new Imports(target, source, keepsSymbols);
+  const translation = new MlirTranslation(target.context, aliases, imports);
   const editor = new Editor(new Matching(target, source, translation), translation, {
     attributes: withAttribute(source.attributeList, 'sym_name', target.attribute('sym_name')),
-    imports: missingSymbols(target, source),
+    imports: imports.missing,
     keepNames,
   });
-  const resources = missingResources(target, source);
+  const resources = missingResources(target, source, imports.missing.keys());
   target.context.batch(() => {
     editor.edit();
     for (const part of PARTS) {
@@ -72,24 +76,4 @@ function reconcileFunction(target: Operation, source: Operation, keepNames: bool
       if (added.length > 0) module.setAttribute(part, [...linesOf(module, part), ...added]);
     }
   });
-}
-
-/** A block for each blob that a function has newly come to name, as in `dense_resource<blob>`. */
-function missingResources(target: Operation, source: Operation): string[] {
-  const blocksIn = (op: Operation): string[] => linesOf(rootOf(op), TRAILER).filter(isResourceBlock);
-  if (blocksIn(source).length === 0) return [];
-  const keysIn = (op: Operation): string[] => print(op).match(/(?<=dense_resource<)[\w$.]+/g) ?? [];
-  const entryIn = (op: Operation, key: string): string | undefined => {
-    const entry = new RegExp(`(?<=[\\s{,])${key.replace(/[$.]/g, '\\$&')}: "\\w*"`);
-    return blocksIn(op).flatMap((block) => entry.exec(block) ?? [])[0];
-  };
-  const known = new Set(keysIn(target));
-  return [...new Set(keysIn(source))]
-    .filter((key) => !known.has(key) && entryIn(target, key) === undefined)
-    .flatMap((key) => entryIn(source, key) ?? [])
-    .map((entry) => `{-# dialect_resources: { builtin: { ${entry} } } #-}`);
-}
-
-function isResourceBlock(line: string): boolean {
-  return line.startsWith('{-#');
 }

@@ -3,12 +3,11 @@ import type { Operation } from '../../ir/operation.js';
 import { blocksOf } from '../../ir/walk.js';
 import { EditError } from '../../stream/edit-error.js';
 import { symbolNameOf } from '../dialect.js';
-import { symbolsUsedBy } from '../extract.js';
 
 const createSymbols = (): WeakMap<Block, Map<string | undefined, Operation>> => new WeakMap();
 
 /** The operation of a block that has this name. The block is searched only if the last answer no longer holds. */
-function findSymbol(block: Block, name: string): Operation | undefined {
+export function findSymbol(block: Block, name: string): Operation | undefined {
   const cache = block.context.store(createSymbols);
   const known = cache.get(block)?.get(name);
   if (known?.block === block && symbolNameOf(known) === name) return known;
@@ -35,22 +34,4 @@ export function namesakeIn(module: Operation, target: Operation): Operation {
   if (found !== undefined) return found;
   const what = name === undefined ? String(target) : `@${name}`;
   throw new EditError('invalid-argument', `cannot reconcile ${what}: the source has nothing of that name`, target);
-}
-
-/** The symbols beside `source` that it needs, and that the block of `target` lacks. */
-export function missingSymbols(target: Operation, source: Operation): Map<Operation, undefined> {
-  const missing = new Map<Operation, undefined>();
-  const settled = new Set(symbolsUsedBy(target));
-  const users = [source];
-  for (const user of users) {
-    for (const name of symbolsUsedBy(user)) {
-      if (settled.has(name)) continue;
-      settled.add(name);
-      const symbol = findSymbol(source.block!, name);
-      if (symbol === undefined || symbol === source || findSymbol(target.block!, name) !== undefined) continue;
-      missing.set(symbol, undefined);
-      users.push(symbol);
-    }
-  }
-  return missing;
 }

@@ -5,6 +5,7 @@ import type { Translation } from '../../reconcile/translation.js';
 import type { Context } from '../../stream/context.js';
 import { LOCATION, mlirType, PREAMBLE, PROPERTIES, symbolNameOf, TRAILER } from '../dialect.js';
 import type { AliasMap } from './aliases.js';
+import type { Imports } from './imports.js';
 
 /** Types and attributes are text, in which only the names that a tool makes up have to be translated. */
 export class MlirTranslation implements Translation {
@@ -14,6 +15,7 @@ export class MlirTranslation implements Translation {
   constructor(
     private readonly context: Context,
     private readonly aliases: AliasMap,
+    private readonly imports?: Imports,
   ) {}
 
   type(type: Type): Type {
@@ -22,7 +24,7 @@ export class MlirTranslation implements Translation {
   }
 
   attribute(name: string, value: AttributeValue): AttributeValue {
-    if (typeof value === 'string') return this.aliases.inText(value);
+    if (typeof value === 'string') return this.aliases.inText(this.imports?.inAttribute(name, value) ?? value);
     if (value instanceof Type) return this.type(value);
     return Array.isArray(value) ? value.map((each: AttributeValue) => this.attribute(name, each)) : value;
   }

@@ -3,9 +3,10 @@
 export interface Section {
   readonly name: string;
   readonly size: number;
-  /** Whether it is part of the running program, as debug information is not. */
-  readonly isLoaded: boolean;
+  /** Whether a program's file holds it in order to run. Debug information is not loaded, and zeros are not stored. */
+  readonly isStored: boolean;
   readonly isCode: boolean;
+  readonly isWritable: boolean;
   /** The size of each constant if it is a pool of them, and otherwise 0. */
   readonly constantSize: number;
   readonly bytes: Buffer;
@@ -43,8 +44,8 @@ interface Header {
 }
 
 const MAGIC = '\x7fELF';
-const TYPE = { symbols: 2, relocationsWithAddends: 4, relocations: 9 };
-const FLAG = { loaded: 0x2, code: 0x4, mergeable: 0x10, strings: 0x20 };
+const TYPE = { symbols: 2, relocationsWithAddends: 4, zeros: 8, relocations: 9 };
+const FLAG = { writable: 0x1, loaded: 0x2, code: 0x4, mergeable: 0x10, strings: 0x20 };
 const FUNCTION_SYMBOL = 2;
 const LOCAL_BINDING = 0;
 const MIPS = 8;
@@ -111,13 +112,14 @@ export class ElfObject {
     };
   }
 
-  private readSection({ name, flags, offset, size, entrySize }: Header, names: Header): Section {
+  private readSection({ name, type, flags, offset, size, entrySize }: Header, names: Header): Section {
     const isPool = (flags & (FLAG.mergeable | FLAG.strings)) === FLAG.mergeable;
     return {
       name: this.readString(names, name),
       size,
-      isLoaded: (flags & FLAG.loaded) !== 0,
+      isStored: (flags & FLAG.loaded) !== 0 && type !== TYPE.zeros,
       isCode: (flags & FLAG.code) !== 0,
+      isWritable: (flags & FLAG.writable) !== 0,
       constantSize: isPool ? entrySize : 0,
       bytes: this.bytes.subarray(offset, offset + size),
       relocations: [],

@@ -1,158 +1,107 @@
-/* Measuring many functions with few runs of llc, and no state twice. */
-import { LRUCache } from 'lru-cache';
-import pLimit, { type LimitFunction } from 'p-limit';
+/* Measuring a module and its functions with `llc`. */
 import type { Operation } from '../../ir/operation.js';
-import { DataLayout } from '../../llvm/analysis/data-layout.js';
 import { extractCode } from '../../llvm/extract.js';
-import { globalsUsedBy, GlobalVariable, linkageOf, membersOf } from '../../llvm/ir/globals.js';
+import { linkageOf } from '../../llvm/ir/globals.js';
+import { travellingName } from '../../llvm/ir/stand-in-names.js';
 import { print } from '../../llvm/syntax/print.js';
-import { ToolError } from '../run-tool.js';
-import { digestOf } from '../steps/function-pass.js';
-import { fingerprintOf } from '../steps/llvm-fingerprints.js';
-import type { ToolOptions } from '../toolchain.js';
-import { Llc } from './llc.js';
-import type { Size } from './sizes.js';
+import { PipelineError } from '../../pipeline/pass.js';
+import { encodeUtf8 } from '../../source/decode.js';
+import { BatchRunner, questionOf, type Question } from '../batch-runner.js';
+import { runOnLlvmIr, ToolError } from '../run-tool.js';
+import type { Tool } from '../toolchain.js';
+import { ElfObject, isElf } from './elf.js';
+import { ForeignObject } from './other-formats.js';
+import { functionSizes, totalSize, type FunctionSize, type Size } from './sizes.js';
+import { compilesFunctionsApart, definitionsIn, flagsFor, unstoredBytes } from './target.js';
 
-/** A function in a state that has not been measured. */
-interface Request {
-  readonly fn: Operation;
-  readonly key: string;
-  /** The length of its text, which is a fair guide to how long llc takes over it. */
-  readonly weight: number;
-}
+const BAD_FLAG = /Unknown command line argument|for the --?[\w-]+ option/;
+const OWN_SECTIONS = ['-function-sections', '-data-sections'];
+const NO_CODE: FunctionSize = { code: 0, data: 0, symbols: [] };
 
-/** The states that were asked for least recently are forgotten, so that a long search does not fill the memory. */
-const MAX_REMEMBERED = 100_000;
-/** Less text than this is compiled sooner than another process starts. */
-const LEAST_BATCH_WEIGHT = 20_000;
-/** More than this might not end within the time limit, which is meant for a tool that hangs. */
-const MOST_BATCH_WEIGHT = 1_000_000;
-
-const NO_CODE: Size = { code: 0, data: 0 };
-const UNCOMPILABLE: Size = { code: Infinity, data: 0 };
-
-/** The sizes of one module's functions. The IR must not be edited while an answer is awaited. */
+/**
+ * A function is measured as a module of its own, whose text is the key to its answer. The IR must not be edited while an
+ * answer is awaited.
+ */
 export class Meter {
-  private readonly llc: Llc;
-  private readonly limit: LimitFunction;
-  private readonly known = new LRUCache<string, Size>({ max: MAX_REMEMBERED });
-  /** The last answer for each function that has had one. */
-  private readonly lastSizes = new WeakMap<Operation, Size>();
-  private readonly firstGlobals: WeakSet<Operation>;
-  private hasSymbolSizes = true;
+  private readonly functions: BatchRunner<Operation, FunctionSize>;
+  private readonly modules: BatchRunner<string, Size>;
 
   constructor(
     private readonly module: Operation,
-    options: ToolOptions,
+    private readonly llc: Tool,
   ) {
-    this.llc = new Llc(module, options);
-    this.limit = pLimit(this.llc.tool.jobs);
-    this.firstGlobals = new WeakSet(membersOf(module));
+    this.functions = new BatchRunner({
+      jobs: llc.jobs,
+      questionFor: (fn) => this.questionFor(fn),
+      run: (batch) => this.measureFunctions(batch),
+    });
+    this.modules = new BatchRunner({
+      jobs: 1,
+      questionFor: questionOf,
+      run: async ([text]) => new Map([[text, await this.measureModule(text)]]),
+    });
   }
 
-  /** The size of the module, compiled whole and as it is. */
-  async sizeOfModule(): Promise<Size> {
-    const text = print(this.module);
-    const key = digestOf(`module ${text}`);
-    const size = this.known.get(key) ?? (await this.llc.sizeOf(text));
-    this.known.set(key, size);
-    return size;
+  /** Whether the module's code is that of its functions put together. If not, they share some of it. */
+  get addsUp(): boolean {
+    return compilesFunctionsApart(this.module, this.llc.args);
   }
 
-  /**
-   * The size of each function. If llc fails on one that it has compiled before, the edits since are to blame, and the
-   * size is infinite. Any other failure is thrown.
-   */
-  async sizesOf(functions: readonly Operation[]): Promise<Size[]> {
-    const sizes = new Map<Operation, Size>();
-    const requests: Request[] = [];
-    for (const fn of new Set(functions)) {
-      const { digest: key, size: weight } = fingerprintOf(fn);
-      const size = linkageOf(fn) === 'available_externally' ? NO_CODE : this.known.get(key);
-      if (size === undefined) requests.push({ fn, key, weight });
-      else sizes.set(fn, size);
+  /** The size of the module, compiled whole and as it is. It throws a `ToolError` if `llc` fails. */
+  sizeOfModule(): Promise<Size> {
+    return this.modules.answer(print(this.module));
+  }
+
+  /** The size of each function, or how `llc` fails on it. */
+  async sizesOf(functions: readonly Operation[]): Promise<(FunctionSize | ToolError)[]> {
+    const emitted = functions.filter((fn) => linkageOf(fn) !== 'available_externally');
+    const answers = await this.functions.answers(emitted);
+    const sizes = new Map(emitted.map((fn, index) => [fn, answers[index]]));
+    return functions.map((fn) => sizes.get(fn) ?? NO_CODE);
+  }
+
+  private questionFor(fn: Operation): Question {
+    // Within one section, a jump to a function that is near takes fewer bytes.
+    const isSolitary = !this.addsUp || fn.attribute('section') !== undefined;
+    return { ...questionOf(this.textOf([fn])), isSolitary };
+  }
+
+  private textOf(functions: readonly Operation[]): string {
+    return extractCode(functions, { mergesVariables: !this.addsUp });
+  }
+
+  private async measureFunctions(batch: readonly Operation[]): Promise<Map<Operation, FunctionSize>> {
+    const object = await this.compile(this.textOf(batch), [...flagsFor(this.module, batch), ...OWN_SECTIONS]);
+    if (!isElf(object)) {
+      if (batch.length > 1) return new Map();
+      return new Map([[batch[0], (await ForeignObject.read(object, this.llc)).functionSize()]]);
     }
-    const batches = divide(requests, this.llc.tool.jobs);
-    await this.measureAll(batches, sizes);
-    for (const [fn, { code, data }] of sizes) this.lastSizes.set(fn, { code, data: data + this.newTableBytes(fn) });
-    return functions.map((fn) => this.lastSizeOf(fn));
+    const bySymbol = functionSizes(new ElfObject(object));
+    return new Map(batch.map((fn) => [fn, bySymbol.get(symbolOf(fn)) ?? NO_CODE]));
   }
 
-  /** What `sizesOf` last said of a function, which it must have been asked about. */
-  lastSizeOf(fn: Operation): Size {
-    return this.lastSizes.get(fn)!;
+  private async measureModule(text: string): Promise<Size> {
+    const object = await this.compile(text, flagsFor(this.module, definitionsIn(this.module)));
+    if (isElf(object)) return totalSize(new ElfObject(object));
+    const { code, data } = (await ForeignObject.read(object, this.llc)).totalSize();
+    return { code, data: data - unstoredBytes(this.module) };
   }
 
-  /** Every run ends before an error is thrown, since the caller may then edit what the others have yet to read. */
-  private async measureAll(batches: readonly Request[][], sizes: Map<Operation, Size>): Promise<void> {
-    const outcomes = await Promise.allSettled(batches.map((batch) => this.measure(batch, sizes)));
-    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
-  }
-
-  private async measure(batch: readonly Request[], sizes: Map<Operation, Size>): Promise<void> {
-    const answers = await this.compile(batch.map(({ fn }) => fn));
-    const unanswered: Request[] = [];
-    for (const [index, request] of batch.entries()) {
-      const size = answers[index];
-      if (size === undefined) {
-        unanswered.push(request);
-        continue;
-      }
-      sizes.set(request.fn, size);
-      this.known.set(request.key, size);
-    }
-    const middle = Math.ceil(unanswered.length / 2);
-    const halves = [unanswered.slice(0, middle), unanswered.slice(middle)].filter((half) => half.length > 0);
-    await this.measureAll(halves, sizes);
-  }
-
-  /** One function always gets an answer. Of several, those that get none must be compiled in smaller batches. */
-  private async compile(functions: readonly Operation[]): Promise<(Size | undefined)[]> {
+  /** Where the user has given one of the flags too, theirs is taken. */
+  private async compile(text: string, flags: readonly string[]): Promise<Buffer> {
+    const nameOf = (flag: string): string => flag.replace(/^-+|=.*/gs, '');
+    const given = new Set(this.llc.args.map(nameOf));
+    const ours = flags.filter((flag) => !given.has(nameOf(flag)));
     try {
-      return await this.limit(() => this.compileNow(functions));
+      return await runOnLlvmIr(this.llc, 'llc', ['-filetype=obj', '-o', '-', ...ours], text);
     } catch (error) {
-      if (!(error instanceof ToolError)) throw error;
-      if (functions.length > 1) return [];
-      if (this.lastSizes.has(functions[0])) return [UNCOMPILABLE];
-      throw new ToolError(`cannot measure @${functions[0].result.name ?? '<unnamed>'}: ${error.message}`);
+      if (error instanceof ToolError && BAD_FLAG.test(error.message)) throw new PipelineError(error.message);
+      throw error;
     }
-  }
-
-  private async compileNow(functions: readonly Operation[]): Promise<(Size | undefined)[]> {
-    const isAlone = functions.length === 1;
-    if (!this.hasSymbolSizes) return isAlone ? [await this.llc.sizeOf(extractCode(functions))] : [];
-    const bySymbol = await this.llc.functionSizesOf(extractCode(functions));
-    if (bySymbol === undefined) {
-      this.hasSymbolSizes = false;
-      return this.compileNow(functions);
-    }
-    const sizes = functions.map((fn) => bySymbol.get(fn.result.name ?? ''));
-    // A function with no name, or with one that the target spells differently, is the last symbol when it is alone.
-    if (isAlone) sizes[0] ??= [...bySymbol.values()].at(-1) ?? NO_CODE;
-    return sizes;
-  }
-
-  /** A pass can move bytes out of a function, as into a table for a switch. Those count against each user of it. */
-  private newTableBytes(fn: Operation): number {
-    let bytes = 0;
-    for (const global of globalsUsedBy(fn)) {
-      const variable = this.firstGlobals.has(global) ? undefined : GlobalVariable.of(global);
-      if (variable?.initializer) bytes += DataLayout.of(global).layoutOf(variable.valueType)?.size ?? 0;
-    }
-    return bytes;
   }
 }
 
-/** Batches of about equal weight: each request, heaviest first, joins the lightest batch. */
-function divide(requests: readonly Request[], jobs: number): Request[][] {
-  const total = requests.reduce((sum, { weight }) => sum + weight, 0);
-  const rounds = Math.ceil(total / (MOST_BATCH_WEIGHT * jobs));
-  const count = Math.min(rounds * jobs, Math.ceil(total / LEAST_BATCH_WEIGHT), requests.length);
-  const batches = Array.from({ length: count }, () => ({ requests: [] as Request[], weight: 0 }));
-  for (const request of requests.toSorted((left, right) => right.weight - left.weight)) {
-    const lightest = batches.reduce((least, batch) => (batch.weight < least.weight ? batch : least));
-    lightest.requests.push(request);
-    lightest.weight += request.weight;
-  }
-  return batches.map((batch) => batch.requests);
+/** A function's name in an ELF object, which is read a byte to a character. A leading 1 only forbids a prefix. */
+function symbolOf(fn: Operation): string {
+  return Buffer.from(encodeUtf8(travellingName(fn).replace(/^\x01/, ''))).toString('latin1');
 }

@@ -3,7 +3,8 @@ import { LRUCache } from 'lru-cache';
 import { getHeapStatistics } from 'node:v8';
 import type { Operation } from '../../ir/operation.js';
 import type { Context } from '../../stream/context.js';
-import type { ToolError } from '../run-tool.js';
+import type { Memory } from '../batch-runner.js';
+import { ToolError } from '../run-tool.js';
 
 /** What one process printed. It serves all the functions that it changed. */
 export interface Output {
@@ -12,12 +13,9 @@ export interface Output {
   readonly size: number;
 }
 
-export type Answer =
-  | { readonly kind: 'unchanged' }
-  | { readonly kind: 'failed'; readonly error: ToolError }
-  | { readonly kind: 'changed'; readonly output: Output };
+export const UNCHANGED = 'unchanged';
 
-export const UNCHANGED: Answer = { kind: 'unchanged' };
+export type Answer = Output | typeof UNCHANGED;
 
 const MAX_ANSWERS = 250_000;
 /** A parsed module takes over ten times the bytes of its text, so the outputs fill about a tenth of the heap at most. */
@@ -30,33 +28,40 @@ const createAnswers = (): Answers => new Answers();
 /** All the steps on one context share one of these, so that the bound does not grow with their number. */
 export class Answers {
   /** A number stands for an output, so that an answer does not keep alive one that has been pushed out. */
-  private readonly byKey = new LRUCache<string, Answer | number>({ maxSize: MAX_ANSWERS, sizeCalculation: () => 1 });
+  private readonly byKey = new LRUCache<string, typeof UNCHANGED | ToolError | number>({
+    maxSize: MAX_ANSWERS,
+    sizeCalculation: () => 1,
+  });
   private readonly outputs = new LRUCache<number, Output>({ maxSize: MAX_TEXT_SIZE });
-  private readonly numbers = new WeakMap<Output, number>();
-  private outputCount = 0;
+  /** The numbers of the tools and of the outputs. */
+  private readonly numbers = new WeakMap<object, number>();
+  private numberCount = 0;
 
   static of(context: Context): Answers {
     return context.store(createAnswers);
   }
 
-  get(key: string): Answer | undefined {
-    const known = this.byKey.get(key);
-    if (typeof known !== 'number') return known;
-    const output = this.outputs.get(known);
-    return output && { kind: 'changed', output };
-  }
-
-  set(key: string, answer: Answer): void {
-    this.byKey.set(key, answer.kind === 'changed' ? this.keep(answer.output) : answer);
+  /** The share of one tool. */
+  memoryOf(tool: object): Memory<Answer> {
+    const prefix = `${this.numberOf(tool)} `;
+    return {
+      get: (key) => {
+        const known = this.byKey.get(prefix + key);
+        return typeof known === 'number' ? this.outputs.get(known) : known;
+      },
+      set: (key, answer) =>
+        this.byKey.set(prefix + key, answer === UNCHANGED || answer instanceof ToolError ? answer : this.keep(answer)),
+    };
   }
 
   private keep(output: Output): number {
-    let number = this.numbers.get(output);
-    if (number === undefined) {
-      number = this.outputCount++;
-      this.numbers.set(output, number);
-      this.outputs.set(number, output, { size: Math.min(output.size, MAX_COUNTED_SIZE) });
-    }
+    const number = this.numberOf(output);
+    this.outputs.set(number, output, { size: Math.min(output.size, MAX_COUNTED_SIZE) });
     return number;
+  }
+
+  private numberOf(item: object): number {
+    if (!this.numbers.has(item)) this.numbers.set(item, this.numberCount++);
+    return this.numbers.get(item)!;
   }
 }

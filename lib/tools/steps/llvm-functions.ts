@@ -4,22 +4,30 @@
  * it raises the alignment of variables, and it annotates the declarations of library functions that it starts to call.
  */
 import type { Operation } from '../../ir/operation.js';
+import { findGlobal, globalsUsedBy, hasLocalLinkage, isDeclaration } from '../../llvm/ir/globals.js';
+import { travellingName } from '../../llvm/ir/stand-in-names.js';
 import { reconcile } from '../../llvm/reconcile/reconcile.js';
-import { functionAttributesOf } from '../../llvm/ir/function-attributes.js';
-import { findGlobal, GlobalVariable, isDeclaration, LlvmFunction } from '../../llvm/ir/globals.js';
 import { parse } from '../../llvm/syntax/parse.js';
-import { globalsNamedBy, printAmongDeclarations, printAmongStubs } from '../../llvm/syntax/print-part.js';
+import { llvmOutline, printPart } from '../../llvm/syntax/print-part.js';
 import { spellName } from '../../llvm/syntax/strings.js';
 import { decodeUtf8 } from '../../source/decode.js';
+import type { Context } from '../../stream/context.js';
+import type { Question } from '../batch-runner.js';
 import { ToolError } from '../run-tool.js';
 import { UNCHANGED, type Answer } from './answers.js';
 import { readOutput } from './bridge.js';
-import type { BatchAnswers, FunctionTool, RunBatch } from './function-pass.js';
-import { fingerprintOf, globalsKnownTo } from './llvm-fingerprints.js';
+import type { FunctionTool } from './function-pass.js';
+import { headOf, Lookups } from './llvm-lookups.js';
 import { unchangedFunctions, withoutBodies } from './llvm-text.js';
+import { Parts } from './parts.js';
+
+const createParts = (context: Context): Parts => new Parts(context, llvmOutline);
+
+const TYPED_POINTERS_LOST =
+  "this opt turns the module's typed pointers into opaque ones: name one that keeps them, as in --opt-path opt-14";
 
 export class OptOnFunctions implements FunctionTool {
-  readonly fingerprintOf = fingerprintOf;
+  private readonly lookups = new Lookups();
 
   constructor(
     readonly name: string,
@@ -27,25 +35,43 @@ export class OptOnFunctions implements FunctionTool {
     private readonly opt: (text: string) => Promise<Buffer>,
   ) {}
 
-  readonly run: RunBatch = (functions) => this.runOn(functions, printAmongStubs(functions[0].parent!, functions));
+  questionFor(fn: Operation): Question {
+    return fn.context.store(createParts).questionFor(fn, this.lookups.extrasFor(fn));
+  }
 
-  /** A pass that fails on the mere head of a function fails on its stub too, which every batch holds. */
-  async fallBack(module: Operation): Promise<RunBatch | undefined> {
+  async run(functions: readonly Operation[]): Promise<Map<Operation, Answer>> {
+    const module = functions[0].parent!;
+    const shown = this.shownFor(module, functions);
     try {
-      readOutput({ parse }, await this.opt(printAmongStubs(module, [])));
-      return undefined;
+      return await this.runOn(functions, shown, printPart(module, shown, functions));
     } catch (error) {
-      if (!(error instanceof ToolError)) throw error;
-      await this.opt(printAmongDeclarations(module, []));
-      return (functions) => this.runOn(functions, printAmongDeclarations(module, functions));
+      // A pass that fails on the mere head of a function fails on its stub too, which is no fault of its callers.
+      const hasStubs = [...shown].some((op) => op !== functions[0] && op.name === 'function' && !isDeclaration(op));
+      if (!(error instanceof ToolError) || functions.length > 1 || !hasStubs) throw error;
+      return this.runOn(functions, shown, printPart(module, shown, functions, 'declared'));
     }
   }
 
+  async runOnSharedPart({ parent: module }: Operation): Promise<void> {
+    await this.opt(printPart(module!, this.shownFor(module!, []), [], 'declared'));
+  }
+
   adopt(fn: Operation, output: Operation): void {
+    if (fn.parent!.attribute('typedPointers') && !output.attribute('typedPointers'))
+      throw new ToolError(TYPED_POINTERS_LOST);
     reconcile(fn, output);
   }
 
-  private async runOn(functions: readonly Operation[], input: string): Promise<BatchAnswers> {
+  private shownFor(module: Operation, functions: readonly Operation[]): Set<Operation> {
+    const extras = functions.flatMap((fn) => this.lookups.extrasFor(fn));
+    return module.context.store(createParts).shownFor(module, functions, extras);
+  }
+
+  private async runOn(
+    functions: readonly Operation[],
+    shown: ReadonlySet<Operation>,
+    input: string,
+  ): Promise<Map<Operation, Answer>> {
     const printed = decodeUtf8(await this.opt(input));
     const sameText = unchangedFunctions(input, printed);
     const unchanged = new Set(functions.map(printedName).filter((name) => sameText.has(name)));
@@ -55,89 +81,110 @@ export class OptOnFunctions implements FunctionTool {
 
     const text = withoutBodies(printed, unchanged);
     const output = { module: readOutput({ parse }, text), size: text.length };
-    const needs = globalsNeeded(changed, output.module);
-    nameNewConstants(needs, output.module);
-    for (const fn of changed) answers.set(fn, { kind: 'changed', output });
-    const touched = globalsTouched(needs);
-    if (functions.length === 1 || touched.size === 0) return answers;
-    for (const fn of functions) if (globalsKnownTo(fn).some((global) => touched.has(global))) answers.delete(fn);
+    const result = new BatchResult(output.module, shown, changed);
+    for (const fn of changed) {
+      const isConfirmed = this.lookups.confirm(fn, result.lookedUpBy(fn), (global) => result.wasShown(global));
+      if (isConfirmed) answers.set(fn, output);
+      else answers.delete(fn);
+    }
+    const touched = functions.length > 1 ? result.touchedGlobals() : new Set();
+    const isSwayed = (fn: Operation): boolean => [...globalsUsedBy(fn)].some((global) => touched.has(global));
+    if (touched.size > 0) for (const fn of functions.filter(isSwayed)) answers.delete(fn);
+    result.prepareForReconciling();
     return answers;
   }
 }
 
-/** It is empty for a function with no name, which is never taken as unchanged on its text alone. */
-function printedName({ result: { name } }: Operation): string {
-  return name === undefined ? '' : `@${spellName(name)}`;
+function printedName(fn: Operation): string {
+  return `@${spellName(travellingName(fn))}`;
 }
 
-function counterpartOf({ result: { name } }: Operation, module: Operation): Operation | undefined {
-  return name === undefined ? undefined : findGlobal(module, name);
-}
+/** The module that one run of `opt` has printed, set against what it was shown. */
+class BatchResult {
+  /** Our own global for each one of the output that the tool was shown. */
+  private readonly originals = new Map<Operation, Operation>();
+  /** For each of our functions that has changed, the globals of the output that it names now, and did not before. */
+  private readonly gains = new Map<Operation, Operation[]>();
 
-/** For each of our functions, the globals of the output that its counterpart names. */
-type Needs = ReadonlyMap<Operation, readonly Operation[]>;
-
-function globalsNeeded(functions: readonly Operation[], output: Operation): Needs {
-  const needs = new Map<Operation, Operation[]>();
-  for (const fn of functions) {
-    const after = counterpartOf(fn, output);
-    needs.set(fn, after ? globalsNamedBy(after) : []);
-  }
-  return needs;
-}
-
-/**
- * LLVM numbers new constants across the module, as in `@str.7`, so their names would depend on the batch. Each is named
- * after its function instead, as in `@str.main`.
- */
-function nameNewConstants(needs: Needs, output: Operation): void {
-  const isNewTo = (module: Operation, global: Operation): boolean => {
-    const variable = GlobalVariable.of(global);
-    return variable?.linkage === 'private' && variable.name !== undefined && !findGlobal(module, variable.name);
-  };
-  const stems = new Map<Operation, string>();
-  for (const [fn, globals] of needs) {
-    const owner = `.${fn.result.name}`;
-    for (const global of globals.filter((each) => isNewTo(fn.parent!, each))) {
-      const name = global.result.name!;
-      const stem = name.endsWith(owner) ? name : name.replace(/\.\d+$/, '');
-      stems.set(global, stem.endsWith(owner) ? stem : stem + owner);
+  constructor(
+    private readonly output: Operation,
+    shown: ReadonlySet<Operation>,
+    changed: readonly Operation[],
+  ) {
+    for (const own of shown) {
+      const global = own.soleResult && findGlobal(output, travellingName(own));
+      if (global) this.originals.set(global, own);
+    }
+    for (const fn of changed) {
+      const before = globalsUsedBy(fn);
+      const after = findGlobal(output, travellingName(fn));
+      const named = after === undefined ? [] : [...globalsUsedBy(after)];
+      this.gains.set(
+        fn,
+        named.filter((global) => !before.has(this.originals.get(global)!)),
+      );
     }
   }
-  for (const global of stems.keys()) global.result.setName(undefined);
-  for (const [global, stem] of stems) {
-    let name = stem;
-    for (let count = 1; findGlobal(output, name); count++) name = `${stem}.${count}`;
-    global.result.setName(name);
+
+  wasShown(global: Operation): boolean {
+    return this.originals.has(global);
+  }
+
+  /** The globals that the passes may have found by name for a function. The head of an intrinsic is fixed. */
+  lookedUpBy(fn: Operation): Operation[] {
+    const isFindable = (global: Operation): boolean => !this.isNewAndLocal(global) && !isIntrinsic(global);
+    return this.gains.get(fn)!.filter(isFindable);
+  }
+
+  /** Our globals that the passes have edited for one function, so that the next may have seen them otherwise. */
+  touchedGlobals(): Set<Operation> {
+    const gained = new Set([...this.gains.values()].flat());
+    const touched = new Set<Operation>();
+    for (const [global, own] of this.originals) {
+      const mayBeAnnotated = gained.has(global) && isDeclaration(own) && !isIntrinsic(own);
+      if (isAlignedFurther(global, own) || (mayBeAnnotated && headOf(global) !== headOf(own))) touched.add(own);
+    }
+    return touched;
+  }
+
+  /** Leaves local only what is new, so that `reconcile` need not work out which globals those are. */
+  prepareForReconciling(): void {
+    this.nameNewConstants();
+    for (const global of this.originals.keys()) if (hasLocalLinkage(global)) global.setAttribute('linkage', undefined);
+  }
+
+  /**
+   * LLVM numbers new constants across the module, as in `@str.7`, so their names would depend on the batch. Each is named
+   * after its function instead, as in `@str.main`.
+   */
+  private nameNewConstants(): void {
+    const stems = new Map<Operation, string>();
+    for (const [fn, globals] of this.gains) {
+      const owner = `.${travellingName(fn)}`;
+      for (const global of globals.filter((each) => this.isNewAndLocal(each) && each.name === 'global')) {
+        const { name } = global.result;
+        if (name === undefined) continue;
+        const stem = name.endsWith(owner) ? name : name.replace(/\.\d+$/, '');
+        stems.set(global, stem.endsWith(owner) ? stem : stem + owner);
+      }
+    }
+    for (const global of stems.keys()) global.result.setName(undefined);
+    for (const [global, stem] of stems) {
+      let name = stem;
+      for (let count = 1; findGlobal(this.output, name); count++) name = `${stem}.${count}`;
+      global.result.setName(name);
+    }
+  }
+
+  private isNewAndLocal(global: Operation): boolean {
+    return !this.wasShown(global) && hasLocalLinkage(global);
   }
 }
 
-/** The globals that the passes have edited for one of these functions, so that the next may have seen them otherwise. */
-function globalsTouched(needs: Needs): Set<Operation> {
-  const touched = new Set<Operation>();
-  for (const [fn, globals] of needs) {
-    const namedBefore = new Set(globalsKnownTo(fn));
-    for (const global of globals) {
-      const own = counterpartOf(global, fn.parent!);
-      if (own === undefined) continue;
-      if (isAlignedFurther(global, own) || (!namedBefore.has(own) && isAnnotated(global, own))) touched.add(own);
-    }
-  }
-  return touched;
+function isIntrinsic(global: Operation): boolean {
+  return global.result.name?.startsWith('llvm.') === true;
 }
 
 function isAlignedFurther(after: Operation, before: Operation): boolean {
-  return Number(after.attribute('align') ?? 0) > Number(before.attribute('align') ?? 0);
-}
-
-/** The attributes of an intrinsic are fixed, whatever its declaration says. */
-function isAnnotated(after: Operation, before: Operation): boolean {
-  if (before.name !== 'function' || !isDeclaration(before) || before.result.name!.startsWith('llvm.')) return false;
-  return after.name === 'function' && attributesOf(after) !== attributesOf(before);
-}
-
-function attributesOf(fn: Operation): string {
-  const view = LlvmFunction.of(fn)!;
-  const parameters = view.type.parameters.map((_, index) => view.parameterAttributes(index));
-  return [fn.attribute('returnAttributes'), ...parameters, ...functionAttributesOf(fn)].join();
+  return after.name === 'global' && Number(after.attribute('align') ?? 0) > Number(before.attribute('align') ?? 0);
 }

@@ -5,7 +5,7 @@ import { parse } from '../../llvm/syntax/parse.js';
 import { print } from '../../llvm/syntax/print.js';
 import { PipelineError } from '../../pipeline/pass.js';
 import type { IrPass } from '../../transforms/ir-program.js';
-import { askTool, runTool } from '../run-tool.js';
+import { askTool, runOnLlvmIr, runTool } from '../run-tool.js';
 import { findTool, type Tool, type ToolOptions } from '../toolchain.js';
 import { readOutput, type Bridge } from './bridge.js';
 import { functionPass } from './function-pass.js';
@@ -27,7 +27,7 @@ export function llvm(passes: string, options: ToolOptions = {}): IrPass {
   const name = `llvm(${passes})`;
   // LLVM allows no space around a pass, and our own pipeline text does.
   const passesFlag = `-passes=${passes.trim().replace(/\s*([,()])\s*/g, '$1')}`;
-  const run = (text: string): Promise<Buffer> => runTool(opt, ['-S', passesFlag], text);
+  const run = (text: string): Promise<Buffer> => runOnLlvmIr(opt, 'opt', ['-S', passesFlag], text);
   if (areFunctionPasses(opt, passesFlag)) return functionPass(new OptOnFunctions(name, opt.jobs, run));
   return {
     name,

@@ -1,22 +1,28 @@
 import type { Operation } from '../../ir/operation.js';
-import { mlir as dialect, PREAMBLE, symbolNameOf, TRAILER } from '../../mlir/dialect.js';
-import { extract, symbolsUsedBy } from '../../mlir/extract.js';
+import { mlir as dialect } from '../../mlir/dialect.js';
+import { extract } from '../../mlir/extract.js';
+import { mlirOutline } from '../../mlir/outline.js';
+import { rootOf } from '../../mlir/reconcile/aliases.js';
 import { reconcile } from '../../mlir/reconcile/reconcile.js';
 import { parse } from '../../mlir/parse.js';
 import { print } from '../../mlir/print.js';
 import { PipelineError } from '../../pipeline/pass.js';
 import { decodeSource, encodeUtf8 } from '../../source/decode.js';
+import type { Context } from '../../stream/context.js';
 import type { IrPass } from '../../transforms/ir-program.js';
 import { askTool, runTool } from '../run-tool.js';
 import { findTool, type Tool, type ToolOptions } from '../toolchain.js';
 import type { Answer, Output } from './answers.js';
 import { readOutput, type Bridge } from './bridge.js';
-import { digestOf, functionPass, type BatchAnswers, type Fingerprint } from './function-pass.js';
+import { functionPass } from './function-pass.js';
 import { runKeepingLocations } from './mlir-locations.js';
+import { Parts } from './parts.js';
 import { outermostItems } from './pass-text.js';
 
 const GENERIC_FORM = ['--allow-unregistered-dialect', '--mlir-print-op-generic'];
 const BYTECODE_MAGIC = Buffer.from('ML\xefR', 'latin1');
+
+const createParts = (context: Context): Parts => new Parts(context, mlirOutline);
 
 /**
  * `mlir(PASSES)`: a pass that runs `mlir-opt` with `builtin.module(PASSES)`, and makes what that did as ordinary edits.
@@ -36,19 +42,21 @@ export function mlir(passes: string, options: ToolOptions = {}): IrPass {
     return { module: readOutput(mlirBridge, printed), size: printed.length };
   }
 
-  async function runOnFunctions(functions: readonly Operation[]): Promise<BatchAnswers> {
-    const root = rootOf(functions[0]);
-    const areNeighbours = functions.every((fn) => fn.parent === root);
-    const answer: Answer = {
-      kind: 'changed',
-      output: await run(areNeighbours ? extract(functions) : print(root)),
-    };
-    return new Map(functions.map((fn) => [fn, answer]));
+  async function runOnFunctions(functions: readonly Operation[]): Promise<Map<Operation, Answer>> {
+    const areNeighbours = functions.every((fn) => fn.block === functions[0].block);
+    const output = await run(areNeighbours ? extract(functions) : print(rootOf(functions[0])));
+    return new Map(functions.map((fn) => [fn, output]));
   }
 
-  if (outermostItems(pipeline).every((item) => /^\w+\.func\s*\(/.test(item)))
-    return functionPass({ name, jobs: tool.jobs, fingerprintOf, run: runOnFunctions, adopt });
-  return { name, scope: 'root', run: async (module) => adopt(module, (await run(print(module))).module) };
+  if (!outermostItems(pipeline).every((item) => /^\w+\.func\s*\(/.test(item)))
+    return { name, scope: 'root', run: async (module) => adopt(module, (await run(print(module))).module) };
+  return functionPass({
+    name,
+    jobs: tool.jobs,
+    questionFor: (fn) => fn.context.store(createParts).questionFor(fn),
+    run: runOnFunctions,
+    adopt: (fn, output) => reconcile(fn, output, { keepNames: true, keepsSymbols: true }),
+  });
 }
 
 /** The tool prints a number for every name, which is no reason to lose the names. */
@@ -75,34 +83,6 @@ function checkPasses(tool: Tool, passes: string): string {
   const nested = `${anchor}(${passes})`;
   if (anchor !== undefined && askTool(tool, [pipelineFlag(nested)]).refusal === undefined) return nested;
   throw new PipelineError(refusal);
-}
-
-function rootOf(op: Operation): Operation {
-  return op.parent === null ? op : rootOf(op.parent);
-}
-
-/** It covers the function, where it stands, what its aliases mean, and the attributes of the symbols that it uses. */
-function fingerprintOf(fn: Operation): Fingerprint {
-  const used = new Set<string | undefined>(symbolsUsedBy(fn));
-  const symbols = used.size === 0 ? [] : (fn.block?.operations ?? []).filter((op) => used.has(symbolNameOf(op)));
-  const around: Operation[] = [];
-  for (let op = fn.parent; op !== null; op = op.parent) around.push(op);
-  const attributes = [...symbols, ...around].map((op) =>
-    [...op.attributes].filter(([key]) => key !== PREAMBLE && key !== TRAILER),
-  );
-  const text = print(fn) + attributes.join('\n');
-  return { digest: digestOf(text + aliasesUsedBy(text, rootOf(fn)).join('\n')), size: text.length };
-}
-
-/** The definitions, such as `#map = ...`, that a text leads to. */
-function aliasesUsedBy(text: string, module: Operation): string[] {
-  const lines = [PREAMBLE, TRAILER].flatMap((key) => module.attribute(key) ?? []).map(String);
-  const aliasesIn = (each: string): string[] => each.match(/[#!][a-zA-Z_][\w$.-]*/g) ?? [];
-  const definitions = new Map(lines.map((line) => [line.slice(0, line.search(/[\s=]/)), line]));
-  const used = new Set(aliasesIn(text));
-  // The loop also reaches what it adds.
-  for (const alias of used) for (const inner of aliasesIn(definitions.get(alias) ?? '')) used.add(inner);
-  return [...used].flatMap((alias) => definitions.get(alias) ?? []);
 }
 
 async function toText(source: Uint8Array, tool: Tool): Promise<Uint8Array> {

@@ -4,7 +4,7 @@ import { PipelineError } from '../../pipeline/pass.js';
 import type { IrPass } from '../../transforms/ir-program.js';
 import { runProcess } from '../run-process.js';
 import { outputOf } from '../run-tool.js';
-import { checkLimits, MissingToolError, type ToolOptions } from '../toolchain.js';
+import { MissingToolError, withDefaults, type ToolOptions } from '../toolchain.js';
 import { readOutput, type Bridge } from './bridge.js';
 import { convert } from './convert.js';
 import { llvmBridge } from './llvm-step.js';
@@ -17,10 +17,15 @@ const BRIDGES = [llvmBridge, mlirBridge];
  * command prints. It needs `runPipelineAsync`. It throws a `MissingToolError` if the command starts with a program that
  * the shell cannot find.
  */
-export function toolPass(name: string, command: string, options: Pick<ToolOptions, 'timeoutSeconds'> = {}): IrPass {
+export function toolPass(
+  name: string,
+  command: string,
+  options: Pick<ToolOptions, 'timeoutSeconds' | 'onWarning'> = {},
+): IrPass {
   if (typeof name !== 'string' || typeof command !== 'string' || command.trim() === '')
     throw new PipelineError('toolPass() needs a name and a command');
-  const { timeoutSeconds } = checkLimits(options);
+  const settings = withDefaults(options);
+  const { timeoutSeconds } = settings;
   checkProgram(name, command);
   return {
     name,
@@ -30,17 +35,17 @@ export function toolPass(name: string, command: string, options: Pick<ToolOption
       const bridge = BRIDGES.find(({ dialect }) => dialect === module.dialect);
       if (bridge === undefined) throw new PipelineError(`${name} works only on LLVM IR and MLIR`);
       const running = runProcess(command, [], { input: bridge.print(module), shell: true, timeoutSeconds });
-      bridge.adopt(module, await read(bridge, await outputOf(`'${command}'`, running, timeoutSeconds), timeoutSeconds));
+      bridge.adopt(module, await read(bridge, await outputOf(`'${command}'`, running, settings), settings));
     },
   };
 }
 
 /** Unless they are told otherwise, `opt` prints bitcode and `mlir-opt` the custom form. */
-async function read(bridge: Bridge, printed: Uint8Array, timeoutSeconds: number): Promise<Operation> {
+async function read(bridge: Bridge, printed: Uint8Array, options: ToolOptions): Promise<Operation> {
   try {
     return readOutput(bridge, printed);
   } catch (error) {
-    const text = await convert(bridge, printed, (error as Error).cause, { timeoutSeconds });
+    const text = await convert(bridge, printed, (error as Error).cause, options);
     if (text === undefined) throw error;
     return readOutput(bridge, text);
   }

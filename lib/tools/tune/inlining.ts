@@ -1,28 +1,35 @@
 /* Inlining by trial, as moves of a search. */
 import type { Operation } from '../../ir/operation.js';
+import { frameSizeOf } from '../../llvm/analysis/frame.js';
 import { callsIn, callsOf, Heuristics } from '../../llvm/inlining/heuristics.js';
 import { inlineCall } from '../../llvm/inlining/inline-call.js';
 import type { Call } from '../../llvm/ir/call.js';
 import { LlvmFunction } from '../../llvm/ir/globals.js';
-import { wouldCatchFromSaver } from '../../llvm/moves/calls.js';
+import { callsMadeBy, namesRegisters, wouldUpsetSaver } from '../../llvm/moves/calls.js';
 import { Dice, type Move } from '../../llvm/moves/random-edit.js';
 import { defineStage } from '../../pipeline/define-stage.js';
 import type { Pipeline } from '../../pipeline/pass.js';
 import type { SearchMove } from '../../pipeline/search.js';
 import type { StageTools } from '../../pipeline/stage-tools.js';
 import type { Work } from '../../pipeline/work.js';
+import { isShared, type Limits } from './limits.js';
 
 type IrPipeline = Pipeline<Operation, Operation>;
 type IrMove = SearchMove<Operation, Operation> & { readonly name: string };
 
 /** How many bytes, by the estimate, a trial may add before its clean-up. Few that add more ever pay. */
 const GROWTH_LIMIT = 600;
+/** An inlined frame stays while its caller makes other calls, so a larger one than this could overflow a small stack. */
+const MAX_FRAME_SIZE = 1024;
 
 /** The moves that inline, for one search of a module. */
 export class Inlining {
   private readonly heuristics: Heuristics;
 
-  constructor(module: Operation) {
+  constructor(
+    module: Operation,
+    private readonly limits: Limits,
+  ) {
     this.heuristics = new Heuristics(module, GROWTH_LIMIT);
   }
 
@@ -74,7 +81,7 @@ export class Inlining {
           yield* tools.prefetch(cleanUp, changed);
         }),
     });
-    return { name, pipeline };
+    return { name, pipeline, sources: (caller) => callsIn(caller).map((call) => call.calledFunction!.op) };
   }
 
   /** Returns the callers that it has changed. */
@@ -89,16 +96,24 @@ export class Inlining {
     return callers;
   }
 
-  /** All calls of a function, if it would go with them and they are worth a trial; otherwise none. */
+  /**
+   * All calls of a function, if it would go with them and they are worth a trial; otherwise none. What a shared caller
+   * saves is not sure, so it cannot make up for what the others lose.
+   */
   private callsThatFree(op: Operation): Call[] {
     const callee = LlvmFunction.of(op)!;
     const calls = callsOf(callee);
-    const isPromising = calls.length > 0 && this.heuristics.frees(callee, calls) && this.isWorthTrying(calls, true);
+    if (calls.length === 0 || !this.limits.mayErase(op) || callersIn(calls).some(isShared)) return [];
+    const isPromising = this.heuristics.frees(callee, calls) && this.isWorthTrying(calls, true);
     return isPromising ? calls : [];
   }
 
   private isWorthTrying(calls: readonly Call[], freesCallee: boolean): boolean {
-    return this.heuristics.isWorthTrying(calls, freesCallee) && !calls.some(wouldCatchFromSaver);
+    const callee = calls[0].calledFunction!;
+    if (!this.heuristics.isWorthTrying(calls, freesCallee) || calls.some(wouldUpsetSaver)) return false;
+    // Assembly may need the register that a caller has been given as its frame pointer.
+    const isMovable = this.limits.whyLeftAlone(callee.op) === undefined && !callsMadeBy(callee.op).some(namesRegisters);
+    return isMovable && frameSizeOf(callee) <= MAX_FRAME_SIZE;
   }
 }
 

@@ -1,34 +1,31 @@
 /* The passes of LLVM that `tune` tries. */
-import type { Operation } from '../../ir/operation.js';
-import { PipelineError } from '../../pipeline/pass.js';
 import type { IrPass } from '../../transforms/ir-program.js';
-import { askTool } from '../run-tool.js';
 import { llvm } from '../steps/llvm-step.js';
-import { findTool, type ToolOptions } from '../toolchain.js';
+import type { Toolset } from './toolset.js';
 
-/** Before LLVM 18, `instcombine` has no such option, and needs none. */
-const NO_VERIFYING = '<no-verify-fixpoint>';
-const COMBINE = `instcombine${NO_VERIFYING}`;
+const COMBINE = 'instcombine<no-verify-fixpoint>';
 const MERGE_BRANCHES = 'simplifycfg<hoist-common-insts;sink-common-insts>';
 
-/** What LLVM's own size pipeline does to a caller after inlining, without its loop passes. */
-const CLEAN_UP = `sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,${COMBINE},gvn,sccp,memcpyopt,dse,adce,${MERGE_BRANCHES},${COMBINE}`;
+/** What LLVM's own size pipeline does to a caller after inlining, without its passes on loops and on whole stores. */
+const CLEAN_UP = `sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,${COMBINE},gvn,sccp,adce,${MERGE_BRANCHES},${COMBINE}`;
 
 /**
- * LLVM's passes, by the name that reports give them. Each runs in Clang's own pipelines for some processor, or does no
- * more than move values between registers and memory. Passes that assume a GPU, such as `structurizecfg`, and those that
- * LLVM keeps switched off for open bugs, such as `newgvn`, `gvn-hoist` and `gvn-sink`, are left out.
+ * LLVM's passes, by the name that reports give them. Each runs in Clang's `-Oz`, or only changes the form of what is there,
+ * as `reg2mem` and `lower-switch` do. These are left out for faults that LLVM 22 still has:
+ *
+ * - `separate-const-offset-from-gep` takes a narrow index that wraps for one that does not.
+ * - `nary-reassociate` marks an address `inbounds` that need not be.
+ * - `sink` moves an array of variable length to where the stack is freed too early.
+ * - `loop-reduce` can make a loop depend on poison.
+ * - `memcpyopt` can give two objects one address, and `dse` can drop a store before a `musttail` call.
+ * - LLVM itself keeps `newgvn`, `gvn-hoist` and `gvn-sink` switched off.
  */
 const LLVM_PASSES: Readonly<Record<string, string>> = {
   'clean-up': CLEAN_UP,
   'slp-vectorizer': 'slp-vectorizer',
   reg2mem: 'reg2mem,sroa',
-  sink: 'sink',
-  'loop-reduce': 'loop(loop-reduce)',
   'lower-switch': 'lower-switch',
   reassociate: 'reassociate',
-  'nary-reassociate': 'nary-reassociate',
-  'separate-const-offset': 'separate-const-offset-from-gep,early-cse',
   'jump-threading': 'jump-threading',
   simplifycfg: MERGE_BRANCHES,
   gvn: 'gvn',
@@ -36,24 +33,14 @@ const LLVM_PASSES: Readonly<Record<string, string>> = {
   'loop-rotate': 'loop(loop-rotate),instsimplify,simplifycfg',
 };
 
+/** Each version before this one had faults in `slp-vectorizer` that plain C shows. */
+const FIRST_LLVM_FOR_VECTORS = 22;
+
 export const CLEAN_UP_NAME = 'llvm:clean-up';
 
-/** Those that the installed `opt` has. There are none if it would turn the module's typed pointers into opaque ones. */
-export function llvmPassesFor(module: Operation, options: ToolOptions): IrPass[] {
-  const { stdout, refusal } = askTool(findTool('opt', options), ['-S'], 'declare void @f(i8*)');
-  if (refusal !== undefined) throw new PipelineError(refusal);
-  if (module.attribute('typedPointers') && !stdout.includes('i8*')) return [];
-  return Object.entries(LLVM_PASSES).flatMap(([name, passes]) => {
-    const pass = passIfKnown(passes, options) ?? passIfKnown(passes.replaceAll(NO_VERIFYING, ''), options);
-    return pass === undefined ? [] : { ...pass, name: `llvm:${name}` };
-  });
-}
-
-function passIfKnown(passes: string, options: ToolOptions): IrPass | undefined {
-  try {
-    return llvm(passes, options);
-  } catch (error) {
-    if (error instanceof PipelineError) return undefined;
-    throw error;
-  }
+export function llvmPassesOf({ opt, version }: Toolset): IrPass[] {
+  if (opt === undefined) return [];
+  const isSafe = (name: string): boolean => name !== 'slp-vectorizer' || version! >= FIRST_LLVM_FOR_VECTORS;
+  const entries = Object.entries(LLVM_PASSES).filter(([name]) => isSafe(name));
+  return entries.map(([name, passes]) => ({ ...llvm(passes, opt), name: `llvm:${name}` }));
 }

@@ -3,16 +3,16 @@ import type { Operation } from '../../ir/operation.js';
 import { convention, privateCallsOf } from '../../llvm/moves/calls.js';
 import { framePointer, minsize } from '../../llvm/moves/hints.js';
 import { MOVES } from '../../llvm/moves/index.js';
-import { globaldce } from '../../llvm/passes/globaldce.js';
+import { eraseUnneeded, globaldce } from '../../llvm/passes/globaldce.js';
 import { instsimplify } from '../../llvm/passes/instsimplify.js';
 import { simplifycfg } from '../../llvm/passes/simplifycfg.js';
 import type { SearchMove } from '../../pipeline/search.js';
 import { dce } from '../../transforms/dce.js';
 import type { IrPass } from '../../transforms/ir-program.js';
-import { askTool } from '../run-tool.js';
-import { findTool, type ToolOptions } from '../toolchain.js';
 import { callersIn, Inlining } from './inlining.js';
-import { CLEAN_UP_NAME, llvmPassesFor } from './llvm-passes.js';
+import { isShared, type Limits } from './limits.js';
+import { CLEAN_UP_NAME, llvmPassesOf } from './llvm-passes.js';
+import type { Toolset } from './toolset.js';
 
 export interface TuneMove extends SearchMove<Operation, Operation> {
   readonly name: string;
@@ -20,42 +20,46 @@ export interface TuneMove extends SearchMove<Operation, Operation> {
   readonly isInterprocedural?: true;
 }
 
-export interface TuneTools {
-  readonly opt: ToolOptions;
-  readonly llc: ToolOptions;
-}
-
-/** Before this version, a `preserve_mostcc` function restores the register that holds its result, and so loses that. */
-const FIRST_LLVM_FOR_CONVENTION = 17;
+/**
+ * The versions whose code for `preserve_mostcc` has been checked. Up to LLVM 16 such a function loses its result, and up to
+ * LLVM 21 its epilogue can overwrite a register that it has not saved.
+ */
+const LLVMS_FOR_CONVENTION = [22];
 
 /** The moves that reshape whole functions come first, since they would undo what the small ones had found. */
-export function tuneMoves(module: Operation, tools: TuneTools): TuneMove[] {
-  const llvmPasses = llvmPassesFor(module, tools.opt);
+export function tuneMoves(module: Operation, toolset: Toolset, limits: Limits): TuneMove[] {
+  const llvmPasses = llvmPassesOf(toolset);
   const tidy = [instsimplify, simplifycfg, dce];
   const cleanUp = llvmPasses.find(({ name }) => name === CLEAN_UP_NAME) ?? tidy;
-  const inlining = new Inlining(module);
+  const inlining = new Inlining(module, limits);
   const isInterprocedural = true;
-  const reach = (fn: Operation): Operation[] => callersIn(privateCallsOf(fn) ?? []);
-  const asMove = (pass: IrPass): TuneMove => ({ name: pass.name, pipeline: pass });
-  const conventions: TuneMove[] = [
-    { ...asMove(convention), reach, isInterprocedural },
-    // Without a frame pointer, each register that is saved takes much more unwind data.
-    { name: 'convention-with-frame', pipeline: [convention, framePointer], reach, isInterprocedural },
-  ];
+  const mayChangeConventions = toolset.isModulesOwn && LLVMS_FOR_CONVENTION.includes(toolset.version!);
   return [
     asMove(minsize),
-    asMove(globaldce),
+    asMove({ ...globaldce, run: () => eraseUnneeded(module, (global) => limits.mayErase(global)) }),
     { ...inlining.allCalls('inline', cleanUp), isInterprocedural },
     { ...inlining.allCalls('inline-as-is', tidy), isInterprocedural },
     { ...inlining.someCalls('inline-some', cleanUp), isInterprocedural },
     ...llvmPasses.map(asMove),
-    ...(versionOfLlc(tools.llc) >= FIRST_LLVM_FOR_CONVENTION ? conventions : []),
+    ...(mayChangeConventions ? conventionMoves(limits) : []),
     ...MOVES.filter((move) => move !== minsize && move !== convention).map(asMove),
   ];
 }
 
-/** Its major version, or 0 if it does not say. */
-function versionOfLlc(options: ToolOptions): number {
-  const { stdout } = askTool(findTool('llc', options), ['--version']);
-  return Number(/LLVM version (\d+)/.exec(stdout)?.[1] ?? 0);
+function asMove(pass: IrPass): TuneMove {
+  return { name: pass.name, pipeline: pass };
+}
+
+function conventionMoves(limits: Limits): TuneMove[] {
+  const reach = (fn: Operation): Operation[] => callersIn(privateCallsOf(fn) ?? []);
+  const isOurs = (caller: Operation): boolean => !isShared(caller) && limits.whyLeftAlone(caller) === undefined;
+  const pass: typeof convention = {
+    ...convention,
+    run: (fn, tools) => limits.mayErase(fn) && reach(fn).every(isOurs) && convention.run(fn, tools),
+  };
+  return [
+    { name: pass.name, pipeline: pass, reach, isInterprocedural: true },
+    // Without a frame pointer, each register that is saved takes much more unwind data.
+    { name: 'convention-with-frame', pipeline: [pass, framePointer], reach, isInterprocedural: true },
+  ];
 }

@@ -1,4 +1,4 @@
-/* Keeping as much of a search as possible when a test shows that one of its trials broke the program. */
+/* Keeping as much of a search as possible when a check shows that one of its trials broke the program. */
 import { functionAround } from '../../analysis/touched.js';
 import type { Operation } from '../../ir/operation.js';
 import { globalsUsedBy } from '../../llvm/ir/globals.js';
@@ -28,6 +28,8 @@ const MAX_CULPRITS = 5;
 /** Notes the trials that a search keeps. */
 export class TrialLog implements PipelineObserver<Operation> {
   readonly trials: Trial[] = [];
+  /** How many changes they hold. */
+  changeCount = 0;
   private functions: Operation[] = [];
 
   constructor(private readonly moves: readonly TuneMove[]) {}
@@ -38,6 +40,7 @@ export class TrialLog implements PipelineObserver<Operation> {
 
   decided({ pass, unit, subject, parent, outcome, cost }: Attempt<Operation>, changes: readonly Change[]): void {
     if (parent !== undefined || outcome !== 'kept') return;
+    this.changeCount += changes.length;
     const saving = cost![0] - cost![1];
     this.trials.push({ pass, unit, changes, subject, saving, move: this.moveNamed(pass), functions: this.functions });
   }
