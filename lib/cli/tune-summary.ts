@@ -1,6 +1,7 @@
 /* What `tune` says while it runs, and afterwards. */
 import { markdownTable } from 'markdown-table';
 import type { SearchProgress } from '../pipeline/search.js';
+import { bytesOf } from '../tools/machine-code/sizes.js';
 import type { Tuning } from '../tools/tune/tuning.js';
 import { count, say, showProgress, stderr } from './terminal.js';
 
@@ -22,6 +23,9 @@ export function tuneProgress(): (progress: SearchProgress) => void {
 export function reportSavings({ savings, before, size: after }: Tuning): void {
   const moves = [...savings].sort(([, left], [, right]) => right.bytes - left.bytes);
   const rows = moves.map(([move, { trials, bytes }]) => [move, String(trials), String(bytes)]);
+  // Padding, the reach of jumps and the code that functions share are counted only in the whole module.
+  const rest = bytesOf(before) - bytesOf(after) - moves.reduce((sum, [, { bytes }]) => sum + bytes, 0);
+  if (rest !== 0) rows.push(['(between functions)', '', String(rest)]);
   if (rows.length > 0) say(markdownTable([['move', 'gains', 'bytes saved'], ...rows], { align: [...'lrr'] }));
   say(`code: ${change(before.code, after.code)}`);
   say(`data: ${change(before.data, after.data)}`);

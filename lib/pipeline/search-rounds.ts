@@ -9,6 +9,7 @@ import { PipelineError, type Stage } from './pass.js';
 import type { Cost } from './program.js';
 import { seededRandom, type Random } from './random.js';
 import { Odds, type Outcome } from './search-odds.js';
+import { WholeJudge } from './search-whole.js';
 import type { SearchOptions } from './search.js';
 import type { StageTools, Verdict } from './stage-tools.js';
 import type { Work } from './work.js';
@@ -39,6 +40,9 @@ interface Trial<Root, Unit> {
   hasFailed: boolean;
 }
 
+/** A verdict with the costs that led to it. */
+type Judged = Verdict & Required<Pick<Verdict, 'cost'>>;
+
 const NOTHING: Score = { cost: 0, constraint: 0, tie: 0, hazards: [] };
 const SEED_RANGE = 2 ** 31;
 /** More trials than this would make a round long, and the search slow to learn and to stop. */
@@ -52,6 +56,7 @@ export class Searcher<Root, Unit> {
   private readonly scores = new Map<Unit, Score>();
   /** For each move, what its last trial on each subject came to. */
   private readonly lastResults: Map<Root | Unit, string>[];
+  private wholeJudge: WholeJudge | undefined;
 
   constructor(
     private readonly moves: readonly Move<Root, Unit>[],
@@ -72,6 +77,7 @@ export class Searcher<Root, Unit> {
   *start(): Work<number> {
     const scores = yield* this.measure([...this.tools.program.units()]);
     for (const [unit, score] of scores) this.scores.set(unit, score);
+    if (this.options.wholeCost) this.wholeJudge = new WholeJudge(yield* this.tools.wait(this.options.wholeCost()));
     return this.totalCost;
   }
 
@@ -83,10 +89,11 @@ export class Searcher<Root, Unit> {
     const before = this.totalCost;
     const scores = yield* this.tools.preview(() => this.tryAll(move, trials, seed));
     const measured = sumOf([...scores.keys()], scores).cost;
+    const verdicts = yield* this.verdictsOn(trials, scores);
     for (const trial of trials) {
       const outcome = trial.hasFailed
         ? yield* this.showFailure(move, trial, seed)
-        : yield* this.settle(index, trial, scores);
+        : yield* this.settle(index, trial, verdicts.get(trial), scores);
       if (this.isLive(trial.subject)) this.odds.noteTrial(index, trial.subject, outcome);
     }
     // A cost that is infinite, zero or less says nothing of the work that measuring takes, so the units are counted.
@@ -145,22 +152,52 @@ export class Searcher<Root, Unit> {
     return yield* this.measure(changed.filter((unit) => live?.has(unit) ?? this.isLive(unit)));
   }
 
-  /** Makes a trial again, and keeps it if it is no worse. */
-  private *settle(index: number, trial: Trial<Root, Unit>, scores: ReadonlyMap<Unit, Score>): Work<Outcome> {
+  /** Each trial that changed anything is to be kept if it is no worse. */
+  private *verdictsOn(
+    trials: readonly Trial<Root, Unit>[],
+    scores: ReadonlyMap<Unit, Score>,
+  ): Work<Map<Trial<Root, Unit>, Judged>> {
+    const { tools, options } = this;
+    const verdicts = new Map<Trial<Root, Unit>, Judged>();
+    for (const trial of trials.filter(({ changes }) => changes.length > 0))
+      verdicts.set(trial, judge(sumOf(trial.units, this.scores), sumOf(trial.units, scores), trial.foreignHazards));
+    if (this.wholeJudge === undefined) return verdicts;
+
+    const proposals = [...verdicts].flatMap(([trial, { keep, cost }]) =>
+      keep ? { trial, cost, gains: cost[1] < cost[0] } : [],
+    );
+    const confirmed = yield* this.wholeJudge.confirm(proposals, (chosen) =>
+      tools.preview(function* () {
+        for (const { trial } of proposals.filter((each) => chosen.has(each)))
+          yield* tools.attempt('trial', trial.subject, () =>
+            tools.wait({ keep: applyIfFits(trial.changes, trial.subject, tools) }),
+          );
+        return yield* tools.wait(options.wholeCost!());
+      }),
+    );
+    for (const { trial, cost } of proposals.filter((each) => !confirmed.has(each)))
+      verdicts.set(trial, { keep: false, reason: 'the whole program did not gain by it', cost });
+    return verdicts;
+  }
+
+  /** Makes a trial again, with its verdict. One that changed nothing has none. */
+  private *settle(
+    index: number,
+    { subject, units, changes }: Trial<Root, Unit>,
+    verdict: Judged | undefined,
+    scores: ReadonlyMap<Unit, Score>,
+  ): Work<Outcome> {
     const { tools } = this;
-    const { subject, units, changes } = trial;
-    if (changes.length === 0) return 'unchanged';
-    const before = sumOf(units, this.scores);
-    const after = sumOf(units, scores);
-    const verdict = judge(before, after, trial.foreignHazards);
+    if (verdict === undefined) return 'unchanged';
+    const [before, after] = verdict.cost;
     const isKept = yield* tools.attempt(this.moves[index].name, subject, () =>
       tools.wait(applyIfFits(changes, subject, tools) ? verdict : { keep: false }),
     );
     if (isKept) {
       for (const unit of units) this.update(unit, scores.get(unit));
-      return after.cost < before.cost ? 'gained' : 'level';
+      return after < before ? 'gained' : 'level';
     }
-    const result = `${changes.length} ${after.cost - before.cost}`;
+    const result = `${changes.length} ${after - before}`;
     const isRepeated = this.lastResults[index].get(subject) === result;
     this.lastResults[index].set(subject, result);
     return isRepeated ? 'repeated' : 'lost';
@@ -243,7 +280,7 @@ function sumOf<Unit>(units: readonly Unit[], scores: ReadonlyMap<Unit, Score>): 
   return sum;
 }
 
-function judge(before: Score, after: Score, foreignHazards: readonly string[]): Verdict {
+function judge(before: Score, after: Score, foreignHazards: readonly string[]): Judged {
   const cost = [before.cost, after.cost] as const;
   const figures = `${before.cost} to ${after.cost}`;
   if (after.cost > before.cost) return { keep: false, reason: `the cost rose: ${figures}`, cost };

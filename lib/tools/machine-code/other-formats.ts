@@ -8,7 +8,7 @@ import type { FunctionSize, Size } from './sizes.js';
 const SECTION = /^ *\d+ (\S+) +([\da-f]+) [\da-f]+ *(.*)$/gm;
 const CODE_SECTION = /^(\.text|__text$|CODE$)/;
 const UNLOADED_SECTION =
-  /debug|^__apple_|^reloc\.|^(?!DATA$)[A-Z]+$|^(linking|producers|target_features|\.drectve|\.llvm_addrsig)$/;
+  /debug|^__apple_|^reloc\.|^(?!CODE$|DATA$)[A-Z]+$|^(linking|producers|target_features|\.drectve|\.llvm_addrsig)$/;
 const VARIABLE_SECTION = /^(\.data|\.tls\$|__data$|__thread_|DATA$)/;
 /** A symbol that is undefined, or is a function that other objects can name, as each format lists it. */
 const LINKED_SYMBOL = /^(?:.*\*UND\*|[\da-f]+ [^l].{5}F |\[.*\((?:sec +0|ty +20)\)).*\s(\S+)$/gm;

@@ -49,7 +49,7 @@ export class Tuner {
       constraint: (fn) => this.sizes.get(fn)!.code,
       tieBreaker: instructionCount,
       hazardsOf: (fn) => this.hazardsOf(fn),
-      wholeCost: this.meter.addsUp || process.env.NOWHOLE ? undefined : () => this.wholeCost(start),
+      wholeCost: this.meter.addsUp ? undefined : () => this.wholeCost(start),
     });
   }
 
