@@ -166,7 +166,7 @@ class Inquiry<Subject, Answer> {
 
 /** Batches of about equal weight: each request, heaviest first, joins the lightest batch. */
 function divide<Item extends Question>(requests: readonly Item[], jobs: number): Item[][] {
-  const total = requests.reduce((sum, { weight }) => sum + weight, 0);
+  const total = requests.reduce((sum, { weight }) => sum + Math.max(weight, 1), 0);
   const rounds = Math.ceil(total / (MOST_BATCH_WEIGHT * jobs));
   const count = Math.min(rounds * jobs, Math.ceil(total / LEAST_BATCH_WEIGHT), requests.length);
   const batches = Array.from({ length: count }, () => ({ requests: [] as Item[], weight: 0 }));

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { standInTools } from '../support/stand-in-tools.js';
-import { canonical, cli, itWith, run, SAVED, scratchFolder, SHAPES } from '../support/tools.js';
+import { canonical, cli, itWith, projectPath, run, SAVED, scratchFolder, SHAPES, shell } from '../support/tools.js';
 
 const OPT = 'opt-22';
 
@@ -34,6 +34,44 @@ describe('the command, with outside tools', () => {
     const { status, stderr } = cli(['opt', SHAPES, '-p', 'llvm(gvn)', '--opt-path', path, '--opt-arg', '-x=a b']);
     expect(status).to.equal(2);
     expect(stderr).to.include('no use for -x=a b');
+  });
+
+  const SCRIPT_NAMES = {
+    'in single quotes': ['--tool', "t=sh 'my tool.sh'"],
+    'with a backslash': ['--tool', 't=cat|sh my\\ tool.sh'],
+    'inside another command': ['--cost', `sh -c 'sh "my tool.sh"'`],
+    'as the path of a tool': ['--opt-path', './my tool.sh'],
+    'in an argument of a tool': ['--opt-arg=-load-pass-plugin=my tool.sh'],
+  };
+  for (const [title, flags] of Object.entries(SCRIPT_NAMES)) {
+    it(`overwrites no script that is named ${title}`, () => {
+      folder.write('my tool.sh', 'cat');
+      const { stderr } = cli(['opt', SHAPES, ...flags, '-o', 'my tool.sh'], { cwd: folder.path() });
+      expect(stderr).to.include('would overwrite');
+      expect(folder.read('my tool.sh')).to.equal('cat');
+    });
+  }
+
+  it('does not count the time in which it is suspended against a tool', () => {
+    // The tool stops the command, and wakes it well after the time limit.
+    script('tool', 'text=$(cat); kill -STOP $(cat pid); sleep 1.5; kill -CONT $(cat pid); printf %s "$text"');
+    const command = `'${process.execPath}' '${projectPath('dist/cli/main.js')}' opt '${SHAPES}'`;
+    const text = `echo $$ >pid; exec ${command} --tool t=./tool -p t --timeout 1 --strict`;
+    const { status, stderr } = shell(text, { cwd: folder.path() });
+    expect(status, stderr).to.equal(0);
+  });
+
+  itWith(['opt-14', OPT], 'says once, with its remedy, what fails every function', () => {
+    const functions = (type) => [...'fgh'].map((name) => `define void @${name}(${type} %p) { ret void }`).join('\n');
+    const warnings = (text, path) => cli(['opt', '-', '-p', 'llvm(gvn)', '--opt-path', path], { input: text }).stderr;
+    expect(warnings(functions('ptr'), 'opt-14')).to.match(/^warning: .* 3 functions.*cannot read.*--opt-path\n$/);
+    expect(warnings(functions('i8*'), OPT)).to.match(/^warning: .* 3 functions.*typed pointers.*--opt-path opt-14\n$/);
+  });
+
+  itWith('llc-22', "shows a tool's warning once", () => {
+    const flags = ['--cost', 'machine-code', '--llc-arg=-mcpu=z80'];
+    const { stderr } = cli(['opt', SHAPES, '-p', 'try(mem2reg),try(simplifycfg)', ...flags]);
+    expect(stderr.match(/'z80' is not a recognized processor/g)).to.have.length(1);
   });
 
   itWith(OPT, 'writes a journal that replays without LLVM', () => {

@@ -1,8 +1,6 @@
 import { expect } from 'chai';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
-import { canonical, cli, compile, interpret, itWith, output, projectPath, scratchFolder } from '../support/tools.js';
+import { canonical, cli, compile, interpret, itWith, output, scratchFolder } from '../support/tools.js';
 import { historyIn } from '../support/history-page.js';
 
 const PROGRAM = `#include <stdio.h>
@@ -88,28 +86,80 @@ describe('rewind-ir tune', () => {
     expect(cli(['replay', input(), folder.path('journal')]).stdout).to.equal(stdout);
   });
 
-  withLlvm('gives back the input if the whole module has grown', () => {
-    // This llc adds code to a whole module, but not to an excerpt, once the module has been changed.
-    const padding = `sed 's/^target triple.*/&\\nmodule asm ".zero 999"/'`;
-    const llc = script(
+  /** An llc that first runs `action` if it is to compile a whole module in which a convention has been changed. */
+  const llcWith = (action) =>
+    script(
       'llc',
-      `text=$(cat)\ncase "$* $text" in *-function-sections*) pad=cat;; *preserve_mostcc*) pad="${padding.replaceAll('"', '\\"')}";; *) pad=cat;; esac\nprintf '%s' "$text" | eval "$pad" | llc-22 "$@"`,
+      `text=$(cat)
+      case "$* $text" in *-function-sections*) ;; *preserve_mostcc*) ${action};; esac
+      printf '%s' "$text" | llc-22 "$@"`,
     );
+
+  withLlvm('gives back the input if the whole module has grown', () => {
+    const llc = llcWith(`text="$text\nmodule asm \\".zero 999\\""`);
     const { stdout, stderr } = tune('--rounds', '22', '--llc-path', llc);
     expect(stderr).to.include('the result is the input');
     expect(canonical(stdout)).to.equal(canonical(optimised));
   });
 
-  withLlvm('writes the best so far on Ctrl-C', async () => {
-    // The command is interrupted from its tenth run of llc.
-    const llc = script('llc', `echo >>"$0.log"\n[ $(wc -l <"$0.log") = 10 ] && kill -INT $PPID\nexec llc-22 "$@"`);
-    const args = ['tune', input(), '--time', '1000', '--llc-path', llc, '-o', folder.path('out.ll')];
-    const child = spawn(process.execPath, [projectPath('dist/cli/main.js'), ...args]);
-    let stderr = '';
-    child.stderr.on('data', (text) => (stderr += text));
-    const [status] = await once(child, 'close');
-    expect([status, stderr.split(':')[0]]).to.eql([0, 'Interrupted']);
-    expect(interpret(folder.read('out.ll'))).to.eql(interpret(optimised));
+  withLlvm('keeps the trials that compile if the whole module does not', () => {
+    const { stdout, stderr } = tune('--rounds', '30', '--llc-path', llcWith('exit 1'));
+    expect(stderr).to.include('llc first fails after the move convention on @step');
+    expect(stdout).not.to.include('preserve_mostcc');
+    expect(codeBytes(stdout)).to.be.below(codeBytes(optimised));
+  });
+
+  for (const flag of ['--report', '--journal']) {
+    withLlvm(`writes the result though ${flag} cannot be written`, () => {
+      const { status, stderr } = cli([
+        'tune',
+        input(),
+        '--rounds',
+        '22',
+        flag,
+        '/dev/full',
+        '-o',
+        folder.path('out.ll'),
+      ]);
+      expect(status).to.equal(1);
+      expect(stderr).to.include('cannot write /dev/full');
+      expect(codeBytes(folder.read('out.ll'))).to.be.below(codeBytes(optimised));
+    });
+  }
+
+  withLlvm('writes the journal though the result cannot be written', () => {
+    const journal = folder.path('journal');
+    expect(cli(['tune', input(), '--rounds', '22', '--journal', journal, '-o', '/dev/full']).status).to.equal(1);
+    expect(codeBytes(cli(['replay', input(), journal]).stdout)).to.be.below(codeBytes(optimised));
+  });
+
+  const ONCE = '[ -e "$0.pressed" ] || { touch "$0.pressed"; kill -INT $PPID; sleep 1; }';
+  const MOMENTS = {
+    'while it measures the input': () => [
+      script('llc', `case "$*" in *-filetype*) ${ONCE};; esac; exec llc-22 "$@"`),
+      '--time',
+      '1000',
+    ],
+    'while it searches': () => [
+      script('llc', `echo >>"$0.log"\n[ $(wc -l <"$0.log") -lt 10 ] || ${ONCE}\nexec llc-22 "$@"`),
+      '--time',
+      '1000',
+    ],
+    'in its last check': () => [llcWith(ONCE), '--rounds', '22'],
+  };
+  for (const [moment, flagsFor] of Object.entries(MOMENTS)) {
+    withLlvm(`writes the best so far on a Ctrl-C ${moment}`, () => {
+      const { stdout, stderr } = tune('--llc-path', ...flagsFor());
+      expect(stderr).to.match(/^Interrupted/m);
+      expect(interpret(stdout)).to.eql(interpret(optimised));
+    });
+  }
+
+  withLlvm('gives up on a second Ctrl-C (long)', () => {
+    const llc = llcWith('kill -INT $PPID; sleep 1');
+    const { signal, stdout } = cli(['tune', input(), '--rounds', '22', '--llc-path', llc]);
+    expect(signal).to.equal('SIGINT');
+    expect(stdout).to.equal('');
   });
 
   withLlvm('refuses, before any work, what it cannot do', () => {

@@ -169,6 +169,42 @@ describe('whyNotInlinable', () => {
     tails('tailcc', { between: 'call void @g()' }),
   );
 
+  const JUMP = tails('ccc');
+  declines(
+    'a tail call would be lost',
+    { ...JUMP, ...BY_VALUE, body: JUMP.body },
+    { ...JUMP, after: '%w = freeze i32 %r  ret i32 %w  dead:' },
+  );
+  declines("the caller's tail calls would be lost", { call: 'tail call', body: '%s = alloca i8, align 64' });
+  allows('a slot that is aligned far, in a caller that makes no jump', { body: '%s = alloca i8, align 64' });
+
+  const assembly = (text) => ({ body: `call void asm sideeffect "${text}", ""()` });
+  const DEFINING = [
+    'here: pause',
+    'nop\\0A.Lhere :',
+    'nop; here = 1',
+    '.macro m\\0A.endm',
+    '1: .set here, 1',
+    '\\22a b\\22:',
+  ];
+  declines('may define a symbol', ...DEFINING.map(assembly));
+  const REPEATABLE = ['1: jmp 1b', 'here${:uid}: nop', 'mov %fs:0, ${0:k}', 'add x0, x0, :lo12:g', '.byte 0x90'];
+  allows('assembly that may be repeated', ...REPEATABLE.map(assembly));
+
+  declines('leave its section', { callee: 'section ".ram"' }, { callee: 'section ".a"', caller: 'section ".b"' });
+  allows('one section', { callee: 'section ".ram"', caller: 'section ".ram"' });
+
+  const NARROW = '"min-legal-vector-width"="0"';
+  const WIDE_CALL = 'call void @wide(<16 x float> zeroinitializer)';
+  const rest = 'declare void @wide(<16 x float>)';
+  declines(
+    'compiled in different ways',
+    { caller: NARROW, before: WIDE_CALL, rest },
+    { callee: NARROW, body: WIDE_CALL, rest },
+    { callee: `${NARROW} "tune-cpu"="k8"`, caller: NARROW, body: WIDE_CALL, rest },
+  );
+  allows('wide vectors that are passed in one way', { callee: NARROW, caller: NARROW, body: WIDE_CALL, rest });
+
   const barrier = calling('barrier', 'convergent');
   const withToken = (name) => ({
     before: `%t = call token @llvm.experimental.convergence.${name}()`,

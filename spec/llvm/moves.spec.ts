@@ -118,9 +118,11 @@ describe('the moves of tune', () => {
   makes(
     'drop-tail',
     'makes an ordinary call',
-    '%x = tail call i32 @read(); ret i32 %x',
-    '%x = call i32 @read(); ret i32 %x',
+    '%x = tail call i32 @leaf(); ret i32 %x',
+    '%x = call i32 @leaf(); ret i32 %x',
+    { globals: 'define internal i32 @leaf() { ret i32 1 }' },
   );
+  leaves('drop-tail', 'a tail call into another file', '%x = tail call i32 @read(); ret i32 %x');
   leaves(
     'drop-tail',
     'a loop of tail calls',
@@ -137,6 +139,22 @@ describe('the moves of tune', () => {
     'the slot that a catchpad names',
     '%s = alloca [1 x i32]; %e = getelementptr [1 x i32], ptr %s, i32 0, i32 0; invoke void @effect() to label %out unwind label %pad; pad:; %w = catchswitch within none [label %catch] unwind to caller; catch:; %t = catchpad within %w [ptr @g, i32 0, ptr %e]; catchret from %t to label %out; out:; ret i32 0',
   );
+
+  describe('schedule', () => {
+    const changes = (attributes, body = '') =>
+      outcomes('schedule', `${X86}define void @f(float %x) ${attributes} { ${body}  ret void }`).length > 0;
+    const BASELINE = '"target-cpu"="x86-64" "target-features"="+cx8,+sse,+sse2,-avx"';
+
+    it('tunes for other models', () => expect(changes(BASELINE)).to.equal(true));
+    it('leaves a function that may use AVX', () => {
+      expect(changes('"target-cpu"="skylake-avx512"')).to.equal(false);
+      expect(changes('"target-cpu"="x86-64" "target-features"="+fma"')).to.equal(false);
+      expect(changes('')).to.equal(false);
+    });
+    it('leaves a function whose results may be estimated', () => {
+      expect(changes(BASELINE, '%y = fdiv arcp float 1.0, %x')).to.equal(false);
+    });
+  });
 
   describe('convention', () => {
     const moduleWith = ({
@@ -167,6 +185,8 @@ describe('the moves of tune', () => {
       },
       'that checks for stack space before its prologue': { callee: 'internal fastcc i32 @g(ptr %p) "split-stack"' },
       'that calls a tracer before its prologue': { callee: 'internal fastcc i32 @g(ptr %p) "fentry-call"="true"' },
+      'that probes its stack': { callee: 'internal fastcc i32 @g(ptr %p) "probe-stack"="probe"' },
+      'with a huge frame': { body: '%s = alloca [3000000000 x i8]' },
       'with prologue data': { callee: 'internal fastcc i32 @g(ptr %p) prologue i8 144' },
       'that an optnone function calls': {
         rest: 'define void @h() noinline optnone { call fastcc i32 @g(ptr null)  ret void }',
@@ -195,7 +215,9 @@ describe('the moves of tune', () => {
       struct Big other = big;
       show(mix(&big, 9 + argc, argc) + mix(&other, 20, 0.5f));
       return 0;
-    }`;
+    }
+    __attribute__((noinline)) static int triple(int x) { return x * big.a; }
+    int forward(int x) { return triple(x + 1); }`;
 
   itWith(['clang-22', 'opt-22', 'lli-22'], 'all fire on a C program, which then prints the same', () => {
     const optimised = output('opt-22', ['-S', '-passes=default<Oz>'], { input: compile(PROGRAM, '-g') });

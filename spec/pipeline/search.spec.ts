@@ -19,6 +19,21 @@ const shifting = (name, by) => ({ name, run: (point) => (point.x += by) });
 const rowOf = ({ statistics }, name) => statistics.find(({ pass }) => pass === name);
 
 describe('search', () => {
+  it('keeps no trial that adds a hazard, whatever it saves', () => {
+    const program = points([5, 1], (x) => x);
+    const hazardsOf = ({ x }) => (x < 3 ? ['a low place'] : []);
+    runPipeline(program, search([shifting('down', -1)], { rounds: 4, hazardsOf }));
+    expect(places(program)[0]).to.equal(3);
+    expect(places(program)[1]).to.be.below(1);
+  });
+
+  it('keeps those of the trials that the cost of the whole confirms', () => {
+    const program = points([5, 5, 5, 5], (x) => x);
+    const wholeCost = () => places(program).reduce((sum, x, index) => sum + (index === 2 ? -9 * x : x), 0);
+    runPipeline(program, search([shifting('down', -1)], { rounds: 1, wholeCost }));
+    expect(places(program)).to.eql([4, 4, 5, 4]);
+  });
+
   it('crosses a plateau, never gets worse, and ends on the best state', () => {
     const program = points([4, 9], (x) => Math.ceil(Math.abs(x) / 3));
     const seen = [];

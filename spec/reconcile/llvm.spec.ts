@@ -170,6 +170,40 @@ describe('reconcile, of an LLVM function', () => {
     expect(reconciled(once, source, 'f').events).to.eql([]);
   });
 
+  const PRIVATE_SYMBOLS = {
+    'a variable with the same value': () => '@new = private global i32 0',
+    'a constant whose address matters': (number) => `@new = private constant i32 ${number}`,
+    'a function': (number) => `define internal i32 @new() { ret i32 ${number} }`,
+    'a table that leads to one': () => '@new = private unnamed_addr constant ptr @inner  @inner = private global i8 0',
+    'a variable that leads to one': () => '@new = private global ptr @inner  @inner = private global i8 0',
+  };
+  for (const [title, definition] of Object.entries(PRIVATE_SYMBOLS)) {
+    it(`gives each function its own, when a tool adds under one name ${title}`, () => {
+      const source = (name, number) => `${definition(number)}  define ptr @${name}() { ret ptr @new }`;
+      const first = reconciled(
+        'define ptr @f() { ret ptr null }  define ptr @g() { ret ptr null }',
+        source('f', 1),
+        'f',
+      );
+      const { text } = reconciled(first.text, source('g', 2), 'g');
+      expect(text).to.include('@f() {\n  ret ptr @new\n').and.include('@g() {\n  ret ptr @new.1\n');
+      expect(text.includes('@inner.1 = ')).to.equal(text.includes('@inner = '));
+    });
+  }
+
+  it('knows a private variable that the function reaches only now, by its other users', () => {
+    const text = (body) =>
+      `@state = internal global i8 0  define ptr @get() { ret ptr @state }  define ptr @f() { ${body} }`;
+    expect(reconciled(text('ret ptr null'), text('ret ptr @state'), 'f').text).not.to.include('@state.1');
+  });
+
+  it('knows the private variable of a callee that the tool has inlined away', () => {
+    const variable = '@state = internal global i8 0';
+    const before = `${variable}  define internal ptr @get() { ret ptr @state }
+      define ptr @f() { %p = call ptr @get()  ret ptr %p }`;
+    expect(reconciled(before, `${variable}  define ptr @f() { ret ptr @state }`, 'f').text).not.to.include('@state.1');
+  });
+
   itWith('opt-22', 'declares an intrinsic again if the tool has changed its signature', () => {
     const user = (name) => `define void @${name}() { %s = alloca i8
       call void @llvm.lifetime.start.p0(i64 1, ptr %s)  ret void }`;

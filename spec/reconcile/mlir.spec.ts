@@ -29,6 +29,34 @@ describe('reconcile, of MLIR', () => {
       expect(reconciled(text('map', 'map1'), text('map1', 'map'), { whole }).events).to.eql([]);
   });
 
+  const global = (value, constant = 'constant, ') =>
+    `"memref.global"() <{${constant}initial_value = ${value}, sym_name = "c", sym_visibility = "private"}> : () -> ()\n`;
+  const takesC = (name) => fn(name, use('@c'));
+
+  it('gives a new private symbol a free name, if the module has another of its name', () => {
+    const { text } = reconciled(global(1) + takesC('g') + fn('f', ''), global(2) + takesC('f'));
+    expect(text).to.include('initial_value = 2, sym_name = "c_1"').and.include('{a = @c}').and.include('{a = @c_1}');
+  });
+
+  it('lets two functions share an equal new constant, but not an equal new variable', () => {
+    const result = (constant) =>
+      reconciled(global(1, constant) + takesC('g') + fn('f', ''), global(1, constant) + takesC('f'));
+    expect(result('constant, ').text).not.to.include('c_1');
+    expect(result('').text).to.include('@c_1');
+  });
+
+  it('knows a private variable that the function reaches only now, by its other users', () => {
+    const others = global(1, '') + takesC('g');
+    expect(reconciled(others + fn('f', ''), others + takesC('f')).text).not.to.include('c_1');
+  });
+
+  it('refuses a new resource whose name the module has for other bytes', () => {
+    const naming = (name, bytes) =>
+      `${fn(name, use('dense_resource<blob> : tensor<1xi8>'))}{-# dialect_resources: { builtin: { blob: "0x${bytes}" } } #-}`;
+    const text = naming('g', '0100000001').replace('{-#', `${fn('f', '')}{-#`);
+    expect(() => reconciled(text, naming('f', '0100000002'))).to.throw(EditError, 'another resource named blob');
+  });
+
   it("gives a function's new alias a free name, and brings in the symbols that it newly needs", () => {
     const { text } = reconciled(
       `#map = 1 : i8\n${fn('g', use('#map'))}${fn('f', '')}`,

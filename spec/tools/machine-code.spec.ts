@@ -16,6 +16,7 @@ const FUNCTIONS = {
   unwinds: 'define void @unwinds() uwtable { call void @use(i32 0)  call void @use(i32 1)  ret void }',
 };
 const X86 = 'x86_64-pc-linux-gnu';
+const LAYOUT = 'target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"\n';
 const moduleOf = (functions, triple = X86, rest = '') =>
   `target triple = "${triple}"\ndeclare void @use(i32) nounwind\n${[functions].flat().join('\n')}\n${rest}`;
 
@@ -27,6 +28,10 @@ async function costsOf(text, options) {
 /** What `llvm-size` says of the sections whose names match. */
 function sectionBytes(text, pattern, ...flags) {
   const object = output('llc-22', ['-filetype=obj', ...flags], { input: Buffer.from(text), encoding: 'buffer' });
+  return bytesIn(object, pattern);
+}
+
+function bytesIn(object, pattern) {
   const rows = output('llvm-size-22', ['-A', '-'], { input: object }).matchAll(/^(\S+) +(\d+)/gm);
   return [...rows].reduce((sum, [, name, bytes]) => sum + (pattern.test(name) ? Number(bytes) : 0), 0);
 }
@@ -95,14 +100,55 @@ describe('machineCode', () => {
     expect([await costs(units), runs()]).to.eql([before, 2]);
   });
 
-  withLlc('charges for a table that a pass has added', async () => {
-    const layout = 'target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"\n';
-    const lookUp = 'define i32 @plain(i32 %a) nounwind { %x = load volatile i32, ptr @t  ret i32 %x }';
-    const after = layout + moduleOf(lookUp, X86, '@t = private constant [25 x i32] zeroinitializer');
-    const module = parse(layout + moduleOf(FUNCTIONS.plain));
-    const { cost } = machineCode(module);
-    reconcile(module, after);
-    expect(await cost(findGlobal(module, 'plain'))).to.equal((await costsOf(after))[0] + 100);
+  withLlc('shares a private constant out among its users, since a pass may have made it of their code', async () => {
+    const user = (name) => `define i32 @${name}() nounwind { %x = load volatile i32, ptr @t  ret i32 %x }`;
+    const costsWith = (linkage, ...names) =>
+      costsOf(LAYOUT + moduleOf(names.map(user), X86, `@t = ${linkage} constant [25 x i32] zeroinitializer`));
+    const [code] = await costsWith('dso_local', 'f');
+    expect(await costsWith('private', 'f')).to.eql([code + 100]);
+    expect(await costsWith('private', 'f', 'g')).to.eql([code + 50, code + 50]);
+  });
+
+  const FROM_C = '-Oz -w -fno-asynchronous-unwind-tables -fno-unwind-tables -S -emit-llvm -o - -xc'.split(' ');
+  const compiled = (source, ...flags) => output('clang-22', [...FROM_C, ...flags, '-'], { input: source });
+  const WRITE = 'port[0] = p[1] * a + p[2]; port[1] = p[3] >> 3; port[2] = p[4] ^ a;';
+  const SUM = 'int sum(void) { return a++ + b++ + c++ + d++; }';
+  const REAL_OBJECTS = {
+    'hidden variables': [`__attribute__((visibility("hidden"))) extern int a, b, c, d; ${SUM}`, '-fPIC'],
+    'merged variables on ARM': [`static int a, b, c, d; ${SUM}`, '--target=thumbv7m-none-eabi'],
+    'merged variables on RISC-V': [`int a, b, c, d; ${SUM}`, '--target=riscv32-unknown-elf'],
+    'variables on Mach-O': [`int a, b, c, d; ${SUM}`, '--target=arm64-apple-macos'],
+    'outlined code': [
+      `extern volatile int port[4]; void f(int *p, int a) { ${Array(5).fill(WRITE).join('port[3] = 0;')} }`,
+      '--target=aarch64-none-elf',
+    ],
+    "AVR's chip": [
+      'void put(unsigned); void f(char a, char b) { put(a * b); put(a * a); }',
+      '--target=avr',
+      '-mmcu=atmega328p',
+    ],
+    'the exceptions of WebAssembly': [
+      'void put(int); void f() { try { put(2); } catch (...) { put(3); } }',
+      '--target=wasm32',
+      '-xc++',
+      '-fwasm-exceptions',
+    ],
+  };
+  for (const [title, [source, ...flags]] of Object.entries(REAL_OBJECTS)) {
+    itWith(['clang-22', 'llc-22', 'llvm-size-22'], `counts ${title} as Clang's own object has them`, async () => {
+      const text = compiled(source, ...flags);
+      const args = ['-Oz', '-w', ...flags, '-Xclang', '-disable-llvm-passes', '-c', '-x', 'ir', '-', '-o', '-'];
+      const object = output('clang-22', args, { input: Buffer.from(text), encoding: 'buffer' });
+      expect(await costsOf(text)).to.eql([bytesIn(object, /^(\.text|__text|CODE|\.ARM\.exidx)/)]);
+    });
+  }
+
+  itWith(['clang-22', 'llc-22'], 'charges the same in any batch, where llc outlines what functions share', async () => {
+    const writer = (name) => `int ${name}(int *p, int a) { ${WRITE} return a; }`;
+    const costsFor = (names) =>
+      costsOf(compiled(`extern volatile int port[4]; ${names.map(writer).join('')}`, '--target=aarch64-linux-gnu'));
+    const [alone] = await costsFor(['f']);
+    expect(await costsFor([...'fghi'])).to.eql([alone, alone, alone, alone]);
   });
 
   withLlc('blames an edit that llc cannot compile, and reports an input that it cannot', async () => {
@@ -120,7 +166,14 @@ describe('machineCode', () => {
   });
 
   withLlc('measures the whole module with its data', async () => {
-    const text = moduleOf(Object.values(FUNCTIONS), X86, '@data = global [50 x i8] zeroinitializer');
-    expect(await machineCode(parse(text)).rootCost()).to.equal(sectionBytes(text, /^\.(text|rodata|eh_frame|bss)/));
+    const text = moduleOf(Object.values(FUNCTIONS), X86, '@data = global i64 7');
+    expect(await machineCode(parse(text)).rootCost()).to.equal(sectionBytes(text, /^\.(text|rodata|eh_frame|data)/));
   });
+
+  for (const triple of [X86, 'x86_64-apple-macosx', 'x86_64-pc-windows-msvc', 'wasm32-unknown-unknown']) {
+    withLlc(`does not count the bytes of a variable that is filled with zeros on ${triple}`, async () => {
+      const text = LAYOUT + moduleOf([], triple, '@zeros = global [100 x i8] zeroinitializer');
+      expect(await machineCode(parse(text)).rootCost()).to.be.below(10);
+    });
+  }
 });

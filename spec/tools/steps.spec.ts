@@ -127,9 +127,25 @@ describe('llvm()', () => {
 
   itWith(OPT, 'does not halve a batch when the tool refuses the module itself', async () => {
     const { path, runs } = around(OPT, 'case "$input" in *@refused*) exit 1;; esac');
-    const source = `@refused = global i8 0\n${[...'abcdef'].map((name) => foldable(name)).join('')}`;
+    const source = `module asm "@refused"\n${[...'abcdef'].map((name) => foldable(name)).join('')}`;
     expect((await run(source, llvm('dce', { path, jobs: 1 }))).failures).to.have.length(6);
-    expect(runs()).to.equal(3);
+    expect(runs()).to.equal(2);
+  });
+
+  itWith(OPT, 'serves the callers of a function whose mere head the tool fails on', async () => {
+    const { path } = around(OPT, `case "$input" in *'define i32 @bad'*) exit 7;; esac`);
+    const caller = foldable('caller').replace('  ret', '  call i32 @bad(i32 0)\n  ret');
+    const { text, failures } = await run(caller + foldable('bad'), llvm('instsimplify', { path }));
+    expect(failures.map(({ unit }) => unit)).to.eql(['@bad']);
+    expect(text).to.include('call i32 @bad(i32 0)\n  ret i32 %x');
+  });
+
+  itWith(OPT, "passes on each of the tool's warnings once", async () => {
+    const { path } = around(OPT, 'echo "warning: odd" >&2');
+    const warnings = [];
+    const step = llvm('instsimplify', { path, onWarning: (message) => warnings.push(message) });
+    await run(foldable('f') + foldable('g'), { ...step, prefetch: undefined });
+    expect(warnings).to.eql(['opt-22-wrapper: warning: odd']);
   });
 
   const FAULTS = {
@@ -165,11 +181,12 @@ describe('telling unchanged functions by their text', () => {
 
 describe('the answers that are remembered', () => {
   it('let go of the outputs that were used least recently, and of nothing else', () => {
-    const answers = new Answers();
-    answers.set('same', UNCHANGED);
-    for (let key = 0; key < 100; key++)
-      answers.set(`${key}`, { kind: 'changed', output: { module: key, size: 2 ** 30 } });
-    expect(['same', '0', '99'].map((key) => answers.get(key)?.kind)).to.eql(['unchanged', undefined, 'changed']);
+    const memory = new Answers().memoryOf({});
+    memory.set('same', UNCHANGED);
+    for (let key = 0; key < 100; key++) memory.set(`${key}`, { module: key, size: 2 ** 30 });
+    expect(memory.get('same')).to.equal(UNCHANGED);
+    expect(memory.get('0')).to.equal(undefined);
+    expect(memory.get('99').module).to.equal(99);
   });
 });
 

@@ -13,7 +13,7 @@ const UNIQUE_NAME = /[\w.$]*\$\{:uid\}[\w.$]*/g;
 const OPERAND = /\$\{[^}]*\}/g;
 /** A label that is only a number may be defined again. The colon of `%fs:0` or of `:lo12:x` follows no label. */
 const LABEL = /(?:(?<![%:\w.$])[A-Za-z_.$][\w.$]*|")\s*:/;
-const ASSIGNMENT = /^\s*[\w.$]+\s*=/m;
+const ASSIGNMENT = /(?:^|;)\s*[\w.$]+\s*=/m;
 const DIRECTIVE = /(?<=(?:^|[;:])\s*)\.[A-Za-z_\d]\w*/gm;
 /** These emit bytes in place, or say how the next instructions are written. */
 const HARMLESS_DIRECTIVE =

@@ -126,7 +126,7 @@ export class Imports {
     if (same === undefined || isMergeable(global)) return same;
     throw new EditError(
       'conflict',
-      "cannot reconcile: it cannot be told which of the module's unnamed globals is meant",
+      "cannot reconcile: the source has only some of the module's unnamed globals, or has changed them",
     );
   }
 
@@ -166,13 +166,14 @@ export class Imports {
     this.named ??= [this.target, this.root].map(globalsUsedBy);
     if (this.named[0].has(old) && this.named[1].has(global)) return true;
     const wantedUsers = new Set(membersUsing(global));
-    // Both loops also reach what they add. A variable without a name has no twin, so its users stand for it.
+    // Both loops also reach what they add. The name of a local user proves nothing either, so its own users stand for it.
     for (const user of wantedUsers)
-      if (user.name === 'global') for (const next of membersUsing(user)) wantedUsers.add(next);
+      if (hasLocalLinkage(user)) for (const next of membersUsing(user)) wantedUsers.add(next);
     const users = new Set(membersUsing(old));
     for (const user of users) {
       const twin = user === this.target ? this.root : this.twinOf(user);
-      if (twin === undefined) for (const next of membersUsing(user)) users.add(next);
+      const isInDoubt = twin === undefined || (twin !== this.root && hasLocalLinkage(twin) && user.result.isUsed);
+      if (isInDoubt) for (const next of membersUsing(user)) users.add(next);
       else if (wantedUsers.has(twin)) return true;
     }
     return false;

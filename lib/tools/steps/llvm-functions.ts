@@ -160,9 +160,9 @@ class BatchResult {
   private nameNewConstants(): void {
     const stems = new Map<Operation, string>();
     for (const [fn, globals] of this.gains) {
-      const owner = `.${travellingName(fn)}`;
+      const owner = `.${fn.result.name ?? 'unnamed'}`;
       for (const global of globals.filter((each) => this.isNewAndLocal(each) && each.name === 'global')) {
-        const { name } = global.result;
+        const name = global.result.name?.replace(`.${travellingName(fn)}`, () => owner);
         if (name === undefined) continue;
         const stem = name.endsWith(owner) ? name : name.replace(/\.\d+$/, '');
         stems.set(global, stem.endsWith(owner) ? stem : stem + owner);
