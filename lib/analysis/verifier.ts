@@ -18,6 +18,8 @@ export type Report = (node: Operation | Block, cause: string) => void;
 
 /** The rules that a dialect adds to those of structure and dominance. */
 export interface DialectRules {
+  /** The attribute that no two functions may share. No other one of theirs can break the block that holds them. */
+  readonly uniqueAttribute: string;
   checkOperation(op: Operation, report: Report): void;
   checkBlock(block: Block, report: Report): void;
 }

@@ -14,7 +14,7 @@ import { Verifier, type DialectRules, type Problem } from './verifier.js';
  * touch and at those operations' users, and at a whole region only if its control flow changed.
  */
 export function verifyChanges(rules: DialectRules, root: Operation, changes: readonly Change[]): Problem[] {
-  const suspects = new Suspects(root, changes.filter(isIrChange));
+  const suspects = new Suspects(rules, root, changes.filter(isIrChange));
   const { regions, blocks, operations } = suspects;
 
   const verifier = new Verifier(rules, dominatorsOf);
@@ -31,11 +31,14 @@ class Suspects {
   readonly blocks = new Set<Block>();
   readonly operations = new Set<Operation>();
   private readonly owners = new Set<Operation>();
+  /** The functions whose unique attribute has been set. Only the first change knows what that was at the start. */
+  private readonly renamed = new Set<Operation>();
   private readonly uprooted = new Set<Operation | Block>();
   /** The latest of `regions` that was asked for. Most changes lie in the same one, and to compare is faster than to look up. */
   private latestRegion: Region | null = null;
 
   constructor(
+    private readonly rules: DialectRules,
     private readonly root: Operation,
     changes: readonly IrChange[],
   ) {
@@ -59,7 +62,10 @@ class Suspects {
         return this.addUsers(change.node);
       case 'operand':
       case 'successor':
+        this.addBlock(change.node.block);
+        return this.addSurroundings(change.node);
       case 'attribute':
+        if (this.mayBreakBlock(change.node, change.name, change.from)) this.addBlock(change.node.block);
         return this.addSurroundings(change.node);
     }
   }
@@ -71,13 +77,20 @@ class Suspects {
     this.uproot(op);
   }
 
-  /** What a change to a node's operands, successors or attributes may break, besides the node itself. */
+  /** What a change to a node's operands, successors or attributes may break, besides the node and its block. */
   private addSurroundings(node: Operation | Argument): void {
-    this.addBlock(node.block);
     if (node.kind !== 'operation') return;
     // What a function says of itself, such as its return type, binds its body.
     if (node.regions.length > 0) node.regions.forEach(this.addRegion);
     if (node.block?.holdsGlobals) this.addOwner(node);
+  }
+
+  /** A module's block is too long to check again for each of its functions. */
+  private mayBreakBlock(node: Operation | Argument, attribute: string, before: unknown): boolean {
+    if (node.kind !== 'operation' || !node.traits.function) return true;
+    if (attribute !== this.rules.uniqueAttribute || this.renamed.has(node)) return false;
+    this.renamed.add(node);
+    return node.attribute(attribute) !== before;
   }
 
   private readonly addOperation = (op: Operation): void => {

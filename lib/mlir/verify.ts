@@ -14,6 +14,8 @@ export function verify(op: Operation): Problem[] {
 }
 
 export const mlirRules: DialectRules = {
+  uniqueAttribute: 'sym_name',
+
   checkOperation(op, report) {
     if (op.name === 'builtin.module' && (op.regions.length !== 1 || op.regions[0].blocks.length !== 1)) {
       report(op, 'a module has one region of one block');

@@ -89,6 +89,18 @@ describe('MLIR', () => {
     });
   }
 
+  it('fails a pass that gives a function the name of another, also in two edits', () => {
+    const fn = (name) => `"func.func"() <{sym_name = "${name}"}> ({ "func.return"() : () -> () }) : () -> ()`;
+    const module = mlir.parse(`${fn('f')} ${fn('g')}`);
+    function run() {
+      const last = module.regions[0].first.last;
+      last.setAttribute('sym_name', undefined);
+      last.setAttribute('sym_name', '"f"');
+    }
+    const [failure] = runPipeline(mlir.asProgram(module), { name: 'rename', scope: 'root', run }).failures;
+    expect(failure.cause).to.include('defined twice');
+  });
+
   it('lets dce erase an unknown operation only once it is declared pure', () => {
     const { module, context, text } = load(GENERIC, mlir);
     runPipeline(mlir.asProgram(module), 'dce');

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { chmodSync } from 'node:fs';
 import { Tracker } from '../../lib/index.js';
-import { asProgram, findGlobal, parse, reconcile } from '../../lib/llvm/index.js';
+import { asProgram, parse, reconcile } from '../../lib/llvm/index.js';
 import { machineCode } from '../../lib/tools/index.js';
 import { itWith, output, scratchFolder } from '../support/tools.js';
 

@@ -27,6 +27,8 @@ export function verify(op: Operation): Problem[] {
 }
 
 export const llvmRules: DialectRules = {
+  uniqueAttribute: '!dbg',
+
   checkOperation(op, report) {
     const isMember = MEMBERS.has(op.name);
     const cause = isMember ? whyBadMember(op) : whyBadOther(op);

@@ -9,8 +9,13 @@ export function isResourceBlock(line: string): boolean {
   return line.startsWith('{-#');
 }
 
-export function resourceBlocksOf(module: Operation): string[] {
-  return linesOf(module, TRAILER).filter(isResourceBlock);
+/** A trailer may have a line for each location in the module, so each is searched once. */
+const blocksByTrailer = new WeakMap<readonly string[], readonly string[]>();
+
+export function resourceBlocksOf(module: Operation): readonly string[] {
+  const trailer = linesOf(module, TRAILER);
+  if (!blocksByTrailer.has(trailer)) blocksByTrailer.set(trailer, trailer.filter(isResourceBlock));
+  return blocksByTrailer.get(trailer)!;
 }
 
 /**
