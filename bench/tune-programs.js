@@ -57,7 +57,7 @@ function sectionBytes(file, pattern) {
 
 function build(ir, mains) {
   const object = `${ir}.o`;
-  run('llc-22', ['-O2', '-relocation-model=pic', '-filetype=obj', ir, '-o', object]);
+  run('clang-22', ['-Oz', '-Xclang', '-disable-llvm-passes', '-c', ir, '-o', object]);
   const programs = mains.map((main, index) => {
     // The linker takes the first copy of an inline function, which is then the tuned one.
     run('clang++-22', [object, main, '-o', `${ir}.${index}`]);

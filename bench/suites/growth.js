@@ -1,8 +1,18 @@
 // How much longer a job takes on ten times the input. GROWTH=pattern runs only the jobs whose names match.
-import { capture, Context, InsertionPoint, reuseExisting, runPipeline, track, Tracker } from 'rewind-ir';
+import {
+  capture,
+  Context,
+  InsertionPoint,
+  reuseExisting,
+  runPipeline,
+  runPipelineAsync,
+  track,
+  Tracker,
+} from 'rewind-ir';
 import * as llvm from 'rewind-ir/llvm';
 import * as mlir from 'rewind-ir/mlir';
-import { report, tiny } from '../support/measure.js';
+import * as tools from 'rewind-ir/tools';
+import { has, report, tiny } from '../support/measure.js';
 import * as shapes from '../support/shapes.js';
 
 const FACTOR = 10;
@@ -26,6 +36,18 @@ const passes =
       if (failure) throw new Error(`${failure.pass} failed: ${failure.cause}`);
     };
   };
+
+/** Only our own process is timed, and not the tool's. */
+const step = (createStep, shape, dialect) => (size) => {
+  const program = dialect.asProgram(dialect.parse(shape(size)));
+  const pass = createStep();
+  return async () => {
+    const [failure] = (await runPipelineAsync(program, pass)).failures;
+    if (failure) throw new Error(`${failure.pass} failed: ${failure.cause}`);
+  };
+};
+const llvmStep = (shape) => step(() => tools.llvm('instcombine'), shape, llvm);
+const mlirStep = (shape) => step(() => tools.mlir('func.func(canonicalize)'), shape, mlir);
 
 const reading = (shape) => (size) => {
   const text = shape(size);
@@ -147,6 +169,13 @@ const JOBS = [
   ['read, verify, print: MLIR arguments and results', 2000, roundTrip(shapes.mlirWide, mlir)],
 ];
 
+if (has('opt-22', "Growth of LLVM's passes", 'llvm-22')) {
+  JOBS.push(['llvm(...): unnamed globals', 300, llvmStep(shapes.unnamedGlobals)]);
+  JOBS.push(['llvm(...): functions that share a table of them all', 300, llvmStep(shapes.sharedTable)]);
+}
+if (has('mlir-opt-22', "Growth of MLIR's passes", 'mlir-22-tools'))
+  JOBS.push(['mlir(...): location aliases', 300, mlirStep(shapes.mlirLocations)]);
+
 /** What a weak reference has seen is only let go once the event loop has turned. */
 const nextTurn = () => new Promise(setImmediate);
 
@@ -162,7 +191,7 @@ async function measure(job, size) {
     await nextTurn();
     const work = job(size);
     const start = process.cpuUsage();
-    work();
+    await work();
     const { user, system } = process.cpuUsage(start);
     times.push((user + system) / 1000);
   } while (times.length < ROUNDS && performance.now() < deadline);

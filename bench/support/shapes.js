@@ -211,3 +211,38 @@ export function mlirWide(count) {
   "func.return"(${repeat(count, (k) => `%r#${k}`, ', ')}) : (${types}) -> ()
 }) : () -> ()`;
 }
+
+/** Each function names a variable that has only a number. */
+export const unnamedGlobals = (count) => `${repeat(count, (k) => `@${k} = internal global i32 ${k}`)}
+${repeat(
+  count,
+  (k) => `define i32 @f${k}() {
+  %v = load i32, ptr @${k}
+  %w = add i32 %v, 0
+  ret i32 %w
+}`,
+)}`;
+
+/** Each function leads to all the others, as the handlers of an interpreter do. */
+export const sharedTable = (count) => `@table = constant [${count} x ptr] [${repeat(count, (k) => `ptr @f${k}`, ', ')}]
+${repeat(
+  count,
+  (k) => `define ptr @f${k}(i64 %n) {
+  %m = add i64 %n, 0
+  %cell = getelementptr ptr, ptr @table, i64 %m
+  ret ptr %cell
+}`,
+)}`;
+
+/** Folding the sum in each function gives a constant whose location is an alias that is new to the module. */
+export const mlirLocations = (count) => `"builtin.module"() ({
+${repeat(
+  count,
+  (k) => `"func.func"() <{sym_name = "f${k}", function_type = () -> i32}> ({
+  %a = "arith.constant"() <{value = 1 : i32}> : () -> i32 loc(#loc${k})
+  %b = "arith.addi"(%a, %a) : (i32, i32) -> i32 loc(#loc${k})
+  "func.return"(%b) : (i32) -> () loc(#loc${k})
+}) : () -> () loc(#loc${k})`,
+)}
+}) : () -> ()
+${repeat(count, (k) => `#loc${k} = loc("input.mlir":${k}:1)`)}`;
