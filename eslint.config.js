@@ -11,8 +11,8 @@ const sources = readdirSync(lib, { recursive: true }).filter((file) => file.ends
 const LAYERS = [
   ['stream'],
   ['tracker'],
-  ['pipeline'],
   ['tracked'],
+  ['pipeline'],
   ['ir'],
   ['source'],
   ['analysis', 'builder', 'printer', 'journal'],

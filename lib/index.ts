@@ -55,15 +55,18 @@ export type { Attempt, PassFailure, PassStatistics, PipelineObserver, PipelineRe
 export { best, fixpoint, ifCheaper, revert } from './pipeline/combinators.js';
 export { PipelineError } from './pipeline/pass.js';
 export type {
+  AnyPass,
   Combinator,
   Pass,
   PassInfo,
   PassOptions,
   PassTools,
   Pipeline,
+  PipelineText,
   RootPass,
   Stage,
   UnitPass,
+  Unscoped,
 } from './pipeline/pass.js';
 export type { Cost, Program, Verify } from './pipeline/program.js';
 export { runPipeline, runPipelineAsync } from './pipeline/run-pipeline.js';
@@ -87,6 +90,7 @@ export { Visitor, type VisitOrder } from './visitor/visitor.js';
 
 export { defineChange, type ChangeDefinition, type CustomChange } from './stream/custom-change.js';
 export * from './tracked/index.js';
+export { captureProgram, type CaptureProgramOptions } from './pipeline/capture-program.js';
 
 export { JournalError, type JournalCodec } from './journal/format.js';
 export { replayJournal, type ReplayResult } from './journal/replay.js';

@@ -91,10 +91,10 @@ describe('the package', () => {
     expect(code).not.to.match(/\b(Operation|Block|Builder|PipelineError) = class/);
   });
 
-  it('puts no library but RxJS, its helpers and diff in a bundle that only tracks objects', async () => {
+  it('puts no library but RxJS, its helpers, diff and js-tokens in a bundle that only tracks objects', async () => {
     const code = await bundle(`export { capture, Context, track, Tracker } from 'rewind-ir';`);
     const libraries = new Set(code.match(/(?<=^\/\/ .*node_modules\/)[^/]+/gm));
-    expect([...libraries]).to.have.members(['rxjs', 'tslib', 'diff']);
+    expect([...libraries]).to.have.members(['rxjs', 'tslib', 'diff', 'js-tokens']);
   });
 
   it('keeps a dialect known to the tools in a bundle that only names its reader', async () => {

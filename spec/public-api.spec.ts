@@ -5,12 +5,31 @@ import { output, projectPath, run, scratchFolder } from './support/tools.js';
 describe('the public API', () => {
   const folder = scratchFolder();
 
-  it('still compiles and runs a program that was written for release 0.1', () => {
-    const code = readFileSync(projectPath('spec/fixtures/program-for-0.1.mts'), 'utf8');
+  /** It also checks the package's declarations, with no types of Node.js at hand. */
+  function compile(...files) {
     mkdirSync(folder.path('node_modules'));
     symlinkSync(projectPath(''), folder.path('node_modules/rewind-ir'));
-    const flags = ['--strict', '--skipLibCheck', '--module', 'nodenext', '--target', 'es2023'];
-    output(projectPath('node_modules/.bin/tsc'), [...flags, folder.write('main.mts', code)], { cwd: folder.path() });
+    const flags = ['--strict', '--skipDefaultLibCheck', '--module', 'nodenext', '--target', 'es2023'];
+    const { status, stdout } = run(projectPath('node_modules/.bin/tsc'), [...flags, ...files], { cwd: folder.path() });
+    expect(status, stdout).to.equal(0);
+  }
+
+  it('has declarations that compile, in each entry and for both kinds of module', () => {
+    const { exports } = JSON.parse(readFileSync(projectPath('package.json'), 'utf8'));
+    const entries = Object.keys(exports).filter((entry) => exports[entry].types);
+    const code = entries
+      .map((entry, index) => `export * as entry${index} from 'rewind-ir${entry.slice(1)}';`)
+      .join('\n');
+    compile(folder.write('all.mts', code), folder.write('all.cts', code));
+  });
+
+  it('gives a pass the type of its unit with no annotation, and lets its options be an interface', () => {
+    compile(folder.write('passes.mts', readFileSync(projectPath('spec/fixtures/unannotated-passes.mts'))));
+  });
+
+  it('still compiles and runs a program that was written for release 0.1', () => {
+    const code = readFileSync(projectPath('spec/fixtures/program-for-0.1.mts'), 'utf8');
+    compile(folder.write('main.mts', code));
     const expected = [...code.matchAll(/\/\/ => (.*\n)/g)].map(([, line]) => line).join('');
     expect(output(process.execPath, [folder.path('main.mjs')])).to.equal(expected);
   });

@@ -124,6 +124,15 @@ function buildWithReuse(size) {
   };
 }
 
+function rewriteDebugUses(size) {
+  const records = shapes.repeat(size, () => '#dbg_value(i8 %a, !0, !DIExpression(), !0)');
+  const module = llvm.parse(`define void @f(i8 %a, i8 %b) { ${records}  ret void }  !0 = !{}`);
+  const { entry, parameters } = llvm.LlvmFunction.allIn(module)[0];
+  const updater = new llvm.SsaUpdater(parameters[0].type);
+  updater.define(entry, parameters[1]);
+  return () => updater.rewriteUses(parameters[0]);
+}
+
 const summingNest = (depth) => shapes.loopNest(depth, { sums: true });
 const decidedSwitch = (count) => shapes.hugeSwitch(count, '1');
 const idleSwitch = (count) => shapes.hugeSwitch(count, '%n', (k) => (k === 0 ? 0 : -1));
@@ -159,6 +168,7 @@ const JOBS = [
   ['inline: invokes that share a handler', 600, passes(`inline(${TIDY})`, wrappedInvokes)],
   ['inline: a chain of functions that are called once', 200, passes(`inline(${TIDY})`, shapes.callChain)],
   ['build: operations on one value, with reuse', 10_000, buildWithReuse],
+  ['SsaUpdater: debug uses of one value', 3000, rewriteDebugUses],
   ['MLIR clean-up: operations', 2000, passes('early-cse,dce', shapes.mlirOperations, mlir)],
   ['MLIR clean-up: arguments and results', 2000, passes('early-cse,dce', shapes.mlirWide, mlir)],
   ['read, verify, print: cases of a switch', 2000, roundTrip(shapes.hugeSwitch)],

@@ -7,6 +7,7 @@ import type { Value } from '../ir/value.js';
 import { assertContext, type Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
 import { markLeaf } from '../stream/leaf.js';
+import { checkOptions } from '../stream/options.js';
 
 /** Is shown a new, detached operation with one result. If it returns a value, that is used, and nothing is inserted. */
 export type Folder = (op: Operation, point: InsertionPoint | null) => Value | undefined;
@@ -38,6 +39,7 @@ export class Builder {
     options: BuilderOptions = {},
   ) {
     assertContext(context, 'a builder');
+    checkOptions('a builder', options, ['folder', 'onInsert']);
     this.onInsert = options.onInsert;
     this.folder = options.folder ?? null;
   }

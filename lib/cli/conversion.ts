@@ -4,7 +4,6 @@ import { convert } from '../tools/steps/convert.js';
 import { ToolError } from '../tools/run-tool.js';
 import { findTool, MissingToolError } from '../tools/toolchain.js';
 import { EXIT, Failure } from './failure.js';
-import { say } from './terminal.js';
 import { optionsOf, type ToolFlags } from './tool-flags.js';
 
 /** Makes the bytes of an output file from the IR's text. */
@@ -31,7 +30,7 @@ export async function convertInput(
   throw error;
 }
 
-/** It is undefined if the path asks for no binary form of the language, or if the tool for that is not installed. */
+/** It is undefined if the path asks for no binary form of the language. It throws if the tool for that is missing. */
 export async function encoderFor(
   language: ShippedLanguage,
   path: string,
@@ -39,14 +38,11 @@ export async function encoderFor(
 ): Promise<Encode | undefined> {
   const { tool: name, binary } = await language.loadBridge();
   if (binary === undefined || !path.toLowerCase().endsWith(binary.extension)) return undefined;
-  const options = optionsOf(name, flags);
   try {
-    const tool = findTool(name, options);
+    const tool = findTool(name, optionsOf(name, flags));
     return (text) => binary.encode(text, tool);
   } catch (error) {
-    if (!(error instanceof MissingToolError) || options.path !== undefined) throw error;
-    // LLVM's tools tell text from bitcode by its content, so the file is still of use.
-    say(`warning: ${path} will hold text, since binary needs a tool: ${error.message}`);
-    return undefined;
+    if (!(error instanceof MissingToolError)) throw error;
+    throw new MissingToolError(`cannot write ${path} in binary form: ${error.message}`);
   }
 }

@@ -7,6 +7,7 @@ import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { reduce as shrink } from '../reduce/index.js';
 import { ToolError } from '../tools/run-tool.js';
+import { Tracker } from '../tracker/tracker.js';
 import type { Encode } from './conversion.js';
 import { ExternalCommand } from './external.js';
 import { EXIT, Failure } from './failure.js';
@@ -41,6 +42,7 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
   const input = await readInput(path, await loadPlugins(flags.plugin), flags);
   const encode = await input.encoderFor(flags.output, flags);
   const { program } = input;
+  Tracker.of(program.context, { historyLimit: 0 });
   const test =
     flags.test === undefined ? failsTheSameWay(input, flags.passes!) : passesTest(input, flags.test, flags.timeout);
   const best = new BestSoFar(flags.output, input.extension, encode);

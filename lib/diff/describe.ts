@@ -1,4 +1,5 @@
 /* A change in one line, for the history page. */
+import { textOfScalar } from '../ir/attributes.js';
 import { Block } from '../ir/block.js';
 import { isIrChange, type IrChange } from '../ir/changes/events.js';
 import { Operation } from '../ir/operation.js';
@@ -54,5 +55,5 @@ function showValue(value: unknown): string {
   if (Array.isArray(value)) return 'an array';
   if (typeof value === 'function') return 'a function';
   if (typeof value === 'object' && value !== null) return 'an object';
-  return (typeof value === 'string' ? JSON.stringify(value) : String(value)).slice(0, MAX_VALUE_LENGTH);
+  return (typeof value === 'string' ? JSON.stringify(value) : textOfScalar(value)).slice(0, MAX_VALUE_LENGTH);
 }

@@ -5,6 +5,7 @@ import type { Type } from '../ir/type.js';
 import type { Argument, Value } from '../ir/value.js';
 import { blocksOf, operationsIn } from '../ir/walk.js';
 import { EditError } from '../stream/edit-error.js';
+import { checkOptions } from '../stream/options.js';
 import { Tracker } from '../tracker/tracker.js';
 
 /** One edit that fits any IR: each number picks among what is there when the edit is made, modulo its count. */
@@ -12,8 +13,10 @@ export interface Edit {
   /** What it does, such as `setOperand`. Where it does that is settled only when it is applied. */
   readonly kind: EditKind;
   /** @internal */
-  readonly picks: readonly [number, number, number];
+  readonly picks: Picks;
 }
+
+type Picks = readonly [number, number, number];
 
 /**
  * What an `Edit` does.
@@ -42,7 +45,7 @@ class Choices {
   constructor(
     readonly root: Operation,
     readonly detached: (Operation | Block | Argument)[],
-    readonly picks: Edit['picks'],
+    readonly picks: Picks,
   ) {
     this.all = operationsIn(blocksOf(root));
   }
@@ -245,6 +248,7 @@ export function editScript(
     readonly maxLength?: number;
   } = {},
 ): fc.Arbitrary<Edit[]> {
+  checkOptions('editScript()', options, ['maxLength']);
   const { maxLength = 20 } = options;
   return fc.array(edit(), { maxLength, size: 'max' });
 }
@@ -257,6 +261,7 @@ export interface EditOptions {
 
 /** Makes the edits inside a module or a function. Those that the IR refuses are left out. */
 export function applyEdits(root: Operation, script: readonly Edit[], options: EditOptions = {}): void {
+  checkOptions('applyEdits()', options, ['keepValid']);
   const { keepValid } = options;
   const make = editor(root);
   const attempt = (each: Edit): void => {

@@ -3,6 +3,7 @@ import * as fc from 'fast-check';
 import type { Change } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
+import { checkOptions } from '../stream/options.js';
 import type { Checkpoint } from '../tracker/checkpoint.js';
 import type { Step } from '../tracker/step.js';
 import { Tracker } from '../tracker/tracker.js';
@@ -187,6 +188,7 @@ export function historyCommands<Edit>(
     readonly maxCommands?: number;
   } = {},
 ): fc.Arbitrary<Iterable<HistoryCommand<Edit>>> {
+  checkOptions('historyCommands()', options, ['maxCommands']);
   const { maxCommands = 40 } = options;
   type Model = HistoryModel<Edit>;
   const command = (

@@ -1,4 +1,5 @@
 import * as fc from 'fast-check';
+import { checkOptions } from '../stream/options.js';
 import { Dice } from './generator/dice.js';
 import { invent, type Limits } from './generator/invent.js';
 import type { ModuleRecipe } from './generator/recipes.js';
@@ -16,6 +17,7 @@ export function llvmFunction(
     readonly maxStatements?: number;
   } = {},
 ): fc.Arbitrary<string> {
+  checkOptions('llvmFunction()', options, ['maxStatements']);
   const { maxStatements = 12 } = options;
   return new Programs({ maxHelpers: 0, maxStatements });
 }
@@ -27,6 +29,7 @@ export function llvmModule(
     readonly maxStatements?: number;
   } = {},
 ): fc.Arbitrary<string> {
+  checkOptions('llvmModule()', options, ['maxStatements']);
   const { maxStatements = 12 } = options;
   return new Programs({ maxHelpers: 2, maxStatements });
 }

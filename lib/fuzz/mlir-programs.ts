@@ -1,4 +1,5 @@
 import * as fc from 'fast-check';
+import { checkOptions } from '../stream/options.js';
 
 interface Recipe {
   readonly name: string;
@@ -39,6 +40,7 @@ export function mlirModule(
     readonly maxOperations?: number;
   } = {},
 ): fc.Arbitrary<string> {
+  checkOptions('mlirModule()', options, ['maxOperations']);
   const { maxOperations = 12 } = options;
   return recipes(maxOperations, 2).map((body) => {
     let count = 0;

@@ -2,7 +2,7 @@
 import type * as fc from 'fast-check';
 import { Operation } from '../ir/operation.js';
 import type { PipelineResult } from '../pipeline/attempt.js';
-import type { Pipeline } from '../pipeline/pass.js';
+import type { Pipeline, PipelineText } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
 import { awaited, type Work } from '../pipeline/work.js';
 import { Tracker } from '../tracker/tracker.js';
@@ -15,7 +15,7 @@ export interface PassUnderTest<Input, Root, Unit> {
   /** A fresh program in a fresh context. It must not share state with `input`, which is loaded more than once. */
   load(input: Input): Program<Root, Unit>;
   /** What is tested. As text, it can name the `passes` of the loaded program. */
-  readonly pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | string;
+  readonly pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | PipelineText;
   /** All that can be seen of the program. By default, its root is taken to be a module or a proxy from `track`. */
   snapshot?(program: Program<Root, Unit>): Snapshot;
 }
@@ -54,8 +54,7 @@ export class PassChecks<Input, Root, Unit> {
    */
   *all(input: Input): Work<{ before: Root; after: Root } | undefined> {
     const kept = this.test.load(input);
-    const { result, output, isChanged } = yield* this.runAndRedo(kept);
-    assertNoFailure(result);
+    const { output, isChanged } = yield* this.runAndRedo(kept);
     if (!isChanged) return undefined;
     const reverted = this.test.load(input);
     const original = this.snapshot(reverted);
@@ -66,7 +65,7 @@ export class PassChecks<Input, Root, Unit> {
   }
 
   private *outputVerifies(input: Input): Work<void> {
-    assertNoFailure(yield* this.run(this.test.load(input)));
+    yield* this.run(this.test.load(input));
   }
 
   private *revertIsExact(input: Input): Work<void> {
@@ -92,8 +91,11 @@ export class PassChecks<Input, Root, Unit> {
     assertSame(fresh, yield* this.outputOf(program), 'a reverted run left a trace');
   }
 
-  private run(program: Program<Root, Unit>): Work<PipelineResult> {
-    return awaited(this.runner(program, this.test.pipeline));
+  /** A pipeline takes back a pass that fails, and nothing that is then checked would be about that pass. So it throws. */
+  *run(program: Program<Root, Unit>): Work<PipelineResult> {
+    const result = yield* awaited(this.runner(program, this.test.pipeline));
+    assertNoFailure(result);
+    return result;
   }
 
   private *outputOf(program: Program<Root, Unit>): Work<Snapshot> {
@@ -110,9 +112,7 @@ export class PassChecks<Input, Root, Unit> {
   }
 
   /** Runs the pipeline as one step, and checks that to undo and to redo that is exact. */
-  private *runAndRedo(
-    program: Program<Root, Unit>,
-  ): Work<{ result: PipelineResult; output: Snapshot; isChanged: boolean }> {
+  private *runAndRedo(program: Program<Root, Unit>): Work<{ output: Snapshot; isChanged: boolean }> {
     const tracker = Tracker.of(program.context);
     const before = this.snapshot(program);
     const checkpoint = tracker.checkpoint();
@@ -125,7 +125,7 @@ export class PassChecks<Input, Root, Unit> {
       tracker.redo();
       assertSame(after, this.snapshot(program), 'the redo is not exact');
     } else assertSame(before, after, 'the undo is not exact');
-    return { result, output: textOf(after), isChanged: result.changed && after.text !== before.text };
+    return { output: textOf(after), isChanged: result.changed && after.text !== before.text };
   }
 
   private snapshot(program: Program<Root, Unit>): Snapshot {

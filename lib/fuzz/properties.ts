@@ -6,7 +6,8 @@ import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { PipelineError, type Pipeline } from '../pipeline/pass.js';
 import { runPipeline, runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { toStage } from '../pipeline/stage.js';
-import { awaited, finishLater, finishNow } from '../pipeline/work.js';
+import { finishLater, finishNow } from '../pipeline/work.js';
+import { checkOptions } from '../stream/options.js';
 import type { IrProgram, ProgramOptions } from '../transforms/ir-program.js';
 import { llvmModule } from './llvm-programs.js';
 import { PassChecks, type Check, type PassUnderTest, type Runner } from './pass-checks.js';
@@ -15,7 +16,7 @@ import { checkRefinement } from './refinement.js';
 /** What `fc.property` gives, a type that fast-check 4 and 5 name differently. */
 export type PropertyOf<Input> = ReturnType<typeof fc.property<[Input]>>;
 
-/** Properties for `fc.assert`. */
+/** Properties for `fc.assert`. Each also fails if a pass throws, or leaves invalid IR. */
 export type PassProperties<Input> = {
   /** Reverting a run gives back the same objects, in the same order and with the same text. */
   readonly revertIsExact: PropertyOf<Input>;
@@ -42,6 +43,7 @@ export type AsyncProperties<Input, Properties> = {
 
 /** The properties of a pass or a pipeline on any tracked IR. */
 export function passProperties<Input, Root, Unit>(test: PassUnderTest<Input, Root, Unit>): PassProperties<Input> {
+  checkOptions('passProperties()', test, ['inputs', 'load', 'pipeline', 'snapshot']);
   return asProperties(test.inputs, new PassChecks(test, runAtOnce).each());
 }
 
@@ -49,6 +51,7 @@ export function passProperties<Input, Root, Unit>(test: PassUnderTest<Input, Roo
 export function passPropertiesAsync<Input, Root, Unit>(
   test: PassUnderTest<Input, Root, Unit>,
 ): AsyncProperties<Input, PassProperties<Input>> {
+  checkOptions('passPropertiesAsync()', test, ['inputs', 'load', 'pipeline', 'snapshot']);
   return asAsyncProperties(test.inputs, new PassChecks(test, runPipelineAsync).each());
 }
 
@@ -60,6 +63,7 @@ export function llvmPassProperties(
     readonly inputs?: fc.Arbitrary<string>;
   } = {},
 ): LlvmPassProperties {
+  checkOptions('llvmPassProperties()', options, ['inputs', 'cost', 'passes']);
   const { inputs = llvmModule(), ...programOptions } = options;
   return asProperties(inputs, llvmChecks(pipeline, programOptions, runAtOnce));
 }
@@ -72,6 +76,7 @@ export function llvmPassPropertiesAsync(
     readonly inputs?: fc.Arbitrary<string>;
   } = {},
 ): AsyncProperties<string, LlvmPassProperties> {
+  checkOptions('llvmPassPropertiesAsync()', options, ['inputs', 'cost', 'passes']);
   const { inputs = llvmModule(), ...programOptions } = options;
   return asAsyncProperties(inputs, llvmChecks(pipeline, programOptions, runPipelineAsync));
 }
@@ -84,11 +89,12 @@ function llvmChecks(
   const load = (text: string): IrProgram => asProgram(parse(text), options);
   // A pipeline that cannot run is refused here, and is not taken for a counterexample.
   toStage(typeof pipeline === 'string' ? parsePipeline(pipeline, load('').passes) : pipeline);
+  const checks = new PassChecks({ pipeline, load }, run);
   return {
-    ...new PassChecks({ pipeline, load }, run).each(),
+    ...checks.each(),
     *preservesMeaning(input) {
       const program = load(input);
-      const { changed } = yield* awaited(run(program, pipeline));
+      const { changed } = yield* checks.run(program);
       // If nothing can be judged, fast-check says that it skipped too many inputs.
       if (changed) fc.pre(checkRefinement(load(input).root, program.root) > 0);
     },

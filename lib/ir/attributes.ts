@@ -8,8 +8,8 @@ export interface AttributeObject {
   readonly context: Context;
 }
 
-/** What an attribute can hold. All of it is immutable: an array is copied when it is set. */
-export type AttributeValue = string | number | boolean | Type | AttributeObject | readonly AttributeValue[];
+/** What an attribute can hold. All of it is immutable: an array is copied when it is set. `-0` differs from `0`, and `NaN` equals itself. */
+export type AttributeValue = string | number | bigint | boolean | Type | AttributeObject | readonly AttributeValue[];
 
 /** Attributes for a new node. An `undefined` one is left out. */
 export type AttributeInit = Readonly<Record<string, AttributeValue | undefined>> | ReadonlyMap<string, AttributeValue>;
@@ -54,14 +54,15 @@ export function withAttribute(list: AttributeList, name: string, value: Attribut
 
 /** @internal */
 export function sameAttribute(left: AttributeValue | undefined, right: AttributeValue | undefined): boolean {
-  if (left === right) return true;
+  if (Object.is(left, right)) return true;
   if (!Array.isArray(left) || !Array.isArray(right) || left.length !== right.length) return false;
   return left.every((each: AttributeValue, index) => sameAttribute(each, right[index]));
 }
 
 /** @internal A user's value as an attribute can hold it, with its arrays copied and frozen. Throws if it cannot be one. */
 export function immutableCopy(context: Context, name: string, value: AttributeValue): AttributeValue {
-  if (typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) return value;
+  const type = typeof value;
+  if (type === 'string' || type === 'boolean' || type === 'number' || type === 'bigint') return value;
   if (Array.isArray(value))
     return Object.freeze(value.map((each: AttributeValue) => immutableCopy(context, name, each)));
   const owner = (value as Partial<AttributeObject> | null)?.context;
@@ -69,9 +70,14 @@ export function immutableCopy(context: Context, name: string, value: AttributeVa
   if (owner === undefined || 'erased' in (value as object)) {
     throw new EditError(
       'invalid-argument',
-      `attribute '${name}' must be a string, a finite number, a boolean, a type, metadata, or an array of those`,
+      `attribute '${name}' must be a string, a number, a bigint, a boolean, a type, metadata, or an array of those`,
     );
   }
   if (owner !== context) throw new EditError('foreign-context', `attribute '${name}' belongs to another context`);
   return value;
+}
+
+/** @internal The text of a value. Unlike `String`, it keeps the sign of a zero. */
+export function textOfScalar(value: unknown): string {
+  return Object.is(value, -0) ? '-0' : String(value);
 }

@@ -1,4 +1,5 @@
 import type { Context } from '../stream/context.js';
+import { checkOptions } from '../stream/options.js';
 import { linkBlock, relocateBlock } from './changes/block-changes.js';
 import { setName } from './changes/field-changes.js';
 import { checkAttached, checkContext, checkDetached, checkPartner, describe, INSPECT, refuse } from './checks.js';
@@ -53,6 +54,7 @@ export class Block extends Usable {
     init: BlockInit = {},
   ) {
     super();
+    checkOptions('a block', init, ['name', 'argumentTypes']);
     const { name, argumentTypes } = init;
     this._name = name === '' ? undefined : name;
     if (argumentTypes === undefined) return;

@@ -44,3 +44,9 @@ export interface Dialect {
   /** @internal Edits the fresh clone of an operation with regions, where it may not share something with its original. */
   finishClone?(copy: Operation): void;
 }
+
+/** @internal */
+// prettier-ignore
+export const TRAIT_NAMES = [
+  'pure', 'removable', 'transparent', 'terminator', 'branch', 'invoke', 'phi', 'isolated', 'graph', 'function', 'debug',
+] as const;

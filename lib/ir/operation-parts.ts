@@ -24,3 +24,6 @@ export interface RareParts {
   /** Empty unless there are several. */
   readonly results: readonly Result[];
 }
+
+/** @internal */
+export const OPERATION_PARTS = ['operands', 'resultTypes', 'attributes', 'successors', 'regions'] as const;

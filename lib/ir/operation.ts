@@ -1,6 +1,7 @@
 import type { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
 import { markLeaf } from '../stream/leaf.js';
+import { checkOptions } from '../stream/options.js';
 import { lookUp, toList, toMap, type AttributeList, type AttributeValue } from './attributes.js';
 import type { Block } from './block.js';
 import { setAttribute } from './changes/field-changes.js';
@@ -21,7 +22,7 @@ import type { Dialect, Traits } from './dialect.js';
 import { eraseOperation } from './erase.js';
 import type { InsertionPoint } from './insertion-point.js';
 import { comesBefore } from './operation-list.js';
-import type { OperationInit, RareParts } from './operation-parts.js';
+import { OPERATION_PARTS, type OperationInit, type RareParts } from './operation-parts.js';
 import { Region } from './region.js';
 import { replaceOperation } from './replace.js';
 import { Type } from './type.js';
@@ -99,6 +100,7 @@ export class Operation {
 
   /** A new, detached operation. A dialect's builder is the convenient way to make one. */
   static create(context: Context, dialect: Dialect, name: string, init: OperationInit = {}): Operation {
+    checkOptions('an operation', init, OPERATION_PARTS);
     const { operands = NONE, resultTypes = NONE, successors = NONE, regions = 0 } = init;
     if (typeof name !== 'string' || !resultTypes.every((type) => type instanceof Type) || !(regions >= 0)) {
       throw new EditError(

@@ -33,11 +33,19 @@ interface Place {
 
 const PLACE = Symbol('place');
 
-/** Nets out changes, in the order that they were made: an operation that is inserted and then erased is nothing. */
+/**
+ * Nets out changes, in the order that they were made: an operation that is inserted and then erased is nothing. It
+ * refuses a change to anything but this package's IR.
+ */
 export function summarize(changes: Iterable<Change>): NetChanges {
   const nodes = new Map<IrNode, Ends>();
   for (const change of changes) {
-    if (!isIrChange(change)) continue;
+    if (!isIrChange(change)) {
+      const remedy = 'pass changes.filter(isIrChange) to leave out the others';
+      throw new TypeError(
+        `summarize() takes only changes to operations and blocks, not to '${change.target}': ${remedy}`,
+      );
+    }
     forEachPart(change, (node, part) => {
       let ends = nodes.get(node);
       if (ends === undefined) {

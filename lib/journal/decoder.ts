@@ -257,7 +257,10 @@ export class Decoder {
   private attribute(json: Json): AttributeValue {
     const resolve = (each: Json): unknown => {
       if (Array.isArray(each)) return each.map(resolve);
-      return typeof each === 'object' ? this.find((each as { ref?: Json })?.ref, Object) : each;
+      if (typeof each !== 'object') return each;
+      const { ref, number, bigint } = (each ?? {}) as Partial<Record<string, Json>>;
+      if (bigint !== undefined) return BigInt(text(bigint));
+      return number === undefined ? this.find(ref, Object) : Number(text(number));
     };
     return immutableCopy(this.context, 'in the journal', resolve(json) as AttributeValue);
   }

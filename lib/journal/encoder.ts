@@ -1,4 +1,4 @@
-import type { AttributeList, AttributeValue } from '../ir/attributes.js';
+import { textOfScalar, type AttributeList, type AttributeValue } from '../ir/attributes.js';
 import { Block } from '../ir/block.js';
 import type { IrChange } from '../ir/changes/events.js';
 import type { SetAttribute } from '../ir/changes/field-changes.js';
@@ -86,6 +86,9 @@ export class Encoder {
 
   private attribute(value: AttributeValue | undefined): Json {
     if (Array.isArray(value)) return value.map((each: AttributeValue) => this.attribute(each));
+    if (typeof value === 'bigint') return { bigint: String(value) };
+    const isBeyondJson = typeof value === 'number' && (!Number.isFinite(value) || Object.is(value, -0));
+    if (isBeyondJson) return { number: textOfScalar(value) };
     return typeof value === 'object' ? { ref: this.refer(value) } : (value ?? null);
   }
 

@@ -1,7 +1,8 @@
 import type { Operation } from '../ir/operation.js';
 import { decodeSource, MAX_SOURCE_SIZE } from '../source/decode.js';
+import { checkOptions } from '../stream/options.js';
 import type { StepMetadata } from '../tracker/step.js';
-import { Tracker } from '../tracker/tracker.js';
+import { DEFAULT_HISTORY_LIMIT, Tracker } from '../tracker/tracker.js';
 import { Decoder, list } from './decoder.js';
 import {
   FORMAT,
@@ -42,6 +43,7 @@ export function replayJournal(
     readonly to?: number;
   } = {},
 ): ReplayResult {
+  checkOptions('replayJournal()', options, ['to']);
   const { to } = options;
   if (to !== undefined && !(Number.isInteger(to) && to >= 0))
     throw new RangeError(`a step is a whole number from 0 up, not ${to}`);
@@ -52,7 +54,8 @@ export function replayJournal(
   if (to !== undefined && steps.length < to)
     throw new JournalError(steps.length + 2, `there is no step ${to}: the last is ${steps.length}`);
 
-  const tracker = Tracker.of(module.context, { historyLimit: Infinity });
+  const historyLimit = steps.length + DEFAULT_HISTORY_LIMIT;
+  const tracker = Tracker.find(module.context) ?? new Tracker(module.context, { historyLimit });
   const decoder = new Decoder(module.context, codec, objects);
   steps.forEach(({ label, metadata, changes }, index) => {
     const apply = (): void => {

@@ -8,6 +8,7 @@ import type { JournalCodec } from '../journal/format.js';
 import type { Cost, Program } from '../pipeline/program.js';
 import type { PrintOptions } from '../printer/annotator.js';
 import type { ParseOptions } from '../source/options.js';
+import { checkOptions } from '../stream/options.js';
 import type { IrProgram, ProgramOptions } from '../transforms/ir-program.js';
 import type { IrReduction } from './ir-reductions.js';
 
@@ -48,6 +49,7 @@ export function languageOf(op: Operation): IrLanguage | undefined {
 }
 
 export function irProgram(language: IrLanguage, module: Operation, options: ProgramOptions = {}): IrProgram {
+  checkOptions('asProgram()', options, ['cost', 'passes']);
   const verify: IrProgram['verify'] = (_, changes) => verifyChanges(language.rules, module, changes);
   const cost = options.cost ?? language.cost ?? instructionCount;
   return {

@@ -3,7 +3,7 @@ import { Operation } from '../ir/operation.js';
 import type { Constant, Value } from '../ir/value.js';
 import { attributeOf } from './ir/attributes.js';
 import { blocksOf, operationsIn } from '../ir/walk.js';
-import { globalsNamedIn, moduleAssemblyOf } from './analysis/assembly.js';
+import { assemblyOf, globalsNamedIn, moduleAssemblyOf, neededByAssembly } from './analysis/assembly.js';
 import { Call } from './ir/call.js';
 import { llvm } from './ir/dialect.js';
 import {
@@ -13,7 +13,9 @@ import {
   hasLocalLinkage,
   isDeclaration,
   isInterposable,
+  linkageOf,
   LlvmFunction,
+  membersOf,
 } from './ir/globals.js';
 import { holderOf } from './ir/holders.js';
 import type { MetadataNode } from './ir/metadata.js';
@@ -77,9 +79,9 @@ function extractWith(functions: readonly Operation[], code: CodeOptions | undefi
   if (!module || !functions.every((op) => op.name === 'function' && op.parent === module)) {
     throw new TypeError('extract() takes one or more functions of one module');
   }
+  const { chosen, referenced, keptPrivate, hasDebugInfo } = findParts(functions, module, code);
   // What is made here uses nothing of the original, so nobody can tell that it was made.
   return module.context.silently(() => {
-    const { chosen, referenced, hasDebugInfo } = findParts(functions, module, code);
     const shell = createModule(module.context);
     for (const name of KEPT_BY_MODULE) shell.setAttribute(name, module.attribute(name));
     if (hasDebugInfo && !isCodeOnly) shell.setAttribute('!llvm.dbg.cu', module.attribute('!llvm.dbg.cu'));
@@ -90,7 +92,7 @@ function extractWith(functions: readonly Operation[], code: CodeOptions | undefi
       if (op.soleResult === null || op.result.name !== undefined) continue;
       names.set((standIns.get(op.result) ?? op).result, travellingName(op));
     }
-    const excerpt = { members: [...chosen, ...standIns.values()], standIns, names, isCodeOnly };
+    const excerpt = { members: [...chosen, ...standIns.values()], standIns, names, keptPrivate, isCodeOnly };
     const body = printExcerpt(shell, excerpt);
     shell.setAttribute('types', typesUsedBy(`${module.attribute('typeAliases') ?? ''}\n${body}`, module));
     return [printHead(shell), body].filter((part) => part !== '').join('\n');
@@ -121,22 +123,35 @@ function findParts(
   functions: readonly Operation[],
   module: Operation,
   code: CodeOptions | undefined,
-): { chosen: Operation[]; referenced: Operation[]; hasDebugInfo: boolean } {
+): { chosen: Operation[]; referenced: Operation[]; keptPrivate: Set<Operation>; hasDebugInfo: boolean } {
   const wanted = new Set(functions);
   // A directive such as `.symver` needs its symbol defined.
-  const chosen = new Set([...wanted, ...globalsNamedIn(moduleAssemblyOf(module), module)]);
+  const assembly = moduleAssemblyOf(module);
+  const chosen = new Set([...wanted, ...globalsNamedIn(assembly, module)]);
+  const keptPrivate = new Set<Operation>();
+  const addNeedsOf = (statements: readonly string[]): void => {
+    for (const op of neededByAssembly(statements, module)) {
+      chosen.add(op);
+      if (linkageOf(op) === 'private' && !wanted.has(op)) keptPrivate.add(op);
+    }
+  };
+  addNeedsOf(assembly);
   const referenced = new Set<Operation>();
   const seenNodes = new Set<MetadataNode>();
   const isMerged = (op: Operation): boolean =>
     code?.mergesVariables === true && GlobalVariable.of(op)?.isConstant === false && !isDeclaration(op);
   let hasDebugInfo = false;
+  let assemblyUserCount = 0;
   // The loop also reaches what it adds.
   for (const global of chosen) {
     // In COFF, a comdat cannot do without the global that it is named after.
     const key = global.attribute('comdat') && findGlobal(module, String(global.attribute('comdat')));
     if (key) chosen.add(key);
     if (code === undefined) for (const op of companionsOf(global, seenNodes)) chosen.add(op);
+    const statements: string[] = [];
     for (const op of [global, ...operationsIn(blocksOf(global))]) {
+      const statement = assemblyOf(op);
+      if (statement !== undefined) statements.push(statement);
       hasDebugInfo ||= op.attribute('!dbg') !== undefined;
       const found = needsDefinitions(op) ? chosen : referenced;
       const note = (node: Value | Block): void => {
@@ -147,10 +162,16 @@ function findParts(
       };
       for (let index = 0; index < op.operandCount; index++) note(op.operand(index));
     }
+    addNeedsOf(statements);
+    if (statements.length > 0) assemblyUserCount++;
   }
+  const companions = [...chosen].filter((op) => !wanted.has(op));
+  // An assembler must meet a macro before its uses.
+  const isOrderFixed = assemblyUserCount > 1;
   return {
-    chosen: [...[...chosen].filter((op) => !wanted.has(op)), ...wanted],
+    chosen: isOrderFixed ? membersOf(module).filter((op) => chosen.has(op)) : [...companions, ...wanted],
     referenced: [...referenced].filter((op) => !chosen.has(op)),
+    keptPrivate,
     hasDebugInfo,
   };
 }

@@ -1,7 +1,8 @@
-import type { Dialect, Traits } from '../ir/dialect.js';
+import { TRAIT_NAMES, type Dialect, type Traits } from '../ir/dialect.js';
 import type { Operation } from '../ir/operation.js';
 import { Type } from '../ir/type.js';
 import type { Context } from '../stream/context.js';
+import { checkOptions } from '../stream/options.js';
 
 /** Traits by operation name. `'arith.*'` stands for every operation of a dialect that has no entry of its own. */
 export type OperationTable = Readonly<Record<string, Traits>>;
@@ -49,6 +50,7 @@ export function declareOperations(context: Context, operations: OperationTable):
   const entries = Object.entries(operations);
   const bad = entries.find(([, traits]) => typeof traits !== 'object' || traits === null);
   if (bad) throw new TypeError(`the traits of ${bad[0]} must be an object, such as { pure: true }`);
+  for (const [name, traits] of entries) checkOptions(`the operation ${name}`, traits, TRAIT_NAMES);
   for (const [name, traits] of entries) context.store(createTable).set(name, Object.freeze({ ...traits }));
 }
 

@@ -6,6 +6,7 @@ import { Argument, type Result, type Value } from '../ir/value.js';
 import { decodeSource } from '../source/decode.js';
 import type { ParseOptions } from '../source/options.js';
 import { Context } from '../stream/context.js';
+import { checkOptions } from '../stream/options.js';
 import { LOCATION, mlir, mlirType, PREAMBLE, PROPERTIES, TRAILER } from './dialect.js';
 import { Scanner } from './scanner.js';
 import { Scopes, type Reference } from './scopes.js';
@@ -21,6 +22,7 @@ const COUNT = /0x[\da-fA-F]{1,7}|\d{1,9}/y;
  * into a new one. Bad input throws a `ParseError`.
  */
 export function parse(source: string | Uint8Array, options: ParseOptions = {}): Operation {
+  checkOptions('parse()', options, ['context', 'filename', 'onOperation']);
   const { context = new Context(), filename = '<input>', onOperation } = options;
   const scanner = new Scanner(decodeSource(source, filename), filename);
   return context.silently(() => new Reader(context, scanner, onOperation).file());

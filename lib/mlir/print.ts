@@ -1,11 +1,12 @@
 import { functionAround } from '../analysis/touched.js';
-import type { AttributeValue } from '../ir/attributes.js';
+import { textOfScalar, type AttributeValue } from '../ir/attributes.js';
 import type { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
 import type { Argument, Value } from '../ir/value.js';
 import type { PrintOptions, Spelling } from '../printer/annotator.js';
 import { Page } from '../printer/page.js';
 import { hexEscape } from '../source/decode.js';
+import { checkOptions } from '../stream/options.js';
 import { linesAround, LOCATION, PREAMBLE, PROPERTIES, TRAILER } from './dialect.js';
 import { isGroup, nameAll } from './names.js';
 
@@ -14,6 +15,7 @@ const NOT_IN_DICTIONARY: ReadonlySet<string> = new Set([LOCATION, PREAMBLE, PROP
 /** The generic form of a module, or of any operation in one. Invalid IR is printed too. */
 export function print(op: Operation, options: PrintOptions = {}): string {
   if (op?.dialect?.name !== 'mlir') throw new TypeError('print() takes an operation of MLIR');
+  checkOptions('print()', options, ['annotators', 'positions', 'numberOf']);
   op.context.resume();
   return new Printer(op, scopeOf(op), options).print();
 }
@@ -147,7 +149,7 @@ function spellKey(key: string): string {
 }
 
 function spell(value: AttributeValue): string {
-  return Array.isArray(value) ? `[${value.map(spell).join(', ')}]` : String(value);
+  return Array.isArray(value) ? `[${value.map(spell).join(', ')}]` : textOfScalar(value);
 }
 
 function location(node: Operation | Argument): string {

@@ -3,6 +3,7 @@
  * unit by unit; with a pass on the root inside, it decides once.
  */
 import type { Change } from '../stream/change.js';
+import { checkOptions } from '../stream/options.js';
 import { defineStage } from './define-stage.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage } from './pass.js';
 import { searchCombinator } from './search.js';
@@ -64,6 +65,7 @@ export function fixpoint<Root, Unit>(
     readonly max?: number;
   } = {},
 ): Stage<Root, Unit> {
+  checkOptions('fixpoint()', options, ['max']);
   const { max = DEFAULT_ROUNDS } = options;
   if (!Number.isInteger(max) || max < 1)
     throw new PipelineError(`the max of fixpoint must be a whole number from 1 up, not ${max}`);

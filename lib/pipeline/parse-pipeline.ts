@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { builtInCombinators } from './combinators.js';
-import { PipelineError, type Combinator, type Pass, type PassOptions, type Pipeline } from './pass.js';
+import { PipelineError, type AnyPass, type Combinator, type Pass, type PassOptions, type Pipeline } from './pass.js';
 import { checkPass } from './stage.js';
 
 const MAX_DEPTH = 100;
@@ -8,8 +8,14 @@ const MAX_DEPTH = 100;
 type Entry<Root, Unit> = Pass<Root, Unit> | Combinator<Root, Unit>;
 
 /** Reads text such as `mem2reg,try(indvars<budget=4>,dce)`. Of two entries with one name, the later counts. */
-export function parsePipeline<Root, Unit>(text: string, entries: readonly Entry<Root, Unit>[]): Pipeline<Root, Unit> {
-  return new PipelineReader(text, [...builtInCombinators<Root, Unit>(), ...entries]).read();
+export function parsePipeline<Root, Unit>(
+  text: string,
+  entries: readonly (AnyPass<Root, Unit> | Combinator<Root, Unit>)[],
+): Pipeline<Root, Unit> {
+  return new PipelineReader(text, [
+    ...builtInCombinators<Root, Unit>(),
+    ...(entries as readonly Entry<Root, Unit>[]),
+  ]).read();
 }
 
 /** The pass with other options. It is still the pass itself that runs, so that an instance of a class keeps its state. */

@@ -13,7 +13,7 @@ export interface PassTools<Root, Options = PassOptions> {
   /** The whole program, such as the module. */
   readonly root: Root;
   /** The pass's defaults, and what the pipeline says instead. */
-  readonly options: Options;
+  readonly options: Readonly<Options>;
   /**
    * Set when the pass runs to clean up after one edit, as inside `inline(...)`: what has changed in the unit since. A
    * pass may then look at those places alone.
@@ -35,7 +35,7 @@ export interface PassInfo<Options = PassOptions> {
   /** One line, for `--list-passes`. */
   readonly description?: string;
   /** The options that it takes, with their defaults. */
-  readonly options?: Options;
+  readonly options?: Readonly<Options>;
 }
 
 /** A pass that runs on each unit, such as each function. It just edits: the pipeline sees what changed. */
@@ -68,6 +68,18 @@ export interface RootPass<Root, Options = PassOptions> extends PassInfo<Options>
 /** A pass is a plain object. Its `run` may return a promise under `runPipelineAsync`. */
 export type Pass<Root, Unit, Options = PassOptions> = UnitPass<Root, Unit, Options> | RootPass<Root, Options>;
 
+/** A pass whose options have any type, as an interface is. */
+export type AnyPass<Root, Unit> = (Omit<UnitPass<Root, Unit>, 'options'> | Omit<RootPass<Root>, 'options'>) & {
+  /** The options that it takes, with their defaults. */
+  readonly options?: object;
+};
+
+/** What can stand in place of a pass has this type too. TypeScript can then tell by `scope` what a `run` is given. */
+export interface Unscoped {
+  /** Only passes and stages have a scope. */
+  readonly scope?: undefined;
+}
+
 /** Pipelines that a combinator has joined into one. `defineStage` makes one. */
 export interface Stage<Root, Unit> {
   /** What reports call it. */
@@ -85,7 +97,11 @@ export interface Stage<Root, Unit> {
 }
 
 /** A pass, the result of a combinator, or a list of those to run in turn. */
-export type Pipeline<Root, Unit> = Pass<Root, Unit> | Stage<Root, Unit> | readonly Pipeline<Root, Unit>[];
+export type Pipeline<Root, Unit> =
+  AnyPass<Root, Unit> | Stage<Root, Unit> | (readonly Pipeline<Root, Unit>[] & Unscoped);
+
+/** Any string. Its characters are `Unscoped` too, since TypeScript also looks at them to type the items of a list. */
+export type PipelineText = string & Unscoped & Readonly<Record<number, Unscoped>>;
 
 /** A name in pipeline text that takes pipelines, such as `inline(...)`. */
 export interface Combinator<Root, Unit> extends PassInfo {

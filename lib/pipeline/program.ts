@@ -1,6 +1,6 @@
 import type { Change } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
-import type { Combinator, Pass } from './pass.js';
+import type { AnyPass, Combinator } from './pass.js';
 import type { Reduction } from './reduction.js';
 
 /** What a unit, or the whole program, costs. Lower is better. A promise needs `runPipelineAsync`. */
@@ -58,7 +58,7 @@ export interface Program<Root, Unit> {
   /** For a pass on the root. By default, the sum over the units. */
   readonly rootCost?: Cost<Root>;
   /** What a pipeline in text can name. */
-  readonly passes?: readonly (Pass<Root, Unit> | Combinator<Root, Unit>)[];
+  readonly passes?: readonly (AnyPass<Root, Unit> | Combinator<Root, Unit>)[];
   /** What `reduce` tries, in this order, in place of its own ways. Put first what frees the most. */
   readonly reductions?: readonly Reduction<Root>[];
 }

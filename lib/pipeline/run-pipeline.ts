@@ -1,9 +1,11 @@
+import { checkOptions } from '../stream/options.js';
 import type { PipelineResult } from './attempt.js';
 import { parsePipeline } from './parse-pipeline.js';
-import type { Pipeline } from './pass.js';
+import type { Pipeline, PipelineText } from './pass.js';
 import type { Program } from './program.js';
-import { Run, type PipelineOptions } from './run.js';
+import { PIPELINE_OPTIONS, Run, type PipelineOptions } from './run.js';
 import { toStage } from './stage.js';
+import { refusingRawEdits } from './untracked.js';
 import { finishLater, finishNow, type Work } from './work.js';
 
 /**
@@ -12,7 +14,7 @@ import { finishLater, finishNow, type Work } from './work.js';
  */
 export function runPipeline<Root, Unit>(
   program: Program<Root, Unit>,
-  pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | string,
+  pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | PipelineText,
   options: PipelineOptions<NoInfer<Root | Unit>> = {},
 ): PipelineResult {
   return finishNow(start(program, pipeline, options), 'a pass or cost returned a promise: use runPipelineAsync()');
@@ -21,7 +23,7 @@ export function runPipeline<Root, Unit>(
 /** `runPipeline`, for passes or a cost that return promises. Nothing else may edit the context meanwhile. */
 export async function runPipelineAsync<Root, Unit>(
   program: Program<Root, Unit>,
-  pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | string,
+  pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | PipelineText,
   options: PipelineOptions<NoInfer<Root | Unit>> = {},
 ): Promise<PipelineResult> {
   return finishLater(start(program, pipeline, options));
@@ -34,7 +36,8 @@ function start<Root, Unit>(
 ): Work<PipelineResult> {
   if (typeof program?.units !== 'function')
     throw new TypeError('a pipeline runs on a program, such as asProgram(module)');
+  checkOptions('runPipeline()', options, PIPELINE_OPTIONS);
   const parsed = typeof pipeline === 'string' ? parsePipeline(pipeline, program.passes ?? []) : pipeline;
   const stage = toStage(parsed);
-  return new Run(program, options).complete(stage);
+  return refusingRawEdits(program, new Run(program, options).complete(stage));
 }

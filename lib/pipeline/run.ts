@@ -1,4 +1,5 @@
 import type { Change } from '../stream/change.js';
+import { checkOptions } from '../stream/options.js';
 import type { Checkpoint } from '../tracker/checkpoint.js';
 import { Tracker } from '../tracker/tracker.js';
 import type { Attempt, Mutable, PassFailure, PipelineObserver, PipelineResult } from './attempt.js';
@@ -23,6 +24,9 @@ export interface PipelineOptions<Subject> {
   /** They hear of each attempt as it starts, is decided and is settled. */
   readonly observers?: readonly PipelineObserver<Subject>[];
 }
+
+/** @internal */
+export const PIPELINE_OPTIONS = ['changeBudget', 'measureCost', 'seed', 'observers'] as const;
 
 /** @internal Anything can be thrown, even what has no text. */
 export function showThrown(error: unknown): string {
@@ -111,6 +115,7 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
   }
 
   *execute(pipeline: Pipeline<Root, Unit>, subject: Root | Unit, options?: ExecuteOptions): Work<boolean> {
+    if (options !== undefined) checkOptions('execute()', options, ['focus', 'seed', 'onFailure']);
     const stage = toStage(pipeline);
     const isRoot = subject === this.program.root;
     if (stage.scope === 'root' && !isRoot) throw new PipelineError(`${stage.name} runs on the root, not on a unit`);

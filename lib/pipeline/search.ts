@@ -1,11 +1,12 @@
+import { checkOptions } from '../stream/options.js';
 import { defineStage } from './define-stage.js';
-import { PipelineError, type Combinator, type Pipeline, type Stage } from './pass.js';
+import { PipelineError, type Combinator, type Pipeline, type Stage, type Unscoped } from './pass.js';
 import type { Cost } from './program.js';
 import { Searcher, type Move } from './search-rounds.js';
 import { toStage } from './stage.js';
 
 /** A move with a name of its own, or one that changes more than the unit that it runs on. */
-export interface SearchMove<Root, Unit> {
+export interface SearchMove<Root, Unit> extends Unscoped {
   /** What it does to a unit. */
   readonly pipeline: Pipeline<Root, Unit>;
   /** What reports call it; by default, the names of its passes. */
@@ -54,6 +55,10 @@ export interface SearchOptions<Unit> {
 }
 
 const DEFAULT_ROUNDS = 100;
+// prettier-ignore
+const SEARCH_OPTIONS = [
+  'rounds', 'seconds', 'seed', 'cost', 'constraint', 'tieBreaker', 'signal', 'onProgress', 'hazardsOf', 'wholeCost',
+] as const;
 
 /**
  * `search(P|Q|...)`: lowers the cost by trial. In each round it tries one move on many units, measures them together, and
@@ -64,6 +69,7 @@ export function search<Root, Unit>(
   moves: readonly (Pipeline<Root, Unit> | SearchMove<Root, Unit>)[],
   options: SearchOptions<NoInfer<Unit>> = {},
 ): Stage<Root, Unit> {
+  checkOptions('search()', options, SEARCH_OPTIONS);
   const { seconds = Infinity, rounds = seconds === Infinity ? DEFAULT_ROUNDS : Infinity, seed = 1 } = options;
   if (!Array.isArray(moves) || moves.length === 0) throw new PipelineError('search() needs a list of moves');
   if (!(rounds >= 0 && seconds >= 0)) throw new PipelineError('the rounds and seconds of search must be 0 or more');
@@ -107,6 +113,7 @@ export function searchCombinator<Root, Unit>(): Combinator<Root, Unit> {
 function toMove<Root, Unit>(move: Pipeline<Root, Unit> | SearchMove<Root, Unit>): Move<Root, Unit> {
   const described: SearchMove<Root, Unit> =
     'pipeline' in Object(move) ? (move as SearchMove<Root, Unit>) : { pipeline: move as Pipeline<Root, Unit> };
+  checkOptions('a move', described, ['pipeline', 'name', 'reach', 'sources']);
   const stage = toStage(described.pipeline);
   return {
     stage,

@@ -9,7 +9,7 @@ import { awaited, type Work } from './work.js';
  */
 export function toStage<Root, Unit>(pipeline: Pipeline<Root, Unit>): Stage<Root, Unit> {
   if (isStage(pipeline)) return pipeline;
-  if (!isList(pipeline)) return passStage(pipeline);
+  if (!isList(pipeline)) return passStage(pipeline as Pass<Root, Unit>);
   const stages = pipeline.map(toStage);
   return stages.length === 1 ? stages[0] : new Sequence(stages);
 }

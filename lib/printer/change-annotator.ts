@@ -37,7 +37,7 @@ class Marks {
   constructor(sources: readonly (Checkpoint | Step)[]) {
     const changes = sources.flatMap((source) => source.changes);
     const passes = sources.flatMap(passOfEachChange);
-    this.net = summarize(changes);
+    this.net = summarize(changes.filter(isIrChange));
     changes.forEach((change, index) => {
       if (!isIrChange(change)) return;
       forEachPart(change, (node) => {

@@ -1,8 +1,9 @@
 import { Differ } from '../diff/differ.js';
 import { toProgram } from '../language/ir-language.js';
-import type { Pipeline } from '../pipeline/pass.js';
+import type { Pipeline, PipelineText } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
-import type { PipelineOptions } from '../pipeline/run.js';
+import { PIPELINE_OPTIONS, type PipelineOptions } from '../pipeline/run.js';
+import { checkOptions } from '../stream/options.js';
 import { Tracker } from '../tracker/tracker.js';
 import { ask } from './ask.js';
 import { recordPipeline, type ChangeSet } from './change-sets.js';
@@ -15,12 +16,13 @@ import type { Culprit } from './culprit.js';
  */
 export async function bisect<Root, Unit>(
   program: Program<Root, Unit>,
-  pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | string,
+  pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | PipelineText,
   test: (root: Root) => boolean | PromiseLike<boolean>,
   options: PipelineOptions<NoInfer<Root | Unit>> = {},
 ): Promise<Culprit | undefined> {
   const subject = toProgram(program, 'bisect()');
   if (typeof test !== 'function') throw new TypeError('bisect() takes a program, a pipeline and a test');
+  checkOptions('bisect()', options, PIPELINE_OPTIONS);
   const isGood = (): Promise<boolean> => ask(subject, test);
   if (!(await isGood()))
     throw new RangeError(

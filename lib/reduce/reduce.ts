@@ -5,6 +5,7 @@ import type { Program } from '../pipeline/program.js';
 import type { Reduction } from '../pipeline/reduction.js';
 import type { Change } from '../stream/change.js';
 import { EditError } from '../stream/edit-error.js';
+import { checkOptions } from '../stream/options.js';
 import { Tracker } from '../tracker/tracker.js';
 import { ask } from './ask.js';
 import { subjectOf, type Subject } from './subject.js';
@@ -63,6 +64,7 @@ export async function reduce<Root, Unit>(
   isInteresting: Predicate<Root>,
   options: ReduceOptions = {},
 ): Promise<ReduceResult> {
+  checkOptions('reduce()', options, ['onProgress', 'onTested', 'isVerified']);
   return new Reducer(toProgram(program, 'reduce()'), isInteresting, options).run();
 }
 
@@ -79,7 +81,7 @@ class Reducer<Root, Unit> {
     private readonly options: ReduceOptions,
   ) {
     this.subject = subjectOf(program);
-    this.tracker = Tracker.of(program.context, { historyLimit: 0 });
+    this.tracker = Tracker.of(program.context);
   }
 
   private get size(): number {

@@ -3,6 +3,7 @@ import { toProgram } from '../language/ir-language.js';
 import type { Attempt, PipelineObserver } from '../pipeline/attempt.js';
 import type { Cost, Program } from '../pipeline/program.js';
 import type { Change } from '../stream/change.js';
+import { checkOptions } from '../stream/options.js';
 import { guarded, Meter, sizeOf, sizeUnitOf } from './meter.js';
 import { renderPage } from './page.js';
 import { PartLog, type KnownPart } from './part-log.js';
@@ -70,6 +71,7 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
     subject: Program<Root, Unit> | Operation,
     private readonly options: ReportOptions<Root> = {},
   ) {
+    checkOptions('HistoryReport', options, ['title', 'cost', 'askCost', 'demangle', 'maxBytes']);
     const program = toProgram(subject, 'HistoryReport') as Program<unknown, unknown>;
     this.program = program;
     this.room = new Room(options.maxBytes ?? DEFAULT_MAX_BYTES, this.store);

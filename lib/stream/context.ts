@@ -5,6 +5,7 @@ import { Channel } from './channel.js';
 import { EditError } from './edit-error.js';
 import { HeldError } from './held-error.js';
 import { markLeaf } from './leaf.js';
+import { checkOptions } from './options.js';
 import { Rehearsal } from './rehearsal.js';
 import { Writer, type Watcher } from './writer.js';
 
@@ -57,6 +58,7 @@ export class Context {
     } = {},
   ): Subscription {
     if (typeof hook !== 'function') throw new TypeError('on() needs a kind of change and a function');
+    checkOptions('on()', options, ['before']);
     const channel = options.before ? this.before : this.writer.subscribers;
     const hear = (change: Change): void => {
       if (change.kind === kind) hook(change as Extract<Change, { kind: Kind }>);

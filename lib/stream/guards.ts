@@ -1,4 +1,5 @@
 import type { Change, Origin } from './change.js';
+import { checkOptions } from './options.js';
 
 /** Which changes `isChange` picks. Each field is one value or a list of them, and one that is left out picks all. */
 export interface ChangePattern<Kind extends Change['kind'], Target extends Change['target']> {
@@ -21,6 +22,7 @@ export function isChange<
   // `filter(isChange)` is an easy mistake. It passes a change as the pattern, and would let everything through.
   const isPattern = typeof pattern === 'object' && pattern !== null && !('context' in pattern);
   if (!isPattern) throw new TypeError("isChange() takes a pattern, as in filter(isChange({ kind: 'insert' }))");
+  checkOptions('isChange()', pattern, ['kind', 'target', 'origin']);
   const { kind, target, origin } = pattern;
   return (change): change is Extract<Change, { kind: Kind; target: Target }> =>
     fits(change.kind, kind) && fits(change.target, target) && fits(change.origin, origin);

@@ -5,7 +5,8 @@ export function markLeaf(type: { readonly prototype: object }): void {
   Object.defineProperty(type.prototype, LEAF, { value: true });
 }
 
-/** Whether the value's class, or one that it extends, has been given to `markLeaf`. */
+/** Whether the value's class, or one that it extends, has been given to `markLeaf`. It runs no `has` trap of a Proxy. */
 export function isMarkedLeaf(value: object): boolean {
-  return LEAF in value;
+  const prototype = Object.getPrototypeOf(value) as object | null;
+  return prototype !== null && LEAF in prototype;
 }

@@ -18,7 +18,7 @@ const OWN_FOLDER = /^\/\S*\/(?=(?:opt|llc|mlir-opt)[^\s/]*: )/gm;
 const READING_ERROR = /<stdin>:\d+:\d+: (?:error|warning): (.*)/;
 const MAX_CAUSE_LENGTH = 2000;
 
-/** What the tool prints when it is given `input`. It throws a `ToolError` unless the tool succeeds. */
+/** @internal What the tool prints when it is given `input`. It throws a `ToolError` unless the tool succeeds. */
 export function runTool(tool: Tool, args: readonly string[], input: string | Uint8Array): Promise<Buffer> {
   const { path, timeoutSeconds } = tool;
   // Looking up the symbols for a stack trace takes LLVM far longer than the run that crashed.
@@ -27,7 +27,7 @@ export function runTool(tool: Tool, args: readonly string[], input: string | Uin
   return outputOf(basename(path), running, tool);
 }
 
-/** As `runTool`, for a tool that reads LLVM IR. Ours is well formed, so a tool that cannot read it is of another version. */
+/** @internal As `runTool`, for a tool that reads LLVM IR. Ours is well formed, so a tool that cannot read it is of another version. */
 export async function runOnLlvmIr(tool: Tool, name: ToolName, args: readonly string[], text: string): Promise<Buffer> {
   try {
     return await runTool(tool, args, text);
@@ -39,7 +39,7 @@ export async function runOnLlvmIr(tool: Tool, name: ToolName, args: readonly str
   }
 }
 
-/** The output of a process that must succeed. `name` is what a `ToolError` calls it. */
+/** @internal The output of a process that must succeed. `name` is what a `ToolError` calls it. */
 export async function outputOf(
   name: string,
   running: Promise<ProcessOutcome>,
@@ -67,14 +67,14 @@ export async function outputOf(
 /** The reply decides how a step runs, so a tight time limit on a busy machine must not cut it off. */
 const LEAST_SECONDS_TO_REPLY = 10;
 
-/** What a tool says to some arguments, when it has an empty or a tiny module to work on. */
+/** @internal What a tool says to some arguments, when it has an empty or a tiny module to work on. */
 export interface Reply {
   readonly stdout: string;
   /** Its message, if it found fault with the arguments. A crash or a hang is not that, and shows when it runs in earnest. */
   readonly refusal: string | undefined;
 }
 
-/** It waits for the tool, since pipeline text is read synchronously. */
+/** @internal It waits for the tool, since pipeline text is read synchronously. */
 export function askTool({ path, args: own, timeoutSeconds }: Tool, args: readonly string[], input = ''): Reply {
   const seconds = Math.max(timeoutSeconds, LEAST_SECONDS_TO_REPLY);
   const run = (): SpawnSyncReturns<string> =>
@@ -92,7 +92,7 @@ export function askTool({ path, args: own, timeoutSeconds }: Tool, args: readonl
   return { stdout: stdout ?? '', refusal: status === 1 && message !== '' ? message : undefined };
 }
 
-/** The major version of the LLVM that a tool is part of; undefined if it does not say. */
+/** @internal The major version of the LLVM that a tool is part of; undefined if it does not say. */
 export function versionOf(tool: Tool): number | undefined {
   const digits = /LLVM version (\d+)/.exec(askTool({ ...tool, args: [] }, ['--version']).stdout)?.[1];
   return digits === undefined ? undefined : Number(digits);

@@ -3,6 +3,7 @@ import { accessSync, constants, readdirSync, realpathSync, statSync } from 'node
 import { availableParallelism } from 'node:os';
 import { basename, delimiter, resolve } from 'node:path';
 import { PipelineError } from '../pipeline/pass.js';
+import { checkOptions } from '../stream/options.js';
 import { versionOf } from './run-tool.js';
 import { warnOnConsole } from './warnings.js';
 
@@ -61,6 +62,7 @@ export function isNamed(name: ToolName, options: ToolOptions): boolean {
 
 /** The options that any command can be run with, checked and with their defaults. */
 export function withDefaults(options: ToolOptions): Omit<Tool, 'path' | 'args'> {
+  checkOptions('a tool', options, ['path', 'args', 'jobs', 'timeoutSeconds', 'onWarning']);
   const {
     jobs = availableParallelism(),
     timeoutSeconds = DEFAULT_TIMEOUT_SECONDS,

@@ -2,7 +2,7 @@ import { slice, spliceArray } from './array-change.js';
 import { catchUp } from './backlog.js';
 import { ABSENT, isIndex } from './entries.js';
 import { ObjectHandler } from './object-handler.js';
-import { isSame, RAW, untrack, type Membrane } from './raw.js';
+import { isSame, untrack, type Membrane } from './raw.js';
 import { StandIns } from './stand-ins.js';
 
 type Method = (this: unknown[], ...args: never[]) => unknown;
@@ -16,7 +16,6 @@ export class ArrayHandler extends ObjectHandler<unknown[]> {
 
   override get(raw: unknown[], key: PropertyKey, receiver: unknown): unknown {
     catchUp(raw);
-    if (key === RAW) return this.reveal(raw, receiver);
     if (key === 'length') return raw.length;
     const value: unknown = raw.constructor === Array ? raw[key as number] : Reflect.get(raw, key, receiver);
     if (typeof value === 'function') return this.methods.for(raw, key, value);

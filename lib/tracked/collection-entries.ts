@@ -9,14 +9,15 @@ export type Collection = Map<unknown, unknown> | Set<unknown>;
 
 /** The entries of Maps or of Sets. It calls the built-in methods, since a subclass may have changed what its own do. */
 export class CollectionEntries implements Entries<Collection>, Ordering<Collection> {
-  readonly builtIn: Collection;
   readonly rankings: Rankings<Collection> = new Rankings(this);
   readonly isSame = isSame;
   private readonly add: (this: Collection, key: unknown, value: unknown) => unknown;
 
-  constructor(readonly target: 'map' | 'set') {
-    this.builtIn = target === 'map' ? Map.prototype : Set.prototype;
-    this.add = target === 'map' ? Map.prototype.set : Set.prototype.add;
+  constructor(
+    readonly target: 'map' | 'set',
+    readonly builtIn: Collection,
+  ) {
+    this.add = 'set' in builtIn ? builtIn.set : builtIn.add;
   }
 
   /**
@@ -38,7 +39,7 @@ export class CollectionEntries implements Entries<Collection>, Ordering<Collecti
 
   read(raw: Collection, key: unknown): unknown {
     if (!this.builtIn.has.call(raw, key)) return ABSENT;
-    return this.target === 'map' ? Map.prototype.get.call(raw, key) : key;
+    return this.target === 'map' ? (this.builtIn as Map<unknown, unknown>).get.call(raw, key) : key;
   }
 
   insert(raw: Collection, key: unknown, value: unknown, place: Place, context: Context): void {
@@ -78,8 +79,17 @@ export class CollectionEntries implements Entries<Collection>, Ordering<Collecti
   }
 }
 
-export const MAP_ENTRIES = new CollectionEntries('map');
-export const SET_ENTRIES = new CollectionEntries('set');
+/** A WeakMap or a WeakSet has only those methods of its strong kind that take one key, and no order to restore. */
+class WeakEntries extends CollectionEntries {
+  override remove(raw: Collection, key: unknown): void {
+    this.builtIn.delete.call(raw, key);
+  }
+}
+
+export const MAP_ENTRIES = new CollectionEntries('map', Map.prototype);
+export const SET_ENTRIES = new CollectionEntries('set', Set.prototype);
+export const WEAK_MAP_ENTRIES = new WeakEntries('map', WeakMap.prototype as Collection);
+export const WEAK_SET_ENTRIES = new WeakEntries('set', WeakSet.prototype as Collection);
 
 export function entriesOf(kind: Kind): CollectionEntries {
   return kind === 'map' ? MAP_ENTRIES : SET_ENTRIES;

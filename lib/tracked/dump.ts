@@ -29,7 +29,7 @@ export function forEachReachable(
 ): void {
   if (typeof root !== 'object' || root === null || kindOf(untrack(root)) === undefined)
     throw new TypeError('expected a proxy from track(), or an object that capture() takes');
-  assertCaptureOptions(options);
+  assertCaptureOptions('dump()', options);
   const paths = new Map<unknown, string>();
   const pending: (readonly [object, string])[] = [];
   const meet = (holder: object | null, path: string, value: unknown): void => {

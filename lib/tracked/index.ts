@@ -1,6 +1,5 @@
 export { capture } from './capture/capture.js';
 export type { CaptureOptions } from './capture/options.js';
-export { captureProgram, type CaptureProgramOptions } from './capture/program.js';
 export { dump } from './dump.js';
 export type { ArrayChange, EntryChange, EntryChanges, TrackedChange } from './events.js';
 export { untrack } from './raw.js';

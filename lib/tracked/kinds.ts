@@ -12,12 +12,21 @@ export function kindOf(value: object): Kind | undefined {
   const prototype = Object.getPrototypeOf(value) as object | null;
   if (prototype === Object.prototype || prototype === null) return 'object';
   if (isMarkedLeaf(value)) return undefined;
-  const base = builtInBases.get(prototype) ?? findBuiltInBase(prototype);
+  const base = builtInBaseOf(prototype);
   if (base === 'Object') return 'object';
   if (base === 'Map') return accepts(Map.prototype.has, value) ? 'map' : 'object';
   if (base === 'Set') return accepts(Set.prototype.has, value) ? 'set' : 'object';
   return Object.prototype.toString.call(value) === '[object Object]' ? 'object' : undefined;
 }
+
+/** The name of the most basic built-in class that a prototype derives from, such as `Object` or `WeakMap`. */
+export function builtInBaseOf(prototype: object): string {
+  return builtInBases.get(prototype) ?? findBuiltInBase(prototype);
+}
+
+/** Whether it is a Proxy. The language has no way to tell, so in a browser none is known for one. */
+export const isProxy: (value: object) => boolean =
+  globalThis.process?.getBuiltinModule?.('node:util').types.isProxy ?? (() => false);
 
 /** Whether it is one of the engine's own functions. A bound function's text has no name. */
 export function isNative(value: unknown): boolean {

@@ -2,7 +2,7 @@ import { EditError } from '../stream/edit-error.js';
 import { catchUp } from './backlog.js';
 import { ABSENT, isOrdinary, PROPERTIES, type Properties } from './entries.js';
 import { writeEntry } from './entry-change.js';
-import { RAW, type Membrane } from './raw.js';
+import type { Membrane } from './raw.js';
 
 function irreversible(what: string): never {
   throw new EditError('invalid-argument', `cannot track ${what}, since it could not be taken back`);
@@ -18,7 +18,6 @@ export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
   constructor(protected readonly membrane: Membrane) {}
 
   get(raw: Raw, key: PropertyKey, receiver: unknown): unknown {
-    if (key === RAW) return this.reveal(raw, receiver);
     const value: unknown = Reflect.get(raw, key, receiver);
     if (typeof value !== 'object' || value === null) return value;
     return isConstant(Object.getOwnPropertyDescriptor(raw, key)) ? value : this.handOut(raw, key, value);
@@ -76,11 +75,6 @@ export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
     return key === '__proto__' && !Object.hasOwn(raw, key) ? value : this.membrane.wrap(value);
   }
 
-  /** An object that only inherits from the proxy is not the proxy. */
-  protected reveal(raw: Raw, receiver: unknown): Raw | undefined {
-    return receiver === this.membrane.wrap(raw) ? raw : undefined;
-  }
-
   protected assign(raw: Raw, key: PropertyKey, value: unknown): void {
     writeEntry(this.membrane, PROPERTIES, raw as Properties, key, this.membrane.unwrap(value));
   }
@@ -89,7 +83,6 @@ export class ObjectHandler<Raw extends object> implements ProxyHandler<Raw> {
 /** For an object whose own properties are all ordinary, which most are. It needs no descriptors. */
 export class PlainHandler extends ObjectHandler<Properties> {
   override get(raw: Properties, key: PropertyKey, receiver: unknown): unknown {
-    if (key === RAW) return this.reveal(raw, receiver);
     const value: unknown = Reflect.get(raw, key, receiver);
     return typeof value === 'object' ? this.handOut(raw, key, value) : value;
   }
@@ -103,9 +96,18 @@ export class PlainHandler extends ObjectHandler<Properties> {
 
 /** For such an object without a class. It has no getter that would need the proxy as `this`, so a plain read will do. */
 export class RecordHandler extends PlainHandler {
-  override get(raw: Properties, key: PropertyKey, receiver: unknown): unknown {
-    if (key === RAW) return this.reveal(raw, receiver);
+  override get(raw: Properties, key: PropertyKey): unknown {
     const value = raw[key];
     return typeof value === 'object' ? this.handOut(raw, key, value) : value;
+  }
+}
+
+/** For another library's Proxy. Its `set` trap may write where none of ours is reached, so the assignment itself is recorded. */
+export class ForeignHandler extends ObjectHandler<Properties> {
+  override set(raw: Properties, key: PropertyKey, value: unknown): boolean {
+    if (key in raw && !Object.hasOwn(raw, key))
+      irreversible(`a write to '${String(key)}', which another library's Proxy inherits`);
+    this.assign(raw, key, value);
+    return true;
   }
 }

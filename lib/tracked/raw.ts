@@ -1,12 +1,10 @@
 import type { Change } from '../stream/change.js';
 import type { Context } from '../stream/context.js';
-
-/** Every proxy answers this key with its raw object. */
-export const RAW = Symbol('raw');
+import { ProxyStamp } from './stamp.js';
 
 /** The object behind a proxy from `track`; anything else as it is. Writes to it are not tracked. */
 export function untrack<T>(value: T): T {
-  return typeof value === 'object' && value !== null ? ((value as { [RAW]?: T })[RAW] ?? value) : value;
+  return typeof value === 'object' && value !== null ? ((ProxyStamp.read(value) as T | undefined) ?? value) : value;
 }
 
 /** Raw objects may hold proxies, so two values are the same if they are once unwrapped. */

@@ -28,3 +28,25 @@ export class Stamp extends Adopter {
     return true;
   }
 }
+
+/** The raw objects of the proxies that could take no stamp, because they are closed to new properties. */
+const sealedRaws = new WeakMap<object, object>();
+
+/** Keeps a proxy's object in a private field of the proxy. To look for that runs no trap of another library's Proxy. */
+export class ProxyStamp extends Adopter {
+  readonly #raw: object;
+
+  private constructor(proxy: object, raw: object) {
+    super(proxy);
+    this.#raw = raw;
+  }
+
+  static read(proxy: object): object | undefined {
+    return #raw in proxy ? proxy.#raw : sealedRaws.get(proxy);
+  }
+
+  static write(proxy: object, raw: object): void {
+    if (Object.isExtensible(raw)) new ProxyStamp(proxy, raw);
+    else sealedRaws.set(proxy, raw);
+  }
+}

@@ -1,13 +1,14 @@
 import { Context } from '../stream/context.js';
 import { EditError } from '../stream/edit-error.js';
+import { checkOptions } from '../stream/options.js';
 import { ArrayHandler } from './array-handler.js';
-import { MAP_ENTRIES, SET_ENTRIES } from './collection-entries.js';
+import { MAP_ENTRIES, SET_ENTRIES, WEAK_MAP_ENTRIES, WEAK_SET_ENTRIES } from './collection-entries.js';
 import { CollectionHandler } from './collection-handler.js';
 import { isOrdinary } from './entries.js';
-import { kindOf } from './kinds.js';
-import { ObjectHandler, PlainHandler, RecordHandler } from './object-handler.js';
+import { builtInBaseOf, isProxy, kindOf } from './kinds.js';
+import { ForeignHandler, ObjectHandler, PlainHandler, RecordHandler } from './object-handler.js';
 import { untrack, type Membrane } from './raw.js';
-import { Stamp } from './stamp.js';
+import { ProxyStamp, Stamp } from './stamp.js';
 
 /** Options of `track`. */
 export interface TrackOptions {
@@ -19,11 +20,12 @@ export interface TrackOptions {
 }
 
 /**
- * A proxy through which writes to objects, arrays, Maps and Sets, however deep, are changes of `context`. Each object has
+ * A proxy through which writes to objects, arrays, Maps and Sets, also weak ones and however deep, are changes of `context`. Each object has
  * one proxy, so tracking it again gives the same one. Frozen objects, functions, other built-in objects and this package's
  * own are leaves. A write through a raw reference is not seen.
  */
 export function track<T extends object>(context: Context, root: T, options: TrackOptions = {}): T {
+  checkOptions('track()', options, ['ignore']);
   const { ignore } = options;
   if (!(context instanceof Context) || typeof root !== 'object' || root === null)
     throw new TypeError('track() takes a context and an object');
@@ -47,9 +49,12 @@ class Proxies implements Membrane {
   private readonly plain = ownTraps(new PlainHandler(this));
   private readonly record = ownTraps(new RecordHandler(this));
   private readonly careful = ownTraps(new ObjectHandler(this));
+  private readonly foreign = ownTraps(new ForeignHandler(this));
   private readonly array = ownTraps(new ArrayHandler(this));
   private readonly map = ownTraps(new CollectionHandler(this, MAP_ENTRIES));
   private readonly set = ownTraps(new CollectionHandler(this, SET_ENTRIES));
+  private readonly weakMap = ownTraps(new CollectionHandler(this, WEAK_MAP_ENTRIES));
+  private readonly weakSet = ownTraps(new CollectionHandler(this, WEAK_SET_ENTRIES));
 
   constructor(readonly context: Context) {}
 
@@ -69,10 +74,15 @@ class Proxies implements Membrane {
   private meet(value: object): object {
     if (untrack(value) !== value) return value;
     const handler = this.isLeaf(value) ? undefined : this.handlerFor(value);
-    const wrapped = handler === undefined ? value : new Proxy(value, handler);
-    const isStamped = handler !== undefined && Stamp.write(value, this, wrapped);
-    if (!isStamped) this.known.set(value, wrapped);
-    return wrapped;
+    if (handler === undefined) {
+      this.known.set(value, value);
+      return value;
+    }
+    const proxy = new Proxy(value, handler);
+    ProxyStamp.write(proxy, value);
+    const isStamped = Stamp.write(value, this, proxy);
+    if (!isStamped) this.known.set(value, proxy);
+    return proxy;
   }
 
   private isLeaf(value: object): boolean {
@@ -83,11 +93,18 @@ class Proxies implements Membrane {
 
   private handlerFor(value: object): ProxyHandler<object> | undefined {
     const kind = kindOf(value);
-    if (kind === undefined) return undefined;
+    if (kind === undefined) return this.weakHandlerFor(value);
     if (kind !== 'object') return this[kind];
+    if (isProxy(value)) return this.foreign;
     if (!Reflect.ownKeys(value).every((key) => isOrdinary(Object.getOwnPropertyDescriptor(value, key))))
       return this.careful;
     return Object.getPrototypeOf(value) === Object.prototype ? this.record : this.plain;
+  }
+
+  private weakHandlerFor(value: object): ProxyHandler<object> | undefined {
+    const base = builtInBaseOf(Object.getPrototypeOf(value) as object);
+    if (base === 'WeakMap') return this.weakMap;
+    return base === 'WeakSet' ? this.weakSet : undefined;
   }
 }
 

@@ -69,8 +69,9 @@ export class Checkpoint implements Disposable {
     return log.changes.slice(start, start + count);
   }
 
-  /** The length of `changes`, in constant time. */
+  /** The length of `changes`, in constant time. Inside a capture, the raw writes so far are recorded first. */
   get changeCount(): number {
+    if (this._state === 'open') this.tracker.context.recordRawWrites?.();
     const end = this.state === 'open' ? this.tracker._stack.log.changes.length : this._end;
     return end - this._start;
   }

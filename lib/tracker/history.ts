@@ -34,7 +34,7 @@ export class History {
   constructor(
     private readonly context: Context,
     /** How many steps it holds at most, not counting the root. */
-    readonly limit: number,
+    public limit: number,
   ) {}
 
   /** Where `undo` goes, if anywhere. */
@@ -131,6 +131,15 @@ export class History {
       const count = step === this.current ? this.offset : step._changes.length;
       for (let index = count - 1; index >= 0; index--) yield step._changes[index];
     }
+  }
+
+  setLimit(limit: number): void {
+    if (this.steps.size > limit) {
+      this.stopGathering();
+      if (this.isInsideStep) this.splitCurrent();
+    }
+    this.limit = limit;
+    this.trim();
   }
 
   /** Drops steps until the limit holds. Abandoned branches of the root go first, tip by tip; then the root moves up. */

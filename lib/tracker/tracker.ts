@@ -16,6 +16,7 @@ import { EditError } from '../stream/edit-error.js';
 import { isStackOverflow } from '../stream/held-error.js';
 import { textDiff } from '../stream/text-diff.js';
 import { markLeaf } from '../stream/leaf.js';
+import { checkOptions } from '../stream/options.js';
 import { Checkpoint } from './checkpoint.js';
 import { CheckpointStack } from './checkpoint-stack.js';
 import { RevertMismatchError, TrackerError } from './errors.js';
@@ -54,7 +55,10 @@ interface Journey {
   readonly moves: Move[];
 }
 
-const DEFAULT_HISTORY_LIMIT = 100;
+/** @internal */
+export const DEFAULT_HISTORY_LIMIT = 100;
+
+const TRANSACT_OPTIONS = ['label', 'keepIf', 'metadata'] as const;
 
 /** For `Context.store`: the place where a context's tracker is kept. */
 const liveTracker = (): { tracker?: Tracker } => ({});
@@ -72,7 +76,7 @@ export class Tracker implements Disposable {
   private readonly events = new Channel<TrackerEvent>();
   private readonly asyncTransactions = new AsyncTransactions();
   private readonly subscription: Subscription;
-  private readonly snapshot: (() => string) | undefined;
+  private snapshot: (() => string) | undefined;
 
   /** Checkpoints, accepts, reverts, undos and redos, each after its changes. Subscribers may only read. */
   readonly events$: Observable<TrackerEvent> = this.events.observable;
@@ -83,30 +87,39 @@ export class Tracker implements Disposable {
     readonly context: Context,
     options: TrackerOptions = {},
   ) {
-    const { historyLimit = DEFAULT_HISTORY_LIMIT, checkReverts } = options;
     assertContext(context, 'a tracker');
-    const isWhole = Number.isInteger(historyLimit) || historyLimit === Infinity;
-    if (!isWhole || historyLimit < 0) {
-      throw new RangeError(`historyLimit must be a whole number from 0 up, or Infinity, not ${historyLimit}`);
-    }
-    if (checkReverts !== undefined && typeof checkReverts !== 'function') {
-      throw new TypeError('checkReverts must be a function that takes a snapshot, such as () => print(module)');
-    }
+    checkTrackerOptions(options);
     context.assertEditable();
     const live = context.store(liveTracker);
     if (live.tracker) throw new TrackerError('second-tracker', 'this context has a tracker: use Tracker.of(context)');
-    this.history = new History(context, historyLimit);
+    this.history = new History(context, DEFAULT_HISTORY_LIMIT);
     this._stack = new CheckpointStack(context, this.history, (kind, checkpoint) => this.announce(kind, checkpoint));
-    this.snapshot = checkReverts && (() => context.withoutCaches(checkReverts));
+    this.configure(options);
     this.subscription = context.watch((change) => this.hear(change));
     context.resumeTracker = () => this.resume();
     live.tracker = this;
   }
 
-  /** The context's live tracker, made with `options` if there is none. */
+  /** The context's live tracker, which is made if there is none. The options that are given hold from now on. */
   static of(context: Context, options?: TrackerOptions): Tracker {
     assertContext(context, 'a tracker');
-    return context.store(liveTracker).tracker ?? new Tracker(context, options);
+    const tracker = Tracker.find(context);
+    if (tracker === undefined) return new Tracker(context, options);
+    if (options === undefined) return tracker;
+    checkTrackerOptions(options);
+    tracker.assertUsable();
+    tracker.configure(options);
+    return tracker;
+  }
+
+  /** @internal The context's live tracker, if it has one. */
+  static find(context: Context): Tracker | undefined {
+    return context.store(liveTracker).tracker;
+  }
+
+  /** @internal Whether an open checkpoint holds a change. */
+  get hasUnsettledChanges(): boolean {
+    return this._stack.log.changes.length > 0;
   }
 
   /** How many steps history holds at most. */
@@ -142,7 +155,7 @@ export class Tracker implements Disposable {
 
   /** Runs `body` under a checkpoint, and returns its result. Reverts if it throws, or if `keepIf` says no. */
   transact<Result>(body: (checkpoint: Checkpoint) => Result, options: TransactOptions<Result> = {}): Result {
-    assertTransactOptions(options);
+    checkOptions('transact()', options, TRANSACT_OPTIONS);
     return runTransaction(this, body, options);
   }
 
@@ -151,7 +164,7 @@ export class Tracker implements Disposable {
     body: (checkpoint: Checkpoint) => Result | PromiseLike<Result>,
     options: TransactOptions<Result, boolean | PromiseLike<boolean>> = {},
   ): Promise<Result> {
-    assertTransactOptions(options);
+    checkOptions('transactAsync()', options, TRANSACT_OPTIONS);
     return this.asyncTransactions.run(() => this.checkpoint(options.label, options.metadata), body, options);
   }
 
@@ -267,6 +280,11 @@ export class Tracker implements Disposable {
       this._stack.finishRevert();
       if (checkpoint._snapshot !== undefined) this.checkRevert(checkpoint.label, checkpoint._snapshot);
     });
+  }
+
+  private configure({ historyLimit, checkReverts }: TrackerOptions): void {
+    if (historyLimit !== undefined) this.history.setLimit(historyLimit);
+    if (checkReverts !== undefined) this.snapshot = () => this.context.withoutCaches(checkReverts);
   }
 
   /** A revert is what follows a failure, so an error in recording a capture's writes waits until it is done. */
@@ -385,8 +403,12 @@ export class Tracker implements Disposable {
   }
 }
 
-/** Refuses a predicate in place of the options. It would be ignored, and edits that it rejects would be kept. */
-function assertTransactOptions(options: unknown): void {
-  if (typeof options !== 'object')
-    throw new TypeError('the second argument must be options, such as { label, keepIf }');
+function checkTrackerOptions(options: TrackerOptions): void {
+  checkOptions('a tracker', options, ['historyLimit', 'checkReverts']);
+  const { historyLimit = DEFAULT_HISTORY_LIMIT, checkReverts } = options;
+  const isWhole = Number.isInteger(historyLimit) || historyLimit === Infinity;
+  if (!isWhole || historyLimit < 0)
+    throw new RangeError(`historyLimit must be a whole number from 0 up, or Infinity, not ${historyLimit}`);
+  if (checkReverts !== undefined && typeof checkReverts !== 'function')
+    throw new TypeError('checkReverts must be a function that takes a snapshot, such as () => print(module)');
 }

@@ -1,5 +1,5 @@
 import type { Operation } from '../ir/operation.js';
-import type { Combinator, Pass, PassOptions } from '../pipeline/pass.js';
+import type { AnyPass, Combinator, Pass, PassOptions } from '../pipeline/pass.js';
 import type { Cost, Program } from '../pipeline/program.js';
 
 /** A pass on our IR: on each function or, with `scope: 'root'`, on the module. */
@@ -19,5 +19,5 @@ export interface ProgramOptions {
   /** In place of the dialect's own. */
   readonly cost?: Cost<Operation>;
   /** Passes for pipeline text to name, beside the dialect's own. */
-  readonly passes?: readonly (IrPass | Combinator<Operation, Operation>)[];
+  readonly passes?: readonly (AnyPass<Operation, Operation> | Combinator<Operation, Operation>)[];
 }

@@ -1,4 +1,5 @@
 import type { Operation } from '../ir/operation.js';
+import { checkOptions } from '../stream/options.js';
 
 /** `'skip'` passes over the remaining callbacks for this operation; `'stop'` ends the walk. */
 export type VisitResult = 'skip' | 'stop' | void;
@@ -75,6 +76,7 @@ export class VisitorRegistry<Payload> {
       readonly withParents?: boolean;
     } = {},
   ): this {
+    checkOptions('beforeRegistered()', options, ['withParents']);
     const { withParents = false } = options;
     return this.add('before', withParents ? 'level-and-parents' : 'level', callback);
   }

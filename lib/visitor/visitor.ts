@@ -1,5 +1,6 @@
 import { reversePostOrder } from '../analysis/block-order.js';
 import type { Operation } from '../ir/operation.js';
+import { checkOptions } from '../stream/options.js';
 import { VisitorRegistry, type Entry, type Selector, type VisitResult } from './registry.js';
 
 /**
@@ -41,6 +42,7 @@ export class Visitor<Payload = void> {
       readonly order?: VisitOrder;
     } = {},
   ): boolean {
+    checkOptions('run()', options, ['order']);
     const { order = 'program' } = options;
     for (const op of this.list(root, order)) {
       const plan = this.planFor(op);

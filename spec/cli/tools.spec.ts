@@ -23,10 +23,17 @@ describe('the command, with outside tools', () => {
     expect(existsSync(output)).to.equal(false);
   });
 
-  it('writes text to a .bc file if there is no opt, and says so', () => {
-    const { status, stderr } = cli(['opt', SHAPES, '-o', folder.path('out.bc')], withoutTools());
-    expect([status, folder.read('out.bc')]).to.eql([0, cli(['opt', SHAPES]).stdout]);
-    expect(stderr).to.match(/^warning: .* will hold text.*apt install llvm-22/);
+  it('refuses to write a .bc file if there is no opt, and leaves the old one', () => {
+    const { status, stderr } = cli(['opt', SHAPES, '-o', folder.write('out.bc', 'old')], withoutTools());
+    expect(status).to.equal(2);
+    expect(stderr).to.match(/^error: cannot write .*apt install llvm-22/);
+    expect(folder.read('out.bc')).to.equal('old');
+  });
+
+  itWith('mlir-opt-22', "writes MLIR's bytecode to a .mlirbc file", () => {
+    cli(['opt', folder.write('in.mlir', '"my.op"() : () -> ()'), '-o', folder.path('out.mlirbc')]);
+    expect(folder.read('out.mlirbc')).to.match(/^ML.R/);
+    expect(cli(['opt', folder.path('out.mlirbc')]).stdout).to.include('"my.op"');
   });
 
   it('gives a tool its arguments, and shows what it says to them', () => {

@@ -150,6 +150,15 @@ describe('planted faults', () => {
   });
 
   let counter = 0;
+  const broken = { name: 'broken', run: () => expect.fail('not written yet') };
+  for (const [name, property] of Object.entries(fuzz.llvmPassProperties(broken))) {
+    it(`fails ${name} for a pass that always throws`, async () => {
+      const { failed, errorInstance } = await fc.check(property, { seed, numRuns: 1, endOnFailure: true });
+      expect(failed).to.equal(true);
+      expect(errorInstance.message).to.include('not written yet');
+    });
+  }
+
   const PASS_FAULTS = {
     'sub operands swapped': ['preservesMeaning', onEach('sub', swapOperands)],
     'nsw kept wrongly': [

@@ -3,7 +3,6 @@ import { inspect } from 'node:util';
 import {
   Block,
   cloneBlocks,
-  defineChange,
   eraseBlocks,
   eraseOperations,
   InsertionPoint,
@@ -440,7 +439,6 @@ describe('the nodes of the IR', () => {
       const rows = [
         [() => one.moveAfter(block('two')), 'moved one'],
         [() => b.moveTo(b.block, 0), 'moved b'],
-        [() => defineChange({ kind: 'set', target: 'name', apply() {}, inverse() {} })(ir.context, 1), ''],
         [() => (one.last.moveToEnd(x.block), a.setName('new')), 'moved br,changed new'],
         [() => (one.setName('new'), one.remove()), 'removed new'],
         [() => one.last.setSuccessor(0, one), 'changed br'],

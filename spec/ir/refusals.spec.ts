@@ -30,7 +30,7 @@ describe('a refused edit says what, to which node, and why', () => {
   const FOREIGN = 'belongs to another context';
   const BAD_PARTS = 'it needs a name, result types and a count of regions';
   const BAD_ATTRIBUTE =
-    "attribute 'n' must be a string, a finite number, a boolean, a type, metadata, or an array of those";
+    "attribute 'n' must be a string, a number, a bigint, a boolean, a type, metadata, or an array of those";
 
   /** Each row has the whole message and the edit. A third item prepares, and what it returns is given to the edit. */
   const REFUSALS = {
@@ -274,7 +274,7 @@ describe('a refused edit says what, to which node, and why', () => {
       ['cannot rename i32 1: a constant is immutable', () => ir.int(1).setName('one')],
       ['cannot replace the uses of i32 1: a constant has no use list', () => ir.int(1).replaceAllUsesWith(a)],
       [`cannot set an attribute of ${X}: its name must be a string`, () => x.setAttribute(1, 1)],
-      ...[NaN, null, {}].map((content) => [BAD_ATTRIBUTE, () => x.setAttribute('n', content)]),
+      ...[Symbol(), null, {}].map((content) => [BAD_ATTRIBUTE, () => x.setAttribute('n', content)]),
       [BAD_ATTRIBUTE, () => x.setAttribute('n', [one])],
       [`cannot split ${ONE}: expected an operation, not undefined`, () => one.splitBefore()],
       [`cannot split ${ONE}: ${X} is not in it`, () => one.splitBefore(x)],

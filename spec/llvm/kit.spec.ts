@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
-import { EditError } from '../../lib/index.js';
+import { EditError, Tracker } from '../../lib/index.js';
 import * as llvm from '../../lib/llvm/index.js';
 import { inFunction } from '../support/bodies.js';
 import { load, LOOP } from '../support/ir.js';
@@ -50,6 +50,23 @@ describe('SsaUpdater', () => {
     updater.rewriteUses(value('x'));
     return updater;
   };
+
+  it('refuses to go on after a revert of its phis', () => {
+    const ir = load(DIAMOND);
+    const updater = Tracker.of(ir.context).transact(() => joinBoth(ir), { keepIf: () => false });
+    expect(() => updater.valueAtStart(ir.block('join'))).to.throw('make a new updater');
+  });
+
+  it('refuses to go on after a change of edges, but not after one of a terminator alone', () => {
+    const ir = load(DIAMOND);
+    const updater = joinBoth(ir);
+    const jump = ir.block('left').last;
+    jump.clone().insertAfter(jump);
+    jump.erase();
+    expect(updater.valueAtStart(ir.block('join')).name).to.equal('both');
+    ir.block('left').last.setSuccessor(0, ir.block('right'));
+    expect(() => updater.valueAtStart(ir.block('join'))).to.throw('make a new updater');
+  });
 
   it('joins two definitions', () => {
     expect(edited(DIAMOND, joinBoth)).to.include('%both = phi i32 [ %x, %left ], [ %y, %right ]\n  ret i32 %both');

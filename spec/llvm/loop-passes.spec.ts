@@ -191,7 +191,7 @@ describe('indvars', () => {
       l: %q = phi ptr [ %p, %e ], [ %r, %l ]  %i = phi i8 [ 0, %e ], [ %j, %l ]  %j = add i8 %i, 1
       %r = getelementptr inbounds i8, ptr %q, i64 1  %more = icmp ne ptr %r, %end  br i1 %more, label %l, label %x
       x: ret i8 %j`;
-    const targets = ['', 'target triple = "avr"', 'target datalayout = "p:64:64:64:32"'];
+    const targets = ['', 'target triple = "msp430"', 'target datalayout = "p:64:64:64:32"'];
     expect(targets.map((target) => returned(after('indvars', body, target)).block.name)).to.eql(['e', 'l', 'l']);
   });
 });

@@ -50,7 +50,8 @@ describe('simplifycfg', () => {
 
     const chain = ({ first = 'eq i32 %a, 1', second = 'eq i32 %a, 2', extra = '', hints = '', exits = EXITS } = {}) =>
       `%x = icmp ${first}; br i1 %x, label %t, label %n${hints}; n:; ${extra}%y = icmp ${second}; br i1 %y, label %t, label %e; ${exits}`;
-    const joined = (list, exits = EXITS) => `%x = icmp eq i32 %a, 1; ${cases('%a', list)}; ${exits}`;
+    const joined = (list, exits = EXITS) =>
+      `%x = icmp eq i32 %a, 1; %0 = freeze i32 %a; ${cases('%0', list)}; ${exits}`;
     turns(
       'joins a chain, without its weights',
       chain({ hints: ', !prof !3' }),
@@ -59,7 +60,7 @@ describe('simplifycfg', () => {
     turns(
       'joins an inequality',
       chain({ second: 'ne i32 %a, 2' }),
-      `%x = icmp eq i32 %a, 1; switch i32 %a, label %t [; i32 2, label %e; ]; ${EXITS}`,
+      `%x = icmp eq i32 %a, 1; %0 = freeze i32 %a; switch i32 %0, label %t [; i32 2, label %e; ]; ${EXITS}`,
     );
     turns('repeats no case', chain({ second: 'eq i32 %a, 1' }), joined('i32 1, label %t'));
     keeps('joins no tests of two values', chain({ second: 'eq i32 %b, 2' }));

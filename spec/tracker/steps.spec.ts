@@ -260,7 +260,7 @@ describe('a tracker of a list', () => {
     expect(() => tracker.apply(tracker.currentStep)).to.throw(TypeError, 'apply() takes a list');
     expect(() => tracker.lookBack(tracker.currentStep, () => {})).to.throw(TypeError, 'lookBack() takes a list');
     expect(() => tracker.goTo(0)).to.throw(TypeError, 'goTo() takes one of');
-    expect(await tracker.transactAsync(list.pop, list.pop).catch(String)).to.include('must be options');
+    expect(await tracker.transactAsync(list.pop, list.pop).catch(String)).to.include('must be an object');
   });
 
   it('refuses calls that do not fit its state, and says what to do', async () => {

@@ -1,6 +1,7 @@
 import type { Operation } from '../../ir/operation.js';
 import { findGlobal, LlvmFunction } from '../../llvm/ir/globals.js';
 import { typeOf, type LlvmType } from '../../llvm/ir/types.js';
+import { checkOptions } from '../../stream/options.js';
 import { Code } from './code.js';
 import { checkType, packLanes } from './instructions.js';
 import { Machine } from './machine.js';
@@ -68,6 +69,7 @@ export function interpret(
   args: readonly bigint[],
   options: InterpretOptions = {},
 ): Execution {
+  checkOptions('interpret()', options, ['stepLimit', 'frozen']);
   const { stepLimit = DEFAULT_STEP_LIMIT, frozen } = options;
   const target = LlvmFunction.of(findGlobal(module, name));
   const types = target?.parameters.map(typeOf) ?? [];

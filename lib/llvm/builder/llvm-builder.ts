@@ -10,6 +10,7 @@ import { Operation } from '../../ir/operation.js';
 import type { Type } from '../../ir/type.js';
 import { Result, Value } from '../../ir/value.js';
 import { EditError } from '../../stream/edit-error.js';
+import { checkOptions } from '../../stream/options.js';
 import { Call } from '../ir/call.js';
 import { llvm } from '../ir/dialect.js';
 import { LlvmFunction, moduleOf } from '../ir/globals.js';
@@ -146,16 +147,23 @@ export class LlvmBuilder extends ModuleBuilder {
       readonly count?: Value;
     } = {},
   ): Value {
+    checkOptions('alloca()', options, ['name', 'align', 'count']);
     const address = this.pointerIn(moduleOf(this.insertionPoint?.block.parent ?? null), type as LlvmType, 'A');
-    return this.value('alloca', options.count ? [options.count] : [], address, options, {
-      allocatedType: type,
-      align: options.align,
-    });
+    return this.value(
+      'alloca',
+      options.count ? [options.count] : [],
+      address,
+      { name: options.name },
+      {
+        allocatedType: type,
+        align: options.align,
+      },
+    );
   }
 
   /** Reads a value of `type` through a pointer. */
   load(type: Type, pointer: Value, options: AccessOptions = {}): Value {
-    return this.value('load', [pointer], type, options, accessAttributes(options));
+    return this.value('load', [pointer], type, { name: options.name }, accessAttributes(options));
   }
 
   /** Writes a value through a pointer. */
@@ -225,7 +233,8 @@ export class LlvmBuilder extends ModuleBuilder {
       readonly cleanup?: boolean;
     } = {},
   ): Value {
-    return this.value('landingpad', clauses, type, options, { cleanup: options.cleanup || undefined });
+    checkOptions('landingPad()', options, ['name', 'cleanup']);
+    return this.value('landingpad', clauses, type, { name: options.name }, { cleanup: options.cleanup || undefined });
   }
 
   /** Passes on an exception that a landing pad has caught. */
@@ -270,6 +279,7 @@ export class LlvmBuilder extends ModuleBuilder {
     options: CallOptions,
     successors?: Block[],
   ): Call {
+    checkOptions(opcode, options, ['name', 'flags', 'type']);
     const address = callee instanceof LlvmFunction ? callee.address : callee;
     const target = LlvmFunction.of(address?.definition);
     const given = args.map(typeIn);
@@ -284,8 +294,9 @@ export class LlvmBuilder extends ModuleBuilder {
       callingConvention: target?.op.attribute('callingConvention'),
       functionType: type.variadic ? type : undefined,
     };
+    const rest = { name: options.name, flags: options.flags };
     const result = type.returnType.kind === 'void' ? null : type.returnType;
-    return new Call(this.insert(this.make(opcode, [...args, address], result, options, attributes, successors)));
+    return new Call(this.insert(this.make(opcode, [...args, address], result, rest, attributes, successors)));
   }
 
   private value(
@@ -317,6 +328,7 @@ export class LlvmBuilder extends ModuleBuilder {
     attributes: Attributes | undefined,
     successors?: readonly Block[],
   ): Operation {
+    if (options !== undefined) checkOptions(opcode, options, ['name', 'flags']);
     const { context, location } = this;
     const isBare = attributes === undefined && options?.flags === undefined && location === undefined;
     const list = isBare ? NO_ATTRIBUTES : this.listAttributes(options?.flags, attributes);
@@ -358,7 +370,9 @@ function refuseIndices(opcode: string, operands: readonly Value[]): never {
   throw new EditError('type-mismatch', `cannot build '${opcode}': its indices do not fit (${types})`);
 }
 
-function accessAttributes({ align, volatile, ordering }: AccessOptions): Attributes {
+function accessAttributes(options: AccessOptions): Attributes {
+  checkOptions('a load or a store', options, ['name', 'align', 'volatile', 'ordering']);
+  const { align, volatile, ordering } = options;
   if (ordering !== undefined && align === undefined)
     throw new EditError('invalid-argument', 'an atomic access needs an alignment');
   return { volatile: volatile || undefined, ordering, align };

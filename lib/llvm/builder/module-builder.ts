@@ -7,13 +7,14 @@ import type { Value } from '../../ir/value.js';
 import { encodeUtf8 } from '../../source/decode.js';
 import type { Context } from '../../stream/context.js';
 import { EditError } from '../../stream/edit-error.js';
+import { checkOptions } from '../../stream/options.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Constants, isGlobal } from '../ir/constants.js';
 import { llvm } from '../ir/dialect.js';
 import { GlobalVariable, LlvmFunction, type Linkage } from '../ir/globals.js';
 import { typeOf, Types, type FunctionType, type LlvmType, type StructType } from '../ir/types.js';
+import { spacesOf } from '../syntax/default-spaces.js';
 import { quote } from '../syntax/strings.js';
-import { addressSpaceIn } from '../syntax/type-reader.js';
 import { foldConstants } from './fold.js';
 
 /** Options for a new function or global variable. */
@@ -38,6 +39,7 @@ export abstract class ModuleBuilder extends Builder {
 
   /** Adds a function without a body to the end of a module. */
   declareFunction(module: Operation, name: string, type: FunctionType, options: GlobalOptions = {}): LlvmFunction {
+    checkOptions('a function', options, ['linkage']);
     const { linkage } = options;
     if (type?.kind !== 'function') throw new EditError('type-mismatch', `a function cannot have type ${type}`);
     const address = this.pointerIn(module, type, 'P');
@@ -77,6 +79,7 @@ export abstract class ModuleBuilder extends Builder {
       readonly constant?: boolean;
     } = {},
   ): GlobalVariable {
+    checkOptions('globalVariable()', options, ['linkage', 'constant']);
     const operands = 'type' in content ? [content] : [];
     const valueType = 'type' in content ? typeOf(content) : content;
     if (operands.some((each) => each.kind !== 'constant' && !isGlobal(each)))
@@ -104,6 +107,7 @@ export abstract class ModuleBuilder extends Builder {
       readonly packed?: boolean;
     } = {},
   ): StructType {
+    checkOptions('namedStruct()', options, ['packed']);
     const { packed = false } = options;
     const type = this.types.identified(name, fields && this.types.struct(fields).fields, packed);
     const known = attributeOf(bodyOf(module).parent!, 'types') ?? [];
@@ -115,10 +119,7 @@ export abstract class ModuleBuilder extends Builder {
 
   /** @internal A pointer as the module writes them, in the address space that its layout gives to `use`. */
   protected pointerIn(module: Operation | undefined, pointee: LlvmType, use: 'A' | 'G' | 'P'): LlvmType {
-    return this.types.pointer(
-      addressSpaceIn(String(module?.attribute('dataLayout')), use),
-      module?.attribute('typedPointers') ? pointee : undefined,
-    );
+    return this.types.pointer(spacesOf(module).get(use)!, module?.attribute('typedPointers') ? pointee : undefined);
   }
 
   private addGlobal(

@@ -2,6 +2,7 @@
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import { mayHaveUndefBits } from '../analysis/definedness.js';
 import { isSpeculatable, mayTrap } from '../analysis/effects.js';
 import { integerOf } from '../ir/constants.js';
 import { LlvmFunction } from '../ir/globals.js';
@@ -13,6 +14,7 @@ import { bodyOf, builderBefore, forgetEdge, hasAddressTaken, solePredecessorOf }
 
 const MAX_SPECULATED = 2;
 const MAX_SELECTS = 2;
+const TESTS: ReadonlySet<string> = new Set(['icmp', 'freeze']);
 
 /** A fuzzer finds its way by the branches that a function takes. */
 function keepsBranches(block: Block): boolean {
@@ -107,10 +109,20 @@ function dispatchOf(terminator: Operation): Dispatch | undefined {
   return { condition: test.left, cases: [{ value: test.right, destination }], defaultDestination };
 }
 
-/** Whether a block holds nothing but its terminator, and perhaps a comparison that only that uses. */
+/** Whether a block holds nothing but its terminator, and perhaps a comparison or a `freeze` that only that uses. */
 function onlyDispatches(block: Block): boolean {
   const test = block.last!.operand(0).definition;
-  return bodyOf(block, 1)?.every((op) => op === test && op.name === 'icmp' && op.result.users.length === 1) === true;
+  return bodyOf(block, 1)?.every((op) => op === test && TESTS.has(op.name) && op.result.users.length === 1) === true;
+}
+
+function unfrozen(value: Value): Value {
+  return value.definition?.name === 'freeze' ? value.definition.operand(0) : value;
+}
+
+/** Whether the first test's value may decide the second too. A `freeze` that only the second has may pick the same bits. */
+function testOneValue(first: Dispatch, second: Dispatch, secondBlock: Block): boolean {
+  const tested = second.condition.block === secondBlock ? unfrozen(second.condition) : second.condition;
+  return tested === first.condition || tested === unfrozen(first.condition);
 }
 
 /** Joins a chain of tests of one value for constants into a switch. */
@@ -119,7 +131,13 @@ export function formSwitch(block: Block): void {
   const next = first?.defaultDestination;
   if (first === undefined || next === undefined || next === block || next.first!.name === 'phi') return;
   const second = dispatchOf(next.last!);
-  if (second?.condition !== first.condition || solePredecessorOf(next) === undefined || hasAddressTaken(next)) return;
+  if (
+    second === undefined ||
+    !testOneValue(first, second, next) ||
+    solePredecessorOf(next) === undefined ||
+    hasAddressTaken(next)
+  )
+    return;
   if (!onlyDispatches(next) || keepsBranches(block)) return;
   // One switch could not say which of its edges a loop's hints are for.
   if (!hasLoopHints(block.last!) && !hasLoopHints(next.last!)) joinDispatches(block, first, second);
@@ -138,7 +156,11 @@ function joinDispatches(block: Block, first: Dispatch, second: Dispatch): void {
   for (const target of targets) for (const phi of Phi.allIn(target)) phi.addEntry(phi.valueFor(next)!, block);
   for (const target of next.successors) forgetEdge(next, target);
   const old = block.last!;
-  const joined = builderBefore(old).switch(first.condition, defaultDestination, [...first.cases, ...added]);
+  // Some bits of a value may be `undef` while the others decide each comparison. A switch on it would be undefined.
+  const isSwitchedOn = old.name === 'switch' || (next.last!.name === 'switch' && second.condition === first.condition);
+  const isSafe = isSwitchedOn || !mayHaveUndefBits(first.condition);
+  const condition = isSafe ? first.condition : builderBefore(old).freeze(first.condition);
+  const joined = builderBefore(old).switch(condition, defaultDestination, [...first.cases, ...added]);
   promises.forReplace(old, joined.op);
   old.erase();
   next.erase();

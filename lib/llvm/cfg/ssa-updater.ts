@@ -4,6 +4,8 @@ import type { Block } from '../../ir/block.js';
 import { checkAttached, checkPartner, describe, refuse } from '../../ir/checks.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import { Operation } from '../../ir/operation.js';
+import type { Region } from '../../ir/region.js';
+import { planReplacement } from '../../ir/replace.js';
 import type { Type } from '../../ir/type.js';
 import type { Use } from '../../ir/use.js';
 import type { Value } from '../../ir/value.js';
@@ -16,7 +18,9 @@ import { iteratedFrontier } from './frontiers.js';
 
 /** The control flow as it was at the first question. */
 interface Flow {
-  readonly tree: DominatorTree;
+  tree: DominatorTree;
+  /** Each block, followed by its successors and a gap. */
+  readonly edges: readonly (Block | null)[];
   /** The blocks that need a phi if the variable is asked for there. */
   readonly joins: ReadonlySet<Block>;
 }
@@ -25,7 +29,7 @@ interface Flow {
  * Finds the value of a variable that has several definitions in one function, and inserts the phis that this needs.
  * Give it all definitions first, and then ask. Where no definition reaches, the value is poison.
  *
- * It remembers its answers, so make a new one after a change to the function's edges, or after a revert.
+ * It remembers its answers, so it refuses to go on after a change to the function's edges, or a revert of its phis.
  */
 export class SsaUpdater {
   private readonly definitions = new Map<Block, Value>();
@@ -33,6 +37,8 @@ export class SsaUpdater {
   /** New phis that have no entries yet. */
   private readonly unfilled: Phi[] = [];
   private flow: Flow | undefined;
+  /** A revert that takes any of the phis away takes this one. */
+  private latestPhi: Operation | undefined;
 
   /** `name` is the hint for new phis. */
   constructor(
@@ -93,9 +99,15 @@ export class SsaUpdater {
       for (const use of uses) if (use.role !== 'debug') use.user.setOperand(use.index, this.valueFor(use));
       for (const use of uses.filter(({ role }) => role === 'debug')) {
         const value = this.definitionBefore(use.user) ?? this.find(use.user.block!);
-        old.replaceUsesWithIf(value.kind === 'block' ? this.poison : value, (each) => each === use);
+        if (use.value === old && use.isListed)
+          planReplacement(old, value.kind === 'block' ? this.poison : value, [use])();
       }
     });
+  }
+
+  /** A phi that its user has erased is no sign of a revert, which only detaches it. */
+  private get wasReverted(): boolean {
+    return this.latestPhi?.block === null && !this.latestPhi.erased;
   }
 
   private get poison(): Value {
@@ -120,6 +132,7 @@ export class SsaUpdater {
     const op = Operation.create(found.context, llvm, 'phi', { resultTypes: [this.type] });
     op.result.setName(this.name);
     InsertionPoint.atStart(found).insert(op);
+    this.latestPhi = op;
     this.startValues.set(found, op.result);
     this.unfilled.push(Phi.of(op)!);
     return op.result;
@@ -150,10 +163,31 @@ export class SsaUpdater {
       if (stranger)
         refuse('invalid-argument', 'find a value in', block, `${describe(stranger)} is not in its function`);
       const tree = dominatorsOf(block.region!);
-      this.flow = { tree, joins: iteratedFrontier(tree, this.definitions.keys()) };
+      this.flow = { tree, edges: edgesOf(block.region!), joins: iteratedFrontier(tree, this.definitions.keys()) };
     }
     if (this.flow.tree.region !== block.region)
       refuse('invalid-argument', 'find a value in', block, 'the variable is in another function');
+    if (this.wasReverted || !isCurrent(this.flow))
+      refuse(
+        'conflict',
+        'find a value in',
+        block,
+        'its function has changed since the last question, so make a new updater',
+      );
     return this.flow;
   }
+}
+
+function edgesOf(region: Region): (Block | null)[] {
+  return region.blocks.flatMap((block) => [block, ...block.successors, null]);
+}
+
+/** The cached tree stays until a terminator or a block is edited. Only then are the edges compared. */
+function isCurrent(flow: Flow): boolean {
+  const tree = dominatorsOf(flow.tree.region);
+  if (tree === flow.tree) return true;
+  const edges = edgesOf(tree.region);
+  if (edges.length !== flow.edges.length || edges.some((each, at) => each !== flow.edges[at])) return false;
+  flow.tree = tree;
+  return true;
 }

@@ -3,6 +3,7 @@ import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import type { IrPass } from '../../transforms/ir-program.js';
+import { isWellDefined } from '../analysis/definedness.js';
 import { builderBefore } from '../cfg/edges.js';
 import { ConditionalBranch } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
@@ -11,7 +12,6 @@ import type { Expression } from '../scev/expression.js';
 import { inductionOf } from '../scev/induction.js';
 import { ReusableValues } from '../scev/reuse.js';
 import { ScalarEvolution } from '../scev/scalar-evolution.js';
-import { isWellDefined } from '../simplify/simplify.js';
 
 /** The most values that are followed back from a loop's test in search of those that need no `freeze`. */
 const MAX_FOLLOWED = 64;

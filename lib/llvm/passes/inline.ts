@@ -4,6 +4,7 @@ import { PipelineError, type Combinator, type Pipeline, type Stage, type UnitPas
 import type { StageTools } from '../../pipeline/stage-tools.js';
 import { toStage } from '../../pipeline/stage.js';
 import type { Work } from '../../pipeline/work.js';
+import { checkOptions } from '../../stream/options.js';
 import { bottomUp } from '../inlining/call-graph.js';
 import { callsIn, callsOf, DEFAULT_LIMIT, Heuristics, middleFirst } from '../inlining/heuristics.js';
 import { inlineCall } from '../inlining/inline-call.js';
@@ -29,6 +30,7 @@ export function inline(
   cleanUp: Pipeline<Operation, Operation>,
   options: InlineOptions = {},
 ): Stage<Operation, Operation> {
+  checkOptions('inline()', options, ['limit']);
   const { limit = DEFAULT_LIMIT } = options;
   const inner = toStage(cleanUp);
   if (inner.scope !== 'unit') throw new PipelineError('inline cleans up with passes on functions, not on the module');

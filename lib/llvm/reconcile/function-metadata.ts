@@ -1,4 +1,5 @@
 import type { Operation } from '../../ir/operation.js';
+import { EditError } from '../../stream/edit-error.js';
 import { attributeOf } from '../ir/attributes.js';
 import { holderOf, namesGlobals } from '../ir/holders.js';
 import type { MetadataNode } from '../ir/metadata.js';
@@ -31,6 +32,27 @@ const indexShareable = (table: readonly MetadataNode[]): Map<number, MetadataNod
   byHash(table.filter((node) => !isAnonymous(node)));
 
 const compileUnitsOf = (module: Operation): MetadataNode[] => [attributeOf(module, '!llvm.dbg.cu') ?? []].flat();
+
+/** A module's compile units, by the file and the compiler that each came from. */
+function compileUnitsByOrigin(module: Operation): Map<string, MetadataNode[]> {
+  const units = new Map<string, MetadataNode[]>();
+  for (const unit of compileUnitsOf(module)) {
+    const file = unit.field('file');
+    const place = typeof file === 'object' ? file : unit;
+    const origin = [place.field('directory'), place.field('filename'), unit.field('producer')].join();
+    if (!units.has(origin)) units.set(origin, []);
+    units.get(origin)!.push(unit);
+  }
+  return units;
+}
+
+/** Whether a compile unit leads to a node, as it does to a subprogram through a static variable of that. */
+function isNamedByUnit(node: MetadataNode, module: Operation): boolean {
+  const reached = new Set(compileUnitsOf(module));
+  // The loop also reaches what it adds.
+  for (const each of reached) for (const child of each.children) reached.add(child);
+  return reached.has(node);
+}
 
 /**
  * Finds the metadata for one function. An anonymous node can only be one that the function has already. Any other may
@@ -81,6 +103,15 @@ export class FunctionMetadata implements NodeSearch {
     for (const node of nodesUsedBy(op, () => false)) this.nodes.of(node);
   }
 
+  /** A new subprogram would leave behind the variables and types that the module's compile units list for the old one. */
+  refuseOrphans(source: Operation): void {
+    const [old, wanted] = [this.target, source].map((fn) => fn.attribute('!dbg') as MetadataNode | undefined);
+    if (old === undefined || wanted === undefined || !this.nodes.created.has(wanted)) return;
+    if (!isNamedByUnit(wanted, this.sourceModule) || !isNamedByUnit(old, this.module)) return;
+    const reason = "the source has changed its subprogram, which the module's own debug information names";
+    throw new EditError('conflict', `cannot reconcile one function: ${reason}`, this.target);
+  }
+
   newCompileUnits(): MetadataNode[] {
     return [...this.nodes.created.values()].filter(isCompileUnit);
   }
@@ -107,11 +138,14 @@ export class FunctionMetadata implements NodeSearch {
     const table = attributeOf(module, 'metadata');
     if (earlier?.module === module && earlier.table === table) return earlier;
 
-    // A compile unit belongs to the module, and leads to much of its metadata. So it is neither compared nor copied.
+    // A compile unit belongs to the module, and leads to much of its metadata. So it is known by its origin alone.
     const equality = new NodeEquality();
-    const olds = compileUnitsOf(module);
-    const wanteds = compileUnitsOf(sourceModule);
-    if (olds.length === wanteds.length) wanteds.forEach((unit, index) => equality.assume(unit, olds[index]));
+    const olds = compileUnitsByOrigin(module);
+    for (const [origin, wanteds] of compileUnitsByOrigin(sourceModule)) {
+      const namesakes = olds.get(origin);
+      if (namesakes?.length === wanteds.length)
+        wanteds.forEach((unit, index) => equality.assume(unit, namesakes[index]));
+    }
     return { module, table, equality };
   }
 }

@@ -33,6 +33,7 @@ export function reconcileFunction(target: Operation, source: Operation): void {
   const followers = findFollowers(matching, imports);
   for (const user of [source, ...followers.keys()]) imports.addUsedBy(user);
   metadata.translate(source);
+  metadata.refuseOrphans(source);
   // A global can have metadata, and metadata can name a global. The loop also reaches what it adds.
   const addHolders = (): void => {
     for (const node of metadata.nodes.created.keys()) {

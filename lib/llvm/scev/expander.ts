@@ -3,6 +3,7 @@ import { loopsOf } from '../../analysis/loops.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import { checkOptions } from '../../stream/options.js';
 import { Tracker } from '../../tracker/tracker.js';
 import { eraseDead, isDead } from '../../transforms/dce.js';
 import { isAvailableAt } from '../../transforms/reuse.js';
@@ -47,6 +48,7 @@ export function expand(
   point: InsertionPoint,
   options: ExpandOptions = {},
 ): Expansion | undefined {
+  checkOptions('expand()', options, ['budget']);
   const { budget = Infinity } = options;
   if (point.block.parent !== evolution.op) throw new RangeError('the point is not in the function that was analysed');
   return expandReusing(new ReusableValues(evolution), expression, point, budget);

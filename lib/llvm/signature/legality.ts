@@ -2,6 +2,7 @@
 import { checkPartner, describe, refuse } from '../../ir/checks.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Use } from '../../ir/use.js';
+import { checkOptions } from '../../stream/options.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { findAttribute } from '../ir/function-attributes.js';
@@ -31,6 +32,11 @@ export function whySignatureIsFixed(op: Operation, change: SignatureChange = {})
 }
 
 function checkChange(fn: LlvmFunction, change: SignatureChange): void {
+  checkOptions('a change of signature', change, ['parameters', 'restore', 'result']);
+  if (change.result) checkOptions('a new result', change.result, ['type', 'attributes', 'returned', 'restore']);
+  for (const parameter of [change.parameters].flat())
+    if (typeof parameter === 'object' && parameter !== null)
+      checkOptions('a new parameter', parameter, ['type', 'name', 'attributes', 'argument']);
   const { type, op } = fn;
   const parameters = newParametersOf(fn, change);
   const parameterTypes = parameters.map((each, index) => {

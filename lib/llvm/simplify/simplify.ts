@@ -2,12 +2,12 @@ import { dominatorsOf } from '../../analysis/cache.js';
 import { sameAttribute } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import { isWellDefined } from '../analysis/definedness.js';
 import { mayTrap } from '../analysis/effects.js';
 import { foldConstants } from '../builder/fold.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { Constants, formOf, integerOf, isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
-import { findAttribute } from '../ir/function-attributes.js';
 import { GlobalVariable, isInterposable } from '../ir/globals.js';
 import { GetElementPtr, MemoryAccess, Select } from '../ir/instructions.js';
 import { CASTS, INTEGER_BINARY } from '../ir/opcodes.js';
@@ -54,17 +54,6 @@ function byOpcode(op: Operation): Value | undefined {
       if (INTEGER_BINARY.has(op.name)) return simplifyBinary(op);
       return (CASTS.has(op.name) ? simplifyCast(op) : undefined) ?? foldFloat(op);
   }
-}
-
-/** Whether a value is surely neither undef nor poison. */
-export function isWellDefined(value: Value): boolean {
-  if (value.kind === 'constant') return /^(integer|float|null|zeroinitializer)$/.test(formOf(value)!);
-  if (value.kind === 'argument')
-    return (
-      findAttribute((value as Value & Pick<Operation, 'attribute'>).attribute('attributes'), 'noundef') !== undefined
-    );
-  // An alias is not among these, since it stands for an expression, which may be poison.
-  return /^(freeze|alloca|global|function)$/.test(value.definition!.name);
 }
 
 export function simplifyPhi(op: Operation): Value | undefined {

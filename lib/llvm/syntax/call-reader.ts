@@ -8,7 +8,7 @@ export function readCall(reader: InstructionReader): LlvmType {
   const { attributes, types, values } = readers;
   reader.set('callingConvention', attributes.callingConvention());
   reader.set('returnAttributes', attributes.parameterAttributes() || undefined);
-  const space = types.addressSpace() ?? types.layoutSpace('P');
+  const space = types.codeSpace((name, value) => reader.set(name, value));
   const written = types.type();
   // The callee's type may depend on the arguments, so it is read after them.
   const calleeStart = lexer.start;

@@ -10,6 +10,8 @@ export interface Excerpt {
   readonly standIns: ReadonlyMap<Value, Operation>;
   /** The names under which members that have none are printed. Any other such member gets a number. */
   readonly names: ReadonlyMap<Value, string>;
+  /** The private members that assembly names. Their linkage stays, since it is part of their symbols. */
+  readonly keptPrivate: ReadonlySet<Operation>;
   /** Whether it is only to be compiled and measured, so that debug information is left out. */
   readonly isCodeOnly: boolean;
 }
@@ -18,7 +20,11 @@ export interface Excerpt {
 export const DEBUG_ATTACHMENTS: ReadonlySet<string> = new Set(['!dbg', '!DIAssignID', '!llvm.loop', '!heapallocsite']);
 
 /** The words in front of a global that an excerpt writes differently, by the attribute that each stands for. */
-export function prefixesInExcerpt(global: Operation, { isCodeOnly }: Excerpt): Map<string, string> | undefined {
+export function prefixesInExcerpt(
+  global: Operation,
+  { isCodeOnly, keptPrivate }: Excerpt,
+): Map<string, string> | undefined {
+  if (keptPrivate.has(global)) return undefined;
   // A code generator drops nothing, and where it puts a variable depends on its linkage.
   if (!isDiscardable(global) || (isCodeOnly && global.name === 'global')) return undefined;
   // A tool could drop a discardable definition as unused.

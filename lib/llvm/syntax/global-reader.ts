@@ -107,7 +107,8 @@ export class GlobalReader {
       this.set('parameterAttributes', Object.freeze(parameters.map((each) => each.attributes)));
     }
     this.set('unnamedAddress', lexer.takeOneOf(UNNAMED_ADDRESS));
-    const address = types.pointerTo(type, types.addressSpace() ?? types.layoutSpace('P'));
+    const space = types.codeSpace((key, value) => this.set(key, value));
+    const address = types.pointerTo(type, space);
     const operands = this.functionProperties(name);
     if (hasBody) this.attachments();
     const op = readers.append(

@@ -8,6 +8,7 @@ import { LlvmFunction } from '../ir/globals.js';
 import { AttributeGroup, MetadataNode } from '../ir/metadata.js';
 import { CASTS, FLAG_RANKS, FLOAT_BINARY, INTEGER_BINARY } from '../ir/opcodes.js';
 import { typeOf, type LlvmType } from '../ir/types.js';
+import { SPELT_SPACE } from './default-spaces.js';
 import type { Names } from './names.js';
 import { quote, spellMetadataName } from './strings.js';
 
@@ -19,7 +20,7 @@ const USUAL_ALIGNMENTS = new Map<AttributeValue, string>([1, 2, 4, 8, 16].map((b
 export class InstructionPrinter {
   constructor(
     private readonly names: Names,
-    readonly programAddressSpace: number,
+    readonly codeSpace: { readonly number: number; readonly isImplied: boolean },
     private readonly hiddenAttachments?: ReadonlySet<string>,
   ) {}
 
@@ -55,10 +56,12 @@ export class InstructionPrinter {
     return text;
   }
 
-  /** Where code lives is spelt out unless both it and the default are 0. */
-  codeAddressSpace(address: LlvmType): string {
+  /** Where code lives is spelt out, unless it is the default, and that is 0 or is left to the triple. */
+  codeAddressSpace(op: Operation, address: LlvmType): string {
+    const { number, isImplied } = this.codeSpace;
     const space = address.kind === 'pointer' ? address.addressSpace : 0;
-    return space === 0 && this.programAddressSpace === 0 ? '' : ` addrspace(${space})`;
+    const goesUnsaid = space === number && (space === 0 || (isImplied && op.attribute(SPELT_SPACE) === undefined));
+    return goesUnsaid ? '' : ` addrspace(${space})`;
   }
 
   private debugRecord(op: Operation): string {
@@ -202,7 +205,7 @@ export class InstructionPrinter {
     const head =
       spaced(op, 'callingConvention') +
       spaced(op, 'returnAttributes') +
-      this.codeAddressSpace(typeOf(call.callee)) +
+      this.codeAddressSpace(call.op, typeOf(call.callee)) +
       type;
     const text = `${head} ${names.of(call.callee)}(${list})${this.functionAttributes(op)}`;
     return op.attribute('bundles') === undefined ? text : text + this.bundles(call);

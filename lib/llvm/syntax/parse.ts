@@ -4,12 +4,12 @@ import type { Operation } from '../../ir/operation.js';
 import { decodeSource } from '../../source/decode.js';
 import type { ParseOptions } from '../../source/options.js';
 import { Context } from '../../stream/context.js';
+import { checkOptions } from '../../stream/options.js';
 import { Call } from '../ir/call.js';
 import { createModule } from '../ir/module.js';
 import { typeOf } from '../ir/types.js';
 import { GlobalReader } from './global-reader.js';
 import { COMDAT_KINDS } from './keywords.js';
-import { LayoutString } from './layout-string.js';
 import { Lexer } from './lexer.js';
 import { Readers } from './readers.js';
 import { spellName } from './strings.js';
@@ -17,6 +17,7 @@ import { WrongPointerMode, type PointerMode } from './type-reader.js';
 
 /** Reads the text that LLVM 14 to 22 write, and returns the module. Bad input throws a `ParseError`. */
 export function parse(source: string | Uint8Array, options: ParseOptions = {}): Operation {
+  checkOptions('parse()', options, ['context', 'filename', 'onOperation']);
   const { context = new Context(), filename = '<input>', onOperation } = options;
   const text = decodeSource(source, filename);
   for (let mode: PointerMode = 'undecided'; ;) {
@@ -138,8 +139,8 @@ class ModuleReader {
     if (word !== 'triple' && word !== 'datalayout') lexer.unexpected("'triple' or 'datalayout'");
     this.skipToValue();
     const text = lexer.expectString();
-    if (word === 'datalayout') this.readers.types.layout = new LayoutString(text);
     this.module.setAttribute(word === 'triple' ? 'triple' : 'dataLayout', text);
+    this.readers.types.useSpacesOf(this.module);
   }
 
   private namedMetadata(): void {

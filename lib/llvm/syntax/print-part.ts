@@ -127,7 +127,7 @@ class PartPrinter extends Printer {
     const list = parameters.map((type, index) => `${type} ${view.parameterAttributes(index)}`.trimEnd());
     if (variadic) list.push('...');
     const head = `${spaced(op, 'callingConvention')}${spaced(op, 'returnAttributes')} ${returnType} ${names.of(op.result)}`;
-    const tail = spaced(op, 'unnamedAddress') + instructions.codeAddressSpace(typeOf(op.result));
+    const tail = spaced(op, 'unnamedAddress') + instructions.codeAddressSpace(op, typeOf(op.result));
     return `${head}(${list.join(', ')})${tail}${instructions.functionAttributes(op)}`;
   }
 }

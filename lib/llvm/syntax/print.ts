@@ -5,12 +5,14 @@ import type { Value } from '../../ir/value.js';
 import type { PrintOptions, Spelling } from '../../printer/annotator.js';
 import { Page } from '../../printer/page.js';
 import { notePrint } from '../../analysis/repeated-prints.js';
+import { checkOptions } from '../../stream/options.js';
 import { attributeOf } from '../ir/attributes.js';
 import { LlvmConstant } from '../ir/constants.js';
 import { isDebugRecord } from '../ir/dialect.js';
 import { LlvmFunction, membersOf, moduleOf } from '../ir/globals.js';
 import { MetadataNode } from '../ir/metadata.js';
 import { structText, typeOf } from '../ir/types.js';
+import { impliesCodeSpace, spacesOf } from './default-spaces.js';
 import { DEBUG_ATTACHMENTS, prefixesInExcerpt, type Excerpt } from './excerpt.js';
 import { InstructionPrinter, spaced } from './instruction-printer.js';
 import { GLOBAL_PREFIXES, PLACEMENTS, SANITIZER_FLAGS } from './keywords.js';
@@ -18,7 +20,6 @@ import { GLOBAL_ORDER, Names } from './names.js';
 import { settledLines } from './settled-lines.js';
 import { quote, spellMetadataName, spellName } from './strings.js';
 import { Holes, type Template } from './template.js';
-import { addressSpaceIn } from './type-reader.js';
 
 /**
  * The text of a module in LLVM's layout, or of one function, global or instruction. Unnamed values are numbered afresh,
@@ -27,6 +28,7 @@ import { addressSpaceIn } from './type-reader.js';
  */
 export function print(op: Operation, options: PrintOptions = {}): string {
   if (op?.dialect?.name !== 'llvm') throw new TypeError('print() takes an operation of LLVM IR');
+  checkOptions('print()', options, ['annotators', 'positions', 'numberOf']);
   op.context.resume();
   const printer = new Printer(moduleOf(op), options);
   const isPlain = !options.annotators?.length && !options.positions && !options.numberOf;
@@ -63,7 +65,7 @@ export class Printer implements Spelling {
     this.names = names;
     this.instructions = new InstructionPrinter(
       this.names,
-      addressSpaceIn(String(module?.attribute('dataLayout')), 'P'),
+      { number: spacesOf(module).get('P')!, isImplied: impliesCodeSpace(module) },
       excerpt?.isCodeOnly ? DEBUG_ATTACHMENTS : undefined,
     );
   }
@@ -151,8 +153,8 @@ export class Printer implements Spelling {
 
   /** Writes what `write` does, from a template if it can. `form` tells apart the ways in which a member is written. */
   protected remember(op: Operation, form: string, write: () => void): void {
-    const space = this.instructions.programAddressSpace;
-    const question = space === 0 ? form : `${form} in address space ${space}`;
+    const { number, isImplied } = this.instructions.codeSpace;
+    const question = number === 0 ? form : `${form} in ${isImplied ? 'implied' : 'given'} address space ${number}`;
     const template = this.lifetime && cachedForContents(op, question, this.lifetime, () => this.templateOf(write));
     if (template === undefined) write();
     else this.page.writeChunk(template.fill(this.names));
@@ -250,7 +252,7 @@ export class Printer implements Spelling {
     page.write(`${this.functionHead(op)}(`);
     page.arguments(view.parameters, (each) => `${parameter(each.index)} ${names.of(each)}`, '', unnamed);
 
-    let tail = `)${spaced(op, 'unnamedAddress')}${instructions.codeAddressSpace(typeOf(op.result))}${instructions.functionAttributes(op)}`;
+    let tail = `)${spaced(op, 'unnamedAddress')}${instructions.codeAddressSpace(op, typeOf(op.result))}${instructions.functionAttributes(op)}`;
     for (const property of placements(op, [])) tail += ` ${property}`;
     tail += quoted(op, 'gc', ' gc ');
     const roles = attributeOf(op, 'operandRoles') ?? [];

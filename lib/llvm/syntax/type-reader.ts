@@ -3,7 +3,7 @@ import { clip, ParseError } from '../../source/parse-error.js';
 import { EditError } from '../../stream/edit-error.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Types, type LlvmType, type PointerType, type StructType } from '../ir/types.js';
-import { LayoutString } from './layout-string.js';
+import { impliesCodeSpace, spacesOf, SPELT_SPACE } from './default-spaces.js';
 import { Lexer } from './lexer.js';
 import { unescape } from './strings.js';
 
@@ -26,7 +26,8 @@ export class TypeReader {
   readonly structs: StructType[] = [];
   /** Old-style names for types that are not structs. Attributes that are kept as text may use them. */
   readonly aliases: string[] = [];
-  layout = new LayoutString('');
+  private spaces = spacesOf(undefined);
+  private isCodeSpaceImplied = false;
   private readonly named = new Map<string | number, LlvmType>();
   private readonly undefinedAt = new Map<LlvmType, number>();
   private readonly byWord = new Map<string, LlvmType | null>();
@@ -48,9 +49,17 @@ export class TypeReader {
     return addressSpace === 0 ? this.types.ptr : this.checked(() => this.types.pointer(addressSpace));
   }
 
-  /** The address space that the data layout gives to functions (`P`), allocas (`A`) or globals (`G`). */
-  layoutSpace(letter: string): number {
-    return this.layout.spaces.get(letter)!;
+  /** Takes the address spaces of a module, as far as that has been read. */
+  useSpacesOf(module: Operation): void {
+    this.spaces = spacesOf(module);
+    this.isCodeSpaceImplied = impliesCodeSpace(module);
+  }
+
+  /** The address space of a function or a callee. `mark` is given the attribute that keeps its spelling, if it needs one. */
+  codeSpace(mark: (name: string, value: string) => void): number {
+    const written = this.addressSpace();
+    if (written !== undefined && this.isCodeSpaceImplied) mark(SPELT_SPACE, 'written');
+    return written ?? this.spaces.get('P')!;
   }
 
   /** An optional `addrspace(N)`, or `addrspace("name")` with a name from the data layout. */
@@ -59,7 +68,7 @@ export class TypeReader {
     if (!lexer.takeWord('addrspace')) return undefined;
     lexer.expect('(');
     const { start, source } = lexer;
-    const space = lexer.at('string') ? this.layout.spaces.get(lexer.expectString()) : lexer.expectCount();
+    const space = lexer.at('string') ? this.spaces.get(lexer.expectString()) : lexer.expectCount();
     if (space === undefined) return lexer.fail(`the data layout names no address space ${clip(source, 40)}`, start);
     lexer.expect(')');
     return space;
@@ -227,16 +236,11 @@ export class TypeReader {
   }
 }
 
-/** The address space that a data layout gives to functions (`P`), allocas (`A`) or globals (`G`). */
-export function addressSpaceIn(dataLayout: string, letter: string): number {
-  return dataLayout.includes(letter) ? Number(new RegExp(`(?:^|-)${letter}(\\d+)`).exec(dataLayout)?.[1] ?? 0) : 0;
-}
-
 /** A type that an attribute such as `byval` holds as text; undefined if it cannot be read. */
 export function parseType(module: Operation, text: string): LlvmType | undefined {
   const lexer = new Lexer(text, '');
   const reader = new TypeReader(lexer, Types.of(module.context), 'opaque');
-  reader.layout = new LayoutString(String(module.attribute('dataLayout') ?? ''));
+  reader.useSpacesOf(module);
   for (const struct of attributeOf(module, 'types') ?? []) reader.adopt(struct);
   try {
     lexer.advance();

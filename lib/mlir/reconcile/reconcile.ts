@@ -4,6 +4,7 @@ import { Editor } from '../../reconcile/editor.js';
 import { Matching } from '../../reconcile/matching.js';
 import { readSource, type ReconcileSource } from '../../reconcile/source.js';
 import { EditError } from '../../stream/edit-error.js';
+import { checkOptions } from '../../stream/options.js';
 import { mlir, TRAILER } from '../dialect.js';
 import { parse } from '../parse.js';
 import { AliasMap, linesOf, PARTS, rootOf } from './aliases.js';
@@ -29,6 +30,7 @@ export interface ReconcileOptions {
 export function reconcile(target: Operation, source: ReconcileSource, options: ReconcileOptions = {}): void {
   if (target?.dialect !== mlir || target.regions.length === 0)
     throw new TypeError('reconcile() takes a module or a function of MLIR');
+  checkOptions('reconcile()', options, ['keepNames', 'keepsSymbols']);
   const read = readSource(target, source, parse);
   const isWhole = target.parent === null;
   const wanted = isWhole || read.parent !== null ? read : namesakeIn(read, target);

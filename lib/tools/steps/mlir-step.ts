@@ -105,4 +105,8 @@ export const mlirBridge: Bridge = {
   adopt,
   canConvert: ({ reason }) => /^this is MLIR bytecode|is in a custom form/.test(reason),
   toText,
+  binary: {
+    extension: '.mlirbc',
+    encode: (text, tool) => runTool(tool, ['--allow-unregistered-dialect', '--emit-bytecode'], text),
+  },
 };

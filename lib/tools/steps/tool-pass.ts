@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import type { Operation } from '../../ir/operation.js';
 import { PipelineError } from '../../pipeline/pass.js';
+import { checkOptions } from '../../stream/options.js';
 import type { IrPass } from '../../transforms/ir-program.js';
 import { runProcess } from '../run-process.js';
 import { outputOf } from '../run-tool.js';
@@ -24,6 +25,7 @@ export function toolPass(
 ): IrPass {
   if (typeof name !== 'string' || typeof command !== 'string' || command.trim() === '')
     throw new PipelineError('toolPass() needs a name and a command');
+  checkOptions('toolPass()', options, ['timeoutSeconds', 'onWarning']);
   const settings = withDefaults(options);
   const { timeoutSeconds } = settings;
   checkProgram(name, command);

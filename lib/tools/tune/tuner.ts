@@ -44,7 +44,8 @@ export class Tuner {
 
   /** No trial may add code, even to save more data, and one that saves nothing may not add instructions. */
   search(options: SearchOptions<Operation>, start: Size): Stage<Operation, Operation> {
-    return search(this.moves, {
+    const moves = this.moves.map(({ pipeline, name, reach, sources }) => ({ pipeline, name, reach, sources }));
+    return search(moves, {
       ...options,
       constraint: (fn) => this.sizes.get(fn)!.code,
       tieBreaker: instructionCount,

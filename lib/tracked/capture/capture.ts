@@ -10,7 +10,8 @@ import { Recorder, type Lease } from './recorder.js';
  * that `track` would have made. It returns what `body` returns. If that is a promise, the changes are made when it
  * settles. If `body` throws, what it wrote so far is recorded too, so that a transaction around it reverts.
  *
- * It throws an `EditError`, after recording all else, if a write cannot be taken back, as when `body` froze an object.
+ * It throws an `EditError` before `body` runs if the tree has state that it cannot see, such as `#private` fields. It throws
+ * one after recording all else if a write cannot be taken back, as when `body` froze an object.
  */
 export function capture<Result>(
   context: Context,
@@ -27,7 +28,7 @@ export function assertCapturable(taker: string, context: Context, root: object, 
   assertContext(context, taker);
   if (typeof root !== 'object' || root === null || kindOf(untrack(root)) === undefined)
     throw new TypeError(`${taker} needs a root that is an object, an array, a Map or a Set of your own`);
-  assertCaptureOptions(options);
+  assertCaptureOptions(taker, options);
 }
 
 const createRecorder = (context: Context): Recorder => new Recorder(context);

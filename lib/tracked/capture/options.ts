@@ -1,3 +1,5 @@
+import { checkOptions } from '../../stream/options.js';
+
 /** What `capture` leaves out. A reference to such an object is still recorded, but no write inside it is. */
 export interface CaptureOptions {
   /** Names objects to leave out, such as interned types. What can be reached only through them is left out too. */
@@ -6,9 +8,10 @@ export interface CaptureOptions {
   readonly ignoreKeys?: readonly PropertyKey[];
 }
 
-export function assertCaptureOptions(options: CaptureOptions): void {
-  if (typeof options !== 'object' || options === null)
-    throw new TypeError('the options must be an object, such as { ignore, ignoreKeys }');
+export const CAPTURE_OPTIONS = ['ignore', 'ignoreKeys'] as const;
+
+export function assertCaptureOptions(taker: string, options: CaptureOptions): void {
+  checkOptions(taker, options, CAPTURE_OPTIONS);
   const { ignore, ignoreKeys = [] } = options;
   if (ignore !== undefined && typeof ignore !== 'function')
     throw new TypeError('ignore must be a function that says whether to leave an object out');

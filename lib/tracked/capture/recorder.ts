@@ -5,8 +5,12 @@
 import type { Subscription } from 'rxjs';
 import type { Change } from '../../stream/change.js';
 import type { Context } from '../../stream/context.js';
+import { EditError } from '../../stream/edit-error.js';
+import { Tracker } from '../../tracker/tracker.js';
+import { kindOf } from '../kinds.js';
 import { writtenBy, type Membrane } from '../raw.js';
 import { membraneOf } from '../track.js';
+import { classNameOf } from './hidden-state.js';
 import { Image } from './image.js';
 import type { CaptureOptions } from './options.js';
 import { commitAgain, rewind } from './rewrite.js';
@@ -29,16 +33,15 @@ export class Recorder {
     this.membrane = membraneOf(context);
   }
 
-  /** Starts a capture. With the lease of the one before, it takes over that one's image. */
+  /** Starts a capture. With the lease of the one before, it takes over that one's image. It refuses state that it cannot see. */
   open(root: object, options: CaptureOptions, lease?: Lease): void {
     this.context.assertEditable();
     this.flush();
     if (this.openCount > 0) {
-      this.image!.add(new Image(root, options));
-    } else if (this.image !== null && lease === this.lease && lease?.()) {
-      this.image.refresh();
-    } else {
-      this.image = new Image(root, options);
+      this.image!.add(takeImage(root, options));
+    } else if (!this.reusesImage(lease)) {
+      this.dropImage();
+      this.image = takeImage(root, options);
       this.lease = lease;
     }
     this.watching ??= this.context.watch((change) => this.hear(change));
@@ -63,12 +66,23 @@ export class Recorder {
     }
   }
 
+  /** Brings the last capture's image up to date, if that can serve again. */
+  private reusesImage(lease: Lease | undefined): boolean {
+    const { image } = this;
+    if (image === null || lease !== this.lease || !lease?.()) return false;
+    image.refresh();
+    // While a revert may bring back an object that has left the tree, the writes to that still count.
+    const mayForget = !Tracker.find(this.context)?.hasUnsettledChanges;
+    return image.unseen === undefined && !(image.isBloated && mayForget);
+  }
+
   /** From now on, the tracker waits for a flush, and a write through a proxy is a raw write. */
   private intercept(): void {
     this.isIntercepting = true;
     this.context.recordRawWrites = () => this.flush();
     this.membrane.divert = (raw) => {
-      if (this.isCommitting) return false;
+      const isWeakCollection = kindOf(raw) === undefined;
+      if (this.isCommitting || isWeakCollection) return false;
       this.context.assertEditable();
       this.image!.include(raw);
       return true;
@@ -99,4 +113,17 @@ export class Recorder {
     this.watching?.unsubscribe();
     this.watching = null;
   }
+}
+
+function takeImage(root: object, options: CaptureOptions): Image {
+  const image = new Image(root, options);
+  if (image.unseen === undefined) return image;
+  const { raw, what } = image.unseen;
+  const name = classNameOf(raw);
+  throw new EditError(
+    'invalid-argument',
+    `capture() cannot see ${what} of an object of class ${name}, and could not take back a write there. ` +
+      `To leave such objects out, give the option ignore, as in { ignore: (value) => value instanceof ${name} }`,
+    raw,
+  );
 }

@@ -14,7 +14,7 @@ import { writeSplice } from '../splices.js';
 import { contentsOf, isSameContents } from './built-ins.js';
 import { Definition, DEFINITIONS, isFixed, PROTOTYPE } from './definitions.js';
 import { hunksBetween, memberWrites, propertyWrites, type Hunk } from './differences.js';
-import type { Image } from './image.js';
+import type { Image, Noted } from './image.js';
 import { isCurrent, isSameNote, takeNote, type Listing, type Note } from './note.js';
 import type { Assignment } from './tape.js';
 
@@ -47,41 +47,88 @@ type Written =
   | { readonly raw: Properties; readonly assignments: readonly Assignment[] }
   | { readonly raw: Properties; readonly before: Note; readonly after: Note };
 
+type Notes = Map<object, Noted>;
+
 /** The objects that were written, and have been put back. */
 export interface Rewound {
-  readonly objects: Written[];
+  objects: Written[];
   /** Tells of the first write that could not be taken back. */
   loss?: EditError;
 }
 
-/** Puts each object that differs from the image back as it was noted, by raw writes. */
+/**
+ * Puts each object that differs from the image back as it was noted, by raw writes. A view mostly comes back with the
+ * objects that it shows, so it is written only for what is left once those are back.
+ */
 export function rewind(image: Image): Rewound {
   const rewound: Rewound = { objects: [] };
+  const changedViews = differencesAmong(image.views, image, rewound).map(([, before]) => before as Note);
+  const objects = takeBack(image.notes, image, rewound);
+  rewound.objects = [...rewindViews(changedViews, objects, image, rewound), ...objects];
+  for (const [leaf, before] of image.contents) {
+    const after = contentsOf(leaf)!;
+    if (isSameContents(before, after)) continue;
+    image.contents.set(leaf, after);
+    rewound.loss ??= lossOf('a write inside a Date, a URL, a typed array or a buffer', leaf);
+  }
+  return rewound;
+}
+
+function differencesAmong(notes: Notes, image: Image, rewound: Rewound): [Properties, Assignment[] | Note][] {
   const differences: [Properties, Assignment[] | Note][] = [];
-  image.notes.forEach((noted, raw) => {
+  notes.forEach((noted, raw) => {
     try {
       const difference = image.compare(raw, noted);
       if (difference !== null) differences.push([raw as Properties, difference]);
     } catch (cause) {
       if (isStackOverflow(cause)) throw cause;
-      image.notes.delete(raw);
+      notes.delete(raw);
       rewound.loss ??= Object.assign(lossOf('the writes to a Proxy that can no longer be read', raw), { cause });
     }
   });
-  for (const [leaf, before] of image.contents) {
-    const after = contentsOf(leaf)!;
-    if (isSameContents(before, after)) continue;
-    image.contents.set(leaf, after);
-    rewound.loss ??= lossOf('a write inside a Date, a typed array or a buffer', leaf);
-  }
+  return differences;
+}
 
-  for (const [raw, difference] of differences) {
+/** Puts back those of the objects that differ from their notes, and gives what had been written to them. */
+function takeBack(notes: Notes, image: Image, rewound: Rewound): Written[] {
+  return differencesAmong(notes, image, rewound).flatMap(([raw, difference]) => {
     const written = Array.isArray(difference) ? unassign(raw, difference) : restore(difference, image, rewound);
-    // A user's own Proxy of an object has come back together with that object. One note of the two is enough.
-    if (written === null) image.notes.delete(raw);
-    else rewound.objects.push(written);
+    // Where a Proxy is not known for one, it has come back together with its object. One note of the two is enough.
+    if (written === null) notes.delete(raw);
+    return written ?? [];
+  });
+}
+
+/** Puts back the views that have state of their own. The traps that this runs may write to objects, which is undone. */
+function rewindViews(views: readonly Note[], objects: readonly Written[], image: Image, rewound: Rewound): Written[] {
+  if (views.length === 0) return [];
+  const pairs = views.map((before) => ({
+    raw: before.raw as Properties,
+    before,
+    after: takeNote(before.raw, before.kind),
+  }));
+  takeBack(new Map(objects.map(({ raw }) => [raw, image.notes.get(raw)!])), image, rewound);
+  return pairs.filter(({ raw, before, after }) => {
+    if (isSameNote(before, after) || isCurrent(before)) return false;
+    const isBack = rewriteView(after, before);
+    const hasSideEffects = takeBack(image.notes, image, rewound).length > 0;
+    if (isBack && !hasSideEffects) return true;
+    rewriteView(takeNote(raw, before.kind), after);
+    takeBack(image.notes, image, rewound);
+    image.markOutdated(raw);
+    rewound.loss ??= lossOf('a write to state that is hidden behind a Proxy', raw);
+    return false;
+  });
+}
+
+/** Says whether the view has let itself be written. */
+function rewriteView(from: Note, to: Note): boolean {
+  try {
+    writeDifferences(RAW_PEN, from, to);
+  } catch (error) {
+    if (isStackOverflow(error)) throw error;
   }
-  return rewound;
+  return isCurrent(to);
 }
 
 /** Takes the assignments back. It returns null if the object is back already. */
