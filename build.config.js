@@ -17,8 +17,8 @@ const outputs = [
  * and `track` apart from the IR, and leave the main entry with no code of its own, so that a bundler can drop the rest.
  */
 const SEAMS = [
-  { in: 'lib/tracker/tracker.ts', out: 'chunks/tracker' },
-  { in: 'lib/tracked/index.ts', out: 'chunks/tracked' },
+  { in: 'lib/core/tracker/tracker.ts', out: 'chunks/tracker' },
+  { in: 'lib/objects/index.ts', out: 'chunks/tracked' },
   { in: 'lib/index.ts', out: 'chunks/core' },
 ];
 /** These have no CommonJS build to require, so ours holds a copy of what it uses. */

@@ -7,28 +7,21 @@ import typescript from 'typescript-eslint';
 const lib = join(import.meta.dirname, 'lib');
 const sources = readdirSync(lib, { recursive: true }).filter((file) => file.endsWith('.ts'));
 
-/** The folders of lib/, lowest first. A folder imports only from rows above its own. */
-const LAYERS = [
-  ['stream'],
-  ['tracker'],
-  ['tracked'],
+/** The rooms of lib/, lowest first. A room imports only from rows above its own. */
+const ROOMS = [
+  ['core'],
+  ['objects'],
   ['pipeline'],
   ['ir'],
-  ['source'],
-  ['analysis', 'builder', 'printer', 'journal'],
-  ['visitor', 'transforms'],
-  ['reconcile'],
-  ['language'],
-  ['llvm', 'mlir', 'diff'],
-  ['fuzz', 'reduce'],
-  ['report'],
-  ['tools'],
-  ['catalog'],
+  ['llvm', 'mlir'],
+  ['external', 'fuzz', 'reduce', 'report'],
+  ['tune'],
   ['cli'],
 ];
+const ROOMS_WITH_NODE = ['external', 'tune', 'cli'];
 
-/** The folders that may build change records. The others edit through the methods of operations, blocks and values. */
-const RECORD_KEEPERS = ['ir', 'journal'];
+/** These parts of ir/ work on the IR as a user's code does. The rest of it, and no other room, builds change records. */
+const IR_CLIENTS = ['analysis', 'diff', 'language', 'passes', 'reconcile', 'text', 'visitor'];
 
 /** An underscore member where a class, an interface or a constructor's parameter list declares it. */
 const DECLARATION =
@@ -48,35 +41,37 @@ function onlyMembers(names) {
   return { selector, message: 'Only the folder that declares an underscore member may use it.' };
 }
 
-const layerRules = LAYERS.flatMap((row, level) =>
-  row.map((folder) => {
-    const forbidden = LAYERS.slice(level)
-      .flat()
-      .filter((other) => other !== folder);
-    const patterns = [
-      {
-        regex: `^(\\.\\./)+(${[...forbidden, 'index\\.js'].join('|')})(/|$)`,
-        message: 'Import only from lower layers.',
-      },
-    ];
-    const mayUseNode = folder === 'cli' || folder === 'tools';
-    if (!mayUseNode) patterns.push({ regex: '^node:', message: 'Only tools/ and cli/ may need Node.js.' });
-    if (!RECORD_KEEPERS.includes(folder)) {
-      patterns.push({
-        regex: '/ir/(changes/(?!events\\.js)|use-slots|operation-list)',
-        message: 'Only ir/ and journal/ may know the change records and the layout of the IR.',
-      });
-    }
-    return {
-      files: [`lib/${folder}/**`],
-      rules: {
-        'no-restricted-imports': ['error', { patterns }],
-        'no-restricted-syntax': ['error', onlyMembers(membersDeclaredIn(folder))],
-        'no-restricted-globals': ['error', ...(mayUseNode ? [] : ['process', 'Buffer'])],
-      },
-    };
-  }),
-);
+const NO_NODE = { regex: '^node:', message: 'Only external/, tune/ and cli/ may need Node.js.' };
+const NO_RECORDS = {
+  regex: '^(\\.\\./)+(ir/)?(changes/(?!events\\.js)|use-slots|operation-list)',
+  message: 'Only the IR itself and its journal may know the change records and the layout of the IR.',
+};
+
+/** The rules for a room, or for a client within ir/. */
+function wallsOf(folder) {
+  const [room] = folder.split('/');
+  const level = ROOMS.findIndex((row) => row.includes(room));
+  const above = ROOMS.slice(level)
+    .flat()
+    .filter((other) => other !== room);
+  const mayUseNode = ROOMS_WITH_NODE.includes(room);
+  const patterns = [
+    {
+      regex: `^(\\.\\./)+(${above.map((other) => `${other}/|`).join('')}index\\.js)`,
+      message: 'Import only from lower rooms.',
+    },
+    ...(mayUseNode ? [] : [NO_NODE]),
+    ...(folder === 'ir' ? [] : [NO_RECORDS]),
+  ];
+  return {
+    files: [`lib/${folder}/**`],
+    rules: {
+      'no-restricted-imports': ['error', { patterns }],
+      'no-restricted-syntax': ['error', onlyMembers(membersDeclaredIn(folder))],
+      'no-restricted-globals': ['error', ...(mayUseNode ? [] : ['process', 'Buffer'])],
+    },
+  };
+}
 
 export default [
   { ignores: ['dist/', 'reference/'] },
@@ -91,9 +86,9 @@ export default [
       'no-control-regex': 'off',
     },
   },
-  ...layerRules,
+  ...[...ROOMS.flat(), ...IR_CLIENTS.map((part) => `ir/${part}`)].map(wallsOf),
   {
-    files: ['lib/llvm/passes/**', 'lib/llvm/cfg/**', 'lib/llvm/simplify/**', 'lib/transforms/{dce,cse}.ts'],
+    files: ['lib/llvm/{passes,cfg,simplify}/**', 'lib/tune/moves/**'],
     rules: {
       'no-restricted-syntax': ['error', { ...onlyMembers([]), message: 'Passes use the public API alone.' }],
     },

@@ -3,16 +3,16 @@
  * @module rewind-ir
  */
 
-export type { Change, ChangeKinds, ChangeOf, Origin } from './stream/change.js';
-export { Context } from './stream/context.js';
-export { isChange, type ChangePattern } from './stream/guards.js';
-export { EditError, type EditErrorCode } from './stream/edit-error.js';
+export type { Change, ChangeKinds, ChangeOf, Origin } from './core/stream/change.js';
+export { Context } from './core/stream/context.js';
+export { isChange, type ChangePattern } from './core/stream/guards.js';
+export { EditError, type EditErrorCode } from './core/stream/edit-error.js';
 
-export type { Checkpoint } from './tracker/checkpoint.js';
-export { RevertMismatchError, TrackerError, type TrackerErrorCode } from './tracker/errors.js';
-export type { Position, Step, StepMetadata } from './tracker/step.js';
-export { Tracker, type TrackerEvent, type TrackerOptions } from './tracker/tracker.js';
-export type { TransactOptions } from './tracker/transaction.js';
+export type { Checkpoint } from './core/tracker/checkpoint.js';
+export { RevertMismatchError, TrackerError, type TrackerErrorCode } from './core/tracker/errors.js';
+export type { Position, Step, StepMetadata } from './core/tracker/step.js';
+export { Tracker, type TrackerEvent, type TrackerOptions } from './core/tracker/tracker.js';
+export type { TransactOptions } from './core/tracker/transaction.js';
 
 export type { AttributeInit, AttributeObject, AttributeValue } from './ir/attributes.js';
 export { Block, type BlockInit } from './ir/block.js';
@@ -40,16 +40,16 @@ export type { Usable } from './ir/usable.js';
 export type { Use, UseRole } from './ir/use.js';
 export type { Argument, Constant, Result, Value } from './ir/value.js';
 
-export { reversePostOrder } from './analysis/block-order.js';
-export type { DominatorTree } from './analysis/dominators.js';
-export type { Problem } from './analysis/verifier.js';
+export { reversePostOrder } from './ir/analysis/block-order.js';
+export type { DominatorTree } from './ir/analysis/dominators.js';
+export type { Problem } from './ir/analysis/verifier.js';
 
-export type { Annotation, Annotator, PrintOptions, Spelling } from './printer/annotator.js';
-export type { ParseOptions } from './source/options.js';
-export { ParseError, type SourcePosition } from './source/parse-error.js';
+export type { Annotation, Annotator, PrintOptions, Spelling } from './ir/text/annotator.js';
+export type { ParseOptions } from './ir/text/parse-options.js';
+export { ParseError, type SourcePosition } from './ir/text/parse-error.js';
 
-export { dominatorsOf } from './analysis/cache.js';
-export { additiveCost, instructionCount, type Weigh } from './analysis/cost.js';
+export { dominatorsOf } from './ir/analysis/cache.js';
+export { additiveCost, instructionCount, type Weigh } from './ir/analysis/cost.js';
 
 export type { Attempt, PassFailure, PassStatistics, PipelineObserver, PipelineResult } from './pipeline/attempt.js';
 export { best, fixpoint, ifCheaper, revert } from './pipeline/combinators.js';
@@ -77,25 +77,25 @@ export { search, type SearchMove, type SearchOptions, type SearchProgress } from
 export { toStage } from './pipeline/stage.js';
 export type { Work } from './pipeline/work.js';
 
-export { dce, eraseDead, isDead } from './transforms/dce.js';
-export type { IrPass, IrProgram, ProgramOptions } from './transforms/ir-program.js';
-export { reuseExisting } from './transforms/reuse.js';
+export { dce, eraseDead, isDead } from './ir/passes/dce.js';
+export type { IrPass, IrProgram, ProgramOptions } from './ir/language/ir-program.js';
+export { reuseExisting } from './ir/passes/reuse.js';
 
 export { summarize, type IrNode, type NetChanges } from './ir/summary.js';
-export { changeAnnotator } from './printer/change-annotator.js';
-export { Builder, type BuilderOptions, type Folder } from './builder/builder.js';
-export { builderGuard, transactionGuard } from './visitor/guards.js';
-export type { Guard, VisitCallback, VisitorRegistry, VisitResult } from './visitor/registry.js';
-export { Visitor, type VisitOrder } from './visitor/visitor.js';
+export { changeAnnotator } from './ir/text/change-annotator.js';
+export { Builder, type BuilderOptions, type Folder } from './ir/builder.js';
+export { builderGuard, transactionGuard } from './ir/visitor/guards.js';
+export type { Guard, VisitCallback, VisitorRegistry, VisitResult } from './ir/visitor/registry.js';
+export { Visitor, type VisitOrder } from './ir/visitor/visitor.js';
 
-export { defineChange, type ChangeDefinition, type CustomChange } from './stream/custom-change.js';
-export * from './tracked/index.js';
+export { defineChange, type ChangeDefinition, type CustomChange } from './core/stream/custom-change.js';
+export * from './objects/index.js';
 export { captureProgram, type CaptureProgramOptions } from './pipeline/capture-program.js';
 
-export { JournalError, type JournalCodec } from './journal/format.js';
-export { replayJournal, type ReplayResult } from './journal/replay.js';
-export { JournalWriter } from './journal/writer.js';
-export { rewrite, rewriteAfter, type Pattern } from './transforms/rewriter.js';
-export { loopsOf, type Loop, type LoopNest } from './analysis/loops.js';
-export type { Language } from './language/language.js';
+export { JournalError, type JournalCodec } from './ir/journal/format.js';
+export { replayJournal, type ReplayResult } from './ir/journal/replay.js';
+export { JournalWriter } from './ir/journal/writer.js';
+export { rewrite, rewriteAfter, type Pattern } from './ir/passes/rewriter.js';
+export { loopsOf, type Loop, type LoopNest } from './ir/analysis/loops.js';
+export type { Language } from './ir/language/language.js';
 export type { Reduction } from './pipeline/reduction.js';

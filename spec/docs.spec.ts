@@ -157,8 +157,8 @@ describe('the manual', () => {
   });
 
   for (const [error, source] of [
-    ['EditError', 'lib/stream/edit-error.ts'],
-    ['TrackerError', 'lib/tracker/errors.ts'],
+    ['EditError', 'lib/core/stream/edit-error.ts'],
+    ['TrackerError', 'lib/core/tracker/errors.ts'],
   ]) {
     it(`gives the cause and the remedy for each code of ${error}`, () => {
       const union = new RegExp(`type ${error}Code =([^;]*);`).exec(read(source).replace(/\/\*[^]*?\*\//g, ''))[1];
@@ -171,8 +171,8 @@ describe('the manual', () => {
   }
 
   it('explains each class of error that the package exports', async () => {
-    const entries = Object.keys(JSON.parse(read('package.json')).exports).filter((entry) => !entry.endsWith('.json'));
-    const modules = await Promise.all(entries.map((entry) => import(projectPath(`dist/${entry}/index.js`))));
+    const entries = Object.values(JSON.parse(read('package.json')).exports).flatMap((entry) => entry.default ?? []);
+    const modules = await Promise.all(entries.map((entry) => import(projectPath(entry))));
     const exported = modules.flatMap((module) => Object.keys(module).map((name) => [name, module[name]]));
     const errors = exported.filter(([, value]) => value?.prototype instanceof Error).map(([name]) => name);
     expect(errors).to.include('ParseError');

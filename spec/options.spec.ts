@@ -1,11 +1,11 @@
 import { expect } from 'chai';
+import * as tools from '../lib/external/index.js';
 import * as fuzz from '../lib/fuzz/index.js';
 import * as core from '../lib/index.js';
 import * as llvm from '../lib/llvm/index.js';
 import * as mlir from '../lib/mlir/index.js';
 import { bisect, reduce } from '../lib/reduce/index.js';
 import { HistoryReport } from '../lib/report/index.js';
-import * as tools from '../lib/tools/index.js';
 
 describe('an option that is not known', () => {
   const odd = { odd: 1 };

@@ -8,11 +8,11 @@ import { Command } from 'commander';
 import * as fc from 'fast-check';
 import { markdownTable } from 'markdown-table';
 import { differenceBetween, llvmModule, snapshotIr } from '../../lib/fuzz/index.js';
-import { hash } from '../../lib/fuzz/interpreter/values.js';
-import { Reference } from '../../lib/fuzz/refinement.js';
+import { hash } from '../../lib/llvm/interpreter/values.js';
+import { Reference } from '../../lib/llvm/interpreter/refinement.js';
 import { runPipeline, Tracker } from '../../lib/index.js';
 import { asProgram, parse, print } from '../../lib/llvm/index.js';
-import { MOVES } from '../../lib/llvm/moves/index.js';
+import { MOVES } from '../../lib/tune/moves/small-moves.js';
 import { CLEAN, FULL, LOOPS } from '../../spec/support/pipelines.js';
 
 const command = new Command()

@@ -1,22 +1,27 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
+const filesDirectlyIn = (folder) =>
+  readdirSync(folder)
+    .filter((name) => name.endsWith('.ts'))
+    .map((name) => `${folder}/${name}`);
+
 /** For each area: the code to mutate, the specs that must notice, and the percentage that they must reach. */
 export const AREAS = {
   core: {
-    sources: ['lib/stream', 'lib/tracker', 'lib/ir'],
-    specs: ['spec/stream', 'spec/tracker', 'spec/ir', 'spec/tracked', 'spec/builder', 'spec/visitor'],
+    sources: ['lib/core', 'lib/ir/changes', ...filesDirectlyIn('lib/ir')],
+    specs: ['spec/core', 'spec/ir', 'spec/objects'],
     threshold: 90,
   },
   passes: {
     sources: [
       ...['passes', 'cfg', 'simplify', 'inlining', 'promises', 'scev', 'analysis'].map((name) => `lib/llvm/${name}`),
       'lib/llvm/debug-info.ts',
-      'lib/transforms/buckets.ts',
-      'lib/transforms/cse.ts',
-      'lib/transforms/dce.ts',
+      'lib/ir/passes/buckets.ts',
+      'lib/ir/passes/cse.ts',
+      'lib/ir/passes/dce.ts',
     ],
-    specs: ['spec/llvm', 'spec/transforms', 'spec/builder'],
+    specs: ['spec/llvm', 'spec/ir/passes', 'spec/ir/builder.spec.ts'],
     threshold: 85,
   },
 };

@@ -1,5 +1,5 @@
+import { BatchRunner, questionOf } from '../external/batch-runner.js';
 import type { Cost } from '../pipeline/program.js';
-import { BatchRunner, questionOf } from '../tools/batch-runner.js';
 import { ExternalCommand, type Outcome } from './external.js';
 import { EXIT, Failure } from './failure.js';
 import type { Input } from './input.js';

@@ -1,8 +1,8 @@
 /* The arguments of each command. Its code is loaded only when it runs. */
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { readFileSync } from 'node:fs';
-import { SHIPPED } from '../catalog/languages.js';
-import type { ToolName } from '../tools/toolchain.js';
+import type { ToolName } from '../external/toolchain.js';
+import { SHIPPED } from './languages.js';
 import type { OptFlags } from './opt.js';
 import { print } from './output.js';
 import { DEFAULT_TIMEOUT } from './tool-flags.js';

@@ -1,9 +1,9 @@
 /* Forms of IR that the command reads and writes through the language's own tool, such as bitcode. */
-import { SHIPPED, type ShippedLanguage } from '../catalog/languages.js';
-import { convert } from '../tools/steps/convert.js';
-import { ToolError } from '../tools/run-tool.js';
-import { findTool, MissingToolError } from '../tools/toolchain.js';
+import { convert } from '../external/passes/convert.js';
+import { ToolError } from '../external/run-tool.js';
+import { findTool, MissingToolError } from '../external/toolchain.js';
 import { EXIT, Failure } from './failure.js';
+import { SHIPPED, type ShippedLanguage } from './languages.js';
 import { optionsOf, type ToolFlags } from './tool-flags.js';
 
 /** Makes the bytes of an output file from the IR's text. */

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { runProcess, type ProcessOutcome } from '../tools/run-process.js';
-import { withTemporaryFolder } from '../tools/temporary-folder.js';
+import { runProcess, type ProcessOutcome } from '../external/run-process.js';
+import { withTemporaryFolder } from '../external/temporary-folder.js';
 import { EXIT, explainRefusal, Failure, onFile } from './failure.js';
 
 export interface Outcome extends ProcessOutcome {

@@ -2,7 +2,7 @@
 import { createReadStream, existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import parseCommand from 'shell-quote/parse.js';
-import { MAX_SOURCE_SIZE } from '../source/decode.js';
+import { MAX_SOURCE_SIZE } from '../ir/text/decode.js';
 import { EXIT, explainRefusal, Failure, onFile } from './failure.js';
 
 /** Standard input, from when it has been measured until it is asked for. */

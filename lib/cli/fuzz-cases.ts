@@ -1,25 +1,25 @@
 /* What one case of `rewind-ir fuzz` is. It follows from the seed and its number alone, so any thread can run or show it. */
 import * as fc from 'fast-check';
-import type { FuzzKit } from '../catalog/fuzz-kits.js';
-import { SHIPPED, type ShippedLanguage } from '../catalog/languages.js';
+import { textDiff } from '../core/text-diff.js';
+import { Tracker } from '../core/tracker/tracker.js';
 import { editableIr } from '../fuzz/editable-ir.js';
 import { applyEdits, edit, editScript } from '../fuzz/edits.js';
 import { checkHistory, historyCommands } from '../fuzz/history-model.js';
 import { PassChecks } from '../fuzz/pass-checks.js';
 import { asyncProperty } from '../fuzz/properties.js';
 import { assertSame, snapshotIr } from '../fuzz/snapshot.js';
+import { irProgram, type IrLanguage } from '../ir/language/ir-language.js';
 import type { Operation } from '../ir/operation.js';
-import { irProgram, type IrLanguage } from '../language/ir-language.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import type { Program } from '../pipeline/program.js';
-import { textDiff } from '../stream/text-diff.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { finishLater } from '../pipeline/work.js';
-import { Tracker } from '../tracker/tracker.js';
 import { EXIT, Failure } from './failure.js';
+import type { FuzzKit } from './fuzz-kits.js';
 import { readInput, shippedNames, type Input } from './input.js';
+import { SHIPPED, type ShippedLanguage } from './languages.js';
+import { stepsOf } from './outside-passes.js';
 import { loadPlugins, type PipelineFlags, type Plugins } from './plugins.js';
-import { stepsOf } from './steps.js';
 import type { ToolFlags } from './tool-flags.js';
 
 export interface Campaign extends PipelineFlags, ToolFlags {

@@ -1,10 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { Piscina } from 'piscina';
-import { SHIPPED } from '../catalog/languages.js';
 import { EXIT, Failure } from './failure.js';
 import { Cases, type Campaign, type Finding } from './fuzz-cases.js';
 import { describePace, describeReach } from './fuzz-reach.js';
 import { BEATS, CHANGED, DONE, JUDGED, STOP, type Batch, type BatchResult } from './fuzz-worker.js';
+import { SHIPPED } from './languages.js';
 import { outOfMemory, superviseIfAtRisk } from './memory.js';
 import { checkFolder, print, saveInNewFolder } from './output.js';
 import type { PipelineFlags } from './plugins.js';

@@ -1,17 +1,17 @@
-import { SHIPPED, type ShippedLanguage } from '../catalog/languages.js';
+import { Context } from '../core/stream/context.js';
+import type { JournalCodec } from '../ir/journal/format.js';
+import { toProgram } from '../ir/language/ir-language.js';
+import type { Language } from '../ir/language/language.js';
 import { Operation } from '../ir/operation.js';
-import type { JournalCodec } from '../journal/format.js';
-import { toProgram } from '../language/ir-language.js';
-import type { Language } from '../language/language.js';
+import { decodeSource } from '../ir/text/decode.js';
+import { ParseError } from '../ir/text/parse-error.js';
 import type { Program } from '../pipeline/program.js';
 import { problemsOf } from '../pipeline/questions.js';
-import { decodeSource } from '../source/decode.js';
-import { ParseError } from '../source/parse-error.js';
-import { Context } from '../stream/context.js';
 import type { Encode } from './conversion.js';
 import { readOnTunedEngine } from './engine.js';
 import { EXIT, Failure } from './failure.js';
 import { readBytes } from './files.js';
+import { SHIPPED, type ShippedLanguage } from './languages.js';
 import type { PipelineFlags, Plugins } from './plugins.js';
 import type { ToolFlags } from './tool-flags.js';
 
@@ -120,7 +120,7 @@ async function inputOf(source: Source, plugins: Plugins, flags: PipelineFlags & 
   const language = shipped ? await loadLanguage(shipped) : (chosen as Language);
   // Most runs use no outside tool, and need not load the code for one.
   const usesTools = shipped && (flags.tool !== undefined || flags.passes?.includes(shipped.id));
-  const steps = usesTools ? await (await import('./steps.js')).stepsOf(shipped, flags) : [];
+  const steps = usesTools ? await (await import('./outside-passes.js')).stepsOf(shipped, flags) : [];
   const context = new Context();
   const root = language.parse(text, { context, filename });
   if (language.verify?.(root).length) throw badInput(locateProblems(language, text, filename));
@@ -159,7 +159,7 @@ async function loadLanguage({ name, extensions, load }: ShippedLanguage): Promis
 async function programOf(language: Language, root: unknown, context: Context): Promise<AnyProgram> {
   if (language.asProgram) return language.asProgram(root, context);
   if (root instanceof Operation) return toProgram(root, language.name);
-  const tree = (await import('../tracked/track.js')).track(context, root as object);
+  const tree = (await import('../objects/track.js')).track(context, root as object);
   return { context, root: tree, units: () => [tree], print: (unit) => language.print(unit) };
 }
 

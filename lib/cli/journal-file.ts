@@ -1,4 +1,4 @@
-import { JournalWriter } from '../journal/writer.js';
+import { JournalWriter } from '../ir/journal/writer.js';
 import { destinationOf, startWriting, type OpenOutput } from './destination.js';
 import { onFile } from './failure.js';
 import type { Input } from './input.js';

@@ -1,9 +1,9 @@
-import { SHIPPED } from '../catalog/languages.js';
 import { builtInCombinators } from '../pipeline/combinators.js';
 import type { Combinator } from '../pipeline/pass.js';
+import { SHIPPED } from './languages.js';
 import { print } from './output.js';
+import { filtersOf, stepsOf } from './outside-passes.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
-import { filtersOf, stepsOf } from './steps.js';
 import type { ToolFlags } from './tool-flags.js';
 
 export async function listPasses(flags: PipelineFlags & ToolFlags): Promise<void> {

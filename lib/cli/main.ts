@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
+import { ParseError } from '../ir/text/parse-error.js';
 import { PipelineError } from '../pipeline/pass.js';
-import { ParseError } from '../source/parse-error.js';
 import { defineCommands } from './commands.js';
 import { EXIT, Failure } from './failure.js';
 import { clearProgress, say, stderr } from './terminal.js';

@@ -20,7 +20,7 @@ export function progress(): PipelineObserver<unknown> {
 
 /** Shows the diff of each pass, and says when an attempt around passes takes them back. */
 export async function changePrinter(program: AnyProgram): Promise<PipelineObserver<unknown>> {
-  const differ = new (await import('../diff/differ.js')).Differ(program);
+  const differ = new (await import('../ir/diff/differ.js')).Differ(program);
   const parents = new WeakSet<Attempt<unknown>>();
   return {
     decided(attempt, changes) {
@@ -41,7 +41,7 @@ export async function historyReport<Root, Unit>(
 ): Promise<HistoryReport<Root, Unit>> {
   const [{ HistoryReport }, { demangle }] = await Promise.all([
     import('../report/index.js'),
-    import('../tools/demangle.js'),
+    import('../external/demangle.js'),
   ]);
   return new HistoryReport(program, { title, askCost: !hasOutsideCost, demangle });
 }

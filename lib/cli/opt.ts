@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
+import { Tracker } from '../core/tracker/tracker.js';
 import { Operation } from '../ir/operation.js';
-import { parsePipeline } from '../pipeline/parse-pipeline.js';
+import { changeAnnotator } from '../ir/text/change-annotator.js';
 import type { PipelineObserver } from '../pipeline/attempt.js';
+import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
-import { changeAnnotator } from '../printer/change-annotator.js';
-import { Tracker } from '../tracker/tracker.js';
 import { EXIT, Failure } from './failure.js';
 import { filesNamedIn } from './files.js';
 import { readInput, shippedNames, type AnyProgram, type Input } from './input.js';

@@ -1,7 +1,7 @@
 /* All that the command writes goes through here. It is whole, or else an error that leaves an old file as it was. */
 import { existsSync, fstatSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { guardAgainstSignals } from '../tools/interrupt.js';
+import { guardAgainstSignals } from '../external/interrupt.js';
 import { destinationOf, isInternalPipe, probe, probeFolder, startWriting } from './destination.js';
 import { EXIT, Failure, onFile } from './failure.js';
 import { clearProgress } from './terminal.js';

@@ -2,14 +2,14 @@ import { Console } from 'node:console';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { SHIPPED } from '../catalog/languages.js';
-import type { Language } from '../language/language.js';
-import { showThrown } from '../pipeline/run.js';
+import { Context } from '../core/stream/context.js';
+import type { Language } from '../ir/language/language.js';
 import type { Combinator, Pass } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
+import { showThrown } from '../pipeline/run.js';
 import { checkPass } from '../pipeline/stage.js';
-import { Context } from '../stream/context.js';
 import { EXIT, Failure } from './failure.js';
+import { SHIPPED } from './languages.js';
 import { adoptLanguage } from './plugin-language.js';
 import { stderr } from './terminal.js';
 

@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Tracker } from '../core/tracker/tracker.js';
+import { ToolError } from '../external/run-tool.js';
 import { Operation } from '../ir/operation.js';
 import type { PassFailure } from '../pipeline/attempt.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { reduce as shrink } from '../reduce/index.js';
-import { ToolError } from '../tools/run-tool.js';
-import { Tracker } from '../tracker/tracker.js';
 import type { Encode } from './conversion.js';
 import { ExternalCommand } from './external.js';
 import { EXIT, Failure } from './failure.js';
@@ -64,11 +64,10 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
 
   const noun = program.root instanceof Operation ? 'instruction' : 'item';
   const result = await shrink(program, isInteresting, {
-    isVerified: true,
-    onTested(progress) {
+    onProgress(progress) {
       if (failure) throw failure;
       showProgress(() => {
-        const { phase, tests, instructions } = progress();
+        const { phase, tests, instructions } = progress;
         return `${count(instructions, noun)} left after ${count(tests, 'test')}; dropping ${phase}`;
       });
     },

@@ -1,5 +1,5 @@
-import { JournalError } from '../journal/format.js';
-import { replayJournal } from '../journal/replay.js';
+import { JournalError } from '../ir/journal/format.js';
+import { replayJournal } from '../ir/journal/replay.js';
 import { EXIT, Failure } from './failure.js';
 import { readBytes } from './files.js';
 import { readInput } from './input.js';

@@ -8,7 +8,7 @@ import { fstatSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { Worker } from 'node:worker_threads';
-import { ENDING_SIGNALS } from '../tools/interrupt.js';
+import { ENDING_SIGNALS } from '../external/interrupt.js';
 import { ERROR_DESCRIPTOR_VARIABLE, STANDARD_ERROR } from './descriptors.js';
 import { destinationOf } from './destination.js';
 import { outOfMemory } from './memory.js';

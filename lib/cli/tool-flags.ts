@@ -1,6 +1,6 @@
 /* The flags that say how outside tools are run. */
 import { resolve } from 'node:path';
-import type { ToolName, ToolOptions } from '../tools/toolchain.js';
+import type { ToolName, ToolOptions } from '../external/toolchain.js';
 import { filesNamedBy, filesNamedIn } from './files.js';
 import { say } from './terminal.js';
 

@@ -1,8 +1,8 @@
 /* What `tune` says while it runs, and afterwards. */
 import { markdownTable } from 'markdown-table';
+import { bytesOf } from '../external/machine-code/sizes.js';
 import type { SearchProgress } from '../pipeline/search.js';
-import { bytesOf } from '../tools/machine-code/sizes.js';
-import type { Tuning } from '../tools/tune/tuning.js';
+import type { Tuning } from '../tune/tuning.js';
 import { count, say, showProgress, stderr } from './terminal.js';
 
 /** A log gets a line of progress this often, where a terminal has one line that changes. */

@@ -1,12 +1,12 @@
 import * as fc from 'fast-check';
+import { checkOptions } from '../core/options.js';
+import { EditError } from '../core/stream/edit-error.js';
+import { Tracker } from '../core/tracker/tracker.js';
 import { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
 import type { Type } from '../ir/type.js';
 import type { Argument, Value } from '../ir/value.js';
 import { blocksOf, operationsIn } from '../ir/walk.js';
-import { EditError } from '../stream/edit-error.js';
-import { checkOptions } from '../stream/options.js';
-import { Tracker } from '../tracker/tracker.js';
 
 /** One edit that fits any IR: each number picks among what is there when the edit is made, modulo its count. */
 export interface Edit {

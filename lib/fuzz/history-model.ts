@@ -1,13 +1,14 @@
 /* A model of checkpoints and history that keeps a full snapshot of every state, for the tracker to agree with. */
 import * as fc from 'fast-check';
-import type { Change } from '../stream/change.js';
-import type { Context } from '../stream/context.js';
-import { EditError } from '../stream/edit-error.js';
-import { checkOptions } from '../stream/options.js';
-import type { Checkpoint } from '../tracker/checkpoint.js';
-import type { Step } from '../tracker/step.js';
-import { Tracker } from '../tracker/tracker.js';
-import { assertSame, PropertyFailure, type Snapshot } from './snapshot.js';
+import { checkOptions } from '../core/options.js';
+import type { Change } from '../core/stream/change.js';
+import type { Context } from '../core/stream/context.js';
+import { EditError } from '../core/stream/edit-error.js';
+import type { Checkpoint } from '../core/tracker/checkpoint.js';
+import type { Step } from '../core/tracker/step.js';
+import { Tracker } from '../core/tracker/tracker.js';
+import { PropertyFailure } from '../pipeline/property-failure.js';
+import { assertSame, type Snapshot } from './snapshot.js';
 
 /** Some tracked state, a way to edit it, and a way to see all of it. */
 export interface Editable<Edit> {

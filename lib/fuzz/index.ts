@@ -6,8 +6,8 @@
 export { editableIr } from './editable-ir.js';
 export { applyEdits, edit, editScript, type Edit, type EditKind, type EditOptions } from './edits.js';
 export { checkHistory, historyCommands, HistoryModel, type Editable, type HistoryCommand } from './history-model.js';
-export { differenceBetween, PropertyFailure, snapshotIr, snapshotTracked, type Snapshot } from './snapshot.js';
-export { interpret, type Execution, type InterpretOptions, type Scalar } from './interpreter/interpret.js';
+export { differenceBetween, snapshotIr, snapshotTracked, type Snapshot } from './snapshot.js';
+export { interpret, type Execution, type InterpretOptions, type Scalar } from '../llvm/interpreter/interpret.js';
 export { llvmFunction, llvmModule } from './llvm-programs.js';
 export type { PassUnderTest } from './pass-checks.js';
 export { mlirModule } from './mlir-programs.js';
@@ -21,4 +21,5 @@ export {
   type PassProperties,
   type PropertyOf,
 } from './properties.js';
-export { checkRefinement } from './refinement.js';
+export { checkRefinement } from '../llvm/interpreter/refinement.js';
+export { PropertyFailure } from '../pipeline/property-failure.js';

@@ -1,10 +1,13 @@
 import * as fc from 'fast-check';
-import { checkOptions } from '../stream/options.js';
-import { Dice } from './generator/dice.js';
+import { checkOptions } from '../core/options.js';
+import { Dice } from '../pipeline/dice.js';
 import { invent, type Limits } from './generator/invent.js';
 import type { ModuleRecipe } from './generator/recipes.js';
 import { simplerRecipes } from './generator/shrink.js';
 import { writeModule } from './generator/write.js';
+
+/** How many different numbers one draw from fast-check's source can give. */
+const RESOLUTION = 2 ** 30;
 
 /**
  * The text of a module with one function, `@f`. It is valid and ends on every input, though some inputs may be
@@ -47,7 +50,7 @@ class Programs extends fc.Arbitrary<string> {
   }
 
   generate(random: fc.Random): fc.Value<string> {
-    const recipe = invent(new Dice(random), this.limits);
+    const recipe = invent(new Dice(() => random.nextInt(0, RESOLUTION - 1) / RESOLUTION), this.limits);
     const text = writeModule(recipe);
     return new fc.Value(text, { recipe, tried: new Set([text]) } satisfies Origin);
   }

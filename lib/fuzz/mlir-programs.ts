@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { checkOptions } from '../stream/options.js';
+import { checkOptions } from '../core/options.js';
 
 interface Recipe {
   readonly name: string;

@@ -1,12 +1,13 @@
 /* What must hold of any pass. Each check is `Work`, so that it serves passes that wait and passes that do not. */
 import type * as fc from 'fast-check';
+import { Tracker } from '../core/tracker/tracker.js';
 import { Operation } from '../ir/operation.js';
 import type { PipelineResult } from '../pipeline/attempt.js';
 import type { Pipeline, PipelineText } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
+import { PropertyFailure } from '../pipeline/property-failure.js';
 import { awaited, type Work } from '../pipeline/work.js';
-import { Tracker } from '../tracker/tracker.js';
-import { assertSame, PropertyFailure, snapshotIr, snapshotTracked, type Snapshot } from './snapshot.js';
+import { assertSame, snapshotIr, snapshotTracked, type Snapshot } from './snapshot.js';
 
 /** What `passProperties` tests. */
 export interface PassUnderTest<Input, Root, Unit> {

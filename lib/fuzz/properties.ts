@@ -1,5 +1,8 @@
 import * as fc from 'fast-check';
+import { checkOptions } from '../core/options.js';
+import type { IrProgram, ProgramOptions } from '../ir/language/ir-program.js';
 import type { Operation } from '../ir/operation.js';
+import { checkRefinement } from '../llvm/interpreter/refinement.js';
 import { asProgram } from '../llvm/program.js';
 import { parse } from '../llvm/syntax/parse.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
@@ -7,11 +10,8 @@ import { PipelineError, type Pipeline } from '../pipeline/pass.js';
 import { runPipeline, runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { toStage } from '../pipeline/stage.js';
 import { finishLater, finishNow } from '../pipeline/work.js';
-import { checkOptions } from '../stream/options.js';
-import type { IrProgram, ProgramOptions } from '../transforms/ir-program.js';
 import { llvmModule } from './llvm-programs.js';
 import { PassChecks, type Check, type PassUnderTest, type Runner } from './pass-checks.js';
-import { checkRefinement } from './refinement.js';
 
 /** What `fc.property` gives, a type that fast-check 4 and 5 name differently. */
 export type PropertyOf<Input> = ReturnType<typeof fc.property<[Input]>>;

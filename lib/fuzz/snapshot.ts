@@ -1,9 +1,10 @@
 /* The judge of exactness. It reads the IR through the public API alone, and shares no code with the tracker. */
+import { textDiff } from '../core/text-diff.js';
 import type { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';
-import { textDiff } from '../stream/text-diff.js';
-import { dump, forEachReachable } from '../tracked/dump.js';
+import { dump, forEachReachable } from '../objects/dump.js';
+import { PropertyFailure } from '../pipeline/property-failure.js';
 
 /** All that can be seen of some state: its text, and its objects and fields in a fixed order, to compare by identity. */
 export interface Snapshot {
@@ -60,12 +61,6 @@ export function differenceBetween(expected: Snapshot, actual: Snapshot): string 
 function show(item: unknown): string {
   if (typeof item !== 'object' || item === null) return String(item);
   return 'user' in item ? `a use by ${String(item.user)}` : 'toString' in item ? String(item) : 'an object';
-}
-
-/** A property that does not hold. */
-export class PropertyFailure extends Error {
-  /** Always `PropertyFailure`. */
-  override readonly name = 'PropertyFailure';
 }
 
 export function assertSame(expected: Snapshot, actual: Snapshot, what: string): void {

@@ -1,5 +1,5 @@
-import type { Context } from '../stream/context.js';
-import { EditError } from '../stream/edit-error.js';
+import type { Context } from '../core/stream/context.js';
+import { EditError } from '../core/stream/edit-error.js';
 import type { Type } from './type.js';
 
 /** An immutable object of a dialect that can be an attribute, such as a metadata node. */

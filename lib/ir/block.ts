@@ -1,5 +1,5 @@
-import type { Context } from '../stream/context.js';
-import { checkOptions } from '../stream/options.js';
+import { checkOptions } from '../core/options.js';
+import type { Context } from '../core/stream/context.js';
 import { linkBlock, relocateBlock } from './changes/block-changes.js';
 import { setName } from './changes/field-changes.js';
 import { checkAttached, checkContext, checkDetached, checkPartner, describe, INSPECT, refuse } from './checks.js';

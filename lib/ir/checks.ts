@@ -2,8 +2,8 @@
  * The checks that edits make before they change anything. Each passes in a few instructions, and leaves the wording of
  * its refusal to another function, so that the engine can inline it.
  */
-import type { Context } from '../stream/context.js';
-import { EditError, type EditErrorCode } from '../stream/edit-error.js';
+import type { Context } from '../core/stream/context.js';
+import { EditError, type EditErrorCode } from '../core/stream/edit-error.js';
 import type { Block } from './block.js';
 import type { Operation } from './operation.js';
 import type { Constant, Value } from './value.js';

@@ -1,4 +1,4 @@
-import { markLeaf } from '../stream/leaf.js';
+import { markLeaf } from '../core/stream/leaf.js';
 import type { Block } from './block.js';
 import { checkAlive, checkAttached } from './checks.js';
 import type { Operation } from './operation.js';

@@ -1,7 +1,7 @@
-import type { Context } from '../stream/context.js';
-import { EditError } from '../stream/edit-error.js';
-import { markLeaf } from '../stream/leaf.js';
-import { checkOptions } from '../stream/options.js';
+import { checkOptions } from '../core/options.js';
+import type { Context } from '../core/stream/context.js';
+import { EditError } from '../core/stream/edit-error.js';
+import { markLeaf } from '../core/stream/leaf.js';
 import { lookUp, toList, toMap, type AttributeList, type AttributeValue } from './attributes.js';
 import type { Block } from './block.js';
 import { setAttribute } from './changes/field-changes.js';

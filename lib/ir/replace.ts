@@ -1,6 +1,6 @@
 import type { Block } from './block.js';
-import { ReplaceUses } from './changes/replace-uses.js';
 import { checkInsertion } from './changes/operation-changes.js';
+import { ReplaceUses } from './changes/replace-uses.js';
 import {
   checkAlive,
   checkAttached,

@@ -1,4 +1,4 @@
-import type { Change } from '../stream/change.js';
+import type { Change } from '../core/stream/change.js';
 import { sameAttribute, type AttributeValue } from './attributes.js';
 import type { Block } from './block.js';
 import { isIrChange, type IrChange } from './changes/events.js';

@@ -1,5 +1,5 @@
-import type { Context } from '../stream/context.js';
-import { markLeaf } from '../stream/leaf.js';
+import type { Context } from '../core/stream/context.js';
+import { markLeaf } from '../core/stream/leaf.js';
 
 /** An immutable type. Types are interned in their context, so compare them with `===`. */
 export class Type {

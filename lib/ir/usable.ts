@@ -1,5 +1,5 @@
-import type { Context } from '../stream/context.js';
-import { markLeaf } from '../stream/leaf.js';
+import type { Context } from '../core/stream/context.js';
+import { markLeaf } from '../core/stream/leaf.js';
 import type { Operation } from './operation.js';
 import { Role, type Use } from './use.js';
 

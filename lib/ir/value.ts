@@ -1,4 +1,4 @@
-import type { Context } from '../stream/context.js';
+import type { Context } from '../core/stream/context.js';
 import { lookUp, NO_ATTRIBUTES, toMap, type AttributeList, type AttributeValue } from './attributes.js';
 import type { Block } from './block.js';
 import { relocateArgument } from './changes/argument-changes.js';

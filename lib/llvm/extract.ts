@@ -1,9 +1,9 @@
 import type { Block } from '../ir/block.js';
 import { Operation } from '../ir/operation.js';
 import type { Constant, Value } from '../ir/value.js';
-import { attributeOf } from './ir/attributes.js';
 import { blocksOf, operationsIn } from '../ir/walk.js';
 import { assemblyOf, globalsNamedIn, moduleAssemblyOf, neededByAssembly } from './analysis/assembly.js';
+import { attributeOf } from './ir/attributes.js';
 import { Call } from './ir/call.js';
 import { llvm } from './ir/dialect.js';
 import {

@@ -52,7 +52,7 @@ export { inlineCall } from './inlining/inline-call.js';
 export { whyNotInlinable } from './inlining/legality.js';
 export { extract } from './extract.js';
 export { reconcile } from './reconcile/reconcile.js';
-export type { ReconcileSource } from '../reconcile/source.js';
+export type { ReconcileSource } from '../ir/reconcile/source.js';
 export { indvars } from './passes/indvars.js';
 export { loopDeletion } from './passes/loop-deletion.js';
 export { loopSimplify } from './passes/loop-simplify.js';

@@ -1,9 +1,9 @@
 import type { AttributeValue } from '../ir/attributes.js';
+import { count, list, text } from '../ir/journal/decoder.js';
+import type { Entry, JournalCodec, Json } from '../ir/journal/format.js';
 import type { Operation } from '../ir/operation.js';
 import { Type } from '../ir/type.js';
 import { Usable } from '../ir/usable.js';
-import { count, list, text } from '../journal/decoder.js';
-import type { Entry, JournalCodec, Json } from '../journal/format.js';
 import { attributeOf } from './ir/attributes.js';
 import { Constants, LlvmConstant, type ConstantForm, type ConstantPart } from './ir/constants.js';
 import { llvm } from './ir/dialect.js';

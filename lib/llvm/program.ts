@@ -1,7 +1,7 @@
+import { defineLanguage, irProgram } from '../ir/language/ir-language.js';
+import type { IrProgram, ProgramOptions } from '../ir/language/ir-program.js';
 import type { Operation } from '../ir/operation.js';
-import { defineLanguage, irProgram } from '../language/ir-language.js';
-import { dce } from '../transforms/dce.js';
-import type { IrProgram, ProgramOptions } from '../transforms/ir-program.js';
+import { dce } from '../ir/passes/dce.js';
 import { codeSize } from './analysis/code-size.js';
 import { extract } from './extract.js';
 import { llvm } from './ir/dialect.js';

@@ -1,8 +1,8 @@
+import { checkOptions } from '../core/options.js';
+import type { Context } from '../core/stream/context.js';
 import { TRAIT_NAMES, type Dialect, type Traits } from '../ir/dialect.js';
 import type { Operation } from '../ir/operation.js';
 import { Type } from '../ir/type.js';
-import type { Context } from '../stream/context.js';
-import { checkOptions } from '../stream/options.js';
 
 /** Traits by operation name. `'arith.*'` stands for every operation of a dialect that has no entry of its own. */
 export type OperationTable = Readonly<Record<string, Traits>>;

@@ -1,5 +1,5 @@
-import { text } from '../journal/decoder.js';
-import type { JournalCodec } from '../journal/format.js';
+import { text } from '../ir/journal/decoder.js';
+import type { JournalCodec } from '../ir/journal/format.js';
 import { mlir, mlirType } from './dialect.js';
 import { print } from './print.js';
 

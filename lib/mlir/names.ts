@@ -1,9 +1,9 @@
 import type { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
 import type { Region } from '../ir/region.js';
+import type { PrintOptions } from '../ir/text/annotator.js';
+import { uniqueNames } from '../ir/text/unique-names.js';
 import type { Value } from '../ir/value.js';
-import type { PrintOptions } from '../printer/annotator.js';
-import { uniqueNames } from '../printer/unique-names.js';
 
 /** Names every value and block in `root`. Unnamed ones are numbered in the order that `mlir-opt` uses for the generic form. */
 export function nameAll(

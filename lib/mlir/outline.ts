@@ -1,7 +1,7 @@
 /* The parts that `extract` makes a module of. It shows the bodies of callees too, but no pass on a function may read those. */
 import type { Operation } from '../ir/operation.js';
+import type { Part } from '../ir/text/part.js';
 import { blocksOf } from '../ir/walk.js';
-import type { Part } from '../printer/part.js';
 import { PREAMBLE, symbolNameOf, TRAILER } from './dialect.js';
 import { isOptional, symbolsInAttributes, symbolsUsedBy } from './extract.js';
 import { printAlone } from './print.js';

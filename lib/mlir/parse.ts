@@ -1,12 +1,12 @@
+import { checkOptions } from '../core/options.js';
+import { Context } from '../core/stream/context.js';
 import { toList, type AttributeValue } from '../ir/attributes.js';
 import { Block } from '../ir/block.js';
 import { Operation } from '../ir/operation.js';
+import { decodeSource } from '../ir/text/decode.js';
+import type { ParseOptions } from '../ir/text/parse-options.js';
 import type { Type } from '../ir/type.js';
 import { Argument, type Result, type Value } from '../ir/value.js';
-import { decodeSource } from '../source/decode.js';
-import type { ParseOptions } from '../source/options.js';
-import { Context } from '../stream/context.js';
-import { checkOptions } from '../stream/options.js';
 import { LOCATION, mlir, mlirType, PREAMBLE, PROPERTIES, TRAILER } from './dialect.js';
 import { Scanner } from './scanner.js';
 import { Scopes, type Reference } from './scopes.js';

@@ -1,12 +1,12 @@
-import { functionAround } from '../analysis/touched.js';
+import { checkOptions } from '../core/options.js';
+import { functionAround } from '../ir/analysis/touched.js';
 import { textOfScalar, type AttributeValue } from '../ir/attributes.js';
 import type { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
+import type { PrintOptions, Spelling } from '../ir/text/annotator.js';
+import { hexEscape } from '../ir/text/decode.js';
+import { Page } from '../ir/text/page.js';
 import type { Argument, Value } from '../ir/value.js';
-import type { PrintOptions, Spelling } from '../printer/annotator.js';
-import { Page } from '../printer/page.js';
-import { hexEscape } from '../source/decode.js';
-import { checkOptions } from '../stream/options.js';
 import { linesAround, LOCATION, PREAMBLE, PROPERTIES, TRAILER } from './dialect.js';
 import { isGroup, nameAll } from './names.js';
 

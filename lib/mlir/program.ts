@@ -1,9 +1,9 @@
+import { defineLanguage, irProgram } from '../ir/language/ir-language.js';
+import type { IrProgram, ProgramOptions } from '../ir/language/ir-program.js';
 import type { Operation } from '../ir/operation.js';
+import { earlyCse } from '../ir/passes/cse.js';
+import { dce } from '../ir/passes/dce.js';
 import { blocksOf } from '../ir/walk.js';
-import { defineLanguage, irProgram } from '../language/ir-language.js';
-import { earlyCse } from '../transforms/cse.js';
-import { dce } from '../transforms/dce.js';
-import type { IrProgram, ProgramOptions } from '../transforms/ir-program.js';
 import { mlir, symbolNameOf } from './dialect.js';
 import { extract } from './extract.js';
 import { journalCodec } from './journal-codec.js';

@@ -1,12 +1,12 @@
 /* Each dialect has rules that our verifier does not know, so these only do what is valid in most. */
 import type { Block } from '../ir/block.js';
 import { eraseBlocks, eraseOperations } from '../ir/erase.js';
+import { dropAttributes, eachOf, reduction, type IrReduction } from '../ir/language/ir-reductions.js';
 import { Operation } from '../ir/operation.js';
 import { blocksOf } from '../ir/walk.js';
 import { linesAround, LOCATION, mlir, PREAMBLE, PROPERTIES, symbolNameOf, TRAILER } from './dialect.js';
 import { symbolsUsedBy } from './extract.js';
 import { print } from './print.js';
-import { dropAttributes, eachOf, reduction, type IrReduction } from '../language/ir-reductions.js';
 
 /** With no operands, it makes values of any types out of nothing. */
 const STAND_IN = 'builtin.unrealized_conversion_cast';

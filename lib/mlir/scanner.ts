@@ -1,6 +1,6 @@
-import { hexEscape } from '../source/decode.js';
-import { clip, showCharacter } from '../source/parse-error.js';
-import { TextReader } from '../source/text-reader.js';
+import { hexEscape } from '../ir/text/decode.js';
+import { clip, showCharacter } from '../ir/text/parse-error.js';
+import { TextReader } from '../ir/text/text-reader.js';
 
 const SPACE = /(?:\s+|\/\/[^\n]*)/y;
 const WORD = /[#!@]?(?:- *|\+)?[\w$.]+(?:(?<=[\d.][eE])[-+]\d+)?|@(?=")/y;

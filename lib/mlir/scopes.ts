@@ -1,7 +1,7 @@
+import type { Context } from '../core/stream/context.js';
 import { Block } from '../ir/block.js';
 import type { Type } from '../ir/type.js';
 import { Result, type Argument, type Value } from '../ir/value.js';
-import type { Context } from '../stream/context.js';
 import type { Scanner } from './scanner.js';
 
 /** `%name`, with `#index` if it is not the first result of a group. */

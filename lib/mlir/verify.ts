@@ -1,4 +1,4 @@
-import { Verifier, type DialectRules, type Problem } from '../analysis/verifier.js';
+import { Verifier, type DialectRules, type Problem } from '../ir/analysis/verifier.js';
 import type { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';

@@ -1,4 +1,4 @@
-import type { Change } from '../stream/change.js';
+import type { Change } from '../core/stream/change.js';
 
 /** One run of a pass or combinator on one subject, under a checkpoint. */
 export interface Attempt<Subject> {

@@ -1,4 +1,4 @@
-import type { Context } from '../stream/context.js';
+import type { Context } from '../core/stream/context.js';
 
 const DEFAULT_LIMIT = 5_000_000;
 

@@ -1,9 +1,9 @@
-import type { Context } from '../stream/context.js';
-import { EditError } from '../stream/edit-error.js';
-import { checkOptions } from '../stream/options.js';
-import { assertCapturable, runCaptured } from '../tracked/capture/capture.js';
-import { CAPTURE_OPTIONS, type CaptureOptions } from '../tracked/capture/options.js';
-import type { Lease } from '../tracked/capture/recorder.js';
+import { checkOptions } from '../core/options.js';
+import type { Context } from '../core/stream/context.js';
+import { EditError } from '../core/stream/edit-error.js';
+import { assertCapturable, runCaptured } from '../objects/capture/capture.js';
+import { CAPTURE_OPTIONS, type CaptureOptions } from '../objects/capture/options.js';
+import type { Lease } from '../objects/capture/recorder.js';
 import { PipelineError } from './pass.js';
 import type { Program } from './program.js';
 

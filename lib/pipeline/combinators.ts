@@ -2,13 +2,13 @@
  * The combinators that work on any program. They use nothing that a user's own cannot. Over passes on units, each decides
  * unit by unit; with a pass on the root inside, it decides once.
  */
-import type { Change } from '../stream/change.js';
-import { checkOptions } from '../stream/options.js';
+import { checkOptions } from '../core/options.js';
+import type { Change } from '../core/stream/change.js';
 import { defineStage } from './define-stage.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage } from './pass.js';
 import { searchCombinator } from './search.js';
-import type { Verdict } from './stage-tools.js';
 import { toStage } from './stage.js';
+import type { Verdict } from './stage-tools.js';
 
 const DEFAULT_ROUNDS = 16;
 

@@ -1,6 +1,6 @@
 import { PipelineError, type Pipeline, type Stage } from './pass.js';
-import type { StageTools } from './stage-tools.js';
 import { prefetchCosts, toStage } from './stage.js';
+import type { StageTools } from './stage-tools.js';
 import { checkWork, type Work } from './work.js';
 
 /** What `defineStage` takes. */

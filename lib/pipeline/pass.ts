@@ -1,5 +1,5 @@
-import type { Change } from '../stream/change.js';
-import type { Context } from '../stream/context.js';
+import type { Change } from '../core/stream/change.js';
+import type { Context } from '../core/stream/context.js';
 import type { Run } from './run.js';
 import type { Work } from './work.js';
 
@@ -19,11 +19,8 @@ export interface PassTools<Root, Options = PassOptions> {
    * pass may then look at those places alone.
    */
   readonly recent: readonly Change[] | undefined;
-  /**
-   * Like `Math.random`, but seeded, so that a run can be repeated. Each trial of a `search` has another seed. A pipeline
-   * always hands it over, but tools that are made by hand may lack it, so take it as `{ random = Math.random }`.
-   */
-  readonly random?: () => number;
+  /** Like `Math.random`, but seeded, so that a run can be repeated. Each trial of a `search` has another seed. */
+  readonly random: () => number;
   /** Runs `body` under a checkpoint, and keeps its edits if it returns true, and not if false. Statistics and reports show it as `name`. */
   speculate(name: string, body: () => boolean): boolean;
 }

@@ -1,5 +1,5 @@
-import type { Change } from '../stream/change.js';
-import type { Context } from '../stream/context.js';
+import type { Change } from '../core/stream/change.js';
+import type { Context } from '../core/stream/context.js';
 import type { AnyPass, Combinator } from './pass.js';
 import type { Reduction } from './reduction.js';
 

@@ -1,5 +1,5 @@
 /* What a run asks of a program. An answer about the root is put together from its units, unless the program has its own. */
-import type { Change } from '../stream/change.js';
+import type { Change } from '../core/stream/change.js';
 import { PipelineError } from './pass.js';
 import type { Program, Verify } from './program.js';
 import { awaited, type Work } from './work.js';

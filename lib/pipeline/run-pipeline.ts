@@ -1,4 +1,4 @@
-import { checkOptions } from '../stream/options.js';
+import { checkOptions } from '../core/options.js';
 import type { PipelineResult } from './attempt.js';
 import { parsePipeline } from './parse-pipeline.js';
 import type { Pipeline, PipelineText } from './pass.js';

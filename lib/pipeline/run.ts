@@ -1,15 +1,15 @@
-import type { Change } from '../stream/change.js';
-import { checkOptions } from '../stream/options.js';
-import type { Checkpoint } from '../tracker/checkpoint.js';
-import { Tracker } from '../tracker/tracker.js';
+import { checkOptions } from '../core/options.js';
+import type { Change } from '../core/stream/change.js';
+import type { Checkpoint } from '../core/tracker/checkpoint.js';
+import { Tracker } from '../core/tracker/tracker.js';
 import type { Attempt, Mutable, PassFailure, PipelineObserver, PipelineResult } from './attempt.js';
 import { Budget } from './budget.js';
 import { PipelineError, type Pass, type PassTools, type Pipeline, type Stage } from './pass.js';
 import type { Program } from './program.js';
 import { costOf, costsOf, problemsOf } from './questions.js';
 import { RandomScope, seededRandom, type Random } from './random.js';
-import type { ExecuteOptions, OpenAttempt, StageTools, Verdict } from './stage-tools.js';
 import { executeOnRoot, toStage } from './stage.js';
+import type { ExecuteOptions, OpenAttempt, StageTools, Verdict } from './stage-tools.js';
 import { Tally } from './tally.js';
 import { awaited, checkWork, finishNow, type Work } from './work.js';
 

@@ -3,14 +3,14 @@
  * them are measured in one batch. That is taken back. Then each trial is made again as an attempt of its own, with its
  * verdict known, so that history, the journal and reports see one step for each.
  */
-import type { Change } from '../stream/change.js';
-import { EditError } from '../stream/edit-error.js';
+import type { Change } from '../core/stream/change.js';
+import { EditError } from '../core/stream/edit-error.js';
 import { PipelineError, type Stage } from './pass.js';
 import type { Cost } from './program.js';
 import { seededRandom, type Random } from './random.js';
+import type { SearchOptions } from './search.js';
 import { Odds, type Outcome } from './search-odds.js';
 import { WholeJudge } from './search-whole.js';
-import type { SearchOptions } from './search.js';
 import type { StageTools, Verdict } from './stage-tools.js';
 import type { Work } from './work.js';
 

@@ -1,4 +1,4 @@
-import { checkOptions } from '../stream/options.js';
+import { checkOptions } from '../core/options.js';
 import { defineStage } from './define-stage.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage, type Unscoped } from './pass.js';
 import type { Cost } from './program.js';

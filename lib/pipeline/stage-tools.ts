@@ -1,4 +1,4 @@
-import type { Change } from '../stream/change.js';
+import type { Change } from '../core/stream/change.js';
 import type { PassFailure } from './attempt.js';
 import type { Pipeline } from './pass.js';
 import type { Program } from './program.js';

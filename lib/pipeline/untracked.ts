@@ -1,7 +1,7 @@
 /* Noticing a program whose passes edit raw objects, with nothing to record that, as when `track` has been forgotten. */
-import { isMarkedLeaf } from '../stream/leaf.js';
-import { Image } from '../tracked/capture/image.js';
-import { untrack } from '../tracked/raw.js';
+import { isMarkedLeaf } from '../core/stream/leaf.js';
+import { Image } from '../objects/capture/image.js';
+import { untrack } from '../objects/raw.js';
 import { PipelineError } from './pass.js';
 import type { Program } from './program.js';
 import type { Work } from './work.js';

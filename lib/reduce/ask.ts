@@ -1,7 +1,7 @@
+import { Tracker } from '../core/tracker/tracker.js';
+import { asOneOfManyTests } from '../ir/analysis/repeated-prints.js';
 import { Operation } from '../ir/operation.js';
 import type { Program } from '../pipeline/program.js';
-import { asOneOfManyTests } from '../analysis/repeated-prints.js';
-import { Tracker } from '../tracker/tracker.js';
 
 /** Asks a user's predicate about the present state, and takes back whatever it edits, on raw objects too. */
 export async function ask<Root, Unit>(

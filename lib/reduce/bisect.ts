@@ -1,10 +1,10 @@
-import { Differ } from '../diff/differ.js';
-import { toProgram } from '../language/ir-language.js';
+import { checkOptions } from '../core/options.js';
+import { Tracker } from '../core/tracker/tracker.js';
+import { Differ } from '../ir/diff/differ.js';
+import { toProgram } from '../ir/language/ir-language.js';
 import type { Pipeline, PipelineText } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
 import { PIPELINE_OPTIONS, type PipelineOptions } from '../pipeline/run.js';
-import { checkOptions } from '../stream/options.js';
-import { Tracker } from '../tracker/tracker.js';
 import { ask } from './ask.js';
 import { recordPipeline, type ChangeSet } from './change-sets.js';
 import type { Culprit } from './culprit.js';

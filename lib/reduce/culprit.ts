@@ -1,4 +1,4 @@
-import type { Change } from '../stream/change.js';
+import type { Change } from '../core/stream/change.js';
 
 /** The run of a pass after which a test first fails. The program is whole before and after it. */
 export interface Culprit {

@@ -1,12 +1,12 @@
+import { checkOptions } from '../core/options.js';
+import type { Change } from '../core/stream/change.js';
+import { EditError } from '../core/stream/edit-error.js';
+import { Tracker } from '../core/tracker/tracker.js';
 import { isIrChange } from '../ir/changes/events.js';
+import { toProgram } from '../ir/language/ir-language.js';
 import type { Operation } from '../ir/operation.js';
-import { toProgram } from '../language/ir-language.js';
 import type { Program } from '../pipeline/program.js';
 import type { Reduction } from '../pipeline/reduction.js';
-import type { Change } from '../stream/change.js';
-import { EditError } from '../stream/edit-error.js';
-import { checkOptions } from '../stream/options.js';
-import { Tracker } from '../tracker/tracker.js';
 import { ask } from './ask.js';
 import { subjectOf, type Subject } from './subject.js';
 
@@ -30,10 +30,6 @@ export interface ReduceProgress extends ReduceResult {
 export interface ReduceOptions {
   /** Called after each test, with the program at the best state so far. */
   readonly onProgress?: (progress: ReduceProgress) => void;
-  /** @internal The command has verified its input already. */
-  readonly isVerified?: boolean;
-  /** @internal As `onProgress`, for a caller that seldom shows it. To count what is left takes a walk over all of it. */
-  readonly onTested?: (progress: () => ReduceProgress) => void;
 }
 
 /** To drop this many at once and take that back costs more than a test, so they are tried in halves first. */
@@ -64,7 +60,7 @@ export async function reduce<Root, Unit>(
   isInteresting: Predicate<Root>,
   options: ReduceOptions = {},
 ): Promise<ReduceResult> {
-  checkOptions('reduce()', options, ['onProgress', 'onTested', 'isVerified']);
+  checkOptions('reduce()', options, ['onProgress']);
   return new Reducer(toProgram(program, 'reduce()'), isInteresting, options).run();
 }
 
@@ -90,7 +86,7 @@ class Reducer<Root, Unit> {
   }
 
   async run(): Promise<ReduceResult> {
-    const problem = this.options.isVerified ? undefined : this.subject.findProblem();
+    const problem = this.subject.findProblem();
     if (problem !== undefined) throw new RangeError(`cannot reduce a module that does not verify: ${problem}`);
     if (!(await this.test())) throw new RangeError('cannot reduce: the input is not interesting to begin with');
     await this.reachFixedPoint();
@@ -154,9 +150,7 @@ class Reducer<Root, Unit> {
       checkpoint[Symbol.dispose]();
     }
     const improved = checkpoint.state === 'accepted';
-    const progress = (): ReduceProgress => ({ tests: this.tests, instructions: this.size, phase, improved });
-    this.options.onProgress?.(progress());
-    this.options.onTested?.(progress);
+    this.options.onProgress?.({ tests: this.tests, instructions: this.size, phase, improved });
     return improved;
   }
 

@@ -1,15 +1,16 @@
 /* What `reduce` needs of a program. What the program does not bring comes from its dialect, or from its being a tree. */
-import { isInstruction } from '../analysis/cost.js';
+import type { Change } from '../core/stream/change.js';
+import { isInstruction } from '../ir/analysis/cost.js';
+import { languageOf, toProgram } from '../ir/language/ir-language.js';
+import { dropUnusedOperations } from '../ir/language/ir-reductions.js';
 import { Operation } from '../ir/operation.js';
 import { blocksOf, operationsIn } from '../ir/walk.js';
-import { languageOf, toProgram } from '../language/ir-language.js';
-import { dropUnusedOperations } from '../language/ir-reductions.js';
+import { countItems } from '../objects/containers.js';
 import type { Program } from '../pipeline/program.js';
 import { problemsOf } from '../pipeline/questions.js';
 import type { Reduction } from '../pipeline/reduction.js';
-import type { Change } from '../stream/change.js';
 import { editRoot } from './ask.js';
-import { countItems, treeReductions } from './tree.js';
+import { treeReductions } from './tree.js';
 
 export interface Subject<Root> {
   /** The reductions of one round. */

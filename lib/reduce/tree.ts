@@ -1,11 +1,7 @@
 /* Reducing a tree of a user's own objects, by dropping the items of its arrays, Maps and Sets, outermost first. */
+import type { Context } from '../core/stream/context.js';
+import { containersByDepth, type Container } from '../objects/containers.js';
 import type { Reduction } from '../pipeline/reduction.js';
-import type { Context } from '../stream/context.js';
-import { untrack } from '../tracked/raw.js';
-import { track } from '../tracked/track.js';
-
-/** A proxy from `track`, so that edits are changes also where the program's root is raw. */
-type Container = unknown[] | Map<unknown, unknown> | Set<unknown>;
 
 interface Item {
   readonly container: Container;
@@ -31,48 +27,6 @@ export function* treeReductions(context: Context, root: object): Generator<Reduc
       },
     };
   }
-}
-
-/** How many items the arrays, Maps and Sets of a tree hold in all. */
-export function countItems(context: Context, root: object): number {
-  let count = 0;
-  for (const containers of containersByDepth(context, root))
-    for (const container of containers) count += Array.isArray(container) ? container.length : container.size;
-  return count;
-}
-
-/** The containers that lie inside no other, then those directly inside these, and so on. Each is given once. */
-function* containersByDepth(context: Context, root: object): Generator<Container[]> {
-  const seen = new Set<unknown>();
-  let pending: unknown[] = [track(context, root)];
-  while (pending.length > 0) {
-    const containers: Container[] = [];
-    for (const value of pending) {
-      const isLeaf = untrack(value) === value || typeof value !== 'object';
-      if (isLeaf || seen.has(value)) continue;
-      seen.add(value);
-      if (isContainer(value)) containers.push(value);
-      else for (const field of fieldsOf(value as object)) pending.push(field);
-    }
-    yield containers;
-    pending = containers.flatMap(contentsOf);
-  }
-}
-
-/** It goes by the tag, since a Map from another realm is no instance of this one's. */
-function isContainer(value: unknown): value is Container {
-  return /^\[object (Array|Map|Set)\]$/.test(Object.prototype.toString.call(untrack(value)));
-}
-
-/** No getter is run. */
-function fieldsOf(object: object): unknown[] {
-  const raw = untrack(object);
-  const keys = Reflect.ownKeys(raw).filter((key) => 'value' in Object.getOwnPropertyDescriptor(raw, key)!);
-  return keys.map((key) => Reflect.get(object, key) as unknown);
-}
-
-function contentsOf(container: Container): unknown[] {
-  return Array.isArray(container) ? [...container] : [...container.keys(), ...container.values()];
 }
 
 function itemsOf(container: Container): Item[] {

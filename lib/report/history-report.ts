@@ -1,9 +1,9 @@
+import { checkOptions } from '../core/options.js';
+import type { Change } from '../core/stream/change.js';
+import { toProgram } from '../ir/language/ir-language.js';
 import type { Operation } from '../ir/operation.js';
-import { toProgram } from '../language/ir-language.js';
 import type { Attempt, PipelineObserver } from '../pipeline/attempt.js';
 import type { Cost, Program } from '../pipeline/program.js';
-import type { Change } from '../stream/change.js';
-import { checkOptions } from '../stream/options.js';
 import { guarded, Meter, sizeOf, sizeUnitOf } from './meter.js';
 import { renderPage } from './page.js';
 import { PartLog, type KnownPart } from './part-log.js';

@@ -1,12 +1,12 @@
 /* The parts of a module of our own IR. Its changes say where they are, so only what they touch is printed again. */
-import { forEachTouched } from '../analysis/touched.js';
-import { describeChange } from '../diff/describe.js';
-import { SteadyPrinter } from '../diff/steady-printer.js';
+import type { Change } from '../core/stream/change.js';
+import type { Context } from '../core/stream/context.js';
+import { forEachTouched } from '../ir/analysis/touched.js';
 import { isIrChange } from '../ir/changes/events.js';
+import { describeChange } from '../ir/diff/describe.js';
+import { SteadyPrinter } from '../ir/diff/steady-printer.js';
 import type { Operation } from '../ir/operation.js';
 import type { Program } from '../pipeline/program.js';
-import type { Change } from '../stream/change.js';
-import type { Context } from '../stream/context.js';
 import type { Parts } from './parts.js';
 
 /** A part is a function at any depth, or another member of the module. If the module is the one unit, it is the one part. */

@@ -2,15 +2,15 @@
  * The page shows one cost throughout. It measures each step itself where that is free, and agrees with the figures that
  * the run decided by. Otherwise it asks for nothing, and shows only what the run measured.
  */
-import { instructionCount } from '../analysis/cost.js';
+import type { Change } from '../core/stream/change.js';
+import { lookBack } from '../core/tracker/playback.js';
+import { instructionCount } from '../ir/analysis/cost.js';
 import { Operation } from '../ir/operation.js';
+import { countItems } from '../objects/containers.js';
 import type { Attempt } from '../pipeline/attempt.js';
 import type { Cost, Program } from '../pipeline/program.js';
 import { costOf } from '../pipeline/questions.js';
 import { finishNow } from '../pipeline/work.js';
-import { countItems } from '../reduce/tree.js';
-import type { Change } from '../stream/change.js';
-import { lookBack } from '../tracker/playback.js';
 import { perState } from './per-state.js';
 import type { CostPair } from './report-data.js';
 

@@ -1,5 +1,5 @@
 /* A text for objects that have no printer. It has no indices in it, so that a diff of an insertion is short. */
-import { untrack } from '../tracked/raw.js';
+import { untrack } from '../objects/raw.js';
 
 type Field = readonly [label: string, value: unknown];
 

@@ -1,9 +1,9 @@
+import type { Change } from '../core/stream/change.js';
+import { lookBack } from '../core/tracker/playback.js';
+import { languageOf } from '../ir/language/ir-language.js';
 import { Operation } from '../ir/operation.js';
-import { languageOf } from '../language/ir-language.js';
 import type { Program } from '../pipeline/program.js';
 import { showThrown } from '../pipeline/run.js';
-import type { Change } from '../stream/change.js';
-import { lookBack } from '../tracker/playback.js';
 import { irParts } from './ir-parts.js';
 import { guarded } from './meter.js';
 import { unitParts, type Parts } from './parts.js';

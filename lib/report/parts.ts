@@ -1,7 +1,7 @@
 /* The page shows a program in parts that each have a text: its units, and in our own IR also globals and the like. */
-import { describeChange } from '../diff/describe.js';
+import type { Change } from '../core/stream/change.js';
+import { describeChange } from '../ir/diff/describe.js';
 import type { Program } from '../pipeline/program.js';
-import type { Change } from '../stream/change.js';
 import { outline } from './outline.js';
 import { perState } from './per-state.js';
 

@@ -1,4 +1,4 @@
-import type { Context } from '../stream/context.js';
+import type { Context } from '../core/stream/context.js';
 
 /** Remembers the answers of `ask` until anything in the context changes. Most attempts change nothing. */
 export function perState<Key, Answer>(context: Context, ask: (key: Key) => Answer): (key: Key) => Answer {

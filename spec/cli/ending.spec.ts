@@ -3,9 +3,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { Interrupted } from '../../lib/tools/interrupt.js';
-import { runProcess } from '../../lib/tools/run-process.js';
-import { withTemporaryFolder } from '../../lib/tools/temporary-folder.js';
+import { Interrupted } from '../../lib/external/interrupt.js';
+import { runProcess } from '../../lib/external/run-process.js';
+import { withTemporaryFolder } from '../../lib/external/temporary-folder.js';
 import { cli, projectPath, scratchFolder, SHAPES } from '../support/tools.js';
 
 async function until(condition) {

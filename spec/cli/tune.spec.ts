@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { chmodSync } from 'node:fs';
-import { canonical, cli, compile, interpret, itWith, output, scratchFolder } from '../support/tools.js';
 import { historyIn } from '../support/history-page.js';
+import { canonical, cli, compile, interpret, itWith, output, scratchFolder } from '../support/tools.js';
 
 const PROGRAM = `#include <stdio.h>
   struct Far { char pad[400]; int a, b, c; } far;

@@ -8,7 +8,7 @@ import { MoveOperation, SpliceOperation } from '../../lib/ir/changes/operation-c
 import { Operation } from '../../lib/ir/operation.js';
 import * as llvm from '../../lib/llvm/index.js';
 import * as mlir from '../../lib/mlir/index.js';
-import { CollectionEntries } from '../../lib/tracked/collection-entries.js';
+import { CollectionEntries } from '../../lib/objects/collection-entries.js';
 import { counterexampleOf } from '../support/counterexample.js';
 import { load } from '../support/ir.js';
 import { FULL, instructionsIn, LOOPS, onEach, swapOperands } from '../support/pipelines.js';

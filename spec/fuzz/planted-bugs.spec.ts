@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
 import { llvmModule, llvmPassProperties, llvmPassPropertiesAsync, PropertyFailure } from '../../lib/fuzz/index.js';
-import { Reference } from '../../lib/fuzz/refinement.js';
 import { Tracker } from '../../lib/index.js';
 import { asProgram, parse } from '../../lib/llvm/index.js';
+import { Reference } from '../../lib/llvm/interpreter/refinement.js';
 import { counterexampleOf } from '../support/counterexample.js';
 import { instructionsIn, onEach, swapOperands } from '../support/pipelines.js';
 import bugs from '../support/planted-bugs.js';

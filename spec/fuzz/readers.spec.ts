@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { JournalError, ParseError, PipelineError, replayJournal } from '../../lib/index.js';
-import { seal } from '../../lib/journal/format.js';
+import { seal } from '../../lib/ir/journal/format.js';
 import * as llvm from '../../lib/llvm/index.js';
 import * as mlir from '../../lib/mlir/index.js';
 import { parsePipeline } from '../../lib/pipeline/parse-pipeline.js';

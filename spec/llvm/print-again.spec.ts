@@ -1,11 +1,11 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
 import { readFileSync } from 'node:fs';
-import { cachedForContents } from '../../lib/analysis/contents-cache.js';
 import { applyEdits, editScript } from '../../lib/fuzz/index.js';
 import { RevertMismatchError, Tracker } from '../../lib/index.js';
+import { cachedForContents } from '../../lib/ir/analysis/contents-cache.js';
+import { asOneOfManyTests } from '../../lib/ir/analysis/repeated-prints.js';
 import { findGlobal, MetadataNode, parse, print, Types } from '../../lib/llvm/index.js';
-import { asOneOfManyTests } from '../../lib/analysis/repeated-prints.js';
 
 const SAMPLE = `@0 = global i32 0
 @1 = global ptr blockaddress(@f, %2)

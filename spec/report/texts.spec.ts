@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
 import { readFileSync } from 'node:fs';
+import { demangle } from '../../lib/external/index.js';
 import { capture, Context, runPipeline } from '../../lib/index.js';
 import * as llvm from '../../lib/llvm/index.js';
 import { HistoryReport } from '../../lib/report/index.js';
@@ -8,7 +9,6 @@ import { TextStore } from '../../lib/report/text-store.js';
 import { abridge } from '../../lib/report/viewer/abridge.js';
 import { History } from '../../lib/report/viewer/history.js';
 import { compareLines, pairLines } from '../../lib/report/viewer/line-diff.js';
-import { demangle } from '../../lib/tools/index.js';
 import { bril, cost, dropNops, nameOf, print, rawBril, turn } from '../support/bril.js';
 import { historyIn, record, textsOf } from '../support/history-page.js';
 import { FULL } from '../support/pipelines.js';

@@ -1,13 +1,13 @@
 /* Runs generated programs both in the interpreter and in lli, and compares all that they show. */
-import { Code } from '../../lib/fuzz/interpreter/code.js';
-import { allocateCallerMemory, CALLER_BYTES } from '../../lib/fuzz/interpreter/interpret.js';
-import { Machine } from '../../lib/fuzz/interpreter/machine.js';
-import { Halt, lanesIn, Pointer, widthOf } from '../../lib/fuzz/interpreter/values.js';
-import { noise, QUIET_WORLD, sharedVariables } from '../../lib/fuzz/interpreter/world.js';
-import { refines } from '../../lib/fuzz/outcome.js';
-import { EVERY_RESULT } from '../../lib/fuzz/refinement.js';
-import { ROUNDS, Trials } from '../../lib/fuzz/trials.js';
 import { findGlobal, LlvmFunction, parse, Types } from '../../lib/llvm/index.js';
+import { Code } from '../../lib/llvm/interpreter/code.js';
+import { allocateCallerMemory, CALLER_BYTES } from '../../lib/llvm/interpreter/interpret.js';
+import { Machine } from '../../lib/llvm/interpreter/machine.js';
+import { refines } from '../../lib/llvm/interpreter/outcome.js';
+import { EVERY_RESULT } from '../../lib/llvm/interpreter/refinement.js';
+import { ROUNDS, Trials } from '../../lib/llvm/interpreter/trials.js';
+import { Halt, lanesIn, Pointer, widthOf } from '../../lib/llvm/interpreter/values.js';
+import { noise, QUIET_WORLD, sharedVariables } from '../../lib/llvm/interpreter/world.js';
 import { output } from './tools.js';
 
 const ROUNDS_PER_PROGRAM = 3;

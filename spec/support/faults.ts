@@ -6,9 +6,9 @@ import { pathToFileURL } from 'node:url';
 import ts from 'typescript';
 import { projectPath } from './tools.js';
 
-const INSTRUMENTED = /lib.(stream|tracker|ir|tracked).*\.ts$/;
+const INSTRUMENTED = /lib.(core|objects|ir.(changes.)?[\w-]+\.ts$)/;
 /** A loop that changes links can be cut short too. In the tracker, only calls can. */
-const WITH_LOOPS = /lib.(ir|tracked)\b/;
+const WITH_LOOPS = /lib.(ir|objects)\b/;
 
 /** Puts a call of `faultPoint` at the start of each function's body and, if asked, of each loop's. */
 function instrument(path) {

@@ -1,6 +1,6 @@
 /* A function while it is being invented. Idioms add statements to it, and draw their operands from it. */
 import { FLAGS_OF } from '../../llvm/ir/opcodes.js';
-import type { Dice } from './dice.js';
+import type { Dice } from '../../pipeline/dice.js';
 import { Places } from './places.js';
 import {
   bitsOf,

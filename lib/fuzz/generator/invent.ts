@@ -1,7 +1,7 @@
 /* Draws the recipe of a module. */
+import type { Dice } from '../../pipeline/dice.js';
 import { ARITHMETIC_IDIOMS } from './arithmetic-idioms.js';
 import { callHelper, CONTROL_IDIOMS } from './control-idioms.js';
-import type { Dice } from './dice.js';
 import { Draft, type Helper, type Idiom, type Plan } from './draft.js';
 import { MEMORY_IDIOMS, PLAIN_IDIOMS, valuePromises } from './memory-idioms.js';
 import { isAggregate, type FunctionRecipe, type ModuleRecipe } from './recipes.js';

@@ -2,7 +2,7 @@
  * Each case draws a style first: a few types, a few places and a few idioms. Bugs need several things to meet, and they
  * meet far more often among few choices than among all. This is known as swarm testing.
  */
-import type { Dice } from './dice.js';
+import type { Dice } from '../../pipeline/dice.js';
 import { elementOf } from './recipes.js';
 
 export type BaseKind = 'parameter' | 'global' | 'internal' | 'constant' | 'array' | 'slot' | 'scalar';

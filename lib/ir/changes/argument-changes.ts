@@ -1,5 +1,5 @@
-import { asChange, type Change, type Origin } from '../../stream/change.js';
-import type { Context } from '../../stream/context.js';
+import { asChange, type Change, type Origin } from '../../core/stream/change.js';
+import type { Context } from '../../core/stream/context.js';
 import { checkAlive, checkIndex, checkPartner } from '../checks.js';
 import type { Argument } from '../value.js';
 import { isCleanlyErased, writeErased } from './erasure.js';

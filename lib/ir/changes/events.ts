@@ -1,5 +1,5 @@
-import type { Change, ChangeOf } from '../../stream/change.js';
-import { CustomRecord } from '../../stream/custom-change.js';
+import type { Change, ChangeOf } from '../../core/stream/change.js';
+import { CustomRecord } from '../../core/stream/custom-change.js';
 import type { AttributeValue } from '../attributes.js';
 import type { Block } from '../block.js';
 import type { Operation } from '../operation.js';
@@ -97,7 +97,7 @@ export type IrChange =
   | ReplaceChange
   | FieldChange;
 
-declare module '../../stream/change.js' {
+declare module '../../core/stream/change.js' {
   interface ChangeKinds {
     /** The changes to operations, blocks and values. */
     ir: IrChange;

@@ -1,6 +1,6 @@
 /* Operands and successors are two lists of uses, and change in the same ways. */
-import { asChange, type Change, type Origin } from '../../stream/change.js';
-import type { Context } from '../../stream/context.js';
+import { asChange, type Change, type Origin } from '../../core/stream/change.js';
+import type { Context } from '../../core/stream/context.js';
 import type { Block } from '../block.js';
 import { checkAlive, checkIndex, checkPartner, checkReplacement, findErased } from '../checks.js';
 import type { Operation } from '../operation.js';

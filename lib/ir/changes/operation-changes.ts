@@ -1,10 +1,10 @@
 /* Inserting, removing and moving operations. These records are many, so they make `from` and `to` only when asked. */
-import { asChange, type Change, type Origin } from '../../stream/change.js';
-import type { Context } from '../../stream/context.js';
+import { asChange, type Change, type Origin } from '../../core/stream/change.js';
+import type { Context } from '../../core/stream/context.js';
 import type { Block } from '../block.js';
 import { checkAttached, checkDetached, clashingName, describe, refuse } from '../checks.js';
-import { linkOperation, unlinkOperation } from '../operation-list.js';
 import type { Operation } from '../operation.js';
+import { linkOperation, unlinkOperation } from '../operation-list.js';
 import type { Use } from '../use.js';
 import { link, placeOf, unlink, type UsePlace } from '../use-list.js';
 import { countOtherUses, otherUse } from '../use-slots.js';

@@ -1,5 +1,5 @@
-import type { Change, Origin } from '../../stream/change.js';
-import type { Context } from '../../stream/context.js';
+import type { Change, Origin } from '../../core/stream/change.js';
+import type { Context } from '../../core/stream/context.js';
 import type { Block } from '../block.js';
 import type { Use } from '../use.js';
 import { lastPlace, placeOf, rebind, type UsePlace } from '../use-list.js';

@@ -1,5 +1,5 @@
 /* What can be told of assembly without an assembler. Each answer errs towards "it may". */
-import { cachedForContents } from '../../analysis/contents-cache.js';
+import { cachedForContents } from '../../ir/analysis/contents-cache.js';
 import type { Operation } from '../../ir/operation.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { attributeOf } from '../ir/attributes.js';

@@ -1,4 +1,4 @@
-import { additiveCost } from '../../analysis/cost.js';
+import { additiveCost } from '../../ir/analysis/cost.js';
 import type { Operation } from '../../ir/operation.js';
 import { isLifetimeMarker } from './effects.js';
 

@@ -1,6 +1,6 @@
 import type { Operation } from '../../ir/operation.js';
+import { MAX_NESTING } from '../../ir/text/decode.js';
 import type { Value } from '../../ir/value.js';
-import { MAX_NESTING } from '../../source/decode.js';
 import { integerOf } from '../ir/constants.js';
 import { moduleOf } from '../ir/globals.js';
 import { GetElementPtr } from '../ir/instructions.js';

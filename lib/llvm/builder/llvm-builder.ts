@@ -1,3 +1,5 @@
+import { checkOptions } from '../../core/options.js';
+import { EditError } from '../../core/stream/edit-error.js';
 import {
   immutableCopy,
   NO_ATTRIBUTES,
@@ -9,8 +11,6 @@ import type { Block } from '../../ir/block.js';
 import { Operation } from '../../ir/operation.js';
 import type { Type } from '../../ir/type.js';
 import { Result, Value } from '../../ir/value.js';
-import { EditError } from '../../stream/edit-error.js';
-import { checkOptions } from '../../stream/options.js';
 import { Call } from '../ir/call.js';
 import { llvm } from '../ir/dialect.js';
 import { LlvmFunction, moduleOf } from '../ir/globals.js';

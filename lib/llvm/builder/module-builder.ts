@@ -1,13 +1,13 @@
-import { Builder, type BuilderOptions } from '../../builder/builder.js';
+import { checkOptions } from '../../core/options.js';
+import type { Context } from '../../core/stream/context.js';
+import { EditError } from '../../core/stream/edit-error.js';
 import type { AttributeInit } from '../../ir/attributes.js';
 import { Block } from '../../ir/block.js';
+import { Builder, type BuilderOptions } from '../../ir/builder.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import { Operation } from '../../ir/operation.js';
+import { encodeUtf8 } from '../../ir/text/decode.js';
 import type { Value } from '../../ir/value.js';
-import { encodeUtf8 } from '../../source/decode.js';
-import type { Context } from '../../stream/context.js';
-import { EditError } from '../../stream/edit-error.js';
-import { checkOptions } from '../../stream/options.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Constants, isGlobal } from '../ir/constants.js';
 import { llvm } from '../ir/dialect.js';

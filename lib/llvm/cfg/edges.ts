@@ -1,9 +1,9 @@
 /* Edits to control flow that keep phis in step. */
+import { EditError } from '../../core/stream/edit-error.js';
 import type { Block } from '../../ir/block.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import { EditError } from '../../stream/edit-error.js';
 import { LlvmBuilder } from '../builder/llvm-builder.js';
 import { Constants, integerOf } from '../ir/constants.js';
 import { llvm } from '../ir/dialect.js';

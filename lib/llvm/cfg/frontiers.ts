@@ -1,5 +1,5 @@
 /* Where the definitions of a variable meet, and so where it may need phis. */
-import type { DominatorTree } from '../../analysis/dominators.js';
+import type { DominatorTree } from '../../ir/analysis/dominators.js';
 import type { Block } from '../../ir/block.js';
 
 type Frontiers = ReadonlyMap<Block, readonly Block[]>;

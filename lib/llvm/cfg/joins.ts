@@ -1,9 +1,9 @@
 /* Blocks and phis that only pass control or values on. */
-import { dominatorsOf } from '../../analysis/cache.js';
+import { dominatorsOf } from '../../ir/analysis/cache.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
+import { sameOperands } from '../../ir/passes/reuse.js';
 import type { Value } from '../../ir/value.js';
-import { sameOperands } from '../../transforms/reuse.js';
 import { foldConstants } from '../builder/fold.js';
 import { Call } from '../ir/call.js';
 import { LlvmFunction } from '../ir/globals.js';

@@ -1,5 +1,6 @@
-import { dominatorsOf } from '../../analysis/cache.js';
-import type { DominatorTree } from '../../analysis/dominators.js';
+import { EditError } from '../../core/stream/edit-error.js';
+import { dominatorsOf } from '../../ir/analysis/cache.js';
+import type { DominatorTree } from '../../ir/analysis/dominators.js';
 import type { Block } from '../../ir/block.js';
 import { checkAttached, checkPartner, describe, refuse } from '../../ir/checks.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
@@ -9,7 +10,6 @@ import { planReplacement } from '../../ir/replace.js';
 import type { Type } from '../../ir/type.js';
 import type { Use } from '../../ir/use.js';
 import type { Value } from '../../ir/value.js';
-import { EditError } from '../../stream/edit-error.js';
 import { Constants } from '../ir/constants.js';
 import { llvm } from '../ir/dialect.js';
 import { Phi } from '../ir/instructions.js';

@@ -1,5 +1,5 @@
 /* Which globals of a module refer to which. */
-import { postOrder, stronglyConnected, type Neighbours } from '../../analysis/graph.js';
+import { postOrder, stronglyConnected, type Neighbours } from '../../ir/analysis/graph.js';
 import type { Operation } from '../../ir/operation.js';
 import { globalsUsedBy, LlvmFunction, membersOf } from '../ir/globals.js';
 

@@ -1,9 +1,9 @@
+import type { Context } from '../../core/stream/context.js';
+import { EditError } from '../../core/stream/edit-error.js';
 import type { Block } from '../../ir/block.js';
 import { describe } from '../../ir/checks.js';
 import type { Type } from '../../ir/type.js';
 import { Constant, Value } from '../../ir/value.js';
-import type { Context } from '../../stream/context.js';
-import { EditError } from '../../stream/edit-error.js';
 import { spellName } from '../syntax/strings.js';
 import { MetadataNode } from './metadata.js';
 import { typeOf, Types, type IntegerType, type LlvmType } from './types.js';

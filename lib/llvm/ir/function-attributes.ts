@@ -1,6 +1,6 @@
+import { EditError } from '../../core/stream/edit-error.js';
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
-import { EditError } from '../../stream/edit-error.js';
 import { attributeOf } from './attributes.js';
 import { AttributeGroup, type MemoryEffect } from './metadata.js';
 

@@ -1,8 +1,8 @@
+import type { Context } from '../../core/stream/context.js';
+import { EditError } from '../../core/stream/edit-error.js';
+import { markLeaf } from '../../core/stream/leaf.js';
 import type { AttributeObject } from '../../ir/attributes.js';
 import type { Constant } from '../../ir/value.js';
-import type { Context } from '../../stream/context.js';
-import { EditError } from '../../stream/edit-error.js';
-import { markLeaf } from '../../stream/leaf.js';
 import { quote } from '../syntax/strings.js';
 
 /** Source text, a reference to another node, or the index of an operand of the node's `metadata` operation. */

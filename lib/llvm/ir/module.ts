@@ -1,6 +1,6 @@
+import { assertContext, Context } from '../../core/stream/context.js';
 import { Block } from '../../ir/block.js';
 import { Operation } from '../../ir/operation.js';
-import { assertContext, Context } from '../../stream/context.js';
 import { llvm } from './dialect.js';
 
 /** A new, empty module. Its one block holds its functions and globals, whose names must differ. */

@@ -1,5 +1,5 @@
 /* The vocabulary of LLVM's instructions. */
-import { words } from '../../source/words.js';
+import { words } from '../../ir/text/words.js';
 
 const INTEGER_BINARY_LIST = [
   'add',

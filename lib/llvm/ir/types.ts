@@ -1,7 +1,7 @@
+import type { Context } from '../../core/stream/context.js';
+import { EditError } from '../../core/stream/edit-error.js';
 import { Type } from '../../ir/type.js';
 import type { Value } from '../../ir/value.js';
-import type { Context } from '../../stream/context.js';
-import { EditError } from '../../stream/edit-error.js';
 import { spellName } from '../syntax/strings.js';
 
 /** `iN`. */

@@ -1,9 +1,9 @@
-import { dominatorsOf } from '../../analysis/cache.js';
+import { dominatorsOf } from '../../ir/analysis/cache.js';
 import type { Block } from '../../ir/block.js';
+import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
-import { mergeEqual, replaceByEqual, type Equivalence } from '../../transforms/cse.js';
-import type { IrPass } from '../../transforms/ir-program.js';
-import { rewriteAfter } from '../../transforms/rewriter.js';
+import { mergeEqual, replaceByEqual, type Equivalence } from '../../ir/passes/cse.js';
+import { rewriteAfter } from '../../ir/passes/rewriter.js';
 import { isLifetimeMarker, mayOverlap, mayWriteMemory, underlyingObject } from '../analysis/effects.js';
 import { solePredecessorOf } from '../cfg/edges.js';
 import { attributeOf } from '../ir/attributes.js';

@@ -1,6 +1,6 @@
 import { eraseOperations } from '../../ir/erase.js';
+import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
-import type { IrPass } from '../../transforms/ir-program.js';
 import { comdatOf, globalsUsedBy, isDeclaration, isDiscardable, membersOf } from '../ir/globals.js';
 
 /** Erases functions and globals that nothing live refers to, and that their linkage lets go. */

@@ -1,8 +1,8 @@
-import { loopsOf, type Loop } from '../../analysis/loops.js';
+import { loopsOf, type Loop } from '../../ir/analysis/loops.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
+import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import type { IrPass } from '../../transforms/ir-program.js';
 import { isWellDefined } from '../analysis/definedness.js';
 import { builderBefore } from '../cfg/edges.js';
 import { ConditionalBranch } from '../ir/instructions.js';

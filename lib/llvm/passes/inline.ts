@@ -1,10 +1,10 @@
+import { checkOptions } from '../../core/options.js';
 import type { Operation } from '../../ir/operation.js';
 import { defineStage } from '../../pipeline/define-stage.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage, type UnitPass } from '../../pipeline/pass.js';
-import type { StageTools } from '../../pipeline/stage-tools.js';
 import { toStage } from '../../pipeline/stage.js';
+import type { StageTools } from '../../pipeline/stage-tools.js';
 import type { Work } from '../../pipeline/work.js';
-import { checkOptions } from '../../stream/options.js';
 import { bottomUp } from '../inlining/call-graph.js';
 import { callsIn, callsOf, DEFAULT_LIMIT, Heuristics, middleFirst } from '../inlining/heuristics.js';
 import { inlineCall } from '../inlining/inline-call.js';

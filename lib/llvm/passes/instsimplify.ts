@@ -1,6 +1,6 @@
+import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
-import type { IrPass } from '../../transforms/ir-program.js';
-import { rewriteAfter } from '../../transforms/rewriter.js';
+import { rewriteAfter } from '../../ir/passes/rewriter.js';
 import { isLifetimeMarker } from '../analysis/effects.js';
 import { simplify } from '../simplify/simplify.js';
 

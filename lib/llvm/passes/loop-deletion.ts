@@ -1,11 +1,11 @@
-import { reversePostOrder } from '../../analysis/block-order.js';
-import { dominatorsOf } from '../../analysis/cache.js';
-import { loopsOf, type Loop } from '../../analysis/loops.js';
+import { reversePostOrder } from '../../ir/analysis/block-order.js';
+import { dominatorsOf } from '../../ir/analysis/cache.js';
+import { loopsOf, type Loop } from '../../ir/analysis/loops.js';
 import type { Block } from '../../ir/block.js';
 import { eraseBlocks } from '../../ir/erase.js';
+import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Region } from '../../ir/region.js';
-import type { IrPass } from '../../transforms/ir-program.js';
 import { builderBefore, endsInBranch, forgetEdge, hasAddressTaken } from '../cfg/edges.js';
 import { Phi } from '../ir/instructions.js';
 import { promises } from '../promises/promises.js';

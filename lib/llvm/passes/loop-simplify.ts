@@ -1,9 +1,9 @@
-import { loopsOf, type Loop, type LoopNest } from '../../analysis/loops.js';
+import { loopsOf, type Loop, type LoopNest } from '../../ir/analysis/loops.js';
 import { Block } from '../../ir/block.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
+import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import type { IrPass } from '../../transforms/ir-program.js';
 import { builderBefore, firstReal } from '../cfg/edges.js';
 import { Phi } from '../ir/instructions.js';
 import { PADS } from '../ir/opcodes.js';

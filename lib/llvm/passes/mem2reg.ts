@@ -1,10 +1,10 @@
-import { dominatorsOf } from '../../analysis/cache.js';
-import type { DominatorTree } from '../../analysis/dominators.js';
+import { dominatorsOf } from '../../ir/analysis/cache.js';
+import type { DominatorTree } from '../../ir/analysis/dominators.js';
 import type { Block } from '../../ir/block.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
+import type { IrPass } from '../../ir/language/ir-program.js';
 import { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import type { IrPass } from '../../transforms/ir-program.js';
 import { isLifetimeMarker } from '../analysis/effects.js';
 import { eraseWithUses } from '../cfg/edges.js';
 import { liveFrontier } from '../cfg/frontiers.js';

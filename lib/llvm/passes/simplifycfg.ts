@@ -1,10 +1,10 @@
+import type { Change } from '../../core/stream/change.js';
 import type { Block } from '../../ir/block.js';
 import { isIrChange } from '../../ir/changes/events.js';
+import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
+import { forEachAffected } from '../../ir/passes/affected.js';
 import type { Region } from '../../ir/region.js';
-import type { Change } from '../../stream/change.js';
-import { forEachAffected } from '../../transforms/affected.js';
-import type { IrPass } from '../../transforms/ir-program.js';
 import { formSelects, formSwitch } from '../cfg/choices.js';
 import { eraseUnreachableBlocks, foldBranch, foldInvoke, foldSwitch, trimUnreachable } from '../cfg/dead-ends.js';
 import { foldPhis, mergeWithPredecessor, skipEmptyBlock, threadConstants } from '../cfg/joins.js';

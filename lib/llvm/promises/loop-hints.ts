@@ -1,5 +1,5 @@
 /* `!llvm.loop` hangs on a terminator, but speaks of every loop whose header that terminator jumps back to. */
-import { dominatorsOf } from '../../analysis/cache.js';
+import { dominatorsOf } from '../../ir/analysis/cache.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 

@@ -1,5 +1,5 @@
 import type { Operation } from '../../ir/operation.js';
-import { sameOperands } from '../../transforms/reuse.js';
+import { sameOperands } from '../../ir/passes/reuse.js';
 import { Call } from '../ir/call.js';
 import { functionAttributesOf } from '../ir/function-attributes.js';
 import { ConditionalBranch, Select, Switch } from '../ir/instructions.js';

@@ -1,5 +1,5 @@
+import { EditError } from '../../core/stream/edit-error.js';
 import type { Operation } from '../../ir/operation.js';
-import { EditError } from '../../stream/edit-error.js';
 import { attributeOf } from '../ir/attributes.js';
 import { holderOf, namesGlobals } from '../ir/holders.js';
 import type { MetadataNode } from '../ir/metadata.js';

@@ -1,10 +1,10 @@
+import { EditError } from '../../core/stream/edit-error.js';
 import { withAttribute, type AttributeList } from '../../ir/attributes.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
+import { Editor } from '../../ir/reconcile/editor.js';
+import { Matching } from '../../ir/reconcile/matching.js';
 import type { Value } from '../../ir/value.js';
-import { Editor } from '../../reconcile/editor.js';
-import { Matching } from '../../reconcile/matching.js';
-import { EditError } from '../../stream/edit-error.js';
 import { attributeOf } from '../ir/attributes.js';
 import { addressTakersOf, isDiscardable, isDeclaration } from '../ir/globals.js';
 import { holderOf } from '../ir/holders.js';

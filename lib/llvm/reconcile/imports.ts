@@ -1,9 +1,9 @@
-import { functionAround } from '../../analysis/touched.js';
+import { EditError } from '../../core/stream/edit-error.js';
+import { functionAround } from '../../ir/analysis/touched.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Constant, Value } from '../../ir/value.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
-import { EditError } from '../../stream/edit-error.js';
 import { attributeOf } from '../ir/attributes.js';
 import { isOverloaded } from '../ir/dialect.js';
 import { findGlobal, globalsUsedBy, hasLocalLinkage, LlvmFunction } from '../ir/globals.js';

@@ -1,6 +1,6 @@
 import type { Operation } from '../../ir/operation.js';
-import { Editor } from '../../reconcile/editor.js';
-import { Matching } from '../../reconcile/matching.js';
+import { Editor } from '../../ir/reconcile/editor.js';
+import { Matching } from '../../ir/reconcile/matching.js';
 import { attributeOf } from '../ir/attributes.js';
 import type { MetadataNode } from '../ir/metadata.js';
 import { nodesUsedBy } from '../ir/used-metadata.js';

@@ -1,6 +1,6 @@
 /* Finds the metadata nodes that may equal a given one. */
-import { hashText, mix } from '../../reconcile/fingerprints.js';
-import type { Context } from '../../stream/context.js';
+import type { Context } from '../../core/stream/context.js';
+import { hashText, mix } from '../../ir/reconcile/fingerprints.js';
 import type { MetadataNode } from '../ir/metadata.js';
 
 /** How many references deep a hash looks. Three tell apart the lists of types, whose members often start alike. */

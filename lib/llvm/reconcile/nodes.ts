@@ -1,4 +1,4 @@
-import type { Context } from '../../stream/context.js';
+import type { Context } from '../../core/stream/context.js';
 import { MetadataNode } from '../ir/metadata.js';
 import { hasIdentity, type NodeEquality, type NodeRules } from './node-equality.js';
 import type { NewTable } from './tables.js';

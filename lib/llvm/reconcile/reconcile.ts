@@ -1,6 +1,6 @@
+import { EditError } from '../../core/stream/edit-error.js';
 import type { Operation } from '../../ir/operation.js';
-import { readSource, type ReconcileSource } from '../../reconcile/source.js';
-import { EditError } from '../../stream/edit-error.js';
+import { readSource, type ReconcileSource } from '../../ir/reconcile/source.js';
 import { llvm } from '../ir/dialect.js';
 import { findGlobal } from '../ir/globals.js';
 import { travellingName, unnamedGlobalsOf } from '../ir/stand-in-names.js';

@@ -1,5 +1,5 @@
 /* A module's tables of structs, attribute groups and metadata. */
-import type { Context } from '../../stream/context.js';
+import type { Context } from '../../core/stream/context.js';
 
 const NO_ITEMS: readonly never[] = [];
 

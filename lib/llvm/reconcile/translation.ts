@@ -1,10 +1,10 @@
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
+import type { Matching } from '../../ir/reconcile/matching.js';
+import type { Resolve, Section, Translation } from '../../ir/reconcile/translation.js';
 import { Type } from '../../ir/type.js';
 import type { Constant, Value } from '../../ir/value.js';
-import type { Matching } from '../../reconcile/matching.js';
-import type { Resolve, Section, Translation } from '../../reconcile/translation.js';
 import { Constants, isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
 import { AttributeGroup, MetadataNode } from '../ir/metadata.js';
 import { typeOf, type LlvmType } from '../ir/types.js';

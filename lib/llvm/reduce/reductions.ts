@@ -1,6 +1,8 @@
 /* Each keeps to `constraints.ts`, so that a test sees IR that LLVM accepts. */
+import { EditError } from '../../core/stream/edit-error.js';
 import type { Block } from '../../ir/block.js';
 import { eraseBlocks, eraseOperations } from '../../ir/erase.js';
+import { dropAttributes, eachOf, reduction, type IrReduction } from '../../ir/language/ir-reductions.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import {
@@ -19,7 +21,6 @@ import { GlobalVariable, isDeclaration, LlvmFunction, membersOf } from '../ir/gl
 import { PADS } from '../ir/opcodes.js';
 import { typeOf } from '../ir/types.js';
 import { print } from '../syntax/print.js';
-import { EditError } from '../../stream/edit-error.js';
 import {
   hasFixedParameters,
   hasLostStatepoint,
@@ -36,7 +37,6 @@ import {
   mustStayDefined,
   returnsTailCall,
 } from './constraints.js';
-import { dropAttributes, eachOf, reduction, type IrReduction } from '../../language/ir-reductions.js';
 
 const definitions = (module: Operation): LlvmFunction[] =>
   LlvmFunction.allIn(module).filter((each) => each.entry !== null);

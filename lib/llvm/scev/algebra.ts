@@ -1,5 +1,5 @@
-import { dominatorsOf } from '../../analysis/cache.js';
-import { loopsOf } from '../../analysis/loops.js';
+import { dominatorsOf } from '../../ir/analysis/cache.js';
+import { loopsOf } from '../../ir/analysis/loops.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';

@@ -1,6 +1,6 @@
-import { loopsOf } from '../../analysis/loops.js';
+import { loopsOf } from '../../ir/analysis/loops.js';
 import type { Operation } from '../../ir/operation.js';
-import type { Annotator } from '../../printer/annotator.js';
+import type { Annotator } from '../../ir/text/annotator.js';
 import { typeOf } from '../ir/types.js';
 import { ScalarEvolution } from './scalar-evolution.js';
 

@@ -1,6 +1,6 @@
 /* How often a loop repeats. Branching on poison is undefined, so a test may trust the flags of what it compares. */
-import { dominatorsOf } from '../../analysis/cache.js';
-import { loopsOf, type Loop } from '../../analysis/loops.js';
+import { dominatorsOf } from '../../ir/analysis/cache.js';
+import { loopsOf, type Loop } from '../../ir/analysis/loops.js';
 import type { Block } from '../../ir/block.js';
 import type { Value } from '../../ir/value.js';
 import { integerOf } from '../ir/constants.js';

@@ -1,12 +1,12 @@
-import { dominatorsOf } from '../../analysis/cache.js';
-import { loopsOf } from '../../analysis/loops.js';
+import { checkOptions } from '../../core/options.js';
+import { Tracker } from '../../core/tracker/tracker.js';
+import { dominatorsOf } from '../../ir/analysis/cache.js';
+import { loopsOf } from '../../ir/analysis/loops.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { Operation } from '../../ir/operation.js';
+import { eraseDead, isDead } from '../../ir/passes/dce.js';
+import { isAvailableAt } from '../../ir/passes/reuse.js';
 import type { Value } from '../../ir/value.js';
-import { checkOptions } from '../../stream/options.js';
-import { Tracker } from '../../tracker/tracker.js';
-import { eraseDead, isDead } from '../../transforms/dce.js';
-import { isAvailableAt } from '../../transforms/reuse.js';
 import { LlvmBuilder } from '../builder/llvm-builder.js';
 import { firstReal } from '../cfg/edges.js';
 import { PADS } from '../ir/opcodes.js';

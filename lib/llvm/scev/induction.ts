@@ -1,4 +1,4 @@
-import { loopsOf } from '../../analysis/loops.js';
+import { loopsOf } from '../../ir/analysis/loops.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';

@@ -1,8 +1,8 @@
-import { loopsOf } from '../../analysis/loops.js';
+import { loopsOf } from '../../ir/analysis/loops.js';
 import type { InsertionPoint } from '../../ir/insertion-point.js';
 import type { Operation } from '../../ir/operation.js';
+import { isAvailableAt } from '../../ir/passes/reuse.js';
 import type { Value } from '../../ir/value.js';
-import { isAvailableAt } from '../../transforms/reuse.js';
 import { integerOf } from '../ir/constants.js';
 import { typeOf } from '../ir/types.js';
 import { claimsOf, dropClaim, type Claim } from '../promises/claims.js';

@@ -1,9 +1,9 @@
-import { dominatorsOf } from '../../analysis/cache.js';
-import { loopsOf, type Loop } from '../../analysis/loops.js';
+import type { Context } from '../../core/stream/context.js';
+import { dominatorsOf } from '../../ir/analysis/cache.js';
+import { loopsOf, type Loop } from '../../ir/analysis/loops.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import type { Context } from '../../stream/context.js';
 import { Call } from '../ir/call.js';
 import { Comparison, Phi, Select } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';

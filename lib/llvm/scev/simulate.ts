@@ -1,7 +1,7 @@
-import type { Loop } from '../../analysis/loops.js';
+import type { Loop } from '../../ir/analysis/loops.js';
 import type { Value } from '../../ir/value.js';
-import { evaluateInstruction } from '../ir/integer-semantics.js';
 import { integerOf } from '../ir/constants.js';
+import { evaluateInstruction } from '../ir/integer-semantics.js';
 import { inductionOf } from './induction.js';
 
 const MAX_ITERATIONS = 300;

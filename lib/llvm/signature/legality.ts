@@ -1,8 +1,8 @@
 /* When a function's signature may be changed. */
+import { checkOptions } from '../../core/options.js';
 import { checkPartner, describe, refuse } from '../../ir/checks.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Use } from '../../ir/use.js';
-import { checkOptions } from '../../stream/options.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { findAttribute } from '../ir/function-attributes.js';

@@ -1,4 +1,4 @@
-import { dominatorsOf } from '../../analysis/cache.js';
+import { dominatorsOf } from '../../ir/analysis/cache.js';
 import { sameAttribute } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';

@@ -1,4 +1,4 @@
-import type { Context } from '../../stream/context.js';
+import type { Context } from '../../core/stream/context.js';
 import { AttributeGroup } from '../ir/metadata.js';
 import { ATTRIBUTES, isCallingConvention } from './keywords.js';
 import type { Lexer } from './lexer.js';

@@ -1,5 +1,5 @@
 /* The words of LLVM 14 to 22 that only decorate something, and are kept as text. */
-import { words } from '../../source/words.js';
+import { words } from '../../ir/text/words.js';
 import { LINKAGES } from '../ir/globals.js';
 
 const setOf = (list: string): Set<string> => new Set(words(list));

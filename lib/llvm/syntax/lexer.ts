@@ -1,6 +1,6 @@
-import { clip, showCharacter } from '../../source/parse-error.js';
-import { TextReader } from '../../source/text-reader.js';
-import { intern } from '../../source/words.js';
+import { clip, showCharacter } from '../../ir/text/parse-error.js';
+import { TextReader } from '../../ir/text/text-reader.js';
+import { intern } from '../../ir/text/words.js';
 import { tidy, unescape } from './strings.js';
 
 /**

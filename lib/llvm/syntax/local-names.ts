@@ -1,9 +1,9 @@
 import type { Block } from '../../ir/block.js';
 import { NodeNumbers, UNNUMBERED } from '../../ir/node-numbers.js';
 import type { Operation } from '../../ir/operation.js';
+import type { PrintOptions } from '../../ir/text/annotator.js';
+import { uniqueNames } from '../../ir/text/unique-names.js';
 import type { Value } from '../../ir/value.js';
-import type { PrintOptions } from '../../printer/annotator.js';
-import { uniqueNames } from '../../printer/unique-names.js';
 import { spellName } from './strings.js';
 
 /** The spellings of the first unnamed values, which all functions share. */

@@ -1,6 +1,6 @@
+import type { Context } from '../../core/stream/context.js';
 import type { AttributeValue } from '../../ir/attributes.js';
 import { Value } from '../../ir/value.js';
-import type { Context } from '../../stream/context.js';
 import { LlvmConstant, type ConstantPart } from '../ir/constants.js';
 import { MetadataNode, type NodePart } from '../ir/metadata.js';
 import type { Lexer, Token } from './lexer.js';

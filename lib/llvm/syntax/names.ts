@@ -1,7 +1,7 @@
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
+import type { PrintOptions } from '../../ir/text/annotator.js';
 import type { Value } from '../../ir/value.js';
-import type { PrintOptions } from '../../printer/annotator.js';
 import { attributeOf } from '../ir/attributes.js';
 import { isGlobal, LlvmConstant } from '../ir/constants.js';
 import { membersOf } from '../ir/globals.js';

@@ -1,10 +1,10 @@
+import { checkOptions } from '../../core/options.js';
+import { Context } from '../../core/stream/context.js';
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
-import { decodeSource } from '../../source/decode.js';
-import type { ParseOptions } from '../../source/options.js';
-import { Context } from '../../stream/context.js';
-import { checkOptions } from '../../stream/options.js';
+import { decodeSource } from '../../ir/text/decode.js';
+import type { ParseOptions } from '../../ir/text/parse-options.js';
 import { Call } from '../ir/call.js';
 import { createModule } from '../ir/module.js';
 import { typeOf } from '../ir/types.js';

@@ -4,7 +4,7 @@
  * travels by, so that no text depends on which others there are.
  */
 import type { Operation } from '../../ir/operation.js';
-import type { Part } from '../../printer/part.js';
+import type { Part } from '../../ir/text/part.js';
 import { hasAddressTaken } from '../cfg/edges.js';
 import { attributeOf } from '../ir/attributes.js';
 import {

@@ -1,11 +1,11 @@
-import { cachedForContents, type Lifetime } from '../../analysis/contents-cache.js';
+import { checkOptions } from '../../core/options.js';
+import { cachedForContents, type Lifetime } from '../../ir/analysis/contents-cache.js';
+import { notePrint } from '../../ir/analysis/repeated-prints.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
+import type { PrintOptions, Spelling } from '../../ir/text/annotator.js';
+import { Page } from '../../ir/text/page.js';
 import type { Value } from '../../ir/value.js';
-import type { PrintOptions, Spelling } from '../../printer/annotator.js';
-import { Page } from '../../printer/page.js';
-import { notePrint } from '../../analysis/repeated-prints.js';
-import { checkOptions } from '../../stream/options.js';
 import { attributeOf } from '../ir/attributes.js';
 import { LlvmConstant } from '../ir/constants.js';
 import { isDebugRecord } from '../ir/dialect.js';

@@ -1,9 +1,9 @@
+import type { Context } from '../../core/stream/context.js';
 import type { AttributeList } from '../../ir/attributes.js';
 import type { Block } from '../../ir/block.js';
 import { Operation } from '../../ir/operation.js';
+import type { ParseOptions } from '../../ir/text/parse-options.js';
 import type { Result, Value } from '../../ir/value.js';
-import type { ParseOptions } from '../../source/options.js';
-import type { Context } from '../../stream/context.js';
 import { isAlignment } from '../ir/attributes.js';
 import { llvm } from '../ir/dialect.js';
 import { Types } from '../ir/types.js';

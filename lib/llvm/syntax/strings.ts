@@ -1,5 +1,5 @@
 /* LLVM's strings are bytes. Ours are text, in which `decodeUtf8` keeps the bytes that are not UTF-8. */
-import { decodeUtf8, encodeUtf8, hexEscape } from '../../source/decode.js';
+import { decodeUtf8, encodeUtf8, hexEscape } from '../../ir/text/decode.js';
 
 /** What the characters between two quotes stand for. */
 export function unescape(body: string): string {

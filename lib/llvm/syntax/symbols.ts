@@ -1,7 +1,7 @@
 /* Names in scope while a file is read. A use may come first: it gets the very object that the definition then adopts. */
+import type { Context } from '../../core/stream/context.js';
 import { Block } from '../../ir/block.js';
 import { Result, type Argument, type Value } from '../../ir/value.js';
-import type { Context } from '../../stream/context.js';
 import { typeOf, type LlvmType } from '../ir/types.js';
 import type { Lexer } from './lexer.js';
 import { spellName } from './strings.js';

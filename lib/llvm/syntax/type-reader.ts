@@ -1,6 +1,6 @@
+import { EditError } from '../../core/stream/edit-error.js';
 import type { Operation } from '../../ir/operation.js';
-import { clip, ParseError } from '../../source/parse-error.js';
-import { EditError } from '../../stream/edit-error.js';
+import { clip, ParseError } from '../../ir/text/parse-error.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Types, type LlvmType, type PointerType, type StructType } from '../ir/types.js';
 import { impliesCodeSpace, spacesOf, SPELT_SPACE } from './default-spaces.js';

@@ -1,5 +1,5 @@
+import type { Context } from '../../core/stream/context.js';
 import type { Value } from '../../ir/value.js';
-import type { Context } from '../../stream/context.js';
 import {
   aggregateParts,
   Constants,

@@ -5,6 +5,7 @@ import { attributeOf, isAlignment } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { formOf, integerOf } from '../ir/constants.js';
 import { LlvmFunction } from '../ir/globals.js';
+import { MetadataNode } from '../ir/metadata.js';
 import {
   ATOMIC_OPERATIONS,
   CASTS,
@@ -17,7 +18,6 @@ import {
   ORDERINGS,
 } from '../ir/opcodes.js';
 import { gepResultType, memberAt, shuffleResultType } from '../ir/result-types.js';
-import { MetadataNode } from '../ir/metadata.js';
 import { scalarOf, typeOf, Types, type LlvmType } from '../ir/types.js';
 import { DEBUG_RECORDS, SANITIZER_FLAGS } from '../syntax/keywords.js';
 import { isValidCast, sameShape } from './casts.js';

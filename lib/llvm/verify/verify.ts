@@ -1,4 +1,4 @@
-import { Verifier, type DialectRules, type Problem, type Report } from '../../analysis/verifier.js';
+import { Verifier, type DialectRules, type Problem, type Report } from '../../ir/analysis/verifier.js';
 import type { Block } from '../../ir/block.js';
 import { describe } from '../../ir/checks.js';
 import type { Operation } from '../../ir/operation.js';

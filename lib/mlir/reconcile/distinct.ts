@@ -1,8 +1,8 @@
 /* The numbers in `distinct[0]<...>` tell attributes apart across a whole file, and a tool counts them afresh. */
 import type { Operation } from '../../ir/operation.js';
+import { hashText } from '../../ir/reconcile/fingerprints.js';
+import { commonSubsequence } from '../../ir/reconcile/sequences.js';
 import { blocksOf } from '../../ir/walk.js';
-import { hashText } from '../../reconcile/fingerprints.js';
-import { commonSubsequence } from '../../reconcile/sequences.js';
 import { print } from '../print.js';
 import { rootOf, textsReachedFrom } from './aliases.js';
 

@@ -1,6 +1,6 @@
+import { EditError } from '../../core/stream/edit-error.js';
 import type { Operation } from '../../ir/operation.js';
 import { blocksOf } from '../../ir/walk.js';
-import { EditError } from '../../stream/edit-error.js';
 import { LOCATION, PROPERTIES, symbolNameOf } from '../dialect.js';
 import { SYMBOL_OR_STRING, symbolsUsedBy } from '../extract.js';
 import { rootOf, textsReachedFrom } from './aliases.js';

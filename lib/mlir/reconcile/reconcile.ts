@@ -1,10 +1,10 @@
+import { checkOptions } from '../../core/options.js';
+import { EditError } from '../../core/stream/edit-error.js';
 import { withAttribute } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
-import { Editor } from '../../reconcile/editor.js';
-import { Matching } from '../../reconcile/matching.js';
-import { readSource, type ReconcileSource } from '../../reconcile/source.js';
-import { EditError } from '../../stream/edit-error.js';
-import { checkOptions } from '../../stream/options.js';
+import { Editor } from '../../ir/reconcile/editor.js';
+import { Matching } from '../../ir/reconcile/matching.js';
+import { readSource, type ReconcileSource } from '../../ir/reconcile/source.js';
 import { mlir, TRAILER } from '../dialect.js';
 import { parse } from '../parse.js';
 import { AliasMap, linesOf, PARTS, rootOf } from './aliases.js';

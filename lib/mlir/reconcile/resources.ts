@@ -1,6 +1,6 @@
 /* The blobs at the end of a file, which attributes name as in `dense_resource<blob>`. */
+import { EditError } from '../../core/stream/edit-error.js';
 import type { Operation } from '../../ir/operation.js';
-import { EditError } from '../../stream/edit-error.js';
 import { TRAILER } from '../dialect.js';
 import { printAlone } from '../print.js';
 import { linesOf, rootOf } from './aliases.js';

@@ -1,7 +1,7 @@
+import { EditError } from '../../core/stream/edit-error.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import { blocksOf } from '../../ir/walk.js';
-import { EditError } from '../../stream/edit-error.js';
 import { symbolNameOf } from '../dialect.js';
 
 const createSymbols = (): WeakMap<Block, Map<string | undefined, Operation>> => new WeakMap();

@@ -1,8 +1,8 @@
+import type { Context } from '../../core/stream/context.js';
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
+import type { Translation } from '../../ir/reconcile/translation.js';
 import { Type } from '../../ir/type.js';
-import type { Translation } from '../../reconcile/translation.js';
-import type { Context } from '../../stream/context.js';
 import { LOCATION, mlirType, PREAMBLE, PROPERTIES, symbolNameOf, TRAILER } from '../dialect.js';
 import type { AliasMap } from './aliases.js';
 import type { Imports } from './imports.js';

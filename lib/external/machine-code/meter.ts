@@ -1,0 +1,107 @@
+/* Measuring a module and its functions with `llc`. */
+import type { Operation } from '../../ir/operation.js';
+import { encodeUtf8 } from '../../ir/text/decode.js';
+import { extractCode } from '../../llvm/extract.js';
+import { linkageOf } from '../../llvm/ir/globals.js';
+import { travellingName } from '../../llvm/ir/stand-in-names.js';
+import { print } from '../../llvm/syntax/print.js';
+import { PipelineError } from '../../pipeline/pass.js';
+import { BatchRunner, questionOf, type Question } from '../batch-runner.js';
+import { runOnLlvmIr, ToolError } from '../run-tool.js';
+import type { Tool } from '../toolchain.js';
+import { ElfObject, isElf } from './elf.js';
+import { ForeignObject } from './other-formats.js';
+import { functionSizes, totalSize, type FunctionSize, type Size } from './sizes.js';
+import { compilesFunctionsApart, definitionsIn, flagsFor, unstoredBytes } from './target.js';
+
+const BAD_FLAG = /Unknown command line argument|for the --?[\w-]+ option/;
+const OWN_SECTIONS = ['-function-sections', '-data-sections'];
+const NO_CODE: FunctionSize = { code: 0, data: 0, symbols: [] };
+
+/**
+ * A function is measured as a module of its own, whose text is the key to its answer. The IR must not be edited while an
+ * answer is awaited.
+ */
+export class Meter {
+  private readonly functions: BatchRunner<Operation, FunctionSize>;
+  private readonly modules: BatchRunner<string, Size>;
+
+  constructor(
+    private readonly module: Operation,
+    private readonly llc: Tool,
+  ) {
+    this.functions = new BatchRunner({
+      jobs: llc.jobs,
+      questionFor: (fn) => this.questionFor(fn),
+      run: (batch) => this.measureFunctions(batch),
+    });
+    this.modules = new BatchRunner({
+      jobs: 1,
+      questionFor: questionOf,
+      run: async ([text]) => new Map([[text, await this.measureModule(text)]]),
+    });
+  }
+
+  /** Whether the module's code is that of its functions put together. If not, they share some of it. */
+  get addsUp(): boolean {
+    return compilesFunctionsApart(this.module, this.llc.args);
+  }
+
+  /** The size of the module, compiled whole and as it is. It throws a `ToolError` if `llc` fails. */
+  sizeOfModule(): Promise<Size> {
+    return this.modules.answer(print(this.module));
+  }
+
+  /** The size of each function, or how `llc` fails on it. */
+  async sizesOf(functions: readonly Operation[]): Promise<(FunctionSize | ToolError)[]> {
+    const emitted = functions.filter((fn) => linkageOf(fn) !== 'available_externally');
+    const answers = await this.functions.answers(emitted);
+    const sizes = new Map(emitted.map((fn, index) => [fn, answers[index]]));
+    return functions.map((fn) => sizes.get(fn) ?? NO_CODE);
+  }
+
+  private questionFor(fn: Operation): Question {
+    // Within one section, a jump to a function that is near takes fewer bytes.
+    const isSolitary = !this.addsUp || fn.attribute('section') !== undefined;
+    return { ...questionOf(this.textOf([fn])), isSolitary };
+  }
+
+  private textOf(functions: readonly Operation[]): string {
+    return extractCode(functions, { mergesVariables: !this.addsUp });
+  }
+
+  private async measureFunctions(batch: readonly Operation[]): Promise<Map<Operation, FunctionSize>> {
+    const object = await this.compile(this.textOf(batch), [...flagsFor(this.module, batch), ...OWN_SECTIONS]);
+    if (!isElf(object)) {
+      if (batch.length > 1) return new Map();
+      return new Map([[batch[0], (await ForeignObject.read(object, this.llc)).functionSize()]]);
+    }
+    const bySymbol = functionSizes(new ElfObject(object));
+    return new Map(batch.map((fn) => [fn, bySymbol.get(symbolOf(fn)) ?? NO_CODE]));
+  }
+
+  private async measureModule(text: string): Promise<Size> {
+    const object = await this.compile(text, flagsFor(this.module, definitionsIn(this.module)));
+    if (isElf(object)) return totalSize(new ElfObject(object));
+    const { code, data } = (await ForeignObject.read(object, this.llc)).totalSize();
+    return { code, data: data - unstoredBytes(this.module) };
+  }
+
+  /** Where the user has given one of the flags too, theirs is taken. */
+  private async compile(text: string, flags: readonly string[]): Promise<Buffer> {
+    const nameOf = (flag: string): string => flag.replace(/^-+|=.*/gs, '');
+    const given = new Set(this.llc.args.map(nameOf));
+    const ours = flags.filter((flag) => !given.has(nameOf(flag)));
+    try {
+      return await runOnLlvmIr(this.llc, 'llc', ['-filetype=obj', '-o', '-', ...ours], text);
+    } catch (error) {
+      if (error instanceof ToolError && BAD_FLAG.test(error.message)) throw new PipelineError(error.message);
+      throw error;
+    }
+  }
+}
+
+/** A function's name in an ELF object, which is read a byte to a character. A leading 1 only forbids a prefix. */
+function symbolOf(fn: Operation): string {
+  return Buffer.from(encodeUtf8(travellingName(fn).replace(/^\x01/, ''))).toString('latin1');
+}

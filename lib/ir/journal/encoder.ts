@@ -1,0 +1,187 @@
+import { textOfScalar, type AttributeList, type AttributeValue } from '../attributes.js';
+import { Block } from '../block.js';
+import type { IrChange } from '../changes/events.js';
+import type { SetAttribute } from '../changes/field-changes.js';
+import { Operation } from '../operation.js';
+import { Region } from '../region.js';
+import { Argument, Result } from '../value.js';
+import { blocksOf, operationsIn } from '../walk.js';
+import { partsOf, type Entry, type JournalCodec, type Json } from './format.js';
+
+/** Turns changes into entries. Whatever a change is the first to mention is defined before it, as it is at that moment. */
+export class Encoder {
+  /** Nodes that nothing else holds cannot be mentioned again. An interned constant can, so it is held. */
+  private readonly ids = new WeakMap<object, number>();
+  private readonly held: object[] = [];
+  private count = 0;
+  private entries: Entry[] = [];
+  /** Definitions that may refer to each other are written once all of them have been declared. */
+  private readonly later: (() => void)[] = [];
+  private readonly declared = new WeakSet<Operation | Block>();
+
+  constructor(
+    private readonly codec: JournalCodec,
+    input: readonly object[],
+  ) {
+    input.forEach(this.number);
+  }
+
+  /** Call it in the state just before the change. */
+  add(change: IrChange): void {
+    const entry = this.encode(change);
+    for (let index = 0; index < this.later.length; index++) this.later[index]();
+    this.later.length = 0;
+    this.entries.push(entry());
+  }
+
+  take(): Entry[] {
+    const { entries } = this;
+    this.entries = [];
+    return entries;
+  }
+
+  private encode(change: IrChange): () => Entry {
+    const fields = this.fieldsOf(change);
+    const declare = (field: unknown): void => {
+      if (Array.isArray(field)) field.forEach(declare);
+      else if (typeof field === 'object' && field !== null) this.declare(field);
+    };
+    declare(fields);
+    return () =>
+      fields.map((field, index) =>
+        change.target === 'attribute' && index === 3 ? this.attribute(field as AttributeValue) : this.plain(field),
+      ) as unknown as Entry;
+  }
+
+  private fieldsOf(change: IrChange): unknown[] {
+    const { target } = change;
+    switch (target) {
+      case 'operation':
+      case 'block':
+        return [target, change.node, change.to?.parent, change.to?.next, change.kind !== 'move' && change.erased];
+      case 'argument':
+        return [target, change.node, change.to?.parent, change.to?.index, change.kind !== 'move' && change.erased];
+      case 'operand':
+      case 'successor':
+        return [target, change.node, change.kind, change.index, change.to];
+      case 'uses':
+        return [target, change.from, change.to, change.uses.map((use) => [use.user, use.index])];
+      case 'attribute':
+        return [
+          target,
+          change.node,
+          change.name,
+          change.to,
+          namesIn((change as SetAttribute).after).indexOf(change.name),
+        ];
+      default:
+        return [target, change.node, change.to];
+    }
+  }
+
+  private plain(field: unknown): Json {
+    if (Array.isArray(field)) return field.map((each) => this.plain(each));
+    return typeof field === 'object' && field !== null ? this.refer(field) : ((field ?? null) as Json);
+  }
+
+  private attribute(value: AttributeValue | undefined): Json {
+    if (Array.isArray(value)) return value.map((each: AttributeValue) => this.attribute(each));
+    if (typeof value === 'bigint') return { bigint: String(value) };
+    const isBeyondJson = typeof value === 'number' && (!Number.isFinite(value) || Object.is(value, -0));
+    if (isBeyondJson) return { number: textOfScalar(value) };
+    return typeof value === 'object' ? { ref: this.refer(value) } : (value ?? null);
+  }
+
+  private readonly number = (object: object): void => {
+    this.ids.set(object, this.count);
+    this.count++;
+  };
+
+  private readonly refer = (object: object): number => {
+    this.declare(object);
+    return this.ids.get(object)!;
+  };
+
+  /** Gives anything but an operation or a region its number. Those get theirs from `later`. */
+  private declare(object: object): void {
+    if (this.ids.has(object)) return;
+    if (object instanceof Region) return this.declareTree(object.parent);
+    if (object instanceof Operation || object instanceof Block) return this.declareTree(object);
+    if (object instanceof Result) return this.declareTree(object.definition);
+    if (object instanceof Argument) return object.block ? this.declareTree(object.block) : this.declareArgument(object);
+    this.emit(this.codec.encode(object, this.refer), object);
+    this.held.push(object);
+    this.later.push(() => {
+      const body = this.codec.encodeBody?.(object, this.refer);
+      if (body !== undefined) this.entries.push(['body', this.refer(object), body]);
+    });
+  }
+
+  /** A new node is nearly always alone. One from another module of the context brings that whole module with it. */
+  private declareTree(node: Operation | Block): void {
+    if (this.declared.has(node)) return;
+    const root = rootOf(node);
+    const operations = root.kind === 'block' ? operationsIn([root]) : [root, ...operationsIn(blocksOf(root))];
+    const blocks = [...(root.kind === 'block' ? [root] : []), ...operations.flatMap(blocksOf)];
+    for (const each of [...operations, ...blocks]) this.declared.add(each);
+    for (const result of operations.flatMap((op) => op.results))
+      this.emit(['new-result', this.refer(result.type), result.name ?? null], result);
+    for (const block of blocks) {
+      block.arguments.forEach((argument) => this.declareArgument(argument));
+      this.emit(
+        ['new-block', block.name ?? null, this.plain(block.arguments), block.holdsGlobals, block.erased],
+        block,
+      );
+    }
+    this.later.push(() => {
+      for (const op of operations) {
+        const parts = [op.results, op.operands, op.successors].map((list) => this.plain(list));
+        this.entries.push([
+          'new-operation',
+          op.name,
+          ...parts,
+          this.attribute(op.attributeList),
+          op.regions.length,
+          op.erased,
+        ]);
+        partsOf(op)
+          .filter((part) => !(part instanceof Result))
+          .forEach(this.number);
+      }
+      for (const block of blocks)
+        if (block.region) this.entries.push(['holds', this.refer(block.region), this.refer(block)]);
+      for (const op of operations) if (op.block) this.entries.push(['holds', this.refer(op.block), this.refer(op)]);
+    });
+  }
+
+  private declareArgument(argument: Argument): void {
+    this.emit(
+      [
+        'new-argument',
+        this.refer(argument.type),
+        argument.name ?? null,
+        this.attribute(argument.attributeList),
+        argument.erased,
+      ],
+      argument,
+    );
+  }
+
+  private emit(entry: Entry, defined: object): void {
+    this.entries.push(entry);
+    this.number(defined);
+  }
+}
+
+function rootOf(node: Operation | Block): Operation | Block {
+  let root = node;
+  for (;;) {
+    const holder = root.kind === 'block' ? root.parent : root.block;
+    if (holder === null) return root;
+    root = holder;
+  }
+}
+
+function namesIn(list: AttributeList): AttributeValue[] {
+  return list.filter((_, index) => index % 2 === 0);
+}

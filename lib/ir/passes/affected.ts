@@ -1,0 +1,58 @@
+import type { Change } from '../../core/stream/change.js';
+import { operationOf } from '../analysis/touched.js';
+import type { Block } from '../block.js';
+import { isIrChange } from '../changes/events.js';
+import type { Operation } from '../operation.js';
+import type { Value } from '../value.js';
+import { blocksOf, operationsIn } from '../walk.js';
+
+/** Tells `visit` of each operation that a change may have made simpler or dead: those it touches, and their neighbours. */
+export function forEachAffected(change: Change, visit: (op: Operation) => void): void {
+  if (!isIrChange(change)) return;
+  switch (change.target) {
+    case 'operation':
+      // A move leaves every operand as it was.
+      if (change.kind === 'move') return visit(change.node);
+      visitWithUsers(change.node, visit);
+      if (change.kind === 'remove') visitOperands(change.node, visit);
+      return;
+    case 'uses':
+      for (const use of change.uses) visitWithUsers(use.user, visit);
+      return visitDefinition(change.from, visit);
+    case 'operand':
+      visitWithUsers(change.node, visit);
+      return visitDefinition(change.from, visit);
+    case 'block':
+      if (change.kind === 'insert') for (const op of operationsIn([change.node])) visit(op);
+      return;
+    default:
+      return visitWithUsers(operationOf(change.node), visit);
+  }
+}
+
+/** A pattern may look through an operand, so an operation's users can gain from a change to it. */
+function visitWithUsers(op: Operation | null, visit: (op: Operation) => void): void {
+  if (op === null) return;
+  visit(op);
+  if (op.soleResult === null || op.regions.length > 0) return;
+  for (let use = op.soleResult.firstUse; use !== null; use = use.next) visit(use.user);
+}
+
+function visitOperands(op: Operation, visit: (op: Operation) => void): void {
+  for (let index = 0; index < op.operandCount; index++) visitDefinition(op.operand(index), visit);
+}
+
+function visitDefinition(value: Value | Block | null, visit: (op: Operation) => void): void {
+  if (value?.kind === 'result') visit(value.definition!);
+}
+
+/** The operations inside `root` that `recent` affects or, without it, all of them. */
+export function operationsToVisit(root: Operation, recent: readonly Change[] | undefined): Operation[] {
+  if (recent === undefined) return operationsIn(blocksOf(root));
+  const affected = new Set<Operation>();
+  const add = (op: Operation): void => {
+    if (op.block !== null) affected.add(op);
+  };
+  for (const change of recent) forEachAffected(change, add);
+  return [...affected].filter((op) => op !== root && root.contains(op));
+}

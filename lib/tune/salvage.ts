@@ -1,0 +1,110 @@
+/* Keeping as much of a search as possible when a check shows that one of its trials broke the program. */
+import type { Change } from '../core/stream/change.js';
+import { EditError } from '../core/stream/edit-error.js';
+import { Tracker } from '../core/tracker/tracker.js';
+import { functionAround } from '../ir/analysis/touched.js';
+import type { IrProgram } from '../ir/language/ir-program.js';
+import type { Operation } from '../ir/operation.js';
+import { globalsUsedBy } from '../llvm/ir/globals.js';
+import type { Attempt, PipelineObserver } from '../pipeline/attempt.js';
+import { findCulprit } from '../reduce/bisect.js';
+import type { ChangeSet } from '../reduce/change-sets.js';
+import type { Culprit } from '../reduce/culprit.js';
+import type { TuneMove } from './moves/all-moves.js';
+
+/** A trial that a search has kept. */
+export interface Trial extends ChangeSet {
+  readonly move: TuneMove;
+  readonly subject: Operation;
+  /** The functions that it may have changed. */
+  readonly functions: readonly Operation[];
+  /** In bytes. */
+  readonly saving: number;
+}
+
+/** Each culprit takes a bisection. After this many, all that came later than the last is given up. */
+const MAX_CULPRITS = 5;
+
+/** Notes the trials that a search keeps. */
+export class TrialLog implements PipelineObserver<Operation> {
+  readonly trials: Trial[] = [];
+  /** How many changes they hold. */
+  changeCount = 0;
+  private functions: Operation[] = [];
+
+  constructor(private readonly moves: readonly TuneMove[]) {}
+
+  started({ pass, subject, parent }: Attempt<Operation>): void {
+    if (parent === undefined) this.functions = [subject, ...(this.moveNamed(pass).reach?.(subject) ?? [])];
+  }
+
+  decided({ pass, unit, subject, parent, outcome, cost }: Attempt<Operation>, changes: readonly Change[]): void {
+    if (parent !== undefined || outcome !== 'kept') return;
+    this.changeCount += changes.length;
+    const saving = cost![0] - cost![1];
+    this.trials.push({ pass, unit, changes, subject, saving, move: this.moveNamed(pass), functions: this.functions });
+  }
+
+  private moveNamed(name: string): TuneMove {
+    return this.moves.find((move) => move.name === name)!;
+  }
+}
+
+/**
+ * Those of the trials that together pass the test. The program must be in the state before the first, which must pass,
+ * and is left there.
+ */
+export async function salvage(
+  program: IrProgram,
+  trials: readonly Trial[],
+  isGood: () => Promise<boolean>,
+  onCulprit: (culprit: Culprit) => void,
+): Promise<readonly Trial[]> {
+  let remaining = trials;
+  for (let found = 1; ; found++) {
+    const culprit = await findCulprit(program, remaining, isGood);
+    if (culprit === undefined) return remaining;
+    onCulprit(culprit);
+    const index = remaining.findIndex(({ changes }) => changes === culprit.changes);
+    if (found === MAX_CULPRITS) return remaining.slice(0, index);
+    remaining = without(program, remaining, index);
+  }
+}
+
+/** The trials without one of them, and without the later ones that may rest on it. */
+function without(program: IrProgram, trials: readonly Trial[], guilty: number): Trial[] {
+  const checkpoint = Tracker.of(program.context).checkpoint();
+  // These functions are no longer as the search had them.
+  const diverged = new Set<Operation | null>();
+  const kept: Trial[] = [];
+  try {
+    for (const [index, trial] of trials.entries()) {
+      const premises = [...trial.functions, ...(trial.move.isInterprocedural ? neighboursOf(trial.subject) : [])];
+      const stands = index !== guilty && !premises.some((fn) => diverged.has(fn));
+      if (stands && tryToApply(program, trial)) kept.push(trial);
+      else for (const fn of trial.functions) diverged.add(fn);
+    }
+  } finally {
+    checkpoint[Symbol.dispose]();
+  }
+  return kept;
+}
+
+function neighboursOf(fn: Operation): (Operation | null)[] {
+  return fn.erased ? [] : [...fn.result.users.map(functionAround), ...globalsUsedBy(fn)];
+}
+
+/** A trial can also rest on a declaration that an earlier one made, or erase a function that is now still used. */
+function tryToApply({ context, root, verifyRoot }: IrProgram, { changes }: Trial): boolean {
+  const tracker = Tracker.of(context);
+  const apply = (): boolean => {
+    tracker.apply(changes);
+    return verifyRoot!(root, changes).length === 0;
+  };
+  try {
+    return tracker.transact(apply, { keepIf: (isValid) => isValid });
+  } catch (error) {
+    if (error instanceof EditError && error.code === 'conflict') return false;
+    throw error;
+  }
+}

@@ -1,0 +1,102 @@
+import { setImmediate } from 'node:timers/promises';
+import { Meter } from '../external/machine-code/meter.js';
+import { bytesOf, type FunctionSize, type Size } from '../external/machine-code/sizes.js';
+import { ToolError } from '../external/run-tool.js';
+import { instructionCount } from '../ir/analysis/cost.js';
+import type { IrProgram } from '../ir/language/ir-program.js';
+import type { Operation } from '../ir/operation.js';
+import { isPlainJump, jumpsIn } from '../llvm/analysis/tail-calls.js';
+import { Call } from '../llvm/ir/call.js';
+import { asProgram } from '../llvm/program.js';
+import type { Stage } from '../pipeline/pass.js';
+import { search, type SearchOptions } from '../pipeline/search.js';
+import { Limits } from './limits.js';
+import { tuneMoves, type TuneMove } from './moves/all-moves.js';
+import { chooseTools, type Toolset, type TuneTools } from './toolset.js';
+
+const UNCOMPILABLE: FunctionSize = { code: Infinity, data: 0, symbols: [] };
+
+/** A search for smaller machine code, set up for one module. */
+export class Tuner {
+  readonly toolset: Toolset;
+  readonly program: IrProgram;
+  readonly moves: readonly TuneMove[];
+  private readonly meter: Meter;
+  private readonly limits: Limits;
+  /** What each function came to when the search last asked for its cost. */
+  private readonly sizes = new WeakMap<Operation, FunctionSize>();
+
+  /** It throws if there are no tools that fit the module. */
+  constructor(module: Operation, tools: TuneTools) {
+    this.toolset = chooseTools(module, tools);
+    this.meter = new Meter(module, this.toolset.llc);
+    this.limits = new Limits(module);
+    this.moves = tuneMoves(module, this.toolset, this.limits);
+    const program = asProgram(module);
+    this.program = {
+      ...program,
+      whySkipped: (fn) => program.whySkipped!(fn) ?? this.limits.whyLeftAlone(fn),
+      cost: Object.assign(async (fn: Operation) => (await this.costs([fn]))[0], { unit: 'bytes' }),
+      costs: (functions) => this.costs(functions),
+      rootCost: async () => bytesOf(await this.size()),
+    };
+  }
+
+  /** No trial may add code, even to save more data, and one that saves nothing may not add instructions. */
+  search(options: SearchOptions<Operation>, start: Size): Stage<Operation, Operation> {
+    const moves = this.moves.map(({ pipeline, name, reach, sources }) => ({ pipeline, name, reach, sources }));
+    return search(moves, {
+      ...options,
+      constraint: (fn) => this.sizes.get(fn)!.code,
+      tieBreaker: instructionCount,
+      hazardsOf: (fn) => this.hazardsOf(fn),
+      wholeCost: this.meter.addsUp ? undefined : () => this.wholeCost(start),
+    });
+  }
+
+  /** The module compiled whole, which can differ from the sum of its functions. It throws if `llc` fails. */
+  size(): Promise<Size> {
+    return this.meter.sizeOfModule();
+  }
+
+  /** A function that `llc` cannot compile apart from its module, as it is at the start, counts for nothing and stays. */
+  private async costs(functions: readonly Operation[]): Promise<number[]> {
+    // Rounds that meet only known states start no process. Without a pause, they would never let Ctrl-C be heard.
+    await setImmediate();
+    const answers = await this.meter.sizesOf(functions);
+    return functions.map((fn, index) => {
+      const answer = answers[index];
+      const hasFailed = answer instanceof ToolError;
+      if (hasFailed && !this.sizes.has(fn)) this.limits.leaveAlone(fn, `which cannot be measured: ${answer.message}`);
+      const failed = this.limits.whyLeftAlone(fn) === undefined ? UNCOMPILABLE : { ...UNCOMPILABLE, code: 0 };
+      this.sizes.set(fn, hasFailed ? failed : answer);
+      return bytesOf(this.sizes.get(fn)!);
+    });
+  }
+
+  /**
+   * A call is smaller than the code that it stands for, so a search would make many. But the program may have no such
+   * routine, or this function may be that routine. And a loop of tail calls needs each to stay where `llc` sees it as one.
+   */
+  private hazardsOf(fn: Operation): string[] {
+    const references = this.sizes.get(fn)!.symbols.map((symbol) => `a reference to ${symbol}`);
+    const strays = jumpsIn(fn).filter((jump) => !isPlainJump(jump));
+    const calls = strays.map((jump) => `a tail call of ${Call.of(jump)!.calleeName ?? 'a pointer'} that may not jump`);
+    return [...references, ...calls];
+  }
+
+  private async wholeCost(start: Size): Promise<number> {
+    try {
+      const size = await this.size();
+      return hasGrown(start, size) ? Infinity : bytesOf(size);
+    } catch (error) {
+      if (error instanceof ToolError) return Infinity;
+      throw error;
+    }
+  }
+}
+
+/** Whether the code, or the code and data together, have grown. */
+export function hasGrown(before: Size, after: Size): boolean {
+  return after.code > before.code || bytesOf(after) > bytesOf(before);
+}
