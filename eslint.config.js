@@ -21,7 +21,7 @@ const ROOMS = [
 const ROOMS_WITH_NODE = ['external', 'tune', 'cli'];
 
 /** These parts of ir/ work on the IR as a user's code does. The rest of it, and no other room, builds change records. */
-const IR_CLIENTS = ['analysis', 'diff', 'language', 'passes', 'reconcile', 'text', 'visitor'];
+const IR_CLIENTS = ['analysis', 'anatomy', 'language', 'passes', 'reconcile', 'text', 'visitor'];
 
 /** An underscore member where a class, an interface or a constructor's parameter list declares it. */
 const DECLARATION =

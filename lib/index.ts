@@ -81,7 +81,8 @@ export { dce, eraseDead, isDead } from './ir/passes/dce.js';
 export type { IrPass, IrProgram, ProgramOptions } from './ir/language/ir-program.js';
 export { reuseExisting } from './ir/passes/reuse.js';
 
-export { summarize, type IrNode, type NetChanges } from './ir/summary.js';
+export { summarize, type NetChanges } from './ir/summary.js';
+export type { IrNode } from './ir/touched.js';
 export { changeAnnotator } from './ir/text/change-annotator.js';
 export { Builder, type BuilderOptions, type Folder } from './ir/builder.js';
 export { builderGuard, transactionGuard } from './ir/visitor/guards.js';

@@ -1,7 +1,7 @@
 // Reading, verifying and printing as a whole process, against opt; and printing again after an edit.
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { LlvmFunction, print } from 'rewind-ir/llvm';
+import { LlvmFunction, print, printerFor } from 'rewind-ir/llvm';
 import { CLI, execute, file, has, median, race, report, scratch, time, tiny } from '../support/measure.js';
 import { readModule, sitesOf } from '../support/workload.js';
 
@@ -63,31 +63,29 @@ const sites = sitesOf(module);
 let editCount = 0;
 
 /** An engine joins a long string only when it is first read, which is part of the cost. */
-const printWhole = (root) => print(root).includes('\n');
+const ENDINGS = { 'print, and join the text': (text) => text.includes('\n'), 'print alone': () => {} };
+const printAgain = printerFor(module);
 
-/** Swaps the operands of one instruction. The step is a prime, so that the edits go all over the module. */
-function editAndPrint(printer) {
+/** Swaps the operands of one instruction. The stride is a prime, so that the edits go all over the module. */
+function editAndPrint() {
   editCount++;
   const op = sites[(editCount * 7919) % sites.length];
   const [left, right] = op.operands;
   op.setOperand(0, right);
   op.setOperand(1, left);
-  printer(module);
+  return printAgain();
 }
 
-/** Only a module's first print is sure to use nothing that was kept. */
-function firstPrint(printer) {
+function timeFirstPrint(finish) {
   const copy = readModule();
   const start = performance.now();
-  printer(copy);
+  finish(print(copy));
   return performance.now() - start;
 }
 
-const reprints = Object.entries({ 'print, and join the text': printWhole, 'print alone': print }).map(
-  ([timed, printer]) => {
-    const fresh = median(Array.from({ length: tiny ? 1 : 7 }, () => firstPrint(printer)));
-    const again = time(() => editAndPrint(printer)) / 1e6;
-    return { timed, 'first print, ms': fresh, 'again, ms': again, 'times faster': fresh / again };
-  },
-);
+const reprints = Object.entries(ENDINGS).map(([timed, finish]) => {
+  const fresh = median(Array.from({ length: tiny ? 1 : 7 }, () => timeFirstPrint(finish)));
+  const again = time(() => finish(editAndPrint())) / 1e6;
+  return { timed, 'first print, ms': fresh, 'again, ms': again, 'times faster': fresh / again };
+});
 report('Printing again after an edit to one function', reprints);

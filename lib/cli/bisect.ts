@@ -3,7 +3,6 @@ import { recordPipeline } from '../reduce/change-sets.js';
 import { ExternalCommand } from './external.js';
 import { EXIT, Failure } from './failure.js';
 import { readInput } from './input.js';
-import { superviseIfAtRisk } from './memory.js';
 import { progress, reportResult } from './observers.js';
 import { print } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
@@ -14,7 +13,6 @@ export async function bisect(
   path: string,
   flags: PipelineFlags & ToolFlags & { readonly test: string; readonly timeout: number },
 ): Promise<void> {
-  await superviseIfAtRisk([path], flags);
   const input = await readInput(path, await loadPlugins(flags.plugin), flags);
   const { program } = input;
   const command = new ExternalCommand(flags.test, input.extension, flags.timeout);

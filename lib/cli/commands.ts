@@ -74,8 +74,8 @@ function addToolFlags(command: Command, ...tools: readonly ToolName[]): void {
   }
 }
 
-/** Adds the flags for steps that run outside tools, and those of any further `tools`. */
-function addStepFlags(command: Command, ...tools: readonly ToolName[]): void {
+/** Adds the flags for passes that run outside tools, and those of any further `tools`. */
+function addOutsidePassFlags(command: Command, ...tools: readonly ToolName[]): void {
   addToolFlags(command, 'opt', 'mlir-opt', ...tools);
   command.addOption(tool()).addOption(jobs());
 }
@@ -117,7 +117,7 @@ export function defineCommands(): Command {
       if (flags.listPasses) return (await import('./list-passes.js')).listPasses(flags);
       return (await import('./opt.js')).opt(file ?? command.error("error: missing required argument 'file'"), flags);
     });
-  addStepFlags(opt, 'llc');
+  addOutsidePassFlags(opt, 'llc');
 
   const tune = program
     .command('tune')
@@ -154,7 +154,7 @@ export function defineCommands(): Command {
     .requiredOption('--test <command>', 'gets the path of the IR as its last argument, and exits 0 if that is good')
     .addOption(timeout('one test, or one run of a tool', DEFAULT_TIMEOUT))
     .action(async (file, flags) => (await import('./bisect.js')).bisect(file, flags));
-  addStepFlags(bisect);
+  addOutsidePassFlags(bisect);
 
   const reduce = program
     .command('reduce')
@@ -166,7 +166,7 @@ export function defineCommands(): Command {
     .addOption(output())
     .addOption(timeout('one test, or one run of a tool', DEFAULT_TIMEOUT))
     .action(async (file, flags) => (await import('./reduce.js')).reduce(file, flags));
-  addStepFlags(reduce);
+  addOutsidePassFlags(reduce);
 
   const fuzz = program
     .command('fuzz')
@@ -176,8 +176,8 @@ export function defineCommands(): Command {
     .addOption(plugin())
     .addOption(
       new Option('--dialect <name>', 'what to generate when no file is given')
-        .choices(SHIPPED.map(({ id }) => id))
-        .default(SHIPPED[0].id),
+        .choices(Object.keys(SHIPPED))
+        .default('llvm'),
     )
     .option('--seed <number>', 'gives the same cases for any number of jobs (default: random)', wholeFrom(-Infinity))
     .option('--runs <count>', 'how many cases, over all shards (default: 1000, or no limit with --time)', wholeFrom(1))

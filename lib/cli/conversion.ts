@@ -1,9 +1,11 @@
 /* Forms of IR that the command reads and writes through the language's own tool, such as bitcode. */
-import { convert } from '../external/passes/convert.js';
+import { convert } from '../external/passes/optimizer.js';
+import { optimizerOf, OPTIMIZERS } from '../external/passes/optimizers.js';
 import { ToolError } from '../external/run-tool.js';
 import { findTool, MissingToolError } from '../external/toolchain.js';
+import type { Dialect } from '../ir/dialect.js';
+import type { Language } from '../ir/language/language.js';
 import { EXIT, Failure } from './failure.js';
-import { SHIPPED, type ShippedLanguage } from './languages.js';
 import { optionsOf, type ToolFlags } from './tool-flags.js';
 
 /** Makes the bytes of an output file from the IR's text. */
@@ -15,12 +17,11 @@ export async function convertInput(
   filename: string,
   error: unknown,
   flags: ToolFlags,
-): Promise<{ language: ShippedLanguage; text: Uint8Array }> {
-  for (const language of SHIPPED) {
-    const bridge = await language.loadBridge();
+): Promise<{ language: Language; text: Uint8Array }> {
+  for (const optimizer of OPTIMIZERS) {
     try {
-      const text = await convert(bridge, bytes, error, optionsOf(bridge.tool, flags));
-      if (text !== undefined) return { language, text };
+      const text = await convert(optimizer, bytes, error, optionsOf(optimizer.tool, flags));
+      if (text !== undefined) return { language: optimizer.language as Language, text };
     } catch (failure) {
       if (!(failure instanceof ToolError)) throw failure;
       const words = failure.message.replaceAll('<stdin>', () => filename);
@@ -31,13 +32,9 @@ export async function convertInput(
 }
 
 /** It is undefined if the path asks for no binary form of the language. It throws if the tool for that is missing. */
-export async function encoderFor(
-  language: ShippedLanguage,
-  path: string,
-  flags: ToolFlags,
-): Promise<Encode | undefined> {
-  const { tool: name, binary } = await language.loadBridge();
-  if (binary === undefined || !path.toLowerCase().endsWith(binary.extension)) return undefined;
+export function encoderFor(dialect: Dialect, path: string, flags: ToolFlags): Encode | undefined {
+  const { tool: name, binary } = optimizerOf(dialect)!;
+  if (!path.toLowerCase().endsWith(binary.extension)) return undefined;
   try {
     const tool = findTool(name, optionsOf(name, flags));
     return (text) => binary.encode(text, tool);

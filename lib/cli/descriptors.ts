@@ -2,23 +2,8 @@
 import { writeSync } from 'node:fs';
 
 export const STANDARD_OUTPUT = 1;
-export const STANDARD_ERROR = 2;
-
-/** Set by the supervisor, which keeps descriptor 2 for V8's own reports, to the one that the user's standard error has. */
-export const ERROR_DESCRIPTOR_VARIABLE = 'REWIND_IR_ERROR_DESCRIPTOR';
-
-export const errorDescriptor = Number(process.env[ERROR_DESCRIPTOR_VARIABLE] ?? STANDARD_ERROR);
-export const isSupervised = errorDescriptor !== STANDARD_ERROR;
-// A test command may run rewind-ir itself.
-delete process.env[ERROR_DESCRIPTOR_VARIABLE];
-
 const FULL_PIPE_PAUSE_MS = 1;
 const PIECE_BYTES = 2 ** 18;
-
-/** Where this process has the descriptor that the user knows by this number. */
-export function actualDescriptor(descriptor: number): number {
-  return descriptor === STANDARD_ERROR ? errorDescriptor : descriptor;
-}
 
 /** Writes every byte, or throws. A reader that has seen enough, such as `head`, is no error. */
 export function writeAll(descriptor: number, content: string | Uint8Array): void {

@@ -17,7 +17,7 @@ import {
   type Stats,
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
-import { actualDescriptor, STANDARD_OUTPUT, writeAll } from './descriptors.js';
+import { STANDARD_OUTPUT, writeAll } from './descriptors.js';
 
 export type Destination =
   /** A regular file, which need not exist yet. It is replaced. Its path has no links in it. */
@@ -42,7 +42,7 @@ export function destinationOf(path: string): Destination {
     if (descriptors !== null && /^\d+$/.test(name)) {
       const owner = descriptors.groups!.pid;
       const isOurs = owner === undefined || owner === readlinkSync('/proc/self');
-      return isOurs ? { kind: 'descriptor', descriptor: actualDescriptor(Number(name)) } : { kind: 'stream', path };
+      return isOurs ? { kind: 'descriptor', descriptor: Number(name) } : { kind: 'stream', path };
     }
     if (!lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink())
       return stats?.isFile() === false ? { kind: 'stream', path } : { kind: 'file', path: join(folder, name) };

@@ -5,22 +5,9 @@ import parseCommand from 'shell-quote/parse.js';
 import { MAX_SOURCE_SIZE } from '../ir/text/decode.js';
 import { EXIT, explainRefusal, Failure, onFile } from './failure.js';
 
-/** Standard input, from when it has been measured until it is asked for. */
-let unclaimedInput: Uint8Array | undefined;
-
-/** Reads standard input ahead of `readBytes`, to learn its size. */
-export async function readStandardInput(): Promise<Uint8Array> {
-  unclaimedInput = await readBytes('-');
-  return unclaimedInput;
-}
-
 /** The bytes of a file, or of standard input for `-`. */
 export async function readBytes(path: string, limit = MAX_SOURCE_SIZE): Promise<Uint8Array> {
-  if (path === '-') {
-    const bytes = unclaimedInput;
-    unclaimedInput = undefined;
-    return bytes ?? readStream('standard input', process.stdin, limit);
-  }
+  if (path === '-') return readStream('standard input', process.stdin, limit);
   const stats = onFile('read', path, () => statSync(path));
   if (!stats.isFile()) return readStream(path, createReadStream(path), limit);
   checkSize(path, stats.size, limit);

@@ -1,30 +1,35 @@
 /* What one case of `rewind-ir fuzz` is. It follows from the seed and its number alone, so any thread can run or show it. */
 import * as fc from 'fast-check';
+import { Context } from '../core/stream/context.js';
 import { textDiff } from '../core/text-diff.js';
 import { Tracker } from '../core/tracker/tracker.js';
 import { editableIr } from '../fuzz/editable-ir.js';
 import { applyEdits, edit, editScript } from '../fuzz/edits.js';
 import { checkHistory, historyCommands } from '../fuzz/history-model.js';
+import { llvmModule } from '../fuzz/llvm-programs.js';
+import { mlirModule } from '../fuzz/mlir-programs.js';
 import { PassChecks } from '../fuzz/pass-checks.js';
 import { asyncProperty } from '../fuzz/properties.js';
 import { assertSame, snapshotIr } from '../fuzz/snapshot.js';
-import { irProgram, type IrLanguage } from '../ir/language/ir-language.js';
+import { toProgram } from '../ir/language/ir-program.js';
+import type { Language } from '../ir/language/language.js';
 import type { Operation } from '../ir/operation.js';
+import { judge } from '../llvm/interpreter/refinement.js';
+import { llvm } from '../llvm/ir/dialect.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import type { Program } from '../pipeline/program.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { finishLater } from '../pipeline/work.js';
 import { EXIT, Failure } from './failure.js';
-import type { FuzzKit } from './fuzz-kits.js';
-import { readInput, shippedNames, type Input } from './input.js';
-import { SHIPPED, type ShippedLanguage } from './languages.js';
-import { stepsOf } from './outside-passes.js';
+import { readInput, type Input } from './input.js';
+import { SHIPPED, SHIPPED_NAMES } from './languages.js';
+import { outsidePassesOf } from './outside-passes.js';
 import { loadPlugins, type PipelineFlags, type Plugins } from './plugins.js';
 import type { ToolFlags } from './tool-flags.js';
 
 export interface Campaign extends PipelineFlags, ToolFlags {
   readonly files: readonly string[];
-  readonly dialect: string;
+  readonly dialect: keyof typeof SHIPPED;
   readonly seed: number;
 }
 
@@ -57,15 +62,13 @@ interface Case {
   diff?(): Promise<string>;
 }
 
-/** A language, and how it is fuzzed. */
+/** A language that ships, with what a pipeline can name besides its own passes and the plugins'. */
 interface Target {
-  readonly name: string;
-  readonly language: IrLanguage;
-  readonly kit: FuzzKit;
-  readonly extension: string;
-  /** What a pipeline can name besides the language's own passes and the plugins'. */
-  readonly steps: NonNullable<Program<Operation, Operation>['passes']>;
+  readonly language: Required<Language<Operation, Operation>>;
+  readonly outsidePasses: ReturnType<typeof outsidePassesOf>;
 }
+
+const GENERATORS = { llvm: llvmModule, mlir: mlirModule };
 
 /** A module or function to edit, and how to get it. */
 interface Subject {
@@ -91,7 +94,7 @@ export class Cases {
     const plugins = await loadPlugins(campaign.plugin);
     const inputs = await Promise.all(campaign.files.map((path) => readInput(path, plugins, campaign)));
     const { passes } = campaign;
-    const subjects = inputs.length > 0 ? await subjectsIn(inputs, campaign) : undefined;
+    const subjects = inputs.length > 0 ? subjectsIn(inputs, campaign) : undefined;
     if (passes === undefined && plugins.passes.length > 0)
       throw new Failure(
         EXIT.badUsage,
@@ -163,20 +166,17 @@ export class Cases {
   }
 }
 
-async function loadTarget(row: ShippedLanguage, flags: ToolFlags): Promise<Target> {
-  const steps = (await stepsOf(row, flags)) as Target['steps'];
-  return {
-    name: row.name,
-    language: await row.load(),
-    kit: await row.loadFuzzKit(),
-    extension: row.extensions[0],
-    steps,
-  };
+function targetOf(language: Language, flags: ToolFlags): Target {
+  return { language: language as Target['language'], outsidePasses: outsidePassesOf(language.dialect!, flags) };
 }
 
-function loadProgram({ language, steps }: Target, text: string, plugins: Plugins): Program<Operation, Operation> {
-  const program = irProgram(language, language.parse(text));
-  return plugins.extend({ ...program, passes: [...program.passes, ...steps] });
+function loadModule({ language }: Target, text: string): Operation {
+  return language.parse(text, { context: new Context(), filename: '<case>' });
+}
+
+function loadProgram(target: Target, text: string, plugins: Plugins): Program<Operation, Operation> {
+  const program = toProgram<Operation, Operation>(loadModule(target, text), 'fuzz');
+  return plugins.extend({ ...program, passes: [...program.passes!, ...target.outsidePasses] } as typeof program);
 }
 
 function textOf({ language }: Target, root: Operation): string {
@@ -184,14 +184,15 @@ function textOf({ language }: Target, root: Operation): string {
 }
 
 /** The functions of the user's files that the passes would run on. */
-async function subjectsIn(inputs: readonly Input[], campaign: Campaign): Promise<fc.Arbitrary<Subject>> {
+function subjectsIn(inputs: readonly Input[], campaign: Campaign): fc.Arbitrary<Subject> {
   const { passes } = campaign;
   const subjects: Subject[] = [];
   let firstReason: string | undefined;
   for (const input of inputs) {
-    const { shipped, program } = input;
-    if (shipped === undefined) throw input.lacks('fuzz', `${shippedNames()}, so use passProperties of rewind-ir/fuzz`);
-    const target = await loadTarget(shipped, campaign);
+    const { language, program } = input;
+    if (language.dialect === undefined)
+      throw input.lacks('fuzz', `${SHIPPED_NAMES}, so use passProperties of rewind-ir/fuzz`);
+    const target = targetOf(language, campaign);
     if (passes !== undefined) parsePipeline(passes, program.passes ?? []);
     for (const unit of program.units()) {
       const whySkipped = passes === undefined ? undefined : program.whySkipped?.(unit);
@@ -206,24 +207,19 @@ async function subjectsIn(inputs: readonly Input[], campaign: Campaign): Promise
 
 async function generatedCases(campaign: Campaign, plugins: Plugins): Promise<fc.Arbitrary<Case>> {
   const { dialect, passes } = campaign;
-  const target = await loadTarget(
-    SHIPPED.find(({ id }) => id === dialect)!,
-    campaign,
-  );
-  const { language, kit, extension } = target;
-  if (passes === undefined)
-    return lawCases(kit.modules().map((text) => ({ target, open: () => language.parse(text) })));
+  const target = targetOf(await SHIPPED[dialect](), campaign);
+  const texts = GENERATORS[dialect]();
+  const [extension] = target.language.extensions;
+  if (passes === undefined) return lawCases(texts.map((text) => ({ target, open: () => loadModule(target, text) })));
   parsePipeline(passes, loadProgram(target, '', plugins).passes ?? []);
-  return kit
-    .modules()
-    .map((text) => passCase({ target, show: () => ({ extension, text, edits: '' }) }, passes, plugins));
+  return texts.map((text) => passCase({ target, show: () => ({ extension, text, edits: '' }) }, passes, plugins));
 }
 
 function lawCases(subjects: fc.Arbitrary<Subject>): fc.Arbitrary<Case> {
   return fc.tuple(subjects, historyCommands(edit(), { maxCommands: 24 })).map(([{ target, open }, commands]) => ({
     check: () => checkHistory(editableIr(open(), target.language.print), commands),
     show: () => ({
-      extension: target.extension,
+      extension: target.language.extensions[0],
       text: textOf(target, open()),
       edits: String(commands).replaceAll('),', ')\n'),
     }),
@@ -241,7 +237,7 @@ function editedSamples(subjects: fc.Arbitrary<Subject>): fc.Arbitrary<Sample> {
         return textOf(target, root);
       };
       return {
-        extension: target.extension,
+        extension: target.language.extensions[0],
         text: Tracker.of(root.context).transact(edited, { keepIf: () => false }),
         edits: script.map((each) => JSON.stringify(each)).join('\n'),
       };
@@ -256,8 +252,8 @@ function passCase({ target, show }: Sample, pipeline: string, plugins: Plugins):
     async check() {
       const change = await finishLater(new PassChecks({ load, pipeline }, runPipelineAsync).all(show().text));
       if (change === undefined) return { isChanged: false, isJudged: false, lacks: [] };
-      const judgement = target.kit.judge?.(change.before, change.after);
-      if (judgement === undefined) return { isChanged: true, isJudged: false, lacks: [target.name] };
+      if (target.language.dialect !== llvm) return { isChanged: true, isJudged: false, lacks: [target.language.name] };
+      const judgement = judge(change.before, change.after);
       const isJudged = judgement.compared > 0;
       return { isChanged: true, isJudged, lacks: isJudged ? [] : [...judgement.lacks] };
     },

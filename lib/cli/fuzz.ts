@@ -4,15 +4,14 @@ import { EXIT, Failure } from './failure.js';
 import { Cases, type Campaign, type Finding } from './fuzz-cases.js';
 import { describePace, describeReach } from './fuzz-reach.js';
 import { BEATS, CHANGED, DONE, JUDGED, STOP, type Batch, type BatchResult } from './fuzz-worker.js';
-import { SHIPPED } from './languages.js';
-import { outOfMemory, superviseIfAtRisk } from './memory.js';
+import { lackOfMemory } from './memory.js';
 import { checkFolder, print, saveInNewFolder } from './output.js';
 import type { PipelineFlags } from './plugins.js';
 import { commandLine, say, showProgress } from './terminal.js';
 import { repeatToolFlags, type ToolFlags } from './tool-flags.js';
 
 interface FuzzFlags extends PipelineFlags, ToolFlags {
-  readonly dialect: string;
+  readonly dialect: Campaign['dialect'];
   readonly seed?: number;
   readonly runs?: number;
   readonly time?: number;
@@ -32,7 +31,6 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
   if (files.includes('-'))
     throw new Failure(EXIT.badUsage, 'error: fuzz reads its files once for each job, so it cannot take standard input');
   checkFolder(flags.output);
-  await superviseIfAtRisk(files, flags);
   const { passes, plugin, dialect, seed = randomInt(2 ** 31) } = flags;
   // Each worker runs one tool at a time. The tool's limit comes first, so that it ends before its worker is ended.
   const campaign = { ...flags, files, seed, jobs: 1, timeout: TOOL_SHARE_OF_TIMEOUT * flags.timeout };
@@ -51,7 +49,7 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
     ...(plugin ?? []).flatMap((path) => ['--plugin', path]),
     ...repeatToolFlags({ ...flags, timeout: undefined }),
   ];
-  if (dialect !== SHIPPED[0].id) options.push('--dialect', dialect);
+  if (dialect !== 'llvm') options.push('--dialect', dialect);
   const command = commandLine('fuzz', ...files, ...options, `--seed=${seed}`, '--case', String(finding.index));
   say(`Case ${finding.index} failed, after ${runner.pace()}.\n\n${finding.message}\n`);
   const folder = saveInNewFolder(flags.output, `seed-${seed}-case-${finding.index}`, () => ({
@@ -170,7 +168,7 @@ class Runner {
     } catch (error) {
       if (Atomics.load(status, BEATS) === 0) {
         const { code, message } = error as NodeJS.ErrnoException;
-        if (code === 'ERR_WORKER_OUT_OF_MEMORY') throw outOfMemory();
+        if (code === 'ERR_WORKER_OUT_OF_MEMORY') throw lackOfMemory('a case is too large');
         throw new Failure(EXIT.badInput, `a worker could not start: ${message}`);
       }
       const index = indices[Math.min(Atomics.load(status, DONE), indices.length - 1)];

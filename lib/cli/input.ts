@@ -1,6 +1,6 @@
 import { Context } from '../core/stream/context.js';
 import type { JournalCodec } from '../ir/journal/format.js';
-import { toProgram } from '../ir/language/ir-language.js';
+import { toProgram } from '../ir/language/ir-program.js';
 import type { Language } from '../ir/language/language.js';
 import { Operation } from '../ir/operation.js';
 import { decodeSource } from '../ir/text/decode.js';
@@ -11,7 +11,8 @@ import type { Encode } from './conversion.js';
 import { readOnTunedEngine } from './engine.js';
 import { EXIT, Failure } from './failure.js';
 import { readBytes } from './files.js';
-import { SHIPPED, type ShippedLanguage } from './languages.js';
+import { chooseLanguage, SHIPPED_NAMES } from './languages.js';
+import { checkRoomFor } from './memory.js';
 import type { PipelineFlags, Plugins } from './plugins.js';
 import type { ToolFlags } from './tool-flags.js';
 
@@ -19,28 +20,24 @@ import type { ToolFlags } from './tool-flags.js';
 export type AnyProgram = Program<unknown, unknown>;
 
 const MAX_PROBLEMS_SHOWN = 10;
-/** How much of a text is looked at to tell its language. */
-const START_LENGTH = 65536;
 
 /** A file that has been read and verified. */
 export class Input {
+  /** The whole program as it is now. */
+  readonly print: () => string;
+
   constructor(
     readonly path: string,
     readonly language: Language,
-    /** Its row in the table, unless a plugin brought the language. */
-    readonly shipped: ShippedLanguage | undefined,
     /** It knows the plugins' passes too. */
     readonly program: AnyProgram,
-  ) {}
+  ) {
+    this.print = language.printerFor?.(program.root) ?? (() => language.print(program.root));
+  }
 
   /** For files that hold IR like it. */
   get extension(): string {
     return this.language.extensions[0];
-  }
-
-  /** The whole program as it is now. */
-  print(): string {
-    return this.language.print(this.program.root);
   }
 
   /** A file for the root, or for one unit. A language that cannot take a unit out gives the whole program. */
@@ -51,8 +48,9 @@ export class Input {
   /** How the IR goes into this output: as text, unless its name asks for a form such as bitcode. Ask before the work. */
   async encoderFor(output: string | undefined, flags: ToolFlags): Promise<Encode> {
     const asText: Encode = async (text) => text;
-    if (this.shipped === undefined || output === undefined || output.endsWith(this.extension)) return asText;
-    return (await (await import('./conversion.js')).encoderFor(this.shipped, output, flags)) ?? asText;
+    const { dialect } = this.language;
+    if (dialect === undefined || output === undefined || output.endsWith(this.extension)) return asText;
+    return (await import('./conversion.js')).encoderFor(dialect, output, flags) ?? asText;
   }
 
   /** The error for a command or flag that needs more than the language has. */
@@ -60,23 +58,24 @@ export class Input {
     return new Failure(EXIT.badUsage, `error: ${user} does not work on ${this.language.name}: it needs ${need}`);
   }
 
+  /** The module, for a command or flag that works only on LLVM IR. */
+  llvmModuleFor(user: string): Operation {
+    if (this.language.dialect?.name !== 'llvm') throw this.lacks(user, 'LLVM IR');
+    return this.program.root as Operation;
+  }
+
   /** What a command or flag needs to write or read a journal of it. */
   forJournal(user: string): { module: Operation; codec: JournalCodec } {
-    const { root } = this.program;
     const codec = this.language.journalCodec;
-    if (codec === undefined || !(root instanceof Operation)) throw this.lacks(user, shippedNames());
-    return { module: root, codec };
+    if (codec === undefined) throw this.lacks(user, SHIPPED_NAMES);
+    return { module: this.program.root as Operation, codec };
   }
 }
 
-/** The languages that ship, for a message. */
-export function shippedNames(): string {
-  return SHIPPED.map(({ name }) => name).join(' or ');
-}
-
-/** Its program also knows the steps that `flags` define, or that their pipeline names. */
+/** Its program also knows the outside passes that `flags` define, or that their pipeline names. */
 export async function readInput(path: string, plugins: Plugins, flags: PipelineFlags & ToolFlags = {}): Promise<Input> {
   const bytes = await readBytes(path);
+  checkRoomFor(bytes);
   return readOnTunedEngine(() => decodeInput(path, bytes, plugins, flags));
 }
 
@@ -90,8 +89,8 @@ async function decodeInput(
   const filename = path === '-' ? '<stdin>' : path;
   try {
     const text = decodeSource(bytes, filename);
-    const chosen = chooseLanguage([...plugins.languages, ...SHIPPED], path, text);
-    return await inputOf({ path, filename, text, chosen }, plugins, flags);
+    const language = await chooseLanguage(plugins.languages, path, text);
+    return await inputOf({ path, filename, text, language }, plugins, flags);
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
     const { language, text } = await (await import('./conversion.js')).convertInput(bytes, filename, error, flags);
@@ -100,7 +99,7 @@ async function decodeInput(
       path,
       filename: `${filename} (converted)`,
       text: decodeSource(text, filename),
-      chosen: language,
+      language,
     };
     return inputOf(converted, plugins, flags);
   }
@@ -111,16 +110,15 @@ interface Source {
   /** What messages call it. */
   readonly filename: string;
   readonly text: string;
-  readonly chosen: Language | ShippedLanguage;
+  readonly language: Language;
 }
 
 async function inputOf(source: Source, plugins: Plugins, flags: PipelineFlags & ToolFlags): Promise<Input> {
-  const { path, filename, text, chosen } = source;
-  const shipped = SHIPPED.find((row) => row === chosen);
-  const language = shipped ? await loadLanguage(shipped) : (chosen as Language);
+  const { path, filename, text, language } = source;
+  const { dialect } = language;
   // Most runs use no outside tool, and need not load the code for one.
-  const usesTools = shipped && (flags.tool !== undefined || flags.passes?.includes(shipped.id));
-  const steps = usesTools ? await (await import('./outside-passes.js')).stepsOf(shipped, flags) : [];
+  const usesTools = dialect && (flags.tool !== undefined || flags.passes?.includes(dialect.name));
+  const outside = usesTools ? (await import('./outside-passes.js')).outsidePassesOf(dialect, flags) : [];
   const context = new Context();
   const root = language.parse(text, { context, filename });
   if (language.verify?.(root).length) throw badInput(locateProblems(language, text, filename));
@@ -130,30 +128,10 @@ async function inputOf(source: Source, plugins: Plugins, flags: PipelineFlags & 
   const input = new Input(
     path,
     language,
-    shipped,
-    plugins.extend({ ...program, passes: [...(program.passes ?? []), ...steps] }),
+    plugins.extend({ ...program, passes: [...(program.passes ?? []), ...outside] }),
   );
-  if (flags.tool !== undefined && !shipped) throw input.lacks('--tool', shippedNames());
+  if (flags.tool !== undefined && !dialect) throw input.lacks('--tool', SHIPPED_NAMES);
   return input;
-}
-
-/** By the file's extension, or else by how its text starts. */
-function chooseLanguage(
-  candidates: readonly (Language | ShippedLanguage)[],
-  path: string,
-  text: string,
-): Language | ShippedLanguage {
-  const start = text.slice(0, START_LENGTH).trimStart();
-  const endsPath = (extension: string): boolean => path.toLowerCase().endsWith(extension.toLowerCase());
-  return (
-    candidates.find(({ extensions }) => extensions.some(endsPath)) ??
-    candidates.find((each) => each.recognizes?.(start)) ??
-    SHIPPED[0]
-  );
-}
-
-async function loadLanguage({ name, extensions, load }: ShippedLanguage): Promise<Language> {
-  return { name, extensions, ...(await load()) };
 }
 
 async function programOf(language: Language, root: unknown, context: Context): Promise<AnyProgram> {

@@ -1,58 +1,25 @@
-/* The one table of the languages that ship. A row knows its files without the dialect's code, which is loaded on demand. */
-import type { Context } from '../core/stream/context.js';
-import type { machineCode } from '../external/machine-code/cost.js';
-import type { Bridge } from '../external/passes/bridge.js';
-import type { IrLanguage } from '../ir/language/ir-language.js';
-import type { Tuner } from '../tune/tuner.js';
-import type { FuzzKit } from './fuzz-kits.js';
+/* The one table of the languages that ship. Each is loaded only when a run has to ask it. */
+import type { Language } from '../ir/language/language.js';
 
-/** Takes what a plugin exports for a language, and declares it in a context. It throws if that is malformed. */
-export type Declare = (context: Context, exported: never) => void;
+/** By the names of their dialects, in the order in which they are asked. */
+export const SHIPPED = {
+  llvm: async (): Promise<Language> => (await import('../llvm/program.js')).language as Language,
+  mlir: async (): Promise<Language> => (await import('../mlir/program.js')).language as Language,
+};
 
-export interface ShippedLanguage {
-  /** As `--dialect` takes it. It is also the name of the step that runs the language's own tool. */
-  readonly id: string;
-  /** These three are as in a `Language`. */
-  readonly name: string;
-  readonly extensions: readonly string[];
-  recognizes(start: string): boolean;
-  load(): Promise<IrLanguage>;
-  loadFuzzKit(): Promise<FuzzKit>;
-  /** How it meets outside tools. */
-  loadBridge(): Promise<Bridge>;
-  /** What `--cost machine-code` decides by, if the language can be compiled. */
-  loadMachineCode?(): Promise<typeof machineCode>;
-  /** What `tune` needs. */
-  loadTuner?(): Promise<typeof Tuner>;
-  /** What a plugin may export for this language, by the name of the export. */
-  readonly pluginExports?: Readonly<Record<string, () => Promise<Declare>>>;
+export const SHIPPED_NAMES = 'LLVM IR or MLIR';
+
+/** How much of a text is looked at to tell its language. */
+const START_LENGTH = 65536;
+
+/** By the file's extension, or else by how its text starts. Those of plugins are asked first, and LLVM IR takes the rest. */
+export async function chooseLanguage(ofPlugins: readonly Language[], path: string, text: string): Promise<Language> {
+  const loaders = [...ofPlugins.map((language) => async () => language), ...Object.values(SHIPPED)];
+  const start = text.slice(0, START_LENGTH).trimStart();
+  const endsPath = (extension: string): boolean => path.toLowerCase().endsWith(extension.toLowerCase());
+  const tests = [(each: Language) => each.extensions.some(endsPath), (each: Language) => each.recognizes?.(start)];
+  for (const fits of tests) {
+    for (const load of loaders) if (fits(await load())) return load();
+  }
+  return SHIPPED.llvm();
 }
-
-const LLVM_START =
-  /^(;|\/\*|[@$^]|(define|declare|target|source_filename|attributes|module\s+asm)\b|%("[^"]*"|\S+)\s*=\s*type\b|![^=]*=\s*(distinct|!\{|!DI))/;
-const MLIR_START = /^(\/\/|["%#!]|\{-#|module\b|\w+\.\w)/;
-
-/** They are asked in this order. The first also takes a file that none recognizes. */
-export const SHIPPED: readonly ShippedLanguage[] = [
-  {
-    id: 'llvm',
-    name: 'LLVM IR',
-    extensions: ['.ll'],
-    recognizes: (start) => LLVM_START.test(start),
-    load: async () => (await import('../llvm/program.js')).language,
-    loadFuzzKit: async () => (await import('./fuzz-kits.js')).llvmKit,
-    loadBridge: async () => (await import('../external/passes/llvm-pass.js')).llvmBridge,
-    loadMachineCode: async () => (await import('../external/machine-code/cost.js')).machineCode,
-    loadTuner: async () => (await import('../tune/tuner.js')).Tuner,
-  },
-  {
-    id: 'mlir',
-    name: 'MLIR',
-    extensions: ['.mlir'],
-    recognizes: (start) => MLIR_START.test(start),
-    load: async () => (await import('../mlir/program.js')).language,
-    loadFuzzKit: async () => (await import('./fuzz-kits.js')).mlirKit,
-    loadBridge: async () => (await import('../external/passes/mlir-pass.js')).mlirBridge,
-    pluginExports: { operations: async () => (await import('../mlir/index.js')).declareOperations },
-  },
-];

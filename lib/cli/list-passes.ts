@@ -1,19 +1,20 @@
+import { Context } from '../core/stream/context.js';
+import type { Language } from '../ir/language/language.js';
 import { builtInCombinators } from '../pipeline/combinators.js';
 import type { Combinator } from '../pipeline/pass.js';
+import type { AnyProgram } from './input.js';
 import { SHIPPED } from './languages.js';
 import { print } from './output.js';
-import { filtersOf, stepsOf } from './outside-passes.js';
+import { outsidePassesOf, toolPassesOf } from './outside-passes.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
 import type { ToolFlags } from './tool-flags.js';
 
 export async function listPasses(flags: PipelineFlags & ToolFlags): Promise<void> {
-  const shipped = await Promise.all(
-    SHIPPED.map(async (row) => [row.name, [...(await row.load()).passes, ...(await stepsOf(row, {}))]] as const),
-  );
+  const languages = await Promise.all(Object.values(SHIPPED).map((load) => load()));
   const groups = [
     ['Combinators', builtInCombinators()] as const,
-    ...shipped,
-    ['Tools', await filtersOf(flags)] as const,
+    ...languages.map((language) => [language.name, passesOf(language)] as const),
+    ['Tools', toolPassesOf(flags)] as const,
     ['Plugins', (await loadPlugins(flags.plugin)).passes] as const,
   ];
   for (const [title, entries] of groups) {
@@ -25,6 +26,12 @@ export async function listPasses(flags: PipelineFlags & ToolFlags): Promise<void
       print(`  ${`${usage.padEnd(22)} ${entry.description ?? ''}`.trimEnd()}\n`);
     }
   }
+}
+
+function passesOf(language: Language): NonNullable<AnyProgram['passes']> {
+  const context = new Context();
+  const { passes = [] } = language.asProgram!(language.parse('', { context, filename: '' }), context);
+  return [...passes, ...outsidePassesOf(language.dialect!, {})];
 }
 
 function operandsOf(combinator: Pick<Combinator<unknown, unknown>, 'takesText' | 'takesAlternatives'>): string {

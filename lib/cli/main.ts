@@ -4,10 +4,10 @@ import { ParseError } from '../ir/text/parse-error.js';
 import { PipelineError } from '../pipeline/pass.js';
 import { defineCommands } from './commands.js';
 import { EXIT, Failure } from './failure.js';
-import { clearProgress, say, stderr } from './terminal.js';
+import { clearProgress, say } from './terminal.js';
 
 // A reader that stops listening to reports must not lose the result.
-for (const stream of [stderr, process.stderr]) stream.on('error', () => {});
+process.stderr.on('error', () => {});
 
 /** How V8 refuses a string or a collection that no heap would hold. */
 const ENGINE_LIMIT = /^(Invalid string length|Cannot create a string longer|(Map|Set) maximum size exceeded)/;

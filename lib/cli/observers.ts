@@ -20,7 +20,7 @@ export function progress(): PipelineObserver<unknown> {
 
 /** Shows the diff of each pass, and says when an attempt around passes takes them back. */
 export async function changePrinter(program: AnyProgram): Promise<PipelineObserver<unknown>> {
-  const differ = new (await import('../ir/diff/differ.js')).Differ(program);
+  const diff = (await import('../ir/anatomy/anatomy.js')).differFor(program);
   const parents = new WeakSet<Attempt<unknown>>();
   return {
     decided(attempt, changes) {
@@ -28,7 +28,7 @@ export async function changePrinter(program: AnyProgram): Promise<PipelineObserv
       if (outcome === 'unchanged' || (outcome === 'kept' && reason === undefined && parents.has(attempt))) return;
       for (let outer = parent; outer !== undefined; outer = outer.parent) parents.add(outer);
       say(`*** ${pass} on ${unit}: ${outcome}${reason ? `, ${reason}` : ''}`);
-      if (!parents.has(attempt)) sayDiff(differ.diff(changes));
+      if (!parents.has(attempt)) sayDiff(diff(changes));
     },
   };
 }

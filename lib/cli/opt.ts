@@ -1,14 +1,13 @@
 import { resolve } from 'node:path';
 import { Tracker } from '../core/tracker/tracker.js';
-import { Operation } from '../ir/operation.js';
 import { changeAnnotator } from '../ir/text/change-annotator.js';
 import type { PipelineObserver } from '../pipeline/attempt.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { EXIT, Failure } from './failure.js';
 import { filesNamedIn } from './files.js';
-import { readInput, shippedNames, type AnyProgram, type Input } from './input.js';
-import { superviseIfAtRisk } from './memory.js';
+import { readInput, type AnyProgram, type Input } from './input.js';
+import { SHIPPED_NAMES } from './languages.js';
 import { changePrinter, historyReport, progress, reportResult, reportStatistics } from './observers.js';
 import { checkFolder, checkOutputs, makeFolder, writeResult } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
@@ -32,10 +31,9 @@ export interface OptFlags extends PipelineFlags, ToolFlags {
 
 export async function opt(path: string, flags: OptFlags): Promise<void> {
   checkPaths(path, flags);
-  await superviseIfAtRisk([path], flags);
   const input = await readInput(path, await loadPlugins(flags.plugin), flags);
   const encode = await input.encoderFor(flags.output, flags);
-  if (flags.annotate && !(input.program.root instanceof Operation)) throw input.lacks('--annotate', shippedNames());
+  if (flags.annotate && input.language.dialect === undefined) throw input.lacks('--annotate', SHIPPED_NAMES);
   const program = await withCost(input, flags);
   const pipeline = parsePipeline(flags.passes ?? '', program.passes ?? []);
   const tracker = Tracker.of(program.context, { historyLimit: flags.annotate ? Infinity : 0 });
@@ -78,9 +76,8 @@ async function withCost(input: Input, flags: OptFlags): Promise<AnyProgram> {
 }
 
 async function withMachineCode(input: Input, flags: OptFlags): Promise<AnyProgram> {
-  const costOf = await input.shipped?.loadMachineCode?.();
-  if (costOf === undefined) throw input.lacks(`--cost ${MACHINE_CODE}`, 'LLVM IR');
-  const costs = costOf(input.program.root as Operation, optionsOf('llc', flags));
+  const { machineCode } = await import('../external/machine-code/cost.js');
+  const costs = machineCode(input.llvmModuleFor(`--cost ${MACHINE_CODE}`), optionsOf('llc', flags));
   return { ...input.program, ...costs } as AnyProgram;
 }
 

@@ -1,20 +1,19 @@
-/* The steps that run outside tools, as the flags set them up. */
-import type { Combinator, Pass } from '../pipeline/pass.js';
-import type { ShippedLanguage } from './languages.js';
+/* The passes that run outside tools, as the flags set them up. */
+import { combinatorOf, optimizerOf } from '../external/passes/optimizers.js';
+import { toolPass } from '../external/passes/tool-pass.js';
+import type { Dialect } from '../ir/dialect.js';
+import type { AnyProgram } from './input.js';
 import { say } from './terminal.js';
 import { optionsOf, splitTool, type ToolFlags } from './tool-flags.js';
 
-type Step = Pass<unknown, unknown> | Combinator<unknown, unknown>;
+type Passes = NonNullable<AnyProgram['passes']>;
 
-/** The language's own step, such as `llvm(...)`, and a pass for each `--tool`. */
-export async function stepsOf(language: ShippedLanguage, flags: ToolFlags): Promise<Step[]> {
-  const bridge = await language.loadBridge();
-  const { combinatorOf } = await import('../external/passes/bridge.js');
-  return [combinatorOf(bridge, optionsOf(bridge.tool, flags)) as Step, ...(await filtersOf(flags))];
+/** The dialect's own optimizer, as in `llvm(...)`, and a pass for each `--tool`. */
+export function outsidePassesOf(dialect: Dialect, flags: ToolFlags): Passes {
+  const optimizer = optimizerOf(dialect)!;
+  return [combinatorOf(optimizer, optionsOf(optimizer.tool, flags)), ...toolPassesOf(flags)] as Passes;
 }
 
-export async function filtersOf({ tool: definitions = [], timeout }: ToolFlags): Promise<Step[]> {
-  if (definitions.length === 0) return [];
-  const { toolPass } = await import('../external/passes/tool-pass.js');
-  return definitions.map((each) => toolPass(...splitTool(each), { timeoutSeconds: timeout, onWarning: say }) as Step);
+export function toolPassesOf({ tool: definitions = [], timeout }: ToolFlags): Passes {
+  return definitions.map((each) => toolPass(...splitTool(each), { timeoutSeconds: timeout, onWarning: say }));
 }

@@ -4,14 +4,13 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Context } from '../core/stream/context.js';
 import type { Language } from '../ir/language/language.js';
+import type { OperationTable } from '../mlir/dialect.js';
 import type { Combinator, Pass } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
 import { showThrown } from '../pipeline/run.js';
 import { checkPass } from '../pipeline/stage.js';
 import { EXIT, Failure } from './failure.js';
-import { SHIPPED } from './languages.js';
 import { adoptLanguage } from './plugin-language.js';
-import { stderr } from './terminal.js';
 
 export interface PipelineFlags {
   readonly passes?: string;
@@ -34,7 +33,7 @@ interface Plugin {
   readonly declarations: readonly ((context: Context) => void)[];
 }
 
-/** A plugin exports a pass or a list of them by default, a `language`, or what the table of languages lets it declare. */
+/** A plugin exports a pass or a list of them by default, a `language`, or MLIR's `operations`. */
 export async function loadPlugins(paths: readonly string[] = []): Promise<Plugins> {
   const plugins: Plugin[] = [];
   // A plugin may write to standard output itself, and a reader that has gone must not cost the result.
@@ -53,7 +52,7 @@ export async function loadPlugins(paths: readonly string[] = []): Promise<Plugin
 
 async function loadPlugin(path: string): Promise<Plugin> {
   // What a plugin logs must not end up in the IR.
-  globalThis.console = new Console(stderr);
+  globalThis.console = new Console(process.stderr);
   try {
     if (/\.[cm]?ts$/.test(path)) await enableTypeScript(resolve(path));
     return await readExports((await import(pathToFileURL(resolve(path)).href)) as Record<string, unknown>);
@@ -73,17 +72,17 @@ async function readExports(exported: Record<string, unknown>): Promise<Plugin> {
   for (const pass of passes) if (!('combine' in Object(pass))) checkPass(pass);
   // An export of this name that is no object, such as a label, is the plugin's own affair.
   const languages = typeof exported.language === 'object' ? [adoptLanguage(exported.language)] : [];
-  const declarations: ((context: Context) => void)[] = [];
-  for (const [name, load] of SHIPPED.flatMap((row) => Object.entries(row.pluginExports ?? {}))) {
-    if (!exported[name]) continue;
-    const declare = await load();
-    // A trial finds a malformed export while the plugin can still be named.
-    declare(new Context(), exported[name] as never);
-    declarations.push((context) => declare(context, exported[name] as never));
-  }
+  const declarations = exported.operations ? [await declarationOf(exported.operations as OperationTable)] : [];
   if (exported.default === undefined && languages.length === 0 && declarations.length === 0)
     throw new Error('its default export must be a pass, or a list of passes, unless it exports a language');
   return { passes, languages, declarations };
+}
+
+async function declarationOf(operations: OperationTable): Promise<(context: Context) => void> {
+  const { declareOperations } = await import('../mlir/dialect.js');
+  // A trial finds a malformed export while the plugin can still be named.
+  declareOperations(new Context(), operations);
+  return (context) => declareOperations(context, operations);
 }
 
 /** Where Node.js cannot read TypeScript, the user's tsx may. It is registered here, since `--import` misses worker threads. */

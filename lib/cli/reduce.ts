@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Tracker } from '../core/tracker/tracker.js';
 import { ToolError } from '../external/run-tool.js';
-import { Operation } from '../ir/operation.js';
+import { anatomyOf } from '../ir/anatomy/anatomy.js';
 import type { PassFailure } from '../pipeline/attempt.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
@@ -13,7 +13,6 @@ import { ExternalCommand } from './external.js';
 import { EXIT, Failure } from './failure.js';
 import { filesNamedIn } from './files.js';
 import { readInput, type Input } from './input.js';
-import { superviseIfAtRisk } from './memory.js';
 import { checkFolder, checkOutputs, isReplaceable, saveInNewFolder, writeResult } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
 import { count, say, showProgress } from './terminal.js';
@@ -38,7 +37,6 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
     },
   );
   if (!isReplaceable(flags.output)) checkFolder(tmpdir());
-  await superviseIfAtRisk([path], flags);
   const input = await readInput(path, await loadPlugins(flags.plugin), flags);
   const encode = await input.encoderFor(flags.output, flags);
   const { program } = input;
@@ -62,7 +60,7 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
     }
   };
 
-  const noun = program.root instanceof Operation ? 'instruction' : 'item';
+  const noun = anatomyOf(program).itemName;
   const result = await shrink(program, isInteresting, {
     onProgress(progress) {
       if (failure) throw failure;

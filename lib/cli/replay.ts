@@ -3,7 +3,6 @@ import { replayJournal } from '../ir/journal/replay.js';
 import { EXIT, Failure } from './failure.js';
 import { readBytes } from './files.js';
 import { readInput } from './input.js';
-import { superviseIfAtRisk } from './memory.js';
 import { checkOutputs, writeResult } from './output.js';
 import { loadPlugins } from './plugins.js';
 import { say } from './terminal.js';
@@ -18,7 +17,6 @@ export async function replay(
   flags: ToolFlags & { readonly to?: number; readonly output?: string },
 ): Promise<void> {
   checkOutputs({ '--output': flags.output ?? '-' }, { 'the journal': journalPath });
-  await superviseIfAtRisk([path, journalPath], flags);
   const input = await readInput(path, await loadPlugins(), flags);
   const encode = await input.encoderFor(flags.output, flags);
   const { module, codec } = input.forJournal('replay');

@@ -1,31 +1,12 @@
 /* Standard output carries only the result, so all of this goes to standard error. */
 import { basename, delimiter, dirname } from 'node:path';
-import { Writable } from 'node:stream';
-import { isatty, WriteStream } from 'node:tty';
+import { stderr } from 'node:process';
 import picocolors from 'picocolors';
-import { errorDescriptor, isSupervised, writeAll } from './descriptors.js';
 
-/** The user's standard error. */
-export const stderr = (isSupervised ? openErrorDescriptor() : process.stderr) as WriteStream;
 const colors = picocolors.createColors(stderr.isTTY === true && !process.env.NO_COLOR);
 const PROGRESS_INTERVAL = 200;
 let lastProgress = performance.now();
 let isProgressShown = false;
-
-function openErrorDescriptor(): Writable {
-  return isatty(errorDescriptor)
-    ? new WriteStream(errorDescriptor)
-    : new Writable({
-        write(bytes: Buffer, _, done) {
-          try {
-            writeAll(errorDescriptor, bytes);
-            done();
-          } catch (error) {
-            done(error as Error);
-          }
-        },
-      });
-}
 
 export function say(text: string): void {
   clearProgress();

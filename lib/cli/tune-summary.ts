@@ -3,7 +3,7 @@ import { markdownTable } from 'markdown-table';
 import { bytesOf } from '../external/machine-code/sizes.js';
 import type { SearchProgress } from '../pipeline/search.js';
 import type { Tuning } from '../tune/tuning.js';
-import { count, say, showProgress, stderr } from './terminal.js';
+import { count, say, showProgress } from './terminal.js';
 
 /** A log gets a line of progress this often, where a terminal has one line that changes. */
 const SECONDS_BETWEEN_LINES = 30;
@@ -14,7 +14,7 @@ export function tuneProgress(): (progress: SearchProgress) => void {
     const now = process.uptime();
     const text = `${Math.round(now)} s, ${count(rounds, 'round')}: functions take ${change(initialCost, cost)}`;
     showProgress(() => text);
-    if (stderr.isTTY || now - lastLine < SECONDS_BETWEEN_LINES) return;
+    if (process.stderr.isTTY || now - lastLine < SECONDS_BETWEEN_LINES) return;
     say(text);
     lastLine = now;
   };

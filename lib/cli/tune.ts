@@ -6,13 +6,12 @@ import type { PipelineObserver } from '../pipeline/attempt.js';
 import type { Culprit } from '../reduce/culprit.js';
 import type { HistoryReport } from '../report/index.js';
 import { bitcodeWriterFor } from '../tune/toolset.js';
-import type { Tuner } from '../tune/tuner.js';
-import { Tuning } from '../tune/tuning.js';
+import { Tuner } from '../tune/tuner.js';
+import { secondsFor, Tuning } from '../tune/tuning.js';
 import { ExternalCommand } from './external.js';
 import { EXIT, Failure, Setbacks } from './failure.js';
 import { filesNamedIn } from './files.js';
 import { readInput, type Input } from './input.js';
-import { superviseIfAtRisk } from './memory.js';
 import { historyReport, reportResult } from './observers.js';
 import { checkOutputs, writeResult } from './output.js';
 import { loadPlugins } from './plugins.js';
@@ -31,16 +30,10 @@ export interface TuneFlags extends ToolFlags {
   readonly timeout: number;
 }
 
-const DEFAULT_SECONDS = 60;
-
 export async function tune(path: string, flags: TuneFlags): Promise<void> {
   checkPaths(path, flags);
-  await superviseIfAtRisk([path], flags);
   const input = await readInput(path, await loadPlugins(), flags);
-  const TunerOfLanguage = await input.shipped?.loadTuner?.();
-  if (TunerOfLanguage === undefined) throw input.lacks('tune', 'LLVM IR');
-  const tools = { opt: optionsOf('opt', flags), llc: optionsOf('llc', flags) };
-  const tuner = new TunerOfLanguage(input.program.root as Operation, tools);
+  const tuner = new Tuner(input.llvmModuleFor('tune'), { opt: optionsOf('opt', flags), llc: optionsOf('llc', flags) });
   Tracker.of(input.program.context, { historyLimit: 0 });
   await withFirstInterruptCaught((signal) => new TuneCommand(input, tuner, flags).run(signal));
 }
@@ -77,22 +70,20 @@ class TuneCommand {
     setbacks.throwIfAny();
   }
 
-  /** Measures and tests the input. The checks at the end take about as long, so that much time is set aside for them. */
   private async prepare(signal: AbortSignal): Promise<Tuning> {
     const { input, tuner, flags } = this;
-    const test = flags.test === undefined ? undefined : new ExternalCommand(flags.test, input.extension, flags.timeout);
-    const start = process.uptime();
-    const before = await despiteInterruption(() => tuner.size());
-    if (test) await despiteInterruption(() => checkInput(test, input.print()));
-    const seconds = flags.time ?? (flags.rounds === undefined ? DEFAULT_SECONDS : Infinity);
-    const deadline = seconds - (process.uptime() - start);
     if (flags.report !== undefined) this.report = await historyReport(tuner.program, `${input.path}: tune`, true);
-    return new Tuning(tuner, before, {
-      deadline,
-      rounds: flags.rounds ?? Infinity,
+    const seconds = secondsFor({ seconds: flags.time, rounds: flags.rounds });
+    return Tuning.prepare(tuner, {
+      // The time that it took to read the input counts too.
+      seconds: seconds - process.uptime(),
+      rounds: flags.rounds,
       seed: flags.seed,
       signal,
-      test: test && (async () => (await test.run(input.print())).status === 0),
+      test:
+        flags.test === undefined
+          ? undefined
+          : testBy(new ExternalCommand(flags.test, input.extension, flags.timeout), input),
       observers: [this.recorder()],
       onProgress: tuneProgress(),
       onSearched: (result) => reportResult(result, false),
@@ -142,10 +133,16 @@ function holdJournal(input: Input): () => string {
   };
 }
 
-async function checkInput(test: ExternalCommand, text: string): Promise<void> {
-  const outcome = await test.runFirst(text);
-  if (outcome.status !== 0)
-    throw new Failure(EXIT.badInput, `error: the input already fails the test: ${test.describe(outcome)}`);
+/** The first run is on the input, where a failure is the user's to mend. */
+function testBy(command: ExternalCommand, input: Input): () => Promise<boolean> {
+  let hasPassed = false;
+  return async () => {
+    if (hasPassed) return (await command.run(input.print())).status === 0;
+    const outcome = await command.runFirst(input.print());
+    hasPassed = outcome.status === 0;
+    if (hasPassed) return true;
+    throw new Failure(EXIT.badInput, `error: the input already fails the test: ${command.describe(outcome)}`);
+  };
 }
 
 function reportCulprit({ pass, unit = 'the module', diff }: Culprit, judge: string): void {

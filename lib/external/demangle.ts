@@ -1,8 +1,6 @@
-import { spawnSync } from 'node:child_process';
+import { askProcess } from './run-process.js';
 import { findOnPath } from './toolchain.js';
 
-const TIMEOUT_MS = 20_000;
-const MAX_OUTPUT_BYTES = 2 ** 28;
 /** A name of C++ or Rust, with the `@` that IR puts before it, and the underscore that Mach-O adds. */
 const MANGLED = /^@?_?(_[ZR][\w$.]+)$/;
 /** Rust's older names pass for those of C++. They end in a hash, and spell their punctuation in escapes. */
@@ -34,12 +32,8 @@ export function demangle(names: readonly string[]): string[] {
 }
 
 function askTool(symbols: readonly string[]): string[] {
-  const { status, stdout } = spawnSync(findOnPath('llvm-cxxfilt') ?? 'c++filt', ['--no-strip-underscore'], {
-    input: `${symbols.join('\n')}\n`,
-    encoding: 'utf8',
-    timeout: TIMEOUT_MS,
-    maxBuffer: MAX_OUTPUT_BYTES,
-  });
+  const program = findOnPath('llvm-cxxfilt') ?? 'c++filt';
+  const { status, stdout } = askProcess(program, ['--no-strip-underscore'], `${symbols.join('\n')}\n`);
   return status === 0 ? stdout.split(/\r?\n/) : [];
 }
 

@@ -1,4 +1,5 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+/* The only place that starts a process. */
+import { spawn, spawnSync, type ChildProcess, type SpawnSyncReturns } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { guardAgainstSignals } from './interrupt.js';
@@ -31,6 +32,8 @@ const MAX_START_LENGTH = 65_536;
 const MAX_END_LENGTH = 2000;
 /** A time limit is counted out in at least so many ticks, and none is longer than a second. */
 const LEAST_TICKS = 10;
+/** A program that is only asked a question hangs if it takes longer than this. */
+const SECONDS_TO_REPLY = 20;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
 /**
@@ -77,6 +80,21 @@ export function runProcess(
       clearInterval(timer);
     }
   });
+}
+
+/** Waits for a program's short reply, for a caller that cannot await one. The status is null if there is none. */
+export function askProcess(
+  program: string,
+  args: readonly string[],
+  input = '',
+): Pick<ProcessOutcome, 'status' | 'stderr'> & { stdout: string } {
+  const limits = { timeout: SECONDS_TO_REPLY * 1000, killSignal: 'SIGKILL', maxBuffer: MAX_OUTPUT_BYTES } as const;
+  const run = (): SpawnSyncReturns<string> => spawnSync(program, args, { input, encoding: 'utf8', ...limits });
+  const first = run();
+  // This limit goes by the clock, which runs on while the command is suspended, so the program gets a second chance.
+  const hasTimedOut = (first.error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT';
+  const { status, stdout, stderr } = hasTimedOut ? run() : first;
+  return { status, stdout: stdout ?? '', stderr: stderr ?? '' };
 }
 
 /**

@@ -1,7 +1,6 @@
 /* Running a tool as a filter, and saying in its own words why it failed. */
-import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
 import { basename } from 'node:path';
-import { runProcess, type ProcessOutcome } from './run-process.js';
+import { askProcess, runProcess, type ProcessOutcome } from './run-process.js';
 import type { Tool, ToolName } from './toolchain.js';
 import { passOnWarnings } from './warnings.js';
 
@@ -64,10 +63,7 @@ export async function outputOf(
   throw new ToolError(words === '' ? `${name} ${how}` : `${name} ${how}: ${words}`);
 }
 
-/** The reply decides how a step runs, so a tight time limit on a busy machine must not cut it off. */
-const LEAST_SECONDS_TO_REPLY = 10;
-
-/** @internal What a tool says to some arguments, when it has an empty or a tiny module to work on. */
+/** @internal What a tool says to some arguments, when it has an empty module to work on. */
 export interface Reply {
   readonly stdout: string;
   /** Its message, if it found fault with the arguments. A crash or a hang is not that, and shows when it runs in earnest. */
@@ -75,21 +71,10 @@ export interface Reply {
 }
 
 /** @internal It waits for the tool, since pipeline text is read synchronously. */
-export function askTool({ path, args: own, timeoutSeconds }: Tool, args: readonly string[], input = ''): Reply {
-  const seconds = Math.max(timeoutSeconds, LEAST_SECONDS_TO_REPLY);
-  const run = (): SpawnSyncReturns<string> =>
-    spawnSync(path, [...own, ...args], {
-      input,
-      encoding: 'utf8',
-      timeout: Number.isFinite(seconds) ? Math.ceil(seconds * 1000) : undefined,
-      killSignal: 'SIGKILL',
-    });
-  const first = run();
-  // This limit goes by the clock, which runs on while the command is suspended, so the tool gets a second chance.
-  const { status, stdout, stderr } =
-    first.error && 'code' in first.error && first.error.code === 'ETIMEDOUT' ? run() : first;
-  const message = (stderr ?? '').trim().replaceAll(path, basename(path));
-  return { stdout: stdout ?? '', refusal: status === 1 && message !== '' ? message : undefined };
+export function askTool({ path, args: own }: Tool, args: readonly string[]): Reply {
+  const { status, stdout, stderr } = askProcess(path, [...own, ...args]);
+  const message = stderr.trim().replaceAll(path, basename(path));
+  return { stdout, refusal: status === 1 && message !== '' ? message : undefined };
 }
 
 /** @internal The major version of the LLVM that a tool is part of; undefined if it does not say. */

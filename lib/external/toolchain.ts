@@ -1,7 +1,8 @@
 /* Finding LLVM's programs, and the options that everything which runs one takes. */
-import { accessSync, constants, readdirSync, realpathSync, statSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, delimiter, resolve } from 'node:path';
+import which from 'which';
 import { checkOptions } from '../core/options.js';
 import { PipelineError } from '../pipeline/pass.js';
 import { versionOf } from './run-tool.js';
@@ -92,9 +93,8 @@ function locate(name: ToolName, given: string | undefined): string {
 
 /** The absolute path of a program that is given by its path, or by its name on the `PATH`. */
 export function findProgram(program: string): string | undefined {
-  const isBareName = basename(program) === program;
-  const places = isBareName ? searchPath().map((folder) => resolve(folder, program)) : [resolve(program)];
-  return places.flatMap((place) => [place, `${place}.exe`]).find(isExecutable);
+  const path = which.sync(program, { nothrow: true });
+  return path === null ? undefined : resolve(path);
 }
 
 /**
@@ -111,7 +111,7 @@ function allOnPath(name: string): string[][] {
   const pattern = new RegExp(`^${name}(-?\\d[\\d.]*)?(\\.exe)?$`);
   return searchPath().map((folder) => {
     const files = filesIn(folder).filter((file) => pattern.test(file));
-    return files.map((file) => resolve(folder, file)).filter(isExecutable);
+    return files.flatMap((file) => findProgram(resolve(folder, file)) ?? []);
   });
 }
 
@@ -131,14 +131,5 @@ function filesIn(folder: string): string[] {
   } catch {
     // A PATH often lists folders that do not exist.
     return [];
-  }
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
   }
 }

@@ -1,7 +1,7 @@
 /* What must hold of any pass. Each check is `Work`, so that it serves passes that wait and passes that do not. */
 import type * as fc from 'fast-check';
 import { Tracker } from '../core/tracker/tracker.js';
-import { Operation } from '../ir/operation.js';
+import { anatomyOf } from '../ir/anatomy/anatomy.js';
 import type { PipelineResult } from '../pipeline/attempt.js';
 import type { Pipeline, PipelineText } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
@@ -132,7 +132,8 @@ export class PassChecks<Input, Root, Unit> {
   private snapshot(program: Program<Root, Unit>): Snapshot {
     const { root } = program;
     if (this.test.snapshot) return this.test.snapshot(program);
-    if (root instanceof Operation) return snapshotIr(root, program.print && (() => program.print!(root as Unit)));
+    const { module } = anatomyOf(program);
+    if (module !== undefined) return snapshotIr(module, program.print && (() => program.print!(module as Unit)));
     const { text, items } = snapshotTracked(root as object);
     const printed = program.print ? [...program.units()].map((unit) => `${program.print!(unit)}\n`) : [];
     return { text: printed.join('') + text, items };

@@ -1,4 +1,5 @@
 import type { Block } from './block.js';
+import type { Language } from './language/language.js';
 import type { Operation } from './operation.js';
 
 /** What tools that know no dialect may assume about an operation. With no traits, it has effects. */
@@ -41,6 +42,8 @@ export interface Dialect {
   callsTo?(root: Operation, names: ReadonlySet<string>): Operation[];
   /** A new, detached jump to `target`, with which `splitBefore` joins the two halves of a block. */
   createBranch?(target: Block): Operation;
+  /** @internal How it is read, printed and made a program of. A dialect that ships has this once its entry is loaded. */
+  language?: Language<Operation, Operation>;
   /** @internal Edits the fresh clone of an operation with regions, where it may not share something with its original. */
   finishClone?(copy: Operation): void;
 }

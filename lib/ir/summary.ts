@@ -1,13 +1,9 @@
 import type { Change } from '../core/stream/change.js';
 import { sameAttribute, type AttributeValue } from './attributes.js';
-import type { Block } from './block.js';
 import { isIrChange, type IrChange } from './changes/events.js';
 import type { SetUse } from './changes/operand-changes.js';
-import type { Operation } from './operation.js';
-import type { Argument, Result } from './value.js';
-
-/** What can be inserted, removed and moved. */
-export type IrNode = Operation | Block | Argument;
+import { visitTouched, type IrNode } from './touched.js';
+import type { Result } from './value.js';
 
 /** What a range of changes amounts to. A node is in at most one of `inserted`, `removed` and `moved`. */
 export interface NetChanges {
@@ -46,6 +42,8 @@ export function summarize(changes: Iterable<Change>): NetChanges {
         `summarize() takes only changes to operations and blocks, not to '${change.target}': ${remedy}`,
       );
     }
+    // To erase what was detached already changes nothing that can be seen.
+    if (change.target === 'erased') continue;
     forEachPart(change, (node, part) => {
       let ends = nodes.get(node);
       if (ends === undefined) {
@@ -86,25 +84,14 @@ function isSamePlace(left: Place, right: Place): boolean {
   return left.parent === right.parent && left.next === right.next && left.index === right.index;
 }
 
-/** @internal Tells `visit` of each node that a change is about, with a key for the part of it that changes. */
-export function forEachPart(change: IrChange, visit: (node: IrNode, part: unknown) => void): void {
-  switch (change.target) {
-    case 'operation':
-    case 'block':
-    case 'argument':
-      return visit(change.node, PLACE);
-    case 'operand':
-    case 'successor':
-      return visit(change.node, (change as unknown as SetUse).use);
-    case 'uses':
-      return change.uses.forEach((use) => visit(use.user, use));
-    case 'attribute':
-      return visit(change.node, `attribute ${change.name}`);
-    case 'name':
-    case 'type': {
-      const { node } = change;
-      if (node.kind === 'result') visit(node.definition!, `${change.target} ${(node as Result).index}`);
-      else visit(node as Block | Argument, change.target);
-    }
-  }
+/** Tells `visit` of each node that a change is about, with a key for the part of it that changes. */
+function forEachPart(change: IrChange, visit: (node: IrNode, part: unknown) => void): void {
+  if (change.target === 'uses') return change.uses.forEach((use) => visit(use.user, use));
+  visitTouched(change, { placed: (node) => visit(node, PLACE), edited: (node) => visit(node, partOf(change)) });
+}
+
+function partOf(change: Exclude<IrChange, { target: 'uses' }>): unknown {
+  if (change.target === 'operand' || change.target === 'successor') return (change as unknown as SetUse).use;
+  if (change.target === 'attribute') return `attribute ${change.name}`;
+  return change.node.kind === 'result' ? `${change.target} ${(change.node as Result).index}` : change.target;
 }

@@ -1,4 +1,5 @@
 import type { Block } from './block.js';
+import type { Dialect } from './dialect.js';
 import type { Operation } from './operation.js';
 
 /** The blocks of all of an operation's regions. */
@@ -26,8 +27,28 @@ export function operationsIn(blocks: readonly Block[]): Operation[] {
   return found;
 }
 
+/** The outermost operation around an operation, or that one itself. */
+export function rootOf(op: Operation): Operation {
+  let root = op;
+  while (root.parent !== null) root = root.parent;
+  return root;
+}
+
+/** The function that an operation or block is in, or that it is. */
+export function functionAround(node: Operation | Block | null): Operation | null {
+  let op = node?.kind === 'block' ? node.parent : node;
+  while (op !== null && (op.regions.length === 0 || !op.traits.function)) op = op.parent;
+  return op;
+}
+
+/** Every reading of a whole operation starts here. It checks the argument, and has the context finish what a throw cut short. */
+export function startReading(op: Operation, dialect: Dialect, refusal: string): void {
+  if (op?.dialect !== dialect) throw new TypeError(refusal);
+  op.context.resume();
+}
+
 export function* walk(root: Operation): IterableIterator<Operation> {
-  root.context.resume();
+  startReading(root, root.dialect, 'walk() is a method of an operation');
   for (const op of operationsIn(blocksOf(root))) {
     if (root.contains(op)) yield op;
   }

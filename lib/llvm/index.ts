@@ -34,7 +34,7 @@ export type {
   VectorType,
 } from './ir/types.js';
 export { parse } from './syntax/parse.js';
-export { print } from './syntax/print.js';
+export { print, printerFor } from './syntax/print.js';
 export { verify } from './verify/verify.js';
 export { asProgram } from './program.js';
 export { foldConstants } from './builder/fold.js';

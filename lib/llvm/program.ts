@@ -1,5 +1,5 @@
-import { defineLanguage, irProgram } from '../ir/language/ir-language.js';
-import type { IrProgram, ProgramOptions } from '../ir/language/ir-program.js';
+import { irProgram, type DialectMembers, type IrProgram, type ProgramOptions } from '../ir/language/ir-program.js';
+import type { Language } from '../ir/language/language.js';
 import type { Operation } from '../ir/operation.js';
 import { dce } from '../ir/passes/dce.js';
 import { codeSize } from './analysis/code-size.js';
@@ -18,7 +18,7 @@ import { mem2reg } from './passes/mem2reg.js';
 import { simplifycfg } from './passes/simplifycfg.js';
 import { LLVM_REDUCTIONS } from './reduce/reductions.js';
 import { parse } from './syntax/parse.js';
-import { print } from './syntax/print.js';
+import { print, printerFor } from './syntax/print.js';
 import { llvmRules, verify } from './verify/verify.js';
 
 /** To add a pass, write its file and list it here. */
@@ -37,26 +37,36 @@ const PASSES: IrProgram['passes'] = [
 
 const OPTNONE = 'marked optnone: compile with -Xclang -disable-O0-optnone, or with -O1 -Xclang -disable-llvm-passes';
 
-/** @internal LLVM IR, as tools and the command see it. */
-export const language = defineLanguage({
-  dialect: llvm,
-  parse,
-  print,
-  extract,
-  verify,
-  rules: llvmRules,
-  journalCodec,
-  isModule: (op) => op.name === 'module',
-  units: (module) => LlvmFunction.allIn(module).flatMap((each) => (each.entry === null ? [] : each.op)),
-  nameOf: (unit) => `@${unit.result.name ?? '<unnamed>'}`,
-  whySkipped: (unit) => (LlvmFunction.of(unit)?.hasAttribute('optnone') ? OPTNONE : undefined),
-  cost: codeSize,
-  passes: PASSES,
-  reductions: LLVM_REDUCTIONS,
-});
+const START =
+  /^(;|\/\*|[@$^]|(define|declare|target|source_filename|attributes|module\s+asm)\b|%("[^"]*"|\S+)\s*=\s*type\b|![^=]*=\s*(distinct|!\{|!DI))/;
 
 /** A module as `runPipeline` takes it. Its units are the functions that have a body. */
 export function asProgram(module: Operation, options: ProgramOptions = {}): IrProgram {
   if (module?.name !== 'module') throw new TypeError('asProgram() takes a module of LLVM IR');
-  return irProgram(language, module, options);
+  const members: DialectMembers = {
+    units: () => LlvmFunction.allIn(module).flatMap((each) => (each.entry === null ? [] : each.op)),
+    nameOf: (unit) => `@${unit.result.name ?? '<unnamed>'}`,
+    whySkipped: (unit) => (LlvmFunction.of(unit)?.hasAttribute('optnone') ? OPTNONE : undefined),
+    print,
+    cost: codeSize,
+    passes: PASSES,
+    reductions: LLVM_REDUCTIONS,
+  };
+  return irProgram(module, llvmRules, members, options);
 }
+
+/** @internal */
+export const language: Language<Operation, Operation> = {
+  name: 'LLVM IR',
+  extensions: ['.ll'],
+  recognizes: (start) => START.test(start),
+  dialect: llvm,
+  parse,
+  print,
+  printerFor,
+  extract,
+  verify,
+  journalCodec,
+  asProgram: (module) => asProgram(module),
+};
+llvm.language = language;

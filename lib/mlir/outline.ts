@@ -1,11 +1,11 @@
 /* The parts that `extract` makes a module of. It shows the bodies of callees too, but no pass on a function may read those. */
 import type { Operation } from '../ir/operation.js';
 import type { Part } from '../ir/text/part.js';
-import { blocksOf } from '../ir/walk.js';
+import { blocksOf, rootOf } from '../ir/walk.js';
 import { PREAMBLE, symbolNameOf, TRAILER } from './dialect.js';
 import { isOptional, symbolsInAttributes, symbolsUsedBy } from './extract.js';
 import { printAlone } from './print.js';
-import { definitionsUsedBy, rootOf } from './reconcile/aliases.js';
+import { definitionsUsedBy } from './reconcile/aliases.js';
 import { resourceBlocksOf } from './reconcile/resources.js';
 import { findSymbol } from './reconcile/symbols.js';
 

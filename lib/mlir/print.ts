@@ -1,5 +1,4 @@
 import { checkOptions } from '../core/options.js';
-import { functionAround } from '../ir/analysis/touched.js';
 import { textOfScalar, type AttributeValue } from '../ir/attributes.js';
 import type { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
@@ -7,16 +6,16 @@ import type { PrintOptions, Spelling } from '../ir/text/annotator.js';
 import { hexEscape } from '../ir/text/decode.js';
 import { Page } from '../ir/text/page.js';
 import type { Argument, Value } from '../ir/value.js';
-import { linesAround, LOCATION, PREAMBLE, PROPERTIES, TRAILER } from './dialect.js';
+import { functionAround, startReading } from '../ir/walk.js';
+import { linesAround, LOCATION, mlir, PREAMBLE, PROPERTIES, TRAILER } from './dialect.js';
 import { isGroup, nameAll } from './names.js';
 
 const NOT_IN_DICTIONARY: ReadonlySet<string> = new Set([LOCATION, PREAMBLE, PROPERTIES, TRAILER]);
 
 /** The generic form of a module, or of any operation in one. Invalid IR is printed too. */
 export function print(op: Operation, options: PrintOptions = {}): string {
-  if (op?.dialect?.name !== 'mlir') throw new TypeError('print() takes an operation of MLIR');
+  startReading(op, mlir, 'print() takes an operation of MLIR');
   checkOptions('print()', options, ['annotators', 'positions', 'numberOf']);
-  op.context.resume();
   return new Printer(op, scopeOf(op), options).print();
 }
 

@@ -1,5 +1,6 @@
-import { defineLanguage, irProgram } from '../ir/language/ir-language.js';
-import type { IrProgram, ProgramOptions } from '../ir/language/ir-program.js';
+import { instructionCount } from '../ir/analysis/cost.js';
+import { irProgram, type DialectMembers, type IrProgram, type ProgramOptions } from '../ir/language/ir-program.js';
+import type { Language } from '../ir/language/language.js';
 import type { Operation } from '../ir/operation.js';
 import { earlyCse } from '../ir/passes/cse.js';
 import { dce } from '../ir/passes/dce.js';
@@ -12,30 +13,42 @@ import { print } from './print.js';
 import { MLIR_REDUCTIONS } from './reductions.js';
 import { mlirRules, verify } from './verify.js';
 
-/** @internal MLIR, as tools and the command see it. */
-export const language = defineLanguage({
+const START = /^(\/\/|["%#!]|\{-#|module\b|\w+\.\w)/;
+
+/** A module as `runPipeline` takes it. Its units are its functions or, if it has code outside any, the module itself. */
+export function asProgram(module: Operation, options: ProgramOptions = {}): IrProgram {
+  if (module?.dialect !== mlir) throw new TypeError('asProgram() takes a module of MLIR');
+  const members: DialectMembers = {
+    units: () => unitsOf(module),
+    nameOf: (unit) => `@${symbolNameOf(unit) ?? '<unnamed>'}`,
+    whySkipped: () => undefined,
+    print,
+    cost: instructionCount,
+    passes: [dce, earlyCse],
+    reductions: MLIR_REDUCTIONS,
+  };
+  return irProgram(module, mlirRules, members, options);
+}
+
+/** @internal */
+export const language: Language<Operation, Operation> = {
+  name: 'MLIR',
+  extensions: ['.mlir'],
+  recognizes: (start) => START.test(start),
   dialect: mlir,
   parse,
   print,
   extract,
   verify,
-  rules: mlirRules,
   journalCodec,
-  isModule: (op) => op.name === 'builtin.module',
-  units(module) {
-    const outermost = outsideFunctions(module);
-    if (outermost.some((op) => op.results.length > 0)) return [module];
-    return outermost.filter((op) => op.traits.function && blocksOf(op).length > 0);
-  },
-  nameOf: (unit) => `@${symbolNameOf(unit) ?? '<unnamed>'}`,
-  passes: [dce, earlyCse],
-  reductions: MLIR_REDUCTIONS,
-});
+  asProgram: (module) => asProgram(module),
+};
+mlir.language = language;
 
-/** A module as `runPipeline` takes it. Its units are its functions or, if it has code outside any, the module itself. */
-export function asProgram(module: Operation, options: ProgramOptions = {}): IrProgram {
-  if (module?.dialect !== mlir) throw new TypeError('asProgram() takes a module of MLIR');
-  return irProgram(language, module, options);
+function unitsOf(module: Operation): Operation[] {
+  const outermost = outsideFunctions(module);
+  if (outermost.some((op) => op.results.length > 0)) return [module];
+  return outermost.filter((op) => op.traits.function && blocksOf(op).length > 0);
 }
 
 /** The functions in `op`, and all else that is in none. */

@@ -2,14 +2,15 @@ import { Verifier, type DialectRules, type Problem } from '../ir/analysis/verifi
 import type { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
 import type { Value } from '../ir/value.js';
-import { symbolNameOf, UNKNOWN } from './dialect.js';
+import { startReading } from '../ir/walk.js';
+import { mlir, symbolNameOf, UNKNOWN } from './dialect.js';
 
 /**
  * The problems of a module, or of any operation; empty if it is valid. It checks links and use lists, dominance,
  * isolation, symbol names, and the terminators that the table declares. It does not know each dialect's own rules.
  */
 export function verify(op: Operation): Problem[] {
-  if (op?.dialect?.name !== 'mlir') throw new TypeError('verify() takes an operation of MLIR');
+  startReading(op, mlir, 'verify() takes an operation of MLIR');
   return new Verifier(mlirRules).checkAll(op).problems;
 }
 

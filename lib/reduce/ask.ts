@@ -1,6 +1,4 @@
 import { Tracker } from '../core/tracker/tracker.js';
-import { asOneOfManyTests } from '../ir/analysis/repeated-prints.js';
-import { Operation } from '../ir/operation.js';
 import type { Program } from '../pipeline/program.js';
 
 /** Asks a user's predicate about the present state, and takes back whatever it edits, on raw objects too. */
@@ -9,8 +7,7 @@ export async function ask<Root, Unit>(
   predicate: (root: Root) => boolean | PromiseLike<boolean>,
 ): Promise<boolean> {
   const body = (): boolean | PromiseLike<boolean> => editRoot(program, () => predicate(program.root));
-  const test = (): Promise<boolean> => Tracker.of(program.context).transactAsync(body, { keepIf: () => false });
-  return Boolean(await (program.root instanceof Operation ? asOneOfManyTests(program.root, test) : test()));
+  return Boolean(await Tracker.of(program.context).transactAsync(body, { keepIf: () => false }));
 }
 
 /** Runs a user's code as a pass on the root is run, so that its writes to raw objects become changes. */

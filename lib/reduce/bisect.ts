@@ -1,7 +1,7 @@
 import { checkOptions } from '../core/options.js';
 import { Tracker } from '../core/tracker/tracker.js';
-import { Differ } from '../ir/diff/differ.js';
-import { toProgram } from '../ir/language/ir-language.js';
+import { differFor } from '../ir/anatomy/anatomy.js';
+import { toProgram } from '../ir/language/ir-program.js';
 import type { Pipeline, PipelineText } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
 import { PIPELINE_OPTIONS, type PipelineOptions } from '../pipeline/run.js';
@@ -65,7 +65,7 @@ export async function findCulprit<Root, Unit>(
     const culprit = sets[good];
     const last = tracker.checkpoint();
     tracker.apply(culprit.changes);
-    return { ...culprit, diff: new Differ(program).diff(last.changes) };
+    return { ...culprit, diff: differFor(program)(last.changes) };
   } finally {
     search[Symbol.dispose]();
   }

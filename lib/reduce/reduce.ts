@@ -2,13 +2,13 @@ import { checkOptions } from '../core/options.js';
 import type { Change } from '../core/stream/change.js';
 import { EditError } from '../core/stream/edit-error.js';
 import { Tracker } from '../core/tracker/tracker.js';
+import { anatomyOf, type Anatomy } from '../ir/anatomy/anatomy.js';
 import { isIrChange } from '../ir/changes/events.js';
-import { toProgram } from '../ir/language/ir-language.js';
+import { toProgram } from '../ir/language/ir-program.js';
 import type { Operation } from '../ir/operation.js';
 import type { Program } from '../pipeline/program.js';
 import type { Reduction } from '../pipeline/reduction.js';
-import { ask } from './ask.js';
-import { subjectOf, type Subject } from './subject.js';
+import { ask, editRoot } from './ask.js';
 
 /** What a reduction took, and what it left. */
 export interface ReduceResult {
@@ -65,7 +65,7 @@ export async function reduce<Root, Unit>(
 }
 
 class Reducer<Root, Unit> {
-  private readonly subject: Subject<Root>;
+  private readonly anatomy: Anatomy;
   private readonly tracker: Tracker;
   private tests = 0;
   /** Undefined until it is asked for, after each edit that may have changed it. */
@@ -76,17 +76,17 @@ class Reducer<Root, Unit> {
     private readonly isInteresting: Predicate<Root>,
     private readonly options: ReduceOptions,
   ) {
-    this.subject = subjectOf(program);
+    this.anatomy = anatomyOf(program);
     this.tracker = Tracker.of(program.context);
   }
 
   private get size(): number {
-    this.knownSize ??= this.subject.size();
+    this.knownSize ??= this.anatomy.sizeOf(this.program.root);
     return this.knownSize;
   }
 
   async run(): Promise<ReduceResult> {
-    const problem = this.subject.findProblem();
+    const problem = this.anatomy.findProblem();
     if (problem !== undefined) throw new RangeError(`cannot reduce a module that does not verify: ${problem}`);
     if (!(await this.test())) throw new RangeError('cannot reduce: the input is not interesting to begin with');
     await this.reachFixedPoint();
@@ -100,7 +100,7 @@ class Reducer<Root, Unit> {
     while (hasDropped) {
       hasDropped = false;
       let position = 0;
-      for (const reduction of this.subject.reductions()) {
+      for (const reduction of this.program.reductions ?? this.anatomy.reductions()) {
         if (await this.exhaust(reduction)) {
           hasDropped = true;
           lastToDrop = position;
@@ -115,7 +115,10 @@ class Reducer<Root, Unit> {
     const { root } = this.program;
     const dropped = new Set<unknown>();
     const drops = async (group: readonly unknown[]): Promise<boolean> => {
-      const isKept = await this.attempt(reduction.name, () => reduction.drop(group, root, dropped));
+      const drop = (): void => reduction.drop(group, root, dropped);
+      // Our own reductions of a tree write through proxies, and need no capture.
+      const edit = this.program.reductions ? () => editRoot(this.program, drop) : drop;
+      const isKept = await this.attempt(reduction.name, edit);
       if (isKept) for (const target of group) dropped.add(target);
       return isKept;
     };
@@ -141,7 +144,7 @@ class Reducer<Root, Unit> {
     try {
       if (!succeeds(edit) || checkpoint.changeCount === 0) return false;
       const { changes } = checkpoint;
-      if (!this.subject.isValidAfter(changes)) return false;
+      if (!this.anatomy.isValidAfter(changes)) return false;
       if (await this.isStillInteresting()) {
         checkpoint.accept();
         if (!changes.every(setsAttribute)) this.knownSize = undefined;
@@ -158,7 +161,7 @@ class Reducer<Root, Unit> {
     try {
       return await this.test();
     } catch (error) {
-      if (this.subject.mayBreak) return false;
+      if (this.anatomy.mayBreak) return false;
       throw error;
     }
   }

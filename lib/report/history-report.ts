@@ -1,6 +1,6 @@
 import { checkOptions } from '../core/options.js';
 import type { Change } from '../core/stream/change.js';
-import { toProgram } from '../ir/language/ir-language.js';
+import { toProgram } from '../ir/language/ir-program.js';
 import type { Operation } from '../ir/operation.js';
 import type { Attempt, PipelineObserver } from '../pipeline/attempt.js';
 import type { Cost, Program } from '../pipeline/program.js';

@@ -1,17 +1,15 @@
 /*
- * The page shows one cost throughout. It measures each step itself where that is free, and agrees with the figures that
+ * The page shows one cost throughout. It measures each attempt itself where that is free, and agrees with the figures that
  * the run decided by. Otherwise it asks for nothing, and shows only what the run measured.
  */
 import type { Change } from '../core/stream/change.js';
 import { lookBack } from '../core/tracker/playback.js';
-import { instructionCount } from '../ir/analysis/cost.js';
-import { Operation } from '../ir/operation.js';
-import { countItems } from '../objects/containers.js';
+import { cachedForState } from '../ir/analysis/cache.js';
+import { anatomyOf } from '../ir/anatomy/anatomy.js';
 import type { Attempt } from '../pipeline/attempt.js';
 import type { Cost, Program } from '../pipeline/program.js';
 import { costOf } from '../pipeline/questions.js';
 import { finishNow } from '../pipeline/work.js';
-import { perState } from './per-state.js';
 import type { CostPair } from './report-data.js';
 
 const UNKNOWN_UNIT = 'cost units';
@@ -34,7 +32,7 @@ export class Meter {
     mayAsk: boolean,
   ) {
     this.isOn = chosen !== undefined || (mayAsk && !isOutside(program));
-    this.ask = perState(program.context, (subject) => guarded(() => this.measure(subject)));
+    this.ask = cachedForState(program.context, (subject) => guarded(() => this.measure(subject)));
     this.initial = this.now(program.root);
     this.isOn &&= this.initial !== undefined;
   }
@@ -83,12 +81,12 @@ export class Meter {
 }
 
 /** The number of instructions or, in a tree, of the items in its arrays, Maps and Sets. */
-export function sizeOf({ context }: Program<unknown, unknown>, subject: unknown): number {
-  return subject instanceof Operation ? instructionCount(subject) : countItems(context, subject as object);
+export function sizeOf(program: Program<unknown, unknown>, subject: unknown): number {
+  return anatomyOf(program).sizeOf(subject);
 }
 
-export function sizeUnitOf({ root }: Program<unknown, unknown>): string {
-  return root instanceof Operation ? 'instructions' : 'items';
+export function sizeUnitOf(program: Program<unknown, unknown>): string {
+  return `${anatomyOf(program).itemName}s`;
 }
 
 /** Asking for the page must not change how a run ends, so what the user's code throws here is dropped. */

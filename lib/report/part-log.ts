@@ -1,12 +1,10 @@
 import type { Change } from '../core/stream/change.js';
 import { lookBack } from '../core/tracker/playback.js';
-import { languageOf } from '../ir/language/ir-language.js';
-import { Operation } from '../ir/operation.js';
+import { anatomyOf, type Parts } from '../ir/anatomy/anatomy.js';
 import type { Program } from '../pipeline/program.js';
 import { showThrown } from '../pipeline/run.js';
-import { irParts } from './ir-parts.js';
 import { guarded } from './meter.js';
-import { unitParts, type Parts } from './parts.js';
+import { unitParts } from './parts.js';
 import type { Edit, PartId, StringId, VersionId } from './report-data.js';
 import type { TextStore } from './text-store.js';
 
@@ -27,6 +25,7 @@ export interface KnownPart {
 /** Numbers the parts of a program, and notes what attempts do to their texts. Broken IR does not make it throw. */
 export class PartLog {
   private readonly parts: Parts;
+  private readonly rootName: string;
   private readonly known = new Map<unknown, KnownPart>();
   private readonly namesakes = new Map<string, number>();
 
@@ -34,9 +33,10 @@ export class PartLog {
     private readonly program: Program<unknown, unknown>,
     private readonly store: TextStore,
   ) {
-    const { root, print } = program;
-    const hasDialectsText = root instanceof Operation && (print === undefined || print === languageOf(root)?.print);
-    this.parts = hasDialectsText ? irParts(program as Program<Operation, Operation>) : unitParts(program);
+    const { root } = program;
+    const { parts, rootName } = anatomyOf(program);
+    this.parts = parts ?? unitParts(program);
+    this.rootName = rootName;
     const units = [...program.units()];
     this.enter(root, units.includes(root) ? this.print(root) : '');
     for (const unit of units) this.enter(unit, this.print(unit)).isUnit = true;
@@ -112,7 +112,7 @@ export class PartLog {
   }
 
   private nameOf(part: unknown): string {
-    if (part === this.program.root) return part instanceof Operation ? 'the module' : 'the program';
+    if (part === this.program.root) return this.rootName;
     return guarded(() => String(this.parts.nameOf(part))) ?? 'a unit';
   }
 }

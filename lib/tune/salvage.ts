@@ -2,9 +2,9 @@
 import type { Change } from '../core/stream/change.js';
 import { EditError } from '../core/stream/edit-error.js';
 import { Tracker } from '../core/tracker/tracker.js';
-import { functionAround } from '../ir/analysis/touched.js';
 import type { IrProgram } from '../ir/language/ir-program.js';
 import type { Operation } from '../ir/operation.js';
+import { functionAround } from '../ir/walk.js';
 import { globalsUsedBy } from '../llvm/ir/globals.js';
 import type { Attempt, PipelineObserver } from '../pipeline/attempt.js';
 import { findCulprit } from '../reduce/bisect.js';

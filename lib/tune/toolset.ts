@@ -19,9 +19,12 @@ import { PipelineError } from '../pipeline/pass.js';
 /** In older versions, `jump-threading` and others of the passes that we try are known to miscompile plain C. */
 const FIRST_LLVM_FOR_PASSES = 19;
 
+/** How `tune` runs LLVM's tools. */
 export interface TuneTools {
-  readonly opt: ToolOptions;
-  readonly llc: ToolOptions;
+  /** By default, that of the LLVM which wrote the module. Without one, LLVM's passes are not tried. */
+  readonly opt?: ToolOptions;
+  /** By default, that of the LLVM which wrote the module. */
+  readonly llc?: ToolOptions;
 }
 
 export interface Toolset {
@@ -39,10 +42,10 @@ export interface Toolset {
 /** It throws a `PipelineError` if there is no fitting `llc`, or if the `opt` that the user has named does not fit. */
 export function chooseTools(module: Operation, options: TuneTools): Toolset {
   const written = llvmVersionOf(module);
-  const llc = written === undefined ? findTool('llc', options.llc) : llcOfVersion(written, options.llc);
+  const llc = written === undefined ? findTool('llc', options.llc) : llcOfVersion(written, options.llc ?? {});
   const version = versionOf(llc);
   const isModulesOwn = written !== undefined && written === version;
-  const opt = chooseOpt(module, version, isModulesOwn, options.opt);
+  const opt = chooseOpt(module, version, isModulesOwn, options.opt ?? {});
 
   const hasOpt = typeof opt !== 'string';
   const names = (hasOpt ? [llc, opt] : [llc]).map(({ path }) => basename(path)).join(' and ');

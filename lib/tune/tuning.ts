@@ -2,6 +2,7 @@
  * One run of `tune`. The search goes in legs. The trials of a leg are held back until the module has passed a check with
  * them, so whatever goes wrong, the module is left in the last state that passed.
  */
+import { checkOptions } from '../core/options.js';
 import { Tracker } from '../core/tracker/tracker.js';
 import { despiteInterruption, Interrupted } from '../external/interrupt.js';
 import { bytesOf, type Size } from '../external/machine-code/sizes.js';
@@ -9,33 +10,67 @@ import { ToolError } from '../external/run-tool.js';
 import type { Operation } from '../ir/operation.js';
 import type { PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
-import type { SearchProgress } from '../pipeline/search.js';
+import type { SearchOptions, SearchProgress } from '../pipeline/search.js';
+import { ask } from '../reduce/ask.js';
 import type { Culprit } from '../reduce/culprit.js';
 import { salvage, TrialLog, type Trial } from './salvage.js';
-import { hasGrown, type Tuner } from './tuner.js';
+import type { TuneTools } from './toolset.js';
+import { hasGrown, Tuner } from './tuner.js';
 
-export interface TuningOptions {
-  /** When the search must end, in seconds since the process started. */
-  readonly deadline: number;
-  readonly rounds: number;
-  readonly seed: number;
+/** Options of `tune`. It ends when either budget is spent. */
+export interface TuneOptions extends TuneTools {
+  /** It is done after about this long, with its last checks. The default is 60, or no limit if `rounds` is given. */
+  readonly seconds?: number;
+  /** It stops after this many rounds. With the same seed and the same LLVM, that always gives the same result. */
+  readonly rounds?: number;
+  /** It fixes the random choices, and is 1 by default. */
+  readonly seed?: number;
   /** Once it is aborted, the search ends, and what it has found is checked and kept. */
-  readonly signal: AbortSignal;
-  /** Whether the module is good as it is now. */
-  test?(): Promise<boolean>;
-  readonly observers: readonly PipelineObserver<Operation>[];
-  onProgress(progress: SearchProgress): void;
-  /** Is told what the pipeline of a leg has skipped, and which of its passes have failed. */
-  onSearched(result: PipelineResult): void;
+  readonly signal?: SearchOptions<unknown>['signal'];
+  /** Whether the module is good as it is now. That must hold of the input. The trials that break it are taken back. */
+  test?(module: Operation): boolean | PromiseLike<boolean>;
+  /** They hear of each trial. */
+  readonly observers?: readonly PipelineObserver<Operation>[];
+  /** Is told the sum of the functions' sizes at the start, and after each round. */
+  onProgress?(progress: SearchProgress): void;
+  /** @internal Is told what the pipeline of a leg has skipped, and which of its passes have failed. */
+  onSearched?(result: PipelineResult): void;
   /** Is told of a trial that is taken back, because the test or `llc` first fails after it. */
-  onCulprit(culprit: Culprit, judge: 'the test' | 'llc'): void;
-  /** Is told, in a sentence, when the result is not what the search arrived at. */
-  onRemark(text: string): void;
+  onCulprit?(culprit: Culprit, judge: 'the test' | 'llc'): void;
+  /** @internal Is told, in a sentence, when the result is not what the search arrived at. */
+  onRemark?(text: string): void;
+}
+
+/** What `tune` has done to a module. */
+export interface TuneResult {
+  /** The size of the input's object. */
+  readonly before: Size;
+  /** The size of the object that the module now gives. */
+  readonly after: Size;
+}
+
+// prettier-ignore
+const TUNE_OPTIONS = [
+  'seconds', 'rounds', 'seed', 'signal', 'test', 'llc', 'opt', 'observers', 'onProgress', 'onSearched', 'onCulprit', 'onRemark',
+] as const;
+const DEFAULT_SECONDS = 60;
+
+/**
+ * Searches for changes that make the machine code of an optimised module smaller, and makes those as ordinary edits. If it
+ * rejects, the module is in the last state that passed its checks. It needs the `llc` of the LLVM that wrote the module.
+ */
+export async function tune(module: Operation, options: TuneOptions = {}): Promise<TuneResult> {
+  if (module?.name !== 'module') throw new TypeError('tune() takes a module of LLVM IR');
+  checkOptions('tune()', options, TUNE_OPTIONS);
+  const tuning = await Tuning.prepare(new Tuner(module, options), options);
+  await tuning.run();
+  return { before: tuning.before, after: tuning.size };
 }
 
 /** A leg ends once its trials hold this many changes, so that a search of hours does not fill the memory. */
 const MAX_HELD_CHANGES = 500_000;
 
+/** @internal */
 export class Tuning {
   /** The size of the module in its last state that passed. */
   size: Size;
@@ -45,14 +80,24 @@ export class Tuning {
   private roundsPlayed = 0;
   private initialCost: number | undefined;
 
-  /** The module has the size `before`, and passes the test. */
-  constructor(
+  private constructor(
     private readonly tuner: Tuner,
     readonly before: Size,
-    private readonly options: TuningOptions,
+    /** When the search must end, on the clock of `now`. */
+    private readonly deadline: number,
+    private readonly options: TuneOptions,
   ) {
     this.tracker = Tracker.of(tuner.program.context);
     this.size = before;
+  }
+
+  /** Measures and tests the input. The checks at the end take about as long, so that much time is set aside for them. */
+  static async prepare(tuner: Tuner, options: TuneOptions): Promise<Tuning> {
+    const start = now();
+    const before = await despiteInterruption(() => tuner.size());
+    if (!(await despiteInterruption(() => passesTest(tuner, options))))
+      throw new RangeError('cannot tune: the input already fails the test');
+    return new Tuning(tuner, before, start + secondsFor(options) - (now() - start), options);
   }
 
   /** If it throws, the module is still in the best state that is known to be good. */
@@ -66,49 +111,50 @@ export class Tuning {
       } finally {
         await this.keepWhatPasses(log.trials);
       }
-      if (log.changeCount < MAX_HELD_CHANGES || this.options.signal.aborted) return;
+      if (log.changeCount < MAX_HELD_CHANGES || this.options.signal?.aborted) return;
     }
   }
 
   private async search(log: TrialLog, leg: number): Promise<void> {
     const { tuner, options, roundsPlayed } = this;
-    if (options.signal.aborted) return;
+    if (options.signal?.aborted) return;
     const limits = {
-      seconds: Math.max(options.deadline - process.uptime(), 0),
-      rounds: options.rounds - roundsPlayed,
-      seed: options.seed + leg,
+      seconds: Math.max(this.deadline - now(), 0),
+      rounds: (options.rounds ?? Infinity) - roundsPlayed,
+      seed: (options.seed ?? 1) + leg,
       signal: {
         get aborted(): boolean {
-          return options.signal.aborted || log.changeCount >= MAX_HELD_CHANGES;
+          return options.signal?.aborted === true || log.changeCount >= MAX_HELD_CHANGES;
         },
       },
     };
     const onProgress = ({ rounds, initialCost, cost }: SearchProgress): void => {
       this.roundsPlayed = roundsPlayed + rounds;
       this.initialCost ??= initialCost;
-      options.onProgress({ rounds: this.roundsPlayed, initialCost: this.initialCost, cost });
+      options.onProgress?.({ rounds: this.roundsPlayed, initialCost: this.initialCost, cost });
     };
     const stage = tuner.search({ ...limits, onProgress }, this.size);
-    options.onSearched(await runPipelineAsync(tuner.program, stage, { observers: [log, ...options.observers] }));
+    const result = await runPipelineAsync(tuner.program, stage, { observers: [log, ...(options.observers ?? [])] });
+    options.onSearched?.(result);
   }
 
   private async keepWhatPasses(found: readonly Trial[]): Promise<void> {
     const { tuner, tracker, options } = this;
     if (found.length === 0) return;
-    let judge: Parameters<TuningOptions['onCulprit']>[1] = 'llc';
+    let judge: 'the test' | 'llc' = 'llc';
     const isGood = async (): Promise<boolean> => {
       const failed = await despiteInterruption(() => this.whoObjects());
       judge = failed ?? judge;
       return failed === undefined;
     };
-    const trials = await salvage(tuner.program, found, isGood, (culprit) => options.onCulprit(culprit, judge));
+    const trials = await salvage(tuner.program, found, isGood, (culprit) => options.onCulprit?.(culprit, judge));
     const size = await this.sizeWith(trials);
     if (hasGrown(this.size, size)) {
       const state = this.savings.size === 0 ? 'the input' : 'its last state that was';
-      return options.onRemark(`The whole module came out no smaller, so the result is ${state}.`);
+      return options.onRemark?.(`The whole module came out no smaller, so the result is ${state}.`);
     }
     const lost = found.length - trials.length;
-    if (lost > 0) options.onRemark(`The result passes its checks without ${lost} of ${found.length} trials.`);
+    if (lost > 0) options.onRemark?.(`The result passes its checks without ${lost} of ${found.length} trials.`);
     for (const { pass, unit, changes, saving } of trials) {
       tracker.transact(() => tracker.apply(changes), { label: pass, metadata: { pass, unit } });
       this.noteSaving(pass, saving);
@@ -123,7 +169,7 @@ export class Tuning {
       if (error instanceof ToolError) return 'llc';
       throw error;
     }
-    return (await this.options.test?.()) === false ? 'the test' : undefined;
+    return (await passesTest(this.tuner, this.options)) ? undefined : 'the test';
   }
 
   private sizeWith(trials: readonly Trial[]): Promise<Size> {
@@ -145,4 +191,18 @@ export class Tuning {
   get totals(): [before: number, after: number] {
     return [bytesOf(this.before), bytesOf(this.size)];
   }
+}
+
+/** @internal */
+export function secondsFor({ seconds, rounds }: TuneOptions): number {
+  return seconds ?? (rounds === undefined ? DEFAULT_SECONDS : Infinity);
+}
+
+/** In seconds. */
+function now(): number {
+  return performance.now() / 1000;
+}
+
+async function passesTest({ program }: Tuner, { test }: TuneOptions): Promise<boolean> {
+  return test === undefined || ask(program, test);
 }

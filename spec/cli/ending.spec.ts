@@ -81,27 +81,12 @@ describe('outside tools', () => {
   });
 });
 
-describe('a command that runs out of memory', () => {
-  const folder = scratchFolder();
-  const env = { ...process.env, NODE_OPTIONS: '--max-old-space-size=16' };
-  const ADVICE = /^error: out of memory.*NODE_OPTIONS=--max-old-space-size=\d+\n$/;
-
-  it('says how to get more while it reads', () => {
-    const input = `define void @f() {\n${'add i8 0, 0\n'.repeat(3e5)}ret void\n}`;
-    const { status, stdout, stderr } = cli(['opt', '-'], { env, input });
-    expect([status, stdout]).to.eql([1, '']);
-    expect(stderr).to.match(ADVICE);
-  });
-
-  it('says so in a pass too, and leaves the old output', () => {
-    const plugin = folder.write(
-      'leak.mjs',
-      "export default { name: 'leak', run() { for (const all = []; ; ) all.push(new Array(1e5).fill(0)); } }",
-    );
-    const { stderr } = cli(['opt', SHAPES, '--plugin', plugin, '-p', 'leak', '-o', folder.write('out', 'old')], {
-      env,
-    });
-    expect(stderr).to.match(ADVICE);
-    expect(folder.read('out')).to.equal('old');
+describe('an input that is too large for the heap', () => {
+  it('is refused, with the way to get a larger one', () => {
+    const env = { ...process.env, NODE_OPTIONS: '--max-old-space-size=16' };
+    const input = `define void @f() {\n${'add i8 0, 0\n'.repeat(1e6)}ret void\n}`;
+    const { status, stderr } = cli(['opt', '-'], { env, input });
+    expect(status).to.equal(1);
+    expect(stderr).to.match(/^error: the input is too large.*NODE_OPTIONS=--max-old-space-size=\d+\n$/);
   });
 });

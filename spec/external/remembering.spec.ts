@@ -4,8 +4,9 @@ import { llvm, machineCode, mlir } from '../../lib/external/index.js';
 import { Parts } from '../../lib/external/passes/parts.js';
 import { applyEdits, editScript } from '../../lib/fuzz/index.js';
 import { EditError, revert, runPipeline, runPipelineAsync, Tracker } from '../../lib/index.js';
+import { defineIndex } from '../../lib/ir/analysis/cache.js';
 import { asProgram, findGlobal, parse, print, reconcile, verify } from '../../lib/llvm/index.js';
-import { llvmOutline, printPart } from '../../lib/llvm/syntax/print-part.js';
+import { llvmOutline } from '../../lib/llvm/outline.js';
 import * as mlirDialect from '../../lib/mlir/index.js';
 import { mlirOutline } from '../../lib/mlir/outline.js';
 import { standInTools } from '../support/stand-in-tools.js';
@@ -123,11 +124,12 @@ describe('a remembered answer', () => {
       const shownByKey = new Map();
       let parts;
       await walk(actions, (module) => {
-        parts ??= new Parts(module.context, llvmOutline);
+        parts ??= defineIndex(() => new Parts(llvmOutline))(module.context);
         for (const fn of unitsOf(module)) {
           const { key } = parts.questionFor(fn);
           // The order of the members is all that the key leaves out.
-          const lines = printPart(module, parts.shownFor(module, [fn], []), [fn])
+          const lines = llvmOutline
+            .print(module, parts.shownFor(module, [fn], []), [fn], 'stub')
             .replace(/[!#]\d+/g, '')
             .split('\n');
           if (!shownByKey.has(key)) shownByKey.set(key, lines.sort());
@@ -228,7 +230,7 @@ describe('the parts that a tool is shown', () => {
       count++;
       return outline.head(member);
     };
-    const parts = new Parts(module.context, { ...outline, head });
+    const parts = defineIndex(() => new Parts({ ...outline, head }))(module.context);
     for (const fn of functions) {
       parts.questionFor(fn);
       edit(fn.regions[0].first.first);

@@ -3,9 +3,8 @@ import * as fc from 'fast-check';
 import { readFileSync } from 'node:fs';
 import { applyEdits, editScript } from '../../lib/fuzz/index.js';
 import { RevertMismatchError, Tracker } from '../../lib/index.js';
-import { cachedForContents } from '../../lib/ir/analysis/contents-cache.js';
-import { asOneOfManyTests } from '../../lib/ir/analysis/repeated-prints.js';
-import { findGlobal, MetadataNode, parse, print, Types } from '../../lib/llvm/index.js';
+import { cachedForContents } from '../../lib/ir/analysis/cache.js';
+import { findGlobal, MetadataNode, parse, print, printerFor, Types } from '../../lib/llvm/index.js';
 
 const SAMPLE = `@0 = global i32 0
 @1 = global ptr blockaddress(@f, %2)
@@ -34,28 +33,26 @@ attributes #1 = { cold }
 `;
 const SOURCES = [SAMPLE, readFileSync('spec/fixtures/debug.ll', 'utf8')];
 
-/** A print that is asked for positions uses nothing that has been kept. */
-const afresh = (module) => print(module, { positions: new Map() });
-const expectSame = (module) => expect(print(module)).to.equal(afresh(module));
 const firstOf = (module, name) => findGlobal(module, name).regions[0].first.first;
 
-function printedTwice() {
-  const module = parse(SAMPLE);
-  print(module);
-  print(module);
-  return module;
+/** A module whose printer has printed it once. */
+function printed(source = SAMPLE) {
+  const module = parse(source);
+  const printAgain = printerFor(module);
+  printAgain();
+  return { module, printAgain, expectSame: () => expect(printAgain()).to.equal(print(module)) };
 }
 
 describe('printing a module again', () => {
   const pickFrom = (items, index) => items[index % items.length];
-  const STEPS = {
+  const ACTIONS = {
     edit: ({ module, script }) => applyEdits(module, script),
     checkpoint: ({ tracker, open }) => open.push(tracker.checkpoint()),
     revert: ({ open }) => open.pop()?.revert(),
     accept: ({ open }) => open.pop()?.accept(),
     undo: ({ tracker }) => tracker.canUndo && tracker.undo(),
     redo: ({ tracker }) => tracker.canRedo && tracker.redo(),
-    lookBack: ({ module, tracker, open }) => tracker.lookBack(open.at(-1)?.changes ?? [], () => expectSame(module)),
+    lookBack: ({ tracker, open, expectSame }) => tracker.lookBack(open.at(-1)?.changes ?? [], expectSame),
     renameGlobal({ module, index }) {
       const globals = module.regions[0].blocks.flatMap((block) => block.operations).flatMap((op) => op.results);
       const name = index % 2 === 0 ? undefined : `new ${index}`;
@@ -66,66 +63,54 @@ describe('printing a module again', () => {
     dropTable: ({ module, index }) => module.setAttribute(pickFrom(['metadata', 'attributeGroups'], index), undefined),
     moveCode: ({ module, index }) => module.setAttribute('dataLayout', `P${index % 2}`),
   };
-  const step = fc.record({
-    kind: fc.constantFrom('edit', 'edit', 'checkpoint', 'revert', ...Object.keys(STEPS)),
+  const action = fc.record({
+    kind: fc.constantFrom('edit', 'edit', 'checkpoint', 'revert', ...Object.keys(ACTIONS)),
     script: editScript({ maxLength: 4 }),
     index: fc.nat(999),
-    check: fc.constantFrom('none', 'plain', 'on trial', 'on trial'),
+    isChecked: fc.boolean(),
   });
 
   it('always equals a fresh print', async () => {
-    const property = fc.asyncProperty(
-      fc.constantFrom(...SOURCES),
-      fc.array(step, { maxLength: 30, size: 'max' }),
-      async (source, steps) => {
-        const module = parse(source);
-        const state = { module, tracker: Tracker.of(module.context), open: [] };
-        await asOneOfManyTests(module, async () => expectSame(module));
-        for (const { kind, check, ...picks } of steps) {
-          STEPS[kind]({ ...state, ...picks });
-          if (check === 'plain') expectSame(module);
-          if (check === 'on trial') await asOneOfManyTests(module, async () => expectSame(module));
-        }
-      },
-    );
+    const actions = fc.array(action, { maxLength: 30, size: 'max' });
+    const property = fc.property(fc.constantFrom(...SOURCES), actions, (source, list) => {
+      const { module, expectSame } = printed(source);
+      const state = { module, expectSame, tracker: Tracker.of(module.context), open: [] };
+      for (const { kind, isChecked, ...picks } of list) {
+        ACTIONS[kind]({ ...state, ...picks });
+        if (isChecked) expectSame();
+      }
+    });
     await fc.assert(property, { numRuns: 200 });
   });
 
   it('reads only the function that has changed', () => {
-    const module = printedTwice();
+    const { module, printAgain } = printed();
     Object.defineProperty(firstOf(module, 'f'), 'name', { get: () => expect.fail('@f was read') });
     firstOf(module, 'h').result.setName('renamed');
-    findGlobal(module, 'g').result.setName('other');
-    expect(print(module)).to.include('%renamed = call').and.include('store ptr @other, ptr @1');
+    expect(printAgain()).to.include('%renamed = call');
   });
 
-  it('keeps nothing of a single print', () => {
+  it('is not what print does, which keeps nothing', () => {
     const module = parse(SAMPLE);
     module.context.watch = () => expect.fail('it listens');
-    print(module);
+    expect(print(module)).to.equal(print(module));
   });
 
   it('follows the type of a global', () => {
-    const module = printedTwice();
+    const { module, printAgain } = printed();
     findGlobal(module, 'g').result.setType(Types.of(module.context).pointer(3));
-    expect(print(module)).to.include('store ptr addrspace(3) @g');
+    expect(printAgain()).to.include('store ptr addrspace(3) @g');
   });
 
   it('prints an attribute that looks like a hole as it is', () => {
-    const module = printedTwice();
+    const { module, expectSame } = printed();
     firstOf(module, 'h').setAttribute('callingConvention', '\x000\x00');
-    expectSame(module);
-  });
-
-  it('keeps nothing of a module that is still being read', () => {
-    const printParent = (op) => op.parent.parent && print(op.parent.parent);
-    expect(print(parse(SAMPLE, { onOperation: printParent }))).to.equal(print(parse(SAMPLE)));
+    expectSame();
   });
 
   it('lets checkReverts see a revert that is not exact', () => {
-    const module = printedTwice();
-    const tracker = new Tracker(module.context, { checkReverts: () => print(module) });
-    const checkpoint = tracker.checkpoint();
+    const { module, printAgain } = printed();
+    const checkpoint = new Tracker(module.context, { checkReverts: printAgain }).checkpoint();
     const call = firstOf(module, 'h');
     call.setAttribute('tail', 'tail');
     call.result.initName('unrecorded');
@@ -134,21 +119,15 @@ describe('printing a module again', () => {
 });
 
 describe('cachedForContents', () => {
-  it('answers again after a revert only if it may trust that', () => {
-    const answers = ['across-reverts', 'until-changed'].map((lifetime) => {
-      const module = parse(SAMPLE);
-      let count = 0;
-      const ask = () => cachedForContents(findGlobal(module, 'h'), 'count', lifetime, () => ++count);
-      const before = [ask(), ask()];
-      const checkpoint = Tracker.of(module.context).checkpoint();
-      firstOf(module, 'h').result.setName('c');
-      const during = ask();
-      checkpoint.revert();
-      return [...before, during, ask()];
-    });
-    expect(answers).to.deep.equal([
-      [1, 1, 2, 1],
-      [1, 1, 2, 3],
-    ]);
+  it('answers anew after an edit, and as before once that is reverted', () => {
+    const module = parse(SAMPLE);
+    let count = 0;
+    const ask = () => cachedForContents(findGlobal(module, 'h'), ask, () => ++count);
+    expect(ask()).to.equal(1);
+    const checkpoint = Tracker.of(module.context).checkpoint();
+    firstOf(module, 'h').result.setName('c');
+    expect(ask()).to.equal(2);
+    checkpoint.revert();
+    expect(ask()).to.equal(1);
   });
 });

@@ -120,6 +120,12 @@ export class Context {
     return this.writer.watch(watcher);
   }
 
+  /** @internal As `store`, for what follows the stream. That has heard of every change by the time that this returns. */
+  follower<T>(create: (context: Context) => T): T {
+    this.resume();
+    return this.store(create);
+  }
+
   /** @internal Whether the changes being made are real: they neither build new state nor belong to a rehearsal. */
   get isObserved(): boolean {
     return !this.isSilent && this.writer.rehearsal === null;
@@ -230,8 +236,8 @@ export class Context {
   }
 
   /**
-   * @internal Finishes the change, revert, undo or redo that a throw has cut short, and says whether there was one. Edits
-   * and the tracker call it first, and so does whatever reads a whole module.
+   * @internal Finishes the change, revert, undo or redo that a throw has cut short, and says whether there was one. Edits,
+   * the tracker and caches come through here first, and so does whatever reads a whole module.
    */
   resume(): boolean {
     const { writer } = this;

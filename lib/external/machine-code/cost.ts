@@ -1,5 +1,5 @@
-import { functionAround } from '../../ir/analysis/touched.js';
 import type { Operation } from '../../ir/operation.js';
+import { functionAround } from '../../ir/walk.js';
 import { DataLayout } from '../../llvm/analysis/data-layout.js';
 import { globalsUsedBy, GlobalVariable } from '../../llvm/ir/globals.js';
 import { llvmVersionOf } from '../llvm-version.js';

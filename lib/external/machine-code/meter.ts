@@ -1,10 +1,12 @@
 /* Measuring a module and its functions with `llc`. */
 import type { Operation } from '../../ir/operation.js';
 import { encodeUtf8 } from '../../ir/text/decode.js';
-import { extractCode } from '../../llvm/extract.js';
+import { Extraction } from '../../llvm/extract.js';
 import { linkageOf } from '../../llvm/ir/globals.js';
 import { travellingName } from '../../llvm/ir/stand-in-names.js';
-import { print } from '../../llvm/syntax/print.js';
+import { printerFor } from '../../llvm/syntax/print.js';
+import { printPart } from '../../llvm/syntax/print-part.js';
+import { KeptText } from '../../llvm/syntax/template.js';
 import { PipelineError } from '../../pipeline/pass.js';
 import { BatchRunner, questionOf, type Question } from '../batch-runner.js';
 import { runOnLlvmIr, ToolError } from '../run-tool.js';
@@ -25,11 +27,14 @@ const NO_CODE: FunctionSize = { code: 0, data: 0, symbols: [] };
 export class Meter {
   private readonly functions: BatchRunner<Operation, FunctionSize>;
   private readonly modules: BatchRunner<string, Size>;
+  private readonly kept = new KeptText();
+  private readonly printModule: () => string;
 
   constructor(
     private readonly module: Operation,
     private readonly llc: Tool,
   ) {
+    this.printModule = printerFor(module);
     this.functions = new BatchRunner({
       jobs: llc.jobs,
       questionFor: (fn) => this.questionFor(fn),
@@ -49,7 +54,7 @@ export class Meter {
 
   /** The size of the module, compiled whole and as it is. It throws a `ToolError` if `llc` fails. */
   sizeOfModule(): Promise<Size> {
-    return this.modules.answer(print(this.module));
+    return this.modules.answer(this.printModule());
   }
 
   /** The size of each function, or how `llc` fails on it. */
@@ -67,7 +72,8 @@ export class Meter {
   }
 
   private textOf(functions: readonly Operation[]): string {
-    return extractCode(functions, { mergesVariables: !this.addsUp });
+    const { selection } = new Extraction(functions, { isCodeOnly: true, mergesVariables: !this.addsUp });
+    return printPart(selection, this.kept);
   }
 
   private async measureFunctions(batch: readonly Operation[]): Promise<Map<Operation, FunctionSize>> {

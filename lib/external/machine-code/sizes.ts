@@ -3,6 +3,7 @@ import type { ElfObject, ElfSymbol, Relocation, Section } from './elf.js';
 
 /** The bytes of a function or of a whole object. Variables that are filled with zeros take none. */
 export interface Size {
+  /** Machine instructions. */
   code: number;
   /** Jump tables, constants and unwind tables. */
   data: number;
@@ -28,7 +29,7 @@ export function bytesOf({ code, data }: Size): number {
   return code + data;
 }
 
-/** All that an object adds to the file of a program. */
+/** @internal All that an object adds to the file of a program. */
 export function totalSize({ sections }: ElfObject): Size {
   const size = { code: 0, data: 0 };
   for (const section of sections) if (section.isStored) size[section.isCode ? 'code' : 'data'] += section.size;
@@ -36,7 +37,7 @@ export function totalSize({ sections }: ElfObject): Size {
 }
 
 /**
- * The size of each function, by its symbol, in an object that was made with `-function-sections -data-sections`. All code
+ * @internal The size of each function, by its symbol, in an object that was made with `-function-sections -data-sections`. All code
  * that llc has outlined counts for each, so a function of which some may be has to be compiled alone.
  */
 export function functionSizes(object: ElfObject): Map<string, FunctionSize> {

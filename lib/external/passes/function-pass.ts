@@ -1,5 +1,6 @@
 /* A pass on functions that an outside tool works out, for many of them in each process. */
 import type { Context } from '../../core/stream/context.js';
+import { timeOf } from '../../ir/analysis/cache.js';
 import type { Operation } from '../../ir/operation.js';
 import type { UnitPass } from '../../pipeline/pass.js';
 import { BatchRunner, type BatchTool } from '../batch-runner.js';
@@ -16,9 +17,13 @@ export function functionPass(tool: FunctionTool): UnitPass<Operation, Operation>
   const createRunner = (context: Context): BatchRunner<Operation, Answer> =>
     new BatchRunner(tool, Answers.of(context).memoryOf(tool));
 
+  /** An output that turns out to change nothing need not be kept, nor compared again. */
   function adopt(fn: Operation, answer: Answer | ToolError): void {
     if (answer instanceof ToolError) throw answer;
-    if (answer !== UNCHANGED) tool.adopt(fn, answer.module);
+    if (answer === UNCHANGED) return;
+    const before = timeOf(fn.context);
+    tool.adopt(fn, answer.module);
+    if (timeOf(fn.context) === before) Answers.of(fn.context).memoryOf(tool).set(tool.questionFor(fn).key, UNCHANGED);
   }
 
   return {

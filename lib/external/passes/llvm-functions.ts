@@ -3,25 +3,22 @@
  * outside its own function in three ways, each of which is dealt with here: it adds declarations and private constants,
  * it raises the alignment of variables, and it annotates the declarations of library functions that it starts to call.
  */
-import type { Context } from '../../core/stream/context.js';
+import { defineIndex } from '../../ir/analysis/cache.js';
 import type { Operation } from '../../ir/operation.js';
-import { decodeUtf8 } from '../../ir/text/decode.js';
 import { findGlobal, globalsUsedBy, hasLocalLinkage, isDeclaration } from '../../llvm/ir/globals.js';
 import { travellingName } from '../../llvm/ir/stand-in-names.js';
+import { llvmOutline } from '../../llvm/outline.js';
+import { language } from '../../llvm/program.js';
 import { reconcile } from '../../llvm/reconcile/reconcile.js';
-import { parse } from '../../llvm/syntax/parse.js';
-import { llvmOutline, printPart } from '../../llvm/syntax/print-part.js';
-import { spellName } from '../../llvm/syntax/strings.js';
 import type { Question } from '../batch-runner.js';
 import { ToolError } from '../run-tool.js';
-import { UNCHANGED, type Answer } from './answers.js';
-import { readOutput } from './bridge.js';
+import type { Answer } from './answers.js';
 import type { FunctionTool } from './function-pass.js';
 import { headOf, Lookups } from './llvm-lookups.js';
-import { unchangedFunctions, withoutBodies } from './llvm-text.js';
+import { readOutput } from './optimizer.js';
 import { Parts } from './parts.js';
 
-const createParts = (context: Context): Parts => new Parts(context, llvmOutline);
+const partsOf = defineIndex(() => new Parts(llvmOutline));
 
 const TYPED_POINTERS_LOST =
   "this opt turns the module's typed pointers into opaque ones: name one that keeps them, as in --opt-path opt-14";
@@ -36,24 +33,24 @@ export class OptOnFunctions implements FunctionTool {
   ) {}
 
   questionFor(fn: Operation): Question {
-    return fn.context.store(createParts).questionFor(fn, this.lookups.extrasFor(fn));
+    return partsOf(fn.context).questionFor(fn, this.lookups.extrasFor(fn));
   }
 
   async run(functions: readonly Operation[]): Promise<Map<Operation, Answer>> {
     const module = functions[0].parent!;
     const shown = this.shownFor(module, functions);
     try {
-      return await this.runOn(functions, shown, printPart(module, shown, functions));
+      return await this.runOn(functions, shown, llvmOutline.print(module, shown, functions, 'stub'));
     } catch (error) {
       // A pass that fails on the mere head of a function fails on its stub too, which is no fault of its callers.
       const hasStubs = [...shown].some((op) => op !== functions[0] && op.name === 'function' && !isDeclaration(op));
       if (!(error instanceof ToolError) || functions.length > 1 || !hasStubs) throw error;
-      return this.runOn(functions, shown, printPart(module, shown, functions, 'declared'));
+      return this.runOn(functions, shown, llvmOutline.print(module, shown, functions, 'declared'));
     }
   }
 
   async runOnSharedPart({ parent: module }: Operation): Promise<void> {
-    await this.opt(printPart(module!, this.shownFor(module!, []), [], 'declared'));
+    await this.opt(llvmOutline.print(module!, this.shownFor(module!, []), [], 'declared'));
   }
 
   adopt(fn: Operation, output: Operation): void {
@@ -64,7 +61,7 @@ export class OptOnFunctions implements FunctionTool {
 
   private shownFor(module: Operation, functions: readonly Operation[]): Set<Operation> {
     const extras = functions.flatMap((fn) => this.lookups.extrasFor(fn));
-    return module.context.store(createParts).shownFor(module, functions, extras);
+    return partsOf(module.context).shownFor(module, functions, extras);
   }
 
   private async runOn(
@@ -72,21 +69,12 @@ export class OptOnFunctions implements FunctionTool {
     shown: ReadonlySet<Operation>,
     input: string,
   ): Promise<Map<Operation, Answer>> {
-    const printed = decodeUtf8(await this.opt(input));
-    const sameText = unchangedFunctions(input, printed);
-    const unchanged = new Set(functions.map(printedName).filter((name) => sameText.has(name)));
-    const changed = functions.filter((fn) => !unchanged.has(printedName(fn)));
-    const answers = new Map<Operation, Answer>(functions.map((fn) => [fn, UNCHANGED]));
-    if (changed.length === 0) return answers;
-
-    const text = withoutBodies(printed, unchanged);
-    const output = { module: readOutput({ parse }, text), size: text.length };
-    const result = new BatchResult(output.module, shown, changed);
-    for (const fn of changed) {
-      const isConfirmed = this.lookups.confirm(fn, result.lookedUpBy(fn), (global) => result.wasShown(global));
-      if (isConfirmed) answers.set(fn, output);
-      else answers.delete(fn);
-    }
+    const printed = await this.opt(input);
+    const output = { module: readOutput(language, printed), size: printed.length };
+    const result = new BatchResult(output.module, shown, functions);
+    const wasShown = (global: Operation): boolean => result.wasShown(global);
+    const confirmed = functions.filter((fn) => this.lookups.confirm(fn, result.lookedUpBy(fn), wasShown));
+    const answers = new Map<Operation, Answer>(confirmed.map((fn) => [fn, output]));
     const touched = functions.length > 1 ? result.touchedGlobals() : new Set();
     const isSwayed = (fn: Operation): boolean => [...globalsUsedBy(fn)].some((global) => touched.has(global));
     if (touched.size > 0) for (const fn of functions.filter(isSwayed)) answers.delete(fn);
@@ -95,27 +83,23 @@ export class OptOnFunctions implements FunctionTool {
   }
 }
 
-function printedName(fn: Operation): string {
-  return `@${spellName(travellingName(fn))}`;
-}
-
 /** The module that one run of `opt` has printed, set against what it was shown. */
 class BatchResult {
   /** Our own global for each one of the output that the tool was shown. */
   private readonly originals = new Map<Operation, Operation>();
-  /** For each of our functions that has changed, the globals of the output that it names now, and did not before. */
+  /** For each of our functions, the globals of the output that it names now, and did not before. */
   private readonly gains = new Map<Operation, Operation[]>();
 
   constructor(
     private readonly output: Operation,
     shown: ReadonlySet<Operation>,
-    changed: readonly Operation[],
+    functions: readonly Operation[],
   ) {
     for (const own of shown) {
       const global = own.soleResult && findGlobal(output, travellingName(own));
       if (global) this.originals.set(global, own);
     }
-    for (const fn of changed) {
+    for (const fn of functions) {
       const before = globalsUsedBy(fn);
       const after = findGlobal(output, travellingName(fn));
       const named = after === undefined ? [] : [...globalsUsedBy(after)];

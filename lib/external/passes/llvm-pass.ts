@@ -1,15 +1,14 @@
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
-import { llvm as dialect } from '../../llvm/ir/dialect.js';
+import { language } from '../../llvm/program.js';
 import { reconcile } from '../../llvm/reconcile/reconcile.js';
-import { parse } from '../../llvm/syntax/parse.js';
 import { print } from '../../llvm/syntax/print.js';
 import { PipelineError } from '../../pipeline/pass.js';
 import { askTool, runOnLlvmIr, runTool } from '../run-tool.js';
 import { findTool, type Tool, type ToolOptions } from '../toolchain.js';
-import { readOutput, type Bridge } from './bridge.js';
 import { functionPass } from './function-pass.js';
 import { OptOnFunctions } from './llvm-functions.js';
+import { readOutput, type Optimizer } from './optimizer.js';
 import { outermostItems } from './pass-text.js';
 
 /** What `opt` calls a module that comes from its standard input and does not name its source. */
@@ -32,7 +31,7 @@ export function llvm(passes: string, options: ToolOptions = {}): IrPass {
   return {
     name,
     scope: 'root',
-    run: async (module) => adopt(module, readOutput(llvmBridge, await run(print(module)))),
+    run: async (module) => adopt(module, readOutput(language, await run(print(module)))),
   };
 }
 
@@ -56,13 +55,10 @@ function adopt(module: Operation, output: Operation): void {
 }
 
 /** @internal */
-export const llvmBridge: Bridge = {
-  dialect,
+export const llvmOptimizer: Optimizer = {
+  language,
   tool: 'opt',
-  stepName: 'llvm',
-  step: llvm,
-  print,
-  parse,
+  pass: llvm,
   adopt,
   canConvert: ({ reason }) => reason.startsWith('this is LLVM bitcode'),
   toText: (bitcode, opt) => runTool(opt, ['-S'], bitcode),

@@ -1,28 +1,27 @@
-import type { Context } from '../../core/stream/context.js';
+import { defineIndex } from '../../ir/analysis/cache.js';
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
 import { decodeSource, encodeUtf8 } from '../../ir/text/decode.js';
-import { mlir as dialect } from '../../mlir/dialect.js';
+import { rootOf } from '../../ir/walk.js';
 import { extract } from '../../mlir/extract.js';
 import { mlirOutline } from '../../mlir/outline.js';
-import { parse } from '../../mlir/parse.js';
 import { print } from '../../mlir/print.js';
-import { rootOf } from '../../mlir/reconcile/aliases.js';
+import { language } from '../../mlir/program.js';
 import { reconcile } from '../../mlir/reconcile/reconcile.js';
 import { PipelineError } from '../../pipeline/pass.js';
 import { askTool, runTool } from '../run-tool.js';
 import { findTool, type Tool, type ToolOptions } from '../toolchain.js';
 import type { Answer, Output } from './answers.js';
-import { readOutput, type Bridge } from './bridge.js';
 import { functionPass } from './function-pass.js';
 import { runKeepingLocations } from './mlir-locations.js';
+import { readOutput, type Optimizer } from './optimizer.js';
 import { Parts } from './parts.js';
 import { outermostItems } from './pass-text.js';
 
 const GENERIC_FORM = ['--allow-unregistered-dialect', '--mlir-print-op-generic'];
 const BYTECODE_MAGIC = Buffer.from('ML\xefR', 'latin1');
 
-const createParts = (context: Context): Parts => new Parts(context, mlirOutline);
+const partsOf = defineIndex(() => new Parts(mlirOutline));
 
 /**
  * `mlir(PASSES)`: a pass that runs `mlir-opt` with `builtin.module(PASSES)`, and makes what that did as ordinary edits.
@@ -39,7 +38,7 @@ export function mlir(passes: string, options: ToolOptions = {}): IrPass {
 
   async function run(text: string): Promise<Output> {
     const printed = await runKeepingLocations(tool, [...GENERIC_FORM, pipelineFlag(pipeline)], text);
-    return { module: readOutput(mlirBridge, printed), size: printed.length };
+    return { module: readOutput(language, printed), size: printed.length };
   }
 
   async function runOnFunctions(functions: readonly Operation[]): Promise<Map<Operation, Answer>> {
@@ -53,7 +52,7 @@ export function mlir(passes: string, options: ToolOptions = {}): IrPass {
   return functionPass({
     name,
     jobs: tool.jobs,
-    questionFor: (fn) => fn.context.store(createParts).questionFor(fn),
+    questionFor: (fn) => partsOf(fn.context).questionFor(fn),
     run: runOnFunctions,
     adopt: (fn, output) => reconcile(fn, output, { keepNames: true, keepsSymbols: true }),
   });
@@ -95,13 +94,10 @@ async function toText(source: Uint8Array, tool: Tool): Promise<Uint8Array> {
 }
 
 /** @internal */
-export const mlirBridge: Bridge = {
-  dialect,
+export const mlirOptimizer: Optimizer = {
+  language,
   tool: 'mlir-opt',
-  stepName: 'mlir',
-  step: mlir,
-  print,
-  parse,
+  pass: mlir,
   adopt,
   canConvert: ({ reason }) => /^this is MLIR bytecode|is in a custom form/.test(reason),
   toText,

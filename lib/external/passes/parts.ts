@@ -3,13 +3,11 @@
  * links decide what is printed and what the key covers. Many functions may lead to one large table, so the key is put
  * together from digests that they share.
  */
-import type { Change } from '../../core/stream/change.js';
-import type { Context } from '../../core/stream/context.js';
 import { postOrder, stronglyConnected } from '../../ir/analysis/graph.js';
-import { functionAround, operationsAltered } from '../../ir/analysis/touched.js';
-import { isIrChange } from '../../ir/changes/events.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Part } from '../../ir/text/part.js';
+import { ownerOf, type IrNode, type Touches } from '../../ir/touched.js';
+import { functionAround } from '../../ir/walk.js';
 import { digestOf, type Question } from '../batch-runner.js';
 
 /** How the modules of a dialect fall into parts. */
@@ -22,21 +20,16 @@ export interface Outline {
   head(member: Operation): Part;
 }
 
-export class Parts {
+export class Parts implements Touches {
   private readonly heads = new Map<Operation, Part>();
   /** For each head, a digest of it and of all that it leads to. */
   private readonly digests = new Map<Operation, string>();
   /** Likewise for each frame. */
   private readonly frames = new Map<Operation, { part: Part; digest: string }>();
   /** The members that have been edited since their heads were taken. Most edits leave a head as it was. */
-  private readonly edited = new Set<Operation>();
+  private readonly altered = new Set<Operation>();
 
-  constructor(
-    context: Context,
-    private readonly outline: Outline,
-  ) {
-    context.watch((change) => this.hear(change));
-  }
+  constructor(private readonly outline: Outline) {}
 
   /** The question for a function, which is shown with some more members than it leads to. */
   questionFor(fn: Operation, extras: readonly Operation[] = []): Question {
@@ -82,29 +75,37 @@ export class Parts {
     return members.map((member) => digests.get(member)!);
   }
 
-  private hear(change: Change): void {
-    if ((this.heads.size === 0 && this.frames.size === 0) || !isIrChange(change)) return;
+  edited(node: IrNode): void {
     // A module's attributes say what the words in its members mean.
-    if (change.target === 'attribute' && change.node.kind === 'operation' && change.node.parent === null) this.forget();
-    if (change.target === 'operation' && this.heads.has(change.node)) this.edited.add(change.node);
-    for (const altered of operationsAltered(change)) {
-      if (altered !== null && functionAround(altered) === null) this.frames.clear();
-      for (let op = altered; op !== null; op = op.parent) if (this.heads.has(op)) this.edited.add(op);
-    }
+    if (node.kind === 'operation' && node.parent === null && node.regions.length > 0 && !node.traits.function)
+      this.forget();
+    this.noteAltered(ownerOf(node));
+  }
+
+  placed(node: IrNode, from: Operation | null, to: Operation | null): void {
+    if (node.kind === 'operation' && this.heads.has(node)) this.altered.add(node);
+    this.noteAltered(from);
+    this.noteAltered(to);
+  }
+
+  private noteAltered(altered: Operation | null): void {
+    if (altered === null || (this.heads.size === 0 && this.frames.size === 0)) return;
+    if (functionAround(altered) === null) this.frames.clear();
+    for (let op: Operation | null = altered; op !== null; op = op.parent) if (this.heads.has(op)) this.altered.add(op);
   }
 
   private dropWhatIsStale(): void {
     const isStale = (member: Operation): boolean =>
       member.parent === null || !areEqual(this.heads.get(member)!, this.outline.head(member));
-    if ([...this.edited].some(isStale)) this.forget();
-    this.edited.clear();
+    if ([...this.altered].some(isStale)) this.forget();
+    this.altered.clear();
   }
 
   private forget(): void {
     this.heads.clear();
     this.digests.clear();
     this.frames.clear();
-    this.edited.clear();
+    this.altered.clear();
   }
 }
 

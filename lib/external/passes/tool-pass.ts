@@ -1,17 +1,12 @@
-import { spawnSync } from 'node:child_process';
 import { checkOptions } from '../../core/options.js';
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
 import { PipelineError } from '../../pipeline/pass.js';
-import { runProcess } from '../run-process.js';
+import { askProcess, runProcess } from '../run-process.js';
 import { outputOf } from '../run-tool.js';
 import { MissingToolError, withDefaults, type ToolOptions } from '../toolchain.js';
-import { readOutput, type Bridge } from './bridge.js';
-import { convert } from './convert.js';
-import { llvmBridge } from './llvm-pass.js';
-import { mlirBridge } from './mlir-pass.js';
-
-const BRIDGES = [llvmBridge, mlirBridge];
+import { convert, readOutput, type Optimizer } from './optimizer.js';
+import { optimizerOf } from './optimizers.js';
 
 /**
  * A pass on the module that runs a shell command, with the IR on its standard input, and makes the module what the
@@ -34,22 +29,22 @@ export function toolPass(
     description: `run ${command}`,
     scope: 'root',
     async run(module) {
-      const bridge = BRIDGES.find(({ dialect }) => dialect === module.dialect);
-      if (bridge === undefined) throw new PipelineError(`${name} works only on LLVM IR and MLIR`);
-      const running = runProcess(command, [], { input: bridge.print(module), shell: true, timeoutSeconds });
-      bridge.adopt(module, await read(bridge, await outputOf(`'${command}'`, running, settings), settings));
+      const optimizer = optimizerOf(module.dialect);
+      if (optimizer === undefined) throw new PipelineError(`${name} works only on LLVM IR and MLIR`);
+      const running = runProcess(command, [], { input: optimizer.language.print(module), shell: true, timeoutSeconds });
+      optimizer.adopt(module, await read(optimizer, await outputOf(`'${command}'`, running, settings), settings));
     },
   };
 }
 
 /** Unless they are told otherwise, `opt` prints bitcode and `mlir-opt` the custom form. */
-async function read(bridge: Bridge, printed: Uint8Array, options: ToolOptions): Promise<Operation> {
+async function read(optimizer: Optimizer, printed: Uint8Array, options: ToolOptions): Promise<Operation> {
   try {
-    return readOutput(bridge, printed);
+    return readOutput(optimizer.language, printed);
   } catch (error) {
-    const text = await convert(bridge, printed, (error as Error).cause, options);
+    const text = await convert(optimizer, printed, (error as Error).cause, options);
     if (text === undefined) throw error;
-    return readOutput(bridge, text);
+    return readOutput(optimizer.language, text);
   }
 }
 
@@ -57,6 +52,6 @@ async function read(bridge: Bridge, printed: Uint8Array, options: ToolOptions): 
 function checkProgram(name: string, command: string): void {
   const program = /^\s*([\w./][\w./+-]*)(\s+[^\s(]|\s*$)/.exec(command)?.[1];
   if (program === undefined || process.platform === 'win32') return;
-  const { status } = spawnSync('/bin/sh', ['-c', 'command -v "$1"', 'sh', program]);
+  const { status } = askProcess('/bin/sh', ['-c', 'command -v "$1"', 'sh', program]);
   if (status !== 0) throw new MissingToolError(`cannot run the tool ${name}: '${program}' is not a program`);
 }

@@ -1,9 +1,7 @@
-import type { Change } from '../../core/stream/change.js';
-import type { Context } from '../../core/stream/context.js';
-import { isIrChange } from '../changes/events.js';
 import type { Operation } from '../operation.js';
-import { blocksOf, operationsIn } from '../walk.js';
-import { forEachTouched, functionAround } from './touched.js';
+import type { IrNode, Touches } from '../touched.js';
+import { blocksOf, functionAround, operationsIn, rootOf } from '../walk.js';
+import { defineIndex } from './cache.js';
 
 /** What one operation costs. It may depend on the operation's name, attributes, operands and result types. */
 export type Weigh = (op: Operation) => number;
@@ -13,8 +11,8 @@ export type Weigh = (op: Operation) => number;
  * is scanned once; after that the stream says what to weigh again.
  */
 export function additiveCost(weigh: Weigh): (subject: Operation) => number {
-  const createLedger = (context: Context): Ledger => new Ledger(context, weigh);
-  return (subject) => subject.context.store(createLedger).costOf(subject);
+  const ledgerOf = defineIndex(() => new Ledger(weigh));
+  return (subject) => ledgerOf(subject.context).costOf(subject);
 }
 
 /** The number of operations, without functions, globals and debug information. */
@@ -39,7 +37,7 @@ interface Entry {
   readonly root: Operation;
 }
 
-class Ledger {
+class Ledger implements Touches {
   private readonly entries = new WeakMap<Operation, Entry>();
   /** For each scanned root, and each function in one. */
   private readonly totals = new WeakMap<Operation, number>();
@@ -49,15 +47,9 @@ class Ledger {
     this.pending.add(op);
   };
 
-  constructor(
-    context: Context,
-    private readonly weigh: Weigh,
-  ) {
-    context.watch((change) => this.hear(change));
-  }
+  constructor(private readonly weigh: Weigh) {}
 
   costOf(subject: Operation): number {
-    subject.context.resume();
     const root = rootOf(subject);
     if (!this.roots.has(root)) {
       this.roots.add(root);
@@ -67,15 +59,19 @@ class Ledger {
     return this.totals.get(subject) ?? 0;
   }
 
-  private hear(change: Change): void {
-    forEachTouched(change, this.note);
-    if (isIrChange(change) && change.target === 'block') {
-      operationsIn([change.node]).forEach(this.note);
-      for (const place of [change.from, change.to]) if (place) this.note(place.parent.parent);
-    } else if (isIrChange(change) && change.target === 'operation' && change.node.regions.length > 0) {
-      operationsIn(blocksOf(change.node)).forEach(this.note);
-    }
+  edited(node: IrNode): void {
+    if (node.kind === 'operation') this.note(node);
     if (this.pending.size > MAX_PENDING) this.settle();
+  }
+
+  placed(node: IrNode, from: Operation | null, to: Operation | null): void {
+    if (node.kind === 'block') {
+      operationsIn([node]).forEach(this.note);
+      for (const holder of [from, to]) if (holder !== null) this.note(holder);
+    } else if (node.kind === 'operation' && node.regions.length > 0) {
+      operationsIn(blocksOf(node)).forEach(this.note);
+    }
+    this.edited(node);
   }
 
   private settle(): void {
@@ -99,10 +95,4 @@ class Ledger {
     this.totals.set(owner, (this.totals.get(owner) ?? 0) + amount);
     if (root !== owner) this.totals.set(root, (this.totals.get(root) ?? 0) + amount);
   }
-}
-
-function rootOf(op: Operation): Operation {
-  let root = op;
-  while (root.parent !== null) root = root.parent;
-  return root;
 }

@@ -39,7 +39,6 @@ export class Verifier {
 
   /** Checks an operation and all in it. */
   checkAll(root: Operation): this {
-    root.context.resume();
     this.checkOperation(root);
     this.checkRegions(root.regions);
     return this;

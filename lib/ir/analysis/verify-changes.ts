@@ -3,10 +3,10 @@ import type { Block } from '../block.js';
 import { isIrChange, type IrChange } from '../changes/events.js';
 import type { Operation } from '../operation.js';
 import type { Region } from '../region.js';
+import { visitTouched, type IrNode, type Touches } from '../touched.js';
 import type { Argument, Value } from '../value.js';
 import { blocksOf, operationsIn } from '../walk.js';
 import { dominatorsOf } from './cache.js';
-import { forEachReshaped, forEachTouched } from './touched.js';
 import { Verifier, type DialectRules, type Problem } from './verifier.js';
 
 /**
@@ -26,7 +26,7 @@ export function verifyChanges(rules: DialectRules, root: Operation, changes: rea
   return verifier.problems;
 }
 
-class Suspects {
+class Suspects implements Touches {
   readonly regions = new Set<Region>();
   readonly blocks = new Set<Block>();
   readonly operations = new Set<Operation>();
@@ -43,13 +43,18 @@ class Suspects {
     changes: readonly IrChange[],
   ) {
     // The regions come first, since what lies in one of them need not be noted by itself.
-    for (const change of changes) forEachReshaped(change, this.addRegion);
+    const shapes = { reshaped: this.addRegion };
+    for (const change of changes) visitTouched(change, shapes);
     for (const change of changes) this.add(change);
+  }
+
+  edited(node: IrNode): void {
+    if (node.kind === 'operation') this.addOperation(node);
   }
 
   private add(change: IrChange): void {
     if (change.target === 'operation') return this.addPlacement(change.node, change.from?.parent, change.to?.parent);
-    forEachTouched(change, this.addOperation);
+    visitTouched(change, this);
     switch (change.target) {
       case 'block':
         for (const place of [change.from, change.to]) if (place) this.addOwner(place.parent.parent);
@@ -110,9 +115,9 @@ class Suspects {
     return false;
   }
 
-  private readonly addRegion = (region: Region | null | undefined): void => {
+  private readonly addRegion = (region: Region): void => {
     // A graph region, such as a module's body, has no control flow to change.
-    if (region && !(region.parent.traits.graph && region.first === region.last)) this.regions.add(region);
+    if (!(region.parent.traits.graph && region.first === region.last)) this.regions.add(region);
   };
 
   /** Whether a global has a body matters to the globals that refer to it. */

@@ -120,7 +120,7 @@ export class Encoder {
   /** A new node is nearly always alone. One from another module of the context brings that whole module with it. */
   private declareTree(node: Operation | Block): void {
     if (this.declared.has(node)) return;
-    const root = rootOf(node);
+    const root = outermostNodeAround(node);
     const operations = root.kind === 'block' ? operationsIn([root]) : [root, ...operationsIn(blocksOf(root))];
     const blocks = [...(root.kind === 'block' ? [root] : []), ...operations.flatMap(blocksOf)];
     for (const each of [...operations, ...blocks]) this.declared.add(each);
@@ -173,7 +173,7 @@ export class Encoder {
   }
 }
 
-function rootOf(node: Operation | Block): Operation | Block {
+function outermostNodeAround(node: Operation | Block): Operation | Block {
   let root = node;
   for (;;) {
     const holder = root.kind === 'block' ? root.parent : root.block;

@@ -1,11 +1,12 @@
 import type { Context } from '../../core/stream/context.js';
 import type { Program } from '../../pipeline/program.js';
 import type { Problem } from '../analysis/verifier.js';
+import type { Dialect } from '../dialect.js';
 import type { JournalCodec } from '../journal/format.js';
 import type { PrintOptions } from '../text/annotator.js';
 import type { ParseOptions } from '../text/parse-options.js';
 
-/** All that the command knows of a kind of file. A plugin brings one by exporting it as `language`. */
+/** All that the command and the tools know of a kind of file. A plugin brings one by exporting it as `language`. */
 export interface Language<Root = unknown, Unit = unknown> {
   /** What messages call it. */
   readonly name: string;
@@ -29,6 +30,10 @@ export interface Language<Root = unknown, Unit = unknown> {
   asProgram?(root: Root, context: Context): Program<Root, Unit>;
   /** The text of a file that holds just these units, and what they need. `--cost` measures a unit in this form. */
   extract?(units: readonly Unit[]): string;
+  /** @internal The dialect of its operations, for a language that ships. */
+  readonly dialect?: Dialect;
+  /** @internal As `print`, for a root that is printed again and again. */
+  printerFor?(root: Root): () => string;
   /** @internal What `--journal` and `replay` need. */
   readonly journalCodec?: JournalCodec;
   /** @internal Checks a whole input. Without it, the program's own `verify` is asked. */

@@ -1,38 +1,27 @@
 import type { Change } from '../../core/stream/change.js';
-import { operationOf } from '../analysis/touched.js';
 import type { Block } from '../block.js';
 import { isIrChange } from '../changes/events.js';
 import type { Operation } from '../operation.js';
+import { visitTouched, type IrNode } from '../touched.js';
 import type { Value } from '../value.js';
 import { blocksOf, operationsIn } from '../walk.js';
 
 /** Tells `visit` of each operation that a change may have made simpler or dead: those it touches, and their neighbours. */
 export function forEachAffected(change: Change, visit: (op: Operation) => void): void {
   if (!isIrChange(change)) return;
-  switch (change.target) {
-    case 'operation':
-      // A move leaves every operand as it was.
-      if (change.kind === 'move') return visit(change.node);
-      visitWithUsers(change.node, visit);
-      if (change.kind === 'remove') visitOperands(change.node, visit);
-      return;
-    case 'uses':
-      for (const use of change.uses) visitWithUsers(use.user, visit);
-      return visitDefinition(change.from, visit);
-    case 'operand':
-      visitWithUsers(change.node, visit);
-      return visitDefinition(change.from, visit);
-    case 'block':
-      if (change.kind === 'insert') for (const op of operationsIn([change.node])) visit(op);
-      return;
-    default:
-      return visitWithUsers(operationOf(change.node), visit);
-  }
+  // A move leaves every operand as it was.
+  if (change.target === 'operation' && change.kind === 'move') return visit(change.node);
+  if (change.target === 'block' && change.kind === 'insert')
+    return operationsIn([change.node]).forEach((op) => visit(op));
+  const withUsers = (node: IrNode): void => visitWithUsers(node, visit);
+  visitTouched(change, { edited: withUsers, placed: withUsers });
+  if (change.target === 'operation' && change.kind === 'remove') visitOperands(change.node, visit);
+  if (change.target === 'uses' || change.target === 'operand') visitDefinition(change.from, visit);
 }
 
 /** A pattern may look through an operand, so an operation's users can gain from a change to it. */
-function visitWithUsers(op: Operation | null, visit: (op: Operation) => void): void {
-  if (op === null) return;
+function visitWithUsers(op: IrNode, visit: (op: Operation) => void): void {
+  if (op.kind !== 'operation') return;
   visit(op);
   if (op.soleResult === null || op.regions.length > 0) return;
   for (let use = op.soleResult.firstUse; use !== null; use = use.next) visit(use.user);

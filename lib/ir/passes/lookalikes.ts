@@ -1,9 +1,8 @@
 /* Finds the operations that may equal a given one, in constant time, however many users its operands have. */
-import type { Context } from '../../core/stream/context.js';
-import { forEachTouched } from '../analysis/touched.js';
-import { isIrChange } from '../changes/events.js';
+import { defineIndex } from '../analysis/cache.js';
 import type { Operation } from '../operation.js';
 import type { Region } from '../region.js';
+import type { IrNode, Touches } from '../touched.js';
 import { Buckets } from './buckets.js';
 
 /** The fewest changes that an index follows, so that the one of a small region is not made again all the time. */
@@ -18,22 +17,25 @@ interface Index {
   updatesLeft: number;
 }
 
-function createIndexes(context: Context): WeakMap<Region, Index> {
-  const indexes = new WeakMap<Region, Index>();
-  const update = (op: Operation): void => {
-    const region = op.block?.region;
-    const index = region && op.traits.pure ? indexes.get(region) : undefined;
-    if (index === undefined) return;
-    index.buckets.enter(op);
+class Indexes implements Touches {
+  readonly byRegion = new WeakMap<Region, Index>();
+
+  edited(node: IrNode): void {
+    if (node.kind !== 'operation' || !node.traits.pure) return;
+    const region = node.block?.region;
+    const index = region && this.byRegion.get(region);
+    if (!index) return;
+    index.buckets.enter(node);
     index.updatesLeft--;
-    if (index.updatesLeft === 0) indexes.delete(region!);
-  };
-  context.watch((change) => {
-    forEachTouched(change, update);
-    if (isIrChange(change) && change.target === 'block') change.node.operations.forEach(update);
-  });
-  return indexes;
+    if (index.updatesLeft === 0) this.byRegion.delete(region);
+  }
+
+  placed(node: IrNode): void {
+    for (const each of node.kind === 'block' ? node.operations : [node]) this.edited(each);
+  }
 }
+
+const indexesOf = defineIndex(() => new Indexes());
 
 function createIndex(region: Region): Index {
   const operations = region.blocks.flatMap((block) => block.operations);
@@ -44,7 +46,7 @@ function createIndex(region: Region): Index {
 
 /** Every pure operation in the blocks of `region` that has the name and operands of `op`, and perhaps some others there. */
 export function lookalikesOf(op: Operation, region: Region): Operation[] {
-  const indexes = op.context.store(createIndexes);
+  const indexes = indexesOf(op.context).byRegion;
   if (!indexes.has(region)) indexes.set(region, createIndex(region));
   return [...indexes.get(region)!.buckets.bucketFor(op)].filter((other) => other.block?.region === region);
 }

@@ -4,7 +4,8 @@ import type { Block } from '../block.js';
 import { isIrChange, type IrChange } from '../changes/events.js';
 import type { Operation } from '../operation.js';
 import type { Region } from '../region.js';
-import { forEachPart, summarize, type IrNode, type NetChanges } from '../summary.js';
+import { summarize, type NetChanges } from '../summary.js';
+import { visitTouched, type IrNode } from '../touched.js';
 import type { Annotation, Annotator, Spelling } from './annotator.js';
 
 /**
@@ -38,16 +39,10 @@ class Marks {
     const changes = sources.flatMap((source) => source.changes);
     const passes = sources.flatMap(passOfEachChange);
     this.net = summarize(changes.filter(isIrChange));
-    changes.forEach((change, index) => {
-      if (!isIrChange(change)) return;
-      forEachPart(change, (node) => {
-        const pass = passes[index];
-        if (change.kind === 'remove') this.removers.set(node, pass);
-        if (pass === undefined) return;
-        if (!this.authors.has(node)) this.authors.set(node, new Set());
-        this.authors.get(node)!.add(pass);
-      });
-    });
+    for (const [index, change] of changes.entries()) {
+      const credit = (node: IrNode): void => this.credit(node, change.kind, passes[index]);
+      visitTouched(change, { edited: credit, placed: credit });
+    }
     for (const [parent, members] of originalMembers(changes.filter(isIrChange))) this.placeRemoved(parent, members);
   }
 
@@ -67,6 +62,11 @@ class Marks {
       this.show(this.atEnd.get(block), spelling),
       block.next === null ? this.show(this.atEnd.get(block.region!), spelling) : '',
     );
+  }
+
+  private credit(node: IrNode, kind: string, pass: string | undefined): void {
+    if (kind === 'remove') this.removers.set(node, pass);
+    if (pass !== undefined) this.authors.set(node, (this.authors.get(node) ?? new Set<string>()).add(pass));
   }
 
   private show(removed: readonly (Operation | Block)[] = [], spelling: Spelling): string {

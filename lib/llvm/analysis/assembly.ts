@@ -1,5 +1,5 @@
 /* What can be told of assembly without an assembler. Each answer errs towards "it may". */
-import { cachedForContents } from '../../ir/analysis/contents-cache.js';
+import { cachedForContents } from '../../ir/analysis/cache.js';
 import type { Operation } from '../../ir/operation.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { attributeOf } from '../ir/attributes.js';
@@ -69,7 +69,5 @@ export function neededByAssembly(assembly: readonly string[], module: Operation)
 function namesDefinedBy(member: Operation): readonly string[] {
   const namesIn = (text: string): string[] =>
     Array.from(text.replace(UNIQUE_NAME, '0').matchAll(DEFINITION), ([, before, after]) => before ?? after);
-  return cachedForContents(member, 'names in assembly', 'across-reverts', () =>
-    inlineAssemblyOf(member).flatMap(namesIn),
-  );
+  return cachedForContents(member, namesDefinedBy, () => inlineAssemblyOf(member).flatMap(namesIn));
 }

@@ -1,15 +1,14 @@
 import { EditError } from '../../core/stream/edit-error.js';
-import { functionAround } from '../../ir/analysis/touched.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Constant, Value } from '../../ir/value.js';
-import { blocksOf, operationsIn } from '../../ir/walk.js';
+import { blocksOf, functionAround, operationsIn } from '../../ir/walk.js';
 import { attributeOf } from '../ir/attributes.js';
 import { isOverloaded } from '../ir/dialect.js';
 import { findGlobal, globalsUsedBy, hasLocalLinkage, LlvmFunction } from '../ir/globals.js';
 import { findTraveller, isStandInName, travellingName, unnamedGlobalsOf } from '../ir/stand-in-names.js';
 import type { LlvmType } from '../ir/types.js';
-import { llvmOutline } from '../syntax/print-part.js';
+import { llvmOutline } from '../outline.js';
 import type { TypeMap } from './types.js';
 
 /** Two variables that differ in one of these cannot stand for each other. */

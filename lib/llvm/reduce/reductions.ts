@@ -14,13 +14,13 @@ import {
   replaceTerminator,
 } from '../cfg/edges.js';
 import { foldPhis, mergeWithPredecessor } from '../cfg/joins.js';
-import { typesUsedBy } from '../extract.js';
 import { Call } from '../ir/call.js';
 import { Constants } from '../ir/constants.js';
 import { GlobalVariable, isDeclaration, LlvmFunction, membersOf } from '../ir/globals.js';
 import { PADS } from '../ir/opcodes.js';
 import { typeOf } from '../ir/types.js';
 import { print } from '../syntax/print.js';
+import { typesUsedBy } from '../syntax/used-types.js';
 import {
   hasFixedParameters,
   hasLostStatepoint,

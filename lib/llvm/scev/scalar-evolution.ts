@@ -1,5 +1,4 @@
-import type { Context } from '../../core/stream/context.js';
-import { dominatorsOf } from '../../ir/analysis/cache.js';
+import { dominatorsOf, timeOf } from '../../ir/analysis/cache.js';
 import { loopsOf, type Loop } from '../../ir/analysis/loops.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
@@ -18,21 +17,11 @@ const MAX_SIZE = 200;
 /** Through how many instructions that do not wrap an extension is pushed. */
 const MAX_EXTENSION_DEPTH = 6;
 
-/** One listener for each context counts its changes, so that an analysis needs no subscription of its own. */
-function createClock(context: Context): { time: number } {
-  const clock = { time: 0 };
-  context.watch(() => {
-    clock.time++;
-  });
-  return clock;
-}
-
 /**
  * Closed forms for the integers and pointers of one function. A value equals its expression whenever it is not poison.
  * Answers are cached until the next change, be that an edit, a revert or a redo.
  */
 export class ScalarEvolution extends Algebra {
-  private readonly clock: { readonly time: number };
   private cachedAt = -1;
   /** In order of finding, so that what was found under an assumption can be taken out again. */
   private readonly cache = new Map<Value | Loop, Expression | undefined>();
@@ -43,7 +32,6 @@ export class ScalarEvolution extends Algebra {
   constructor(op: Operation) {
     if (op?.name !== 'function') throw new TypeError('ScalarEvolution takes a function');
     super(op);
-    this.clock = op.context.store(createClock);
   }
 
   /** Throws for a value that is neither an integer nor a pointer; `widthOf` tells. */
@@ -79,10 +67,10 @@ export class ScalarEvolution extends Algebra {
 
   /** Every cycle passes a phi or a loop's count. Asking for one of those while it is being found gives undefined. */
   private cached(key: Value | Loop, find: () => Expression | undefined): Expression | undefined {
-    if (this.cachedAt !== this.clock.time) {
+    if (this.cachedAt !== timeOf(this.op.context)) {
       this.cache.clear();
       this.found.length = 0;
-      this.cachedAt = this.clock.time;
+      this.cachedAt = timeOf(this.op.context);
     }
     if (this.cache.has(key)) return this.cache.get(key);
     if (!('kind' in key) || key.definition!.name === 'phi') this.cache.set(key, undefined);

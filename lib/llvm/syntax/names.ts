@@ -7,7 +7,6 @@ import { isGlobal, LlvmConstant } from '../ir/constants.js';
 import { membersOf } from '../ir/globals.js';
 import { AttributeGroup, MetadataNode } from '../ir/metadata.js';
 import { travellingName } from '../ir/stand-in-names.js';
-import type { Excerpt } from './excerpt.js';
 import { LocalNames } from './local-names.js';
 import { spellName } from './strings.js';
 import type { Holes, Reference, Speller } from './template.js';
@@ -71,12 +70,11 @@ export class Names implements Speller {
   constructor(
     private readonly module: Operation | undefined,
     private readonly numberOf: PrintOptions['numberOf'],
-    private readonly excerpt?: Excerpt,
     /**
      * Set if only a part of the module is printed. Then only the nodes and groups that are met are numbered, and a global
      * without a name has the one that it travels by.
      */
-    private readonly isPart = false,
+    private readonly isPart: boolean,
   ) {
     const tables = isPart ? undefined : module;
     this.nodes = new Numbering(tables, tables && attributeOf(tables, 'metadata'));
@@ -177,13 +175,12 @@ export class Names implements Speller {
     if (this.isPart) this.globalsSpelt.add(global);
     if (global.name !== undefined) return global.name;
     if (this.isPart) return global.definition!.parent === this.module ? travellingName(global.definition!) : undefined;
-    const printed = this.excerpt?.standIns.get(global)?.result ?? global;
-    return this.excerpt?.names.get(printed) ?? this.numberGlobals().get(printed);
+    return this.numberGlobals().get(global);
   }
 
   private numberGlobals(): Map<Value, number> {
     if (this.unnamedGlobals === undefined) {
-      const members = this.excerpt?.members ?? (this.module ? membersOf(this.module) : []);
+      const members = this.module ? membersOf(this.module) : [];
       const unnamed = members.filter((op) => op.soleResult && op.soleResult.name === undefined);
       const ordered = GLOBAL_ORDER.flatMap((kind) => unnamed.filter((op) => op.name === kind));
       this.unnamedGlobals = new Map(ordered.map((op, number) => [op.result, number]));

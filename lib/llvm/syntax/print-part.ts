@@ -1,82 +1,62 @@
 /*
- * Some members of a module, with most bodies left out, for a tool that works on one function at a time. Unlike `extract`,
- * this shows each global, and the head of each function, as it is. A global without a name is shown under the one that it
- * travels by, so that no text depends on which others there are.
+ * Some members of a module, as a module of their own. A global without a name is shown under the one that it travels by, so
+ * that no text depends on which others there are.
  */
 import type { Operation } from '../../ir/operation.js';
 import type { Part } from '../../ir/text/part.js';
-import { hasAddressTaken } from '../cfg/edges.js';
 import { attributeOf } from '../ir/attributes.js';
-import {
-  addressTakersOf,
-  globalsUsedBy,
-  hasLocalLinkage,
-  isDeclaration,
-  LlvmFunction,
-  membersOf,
-} from '../ir/globals.js';
+import { hasLocalLinkage, LlvmFunction, membersOf } from '../ir/globals.js';
 import type { MetadataNode } from '../ir/metadata.js';
 import { typeOf } from '../ir/types.js';
+import { declarationOf } from './declaration.js';
 import { spaced } from './instruction-printer.js';
-import { Names } from './names.js';
-import { placements, Printer } from './print.js';
+import { namedMetadataOf, placements, Printer } from './print.js';
+import type { KeptText } from './template.js';
+import { typesUsedBy } from './used-types.js';
 
-/** How much of a function is printed. A stub is a definition whose body is `unreachable`. */
-type Form = 'whole' | 'stub' | 'declared';
+/** An `exposed` member is whole, but for an external linkage. A `stub` is a function whose body is `unreachable`. */
+export type Form = 'whole' | 'exposed' | 'stub' | 'declared';
 
-/** A module of the members that are `shown`, in which all but these functions have the form `others` if they can. */
-export function printPart(
-  module: Operation,
-  shown: ReadonlySet<Operation>,
-  functions: readonly Operation[],
-  others: 'stub' | 'declared' = 'stub',
-): string {
-  const members = membersOf(module).filter((op) => shown.has(op));
-  const chosen = new Set(functions);
-  const aliases = members.filter((op) => op.name === 'alias' || op.name === 'ifunc');
-  const aliased = new Set(aliases.flatMap((alias) => [...globalsUsedBy(alias)]));
-  const formOf = (op: Operation): Form => {
-    if (chosen.has(op) || isAddressedInside(op)) return 'whole';
-    return aliased.has(op) ? 'stub' : others;
-  };
-  return new PartPrinter(module, formOf).printMembers(module, members);
+export interface Selection {
+  readonly module: Operation;
+  /** What is printed, in order. */
+  readonly members: ReadonlyMap<Operation, Form>;
+  /** By default, all of the module's. */
+  readonly namedMetadata?: ReadonlyMap<string, readonly MetadataNode[]>;
+  /** Whether it is only to be compiled and measured. It then has no debug information, and its constants take no room. */
+  readonly isCodeOnly?: boolean;
 }
 
-/** The parts that `printPart` makes a module of. */
-export const llvmOutline = {
-  frame: (module: Operation): Part => new PartPrinter(module, () => 'whole').describeFrame(module),
-
-  whole(fn: Operation): Part {
-    const { text, leadsTo } = new PartPrinter(fn.parent!, () => 'whole').describe(fn);
-    // A pass must not take a block for dead whose address a variable holds.
-    const holders = [...addressTakersOf(fn)].filter((user) => user.parent === fn.parent);
-    return { text, leadsTo: [...leadsTo, ...holders] };
-  },
-
-  head: (member: Operation): Part =>
-    new PartPrinter(member.parent!, (fn) => (isAddressedInside(fn) ? 'whole' : 'stub')).describe(member),
-};
-
-/** The address of a block cannot be written without the body that holds it. */
-function isAddressedInside(fn: Operation): boolean {
-  return LlvmFunction.of(fn)!.blocks.some(hasAddressTaken);
+export function printPart(selection: Selection, kept?: KeptText): string {
+  const body = new PartPrinter(selection, kept).printBody();
+  return [new PartPrinter(selection).printHeadFor(body), body].filter((text) => text !== '').join('\n');
 }
 
-class PartPrinter extends Printer {
+export class PartPrinter extends Printer {
+  private readonly module: Operation;
+
   constructor(
-    private readonly root: Operation,
-    private readonly formOf: (fn: Operation) => Form,
+    private readonly selection: Selection,
+    kept?: KeptText,
   ) {
-    super(root, {}, undefined, new Names(root, undefined, undefined, true));
-    this.lifetime = 'across-reverts';
+    super(selection.module, { kept, isPart: true, isCodeOnly: selection.isCodeOnly });
+    this.module = selection.module;
   }
 
-  printMembers(module: Operation, members: readonly Operation[]): string {
-    this.head(module);
-    this.body(module, members);
+  printBody(): string {
+    const { module, members, namedMetadata = namedMetadataOf(module), isCodeOnly = false } = this.selection;
+    const printed = Array.from(members, ([op, form]) => (form === 'declared' ? declarationOf(op, { isCodeOnly }) : op));
+    this.body(module, printed, namedMetadata);
     return this.page.finish();
   }
 
+  printHeadFor(body: string): string {
+    const { module } = this;
+    this.head(module, typesUsedBy(`${module.attribute('typeAliases') ?? ''}\n${body}`, module));
+    return this.page.finish();
+  }
+
+  /** The text of one member, and the others that it names. */
   describe(member: Operation): Part {
     const node = member.name === 'metadata' ? (member.attribute('node') as MetadataNode) : undefined;
     if (node === undefined) this.member(member);
@@ -85,9 +65,10 @@ class PartPrinter extends Printer {
   }
 
   /** The operations by which metadata names globals belong to the frame, since any node may lead to any of them. */
-  describeFrame(module: Operation): Part {
-    this.head(module);
-    this.namedMetadata(module);
+  describeFrame(): Part {
+    const { module } = this;
+    this.head(module, attributeOf(module, 'types') ?? []);
+    this.namedMetadata(namedMetadataOf(module));
     this.page.write(`${JSON.stringify(attributeOf(module, 'comdats'))}\n`);
     const holders = membersOf(module).filter((op) => op.name === 'metadata');
     return { text: this.finishPart().text, leadsTo: holders };
@@ -101,23 +82,32 @@ class PartPrinter extends Printer {
     for (const node of names.nodes.added.keys())
       page.write(`${node.number === undefined ? names.nodeBody(node, undefined) : node.id}\n`);
     const named = [...names.globalsSpelt].flatMap(({ definition }) => definition ?? []);
-    return { text: page.finish(), leadsTo: named.filter((op) => op.parent === this.root) };
+    return { text: page.finish(), leadsTo: named.filter((op) => op.parent === this.module) };
   }
 
   protected override member(op: Operation): void {
-    const form = op.name === 'function' ? this.formOf(op) : 'whole';
-    if (form === 'whole' || isDeclaration(op)) super.member(op);
-    else this.remember(op, form, () => this.page.write(form === 'stub' ? this.stub(op) : this.declaration(op)));
+    const form = this.selection.members.get(op);
+    if (form !== 'stub') super.member(op, form);
+    else this.remember(op, form, () => this.page.write(this.stub(op)));
+  }
+
+  /** A declaration that stands in for a member is made for one print. */
+  protected override remember(op: Operation, form: string, write: () => void): void {
+    if (op.parent === null) write();
+    else super.remember(op, form, write);
+  }
+
+  protected override prefix(op: Operation, attribute: string): string {
+    const { members, isCodeOnly } = this.selection;
+    if (members.get(op) !== 'exposed') return super.prefix(op, attribute);
+    // Code must still reach it as it reaches what is local to its module.
+    if (attribute === 'preemption' && isCodeOnly && hasLocalLinkage(op)) return ' dso_local';
+    return attribute === 'linkage' ? '' : super.prefix(op, attribute);
   }
 
   private stub(op: Operation): string {
-    return `${[`define${this.prefixes(op)}${this.signature(op)}`, ...placements(op, [])].join(' ')} {\n  unreachable\n}\n`;
-  }
-
-  /** A local function must not be taken for the library's function of the same name. */
-  private declaration(op: Operation): string {
-    const signature = this.signature(op);
-    return hasLocalLinkage(op) ? `declare dso_local${signature} nobuiltin\n` : `declare${signature}\n`;
+    const head = [`define${this.prefixes(op)}${this.signature(op)}`, ...placements(op, [])].join(' ');
+    return `${head} {\n  unreachable\n}\n`;
   }
 
   private signature(op: Operation): string {

@@ -1,55 +1,64 @@
 import { checkOptions } from '../../core/options.js';
-import { cachedForContents, type Lifetime } from '../../ir/analysis/contents-cache.js';
-import { notePrint } from '../../ir/analysis/repeated-prints.js';
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { PrintOptions, Spelling } from '../../ir/text/annotator.js';
 import { Page } from '../../ir/text/page.js';
 import type { Value } from '../../ir/value.js';
+import { startReading } from '../../ir/walk.js';
 import { attributeOf } from '../ir/attributes.js';
 import { LlvmConstant } from '../ir/constants.js';
-import { isDebugRecord } from '../ir/dialect.js';
+import { isDebugRecord, llvm } from '../ir/dialect.js';
 import { LlvmFunction, membersOf, moduleOf } from '../ir/globals.js';
 import { MetadataNode } from '../ir/metadata.js';
-import { structText, typeOf } from '../ir/types.js';
+import { structText, typeOf, type StructType } from '../ir/types.js';
 import { impliesCodeSpace, spacesOf } from './default-spaces.js';
-import { DEBUG_ATTACHMENTS, prefixesInExcerpt, type Excerpt } from './excerpt.js';
 import { InstructionPrinter, spaced } from './instruction-printer.js';
 import { GLOBAL_PREFIXES, PLACEMENTS, SANITIZER_FLAGS } from './keywords.js';
 import { GLOBAL_ORDER, Names } from './names.js';
 import { settledLines } from './settled-lines.js';
 import { quote, spellMetadataName, spellName } from './strings.js';
-import { Holes, type Template } from './template.js';
+import { Holes, KeptText, type Template } from './template.js';
+
+/** The attachments that can lead to debug information. */
+const DEBUG_ATTACHMENTS: ReadonlySet<string> = new Set(['!dbg', '!DIAssignID', '!llvm.loop', '!heapallocsite']);
 
 /**
  * The text of a module in LLVM's layout, or of one function, global or instruction. Unnamed values are numbered afresh,
- * and names are made unique. Invalid IR is printed too. From the second print of a module on, the text of each function
- * is kept, so that only those that have changed are printed again.
+ * and names are made unique. Invalid IR is printed too.
  */
 export function print(op: Operation, options: PrintOptions = {}): string {
-  if (op?.dialect?.name !== 'llvm') throw new TypeError('print() takes an operation of LLVM IR');
+  startReading(op, llvm, 'print() takes an operation of LLVM IR');
   checkOptions('print()', options, ['annotators', 'positions', 'numberOf']);
-  op.context.resume();
-  const printer = new Printer(moduleOf(op), options);
-  const isPlain = !options.annotators?.length && !options.positions && !options.numberOf;
-  if (op.name === 'module' && isPlain) printer.lifetime = notePrint(op);
-  return printer.print(op);
+  return new Printer(moduleOf(op), { options }).print(op);
 }
 
-/** @internal The lines of a module that come before its comdats and globals. */
-export function printHead(module: Operation): string {
-  return new Printer(module, {}).printHead(module);
+/**
+ * A function that gives what `print(module)` does, for a module that is printed again and again. For as long as you hold
+ * it, it keeps the text of each function, and prints only those that have changed. It trusts that reverts are exact, so
+ * check those with `print`.
+ */
+export function printerFor(module: Operation): () => string {
+  if (module?.name !== 'module') throw new TypeError('printerFor() takes a module of LLVM IR');
+  const kept = new KeptText();
+  return () => {
+    startReading(module, llvm, 'printerFor() takes a module of LLVM IR');
+    return new Printer(module, { kept }).print(module);
+  };
 }
 
-/** @internal The rest of a module's text, with the globals of the excerpt in place of its own. */
-export function printExcerpt(module: Operation, excerpt: Excerpt): string {
-  return new Printer(module, {}, excerpt).printBody(module, excerpt.members);
+/** @internal How one text is printed. */
+export interface Setup {
+  readonly options?: PrintOptions;
+  /** Where the text of each member is kept for later prints, and is taken from if it can be. */
+  readonly kept?: KeptText;
+  /** Whether only a part of the module is printed. */
+  readonly isPart?: boolean;
+  /** Whether debug information is left out, which takes long to compile and adds nothing to the code. */
+  readonly isCodeOnly?: boolean;
 }
 
 /** @internal */
 export class Printer implements Spelling {
-  /** If it is set, the text of each member is kept that long, and what earlier prints have kept is used. */
-  lifetime: Lifetime | undefined;
   protected page: Page;
   protected readonly names: Names;
   protected readonly instructions: InstructionPrinter;
@@ -57,16 +66,15 @@ export class Printer implements Spelling {
 
   constructor(
     module: Operation | undefined,
-    options: PrintOptions,
-    private readonly excerpt?: Excerpt,
-    names = new Names(module, options.numberOf, excerpt),
+    protected readonly setup: Setup,
   ) {
+    const { options = {}, isPart = false, isCodeOnly } = setup;
     this.page = new Page(';', this, options);
-    this.names = names;
+    this.names = new Names(module, options.numberOf, isPart);
     this.instructions = new InstructionPrinter(
       this.names,
       { number: spacesOf(module).get('P')!, isImplied: impliesCodeSpace(module) },
-      excerpt?.isCodeOnly ? DEBUG_ATTACHMENTS : undefined,
+      isCodeOnly ? DEBUG_ATTACHMENTS : undefined,
     );
   }
 
@@ -82,7 +90,7 @@ export class Printer implements Spelling {
   }
 
   print(op: Operation): string {
-    if (op.name === 'module') this.module(op);
+    if (op.name === 'module') this.wholeModule(op);
     else if (op.name === 'function') this.function(op);
     else {
       if (op.parent?.name === 'function') this.names.enterFunction(op.parent);
@@ -91,31 +99,25 @@ export class Printer implements Spelling {
     return this.page.finish();
   }
 
-  printHead(module: Operation): string {
-    this.head(module);
-    return this.page.finish();
-  }
-
-  printBody(module: Operation, members: readonly Operation[]): string {
-    this.body(module, members);
-    return this.page.finish();
-  }
-
-  private module(module: Operation): void {
-    this.head(module);
-    this.body(module, membersOf(module));
+  private wholeModule(module: Operation): void {
+    this.head(module, attributeOf(module, 'types') ?? []);
+    this.body(module, membersOf(module), namedMetadataOf(module));
     this.section(attributeOf(module, 'summary') ?? []);
   }
 
-  protected head(module: Operation): void {
+  protected head(module: Operation, structs: readonly StructType[]): void {
     const header = { sourceFilename: 'source_filename', dataLayout: 'target datalayout', triple: 'target triple' };
     this.page.mark(module);
     this.section(Object.entries(header).flatMap(([name, lead]) => quoted(module, name, `${lead} = `) || []));
     this.section((attributeOf(module, 'assembly') ?? []).map((line) => `module asm ${quote(line)}`));
-    this.section(typeDefinitions(module));
+    this.section(typeDefinitions(module, structs));
   }
 
-  protected body(module: Operation, members: readonly Operation[]): void {
+  protected body(
+    module: Operation,
+    members: readonly Operation[],
+    named: ReadonlyMap<string, readonly MetadataNode[]>,
+  ): void {
     const { page, names } = this;
     const { global, alias, ifunc, function: functions, metadata, other } = byKind(members);
     for (const line of comdatDefinitions(module, members)) this.section([line]);
@@ -138,14 +140,14 @@ export class Printer implements Spelling {
     this.section(
       groups.map((group) => `attributes #${names.groups.numberOf(group)} = { ${group._attributes.join(' ')} }`),
     );
-    this.namedMetadata(module);
+    this.namedMetadata(named);
     this.nodes(metadata);
   }
 
   /** Writes a function, a variable, an alias or an ifunc. */
-  protected member(op: Operation): void {
+  protected member(op: Operation, form = 'whole'): void {
     if (op.name === 'function') this.names.enterFunction(op);
-    this.remember(op, 'whole', () => {
+    this.remember(op, form, () => {
       if (op.name === 'function') this.function(op);
       else this.page.operation(op, '', this.variable(op));
     });
@@ -154,8 +156,9 @@ export class Printer implements Spelling {
   /** Writes what `write` does, from a template if it can. `form` tells apart the ways in which a member is written. */
   protected remember(op: Operation, form: string, write: () => void): void {
     const { number, isImplied } = this.instructions.codeSpace;
-    const question = number === 0 ? form : `${form} in ${isImplied ? 'implied' : 'given'} address space ${number}`;
-    const template = this.lifetime && cachedForContents(op, question, this.lifetime, () => this.templateOf(write));
+    const { kept, isCodeOnly = false } = this.setup;
+    const manner = `${form} ${isCodeOnly} ${number} ${isImplied}`;
+    const template = kept?.templateFor(op, manner, () => this.templateOf(write));
     if (template === undefined) write();
     else this.page.writeChunk(template.fill(this.names));
   }
@@ -172,15 +175,9 @@ export class Printer implements Spelling {
     return holes.templateOf(draft.finish());
   }
 
-  protected namedMetadata(module: Operation): void {
-    const { names } = this;
-    const named = [...module.attributes.keys()].filter((name): name is `!${string}` => name.startsWith('!'));
-    this.section(
-      named.map((name) => {
-        const nodes = [attributeOf(module, name)!].flat();
-        return `!${spellMetadataName(name.slice(1))} = !{${nodes.map((node) => names.node(node)).join(', ')}}`;
-      }),
-    );
+  protected namedMetadata(named: ReadonlyMap<string, readonly MetadataNode[]>): void {
+    const spell = (nodes: readonly MetadataNode[]): string => nodes.map((node) => this.names.node(node)).join(', ');
+    this.section(Array.from(named, ([name, nodes]) => `!${spellMetadataName(name.slice(1))} = !{${spell(nodes)}}`));
   }
 
   private nodes(holderList: readonly Operation[]): void {
@@ -193,7 +190,7 @@ export class Printer implements Spelling {
       else page.write(`${line}\n`);
     };
     if (names.nodes.own.length + names.nodes.added.size > 0) this.startSection();
-    for (const each of this.lifetime ? settledLines(names) : names.nodes.own) {
+    for (const each of this.setup.kept ? settledLines(names) : names.nodes.own) {
       if (typeof each === 'string') page.writeChunk(each);
       else define(each);
     }
@@ -219,10 +216,13 @@ export class Printer implements Spelling {
   }
 
   protected prefixes(op: Operation): string {
-    const changed = this.excerpt && prefixesInExcerpt(op, this.excerpt);
     let text = '';
-    for (const [attribute] of GLOBAL_PREFIXES) text += changed?.get(attribute) ?? spaced(op, attribute);
+    for (const [attribute] of GLOBAL_PREFIXES) text += this.prefix(op, attribute);
     return text;
+  }
+
+  protected prefix(op: Operation, attribute: string): string {
+    return spaced(op, attribute);
   }
 
   private aliasee(value: Value): string {
@@ -272,7 +272,7 @@ export class Printer implements Spelling {
     if (!isEntry && block.arguments.length > 0)
       page.write(`  <arguments ${block.arguments.map((each) => names.typed(each)).join(', ')}>\n`);
     for (let op = block.first; op !== null; op = op.next) {
-      if (this.excerpt?.isCodeOnly && op.traits.debug) continue;
+      if (this.setup.isCodeOnly && op.traits.debug) continue;
       page.operation(op, isDebugRecord(op) ? '    ' : '  ', this.instructions.print(op));
     }
     page.endBlock(block, '  ');
@@ -287,6 +287,12 @@ export class Printer implements Spelling {
     if (!this.isBlank) this.page.write('\n');
     this.isBlank = false;
   }
+}
+
+/** @internal A module's named metadata, by the names of the attributes that hold it. */
+export function namedMetadataOf(module: Operation): Map<string, MetadataNode[]> {
+  const names = [...module.attributes.keys()].filter((name): name is `!${string}` => name.startsWith('!'));
+  return new Map(names.map((name) => [name, [attributeOf(module, name)!].flat()]));
 }
 
 type MemberKind = (typeof GLOBAL_ORDER)[number] | 'metadata' | 'other';
@@ -328,8 +334,8 @@ export function placements(op: Operation, sanitizers: readonly string[]): string
 }
 
 /** An alias must come before its uses, and may itself use a struct that comes later. */
-function typeDefinitions(module: Operation): string[] {
-  const structs = (attributeOf(module, 'types') ?? []).map(
+function typeDefinitions(module: Operation, types: readonly StructType[]): string[] {
+  const structs = types.map(
     (type) => `${type} = type ${type.fields ? structText(type.fields, type.packed) : 'opaque'}`,
   );
   return [...(attributeOf(module, 'typeAliases') ?? []), ...structs];

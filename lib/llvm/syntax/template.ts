@@ -3,7 +3,9 @@
  * group can change with no edit to it: one is renamed, say, or another that is printed earlier takes its number. So the
  * text has a hole for each of those, and only an edit to the member itself makes it stale.
  */
+import { cachedForContents } from '../../ir/analysis/cache.js';
 import type { Block } from '../../ir/block.js';
+import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import type { AttributeGroup, MetadataNode } from '../ir/metadata.js';
 
@@ -12,6 +14,17 @@ export type Reference = Value | Block | MetadataNode | AttributeGroup;
 
 /** In the text, a hole is the index of its reference between two of these. Names and strings are printed without it. */
 const MARK = '\0';
+
+/** The templates that one printer has made. They go when it does. */
+export class KeptText {
+  private readonly questions = new Map<string, object>();
+
+  /** `manner` tells apart the ways in which a member is written. */
+  templateFor(member: Operation, manner: string, make: () => Template | undefined): Template | undefined {
+    if (!this.questions.has(manner)) this.questions.set(manner, {});
+    return cachedForContents(member, this.questions.get(manner)!, make);
+  }
+}
 
 /** Hands out the holes while a member is printed. */
 export class Holes {

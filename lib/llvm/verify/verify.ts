@@ -3,9 +3,10 @@ import type { Block } from '../../ir/block.js';
 import { describe } from '../../ir/checks.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
+import { startReading } from '../../ir/walk.js';
 import { attributeOf } from '../ir/attributes.js';
 import { isGlobal } from '../ir/constants.js';
-import { isDebugRecord } from '../ir/dialect.js';
+import { isDebugRecord, llvm } from '../ir/dialect.js';
 import { globalsUsedBy, GlobalVariable, hasModuleFlag, isDeclaration, linkageOf, LlvmFunction } from '../ir/globals.js';
 import { MetadataNode } from '../ir/metadata.js';
 import { PADS, TERMINATORS } from '../ir/opcodes.js';
@@ -18,7 +19,7 @@ import { whyBadAttribute, whyInvalid } from './instruction-rules.js';
  * checks only that no two functions share a subprogram.
  */
 export function verify(op: Operation): Problem[] {
-  if (op?.dialect?.name !== 'llvm') throw new TypeError('verify() takes an operation of LLVM IR');
+  startReading(op, llvm, 'verify() takes an operation of LLVM IR');
   const verifier = new Verifier(llvmRules).checkAll(op);
   if (op.name !== 'function' || !op.block?.holdsGlobals) return verifier.problems;
   const shared = new Verifier(llvmRules);

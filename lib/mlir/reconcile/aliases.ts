@@ -16,11 +16,6 @@ interface Alias {
 
 const NO_LINES: readonly string[] = [];
 
-/** The outermost module, which holds the aliases. */
-export function rootOf(op: Operation): Operation {
-  return op.parent === null ? op : rootOf(op.parent);
-}
-
 export function linesOf(module: Operation, part: Part): readonly string[] {
   return (module.attribute(part) ?? NO_LINES) as readonly string[];
 }

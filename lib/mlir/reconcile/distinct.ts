@@ -2,9 +2,9 @@
 import type { Operation } from '../../ir/operation.js';
 import { hashText } from '../../ir/reconcile/fingerprints.js';
 import { commonSubsequence } from '../../ir/reconcile/sequences.js';
-import { blocksOf } from '../../ir/walk.js';
+import { blocksOf, rootOf } from '../../ir/walk.js';
 import { print } from '../print.js';
-import { rootOf, textsReachedFrom } from './aliases.js';
+import { textsReachedFrom } from './aliases.js';
 
 const DISTINCT_OR_STRING = /\bdistinct\[(\d+)\]|"(?:[^"\\]|\\.)*"/g;
 

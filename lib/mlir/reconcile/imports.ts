@@ -1,9 +1,9 @@
 import { EditError } from '../../core/stream/edit-error.js';
 import type { Operation } from '../../ir/operation.js';
-import { blocksOf } from '../../ir/walk.js';
+import { blocksOf, rootOf } from '../../ir/walk.js';
 import { LOCATION, PROPERTIES, symbolNameOf } from '../dialect.js';
 import { SYMBOL_OR_STRING, symbolsUsedBy } from '../extract.js';
-import { rootOf, textsReachedFrom } from './aliases.js';
+import { textsReachedFrom } from './aliases.js';
 import { keysIn } from './resources.js';
 import { findSymbol } from './symbols.js';
 

@@ -1,9 +1,10 @@
 /* The blobs at the end of a file, which attributes name as in `dense_resource<blob>`. */
 import { EditError } from '../../core/stream/edit-error.js';
 import type { Operation } from '../../ir/operation.js';
+import { rootOf } from '../../ir/walk.js';
 import { TRAILER } from '../dialect.js';
 import { printAlone } from '../print.js';
-import { linesOf, rootOf } from './aliases.js';
+import { linesOf } from './aliases.js';
 
 export function isResourceBlock(line: string): boolean {
   return line.startsWith('{-#');

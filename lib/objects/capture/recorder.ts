@@ -51,8 +51,9 @@ export class Recorder {
 
   /** Records the raw writes so far. If the stack runs out before they are found, that is done when the tracker next acts. */
   flush(): void {
-    this.context.resume();
-    if (!this.isIntercepting || this.isCommitting || this.context.writer.isLocked) return;
+    if (this.context.writer.isLocked) return;
+    this.context.assertEditable();
+    if (!this.isIntercepting || this.isCommitting) return;
     const image = this.image!;
     image.refresh();
     const rewound = rewind(image);

@@ -1,7 +1,7 @@
 /* Reducing a tree of a user's own objects, by dropping the items of its arrays, Maps and Sets, outermost first. */
-import type { Context } from '../core/stream/context.js';
-import { containersByDepth, type Container } from '../objects/containers.js';
-import type { Reduction } from '../pipeline/reduction.js';
+import type { Context } from '../../core/stream/context.js';
+import { containersByDepth, type Container } from '../../objects/containers.js';
+import type { Reduction } from '../../pipeline/reduction.js';
 
 interface Item {
   readonly container: Container;
