@@ -1,5 +1,6 @@
 /* What passes need to keep debug information true. */
 import { Operation } from '../ir/operation.js';
+import type { Use } from '../ir/use.js';
 import type { Value } from '../ir/value.js';
 import { LlvmBuilder } from './builder/llvm-builder.js';
 import { attributeOf } from './ir/attributes.js';
@@ -7,7 +8,8 @@ import { Call } from './ir/call.js';
 import { Constants, LlvmConstant } from './ir/constants.js';
 import { llvm } from './ir/dialect.js';
 import { findGlobal, moduleOf } from './ir/globals.js';
-import { MetadataNode, type NodePart } from './ir/metadata.js';
+import { chainOf, inlinedAtOf, isPlainExpression, locationAt, otherFieldsOf } from './ir/locations.js';
+import { MetadataNode } from './ir/metadata.js';
 import { PADS } from './ir/opcodes.js';
 import type { FunctionType } from './ir/types.js';
 
@@ -15,6 +17,11 @@ import type { FunctionType } from './ir/types.js';
 export function intrinsic(near: Operation, name: string, type: FunctionType): Value {
   const module = moduleOf(near)!;
   return findGlobal(module, name)?.result ?? new LlvmBuilder(near.context).declareFunction(module, name, type).address;
+}
+
+/** The uses of a value, without those by debug information. */
+export function nonDebugUses(value: Value): Use[] {
+  return value.uses.filter(({ role }) => role !== 'debug');
 }
 
 /** The records and calls that say which variable lives at an address. */
@@ -31,9 +38,8 @@ export function declarationsOf(address: Value): Operation[] {
 /** Says that the declared variable has `value` from `anchor` on, or from after the phis if that is one. */
 export function describeValue(declaration: Operation, value: Value, anchor: Operation): void {
   const [, variable, expression] = declaration.operands;
-  const text = LlvmConstant.of(expression)?._parts.join('') ?? '';
-  // Any other expression works on the address, and would be wrong for the value.
-  if (!/^!DIExpression\((DW_OP_LLVM_fragment, \d+, \d+)?\)$/.test(text)) return;
+  // An expression that works on the address would be wrong for the value.
+  if (!isPlainExpression(expression)) return;
   let place: Operation | null = anchor;
   while (place !== null && (place.name === 'phi' || PADS.has(place.name))) place = place.next;
   if (place === null) return;
@@ -57,11 +63,11 @@ export class InlinedMetadata {
 
   constructor(callLocation: MetadataNode | undefined) {
     if (callLocation === undefined) return;
-    const outer = inlinedAtOf(callLocation);
-    this.site = location(callLocation, outer, true, []);
+    const inlinedAt = inlinedAtOf(callLocation);
+    this.site = locationAt(callLocation, { inlinedAt, distinct: true });
     // An atom says that the call is a place for a debugger to stop, which does not hold for all that replaces it.
     const isAtom = callLocation.field('atomGroup') !== undefined;
-    this.fallback = isAtom ? location(callLocation, outer, false, []) : callLocation;
+    this.fallback = isAtom ? locationAt(callLocation, { inlinedAt }) : callLocation;
   }
 
   /** `hasLocations` says whether the callee has debug information at all. */
@@ -88,9 +94,10 @@ export class InlinedMetadata {
 
   private inlined(node: MetadataNode): MetadataNode {
     let result = this.site!;
-    for (const link of [...chainOf(node)].reverse()) {
-      const outer = result;
-      result = this.copy(link, () => location(link, outer, link.distinct, otherFieldsOf(link)));
+    for (const link of chainOf(node).reverse()) {
+      const inlinedAt = result;
+      const { distinct } = link;
+      result = this.copy(link, () => locationAt(link, { inlinedAt, distinct, otherFields: otherFieldsOf(link) }));
     }
     return result;
   }
@@ -110,47 +117,4 @@ export class InlinedMetadata {
       MetadataNode.of(node.context, (self) => ['distinct !{', self, ...entries.flatMap((each) => [', ', each]), '}']),
     );
   }
-}
-
-function inlinedAtOf(node: MetadataNode): MetadataNode | undefined {
-  const outer = node.field('inlinedAt');
-  return outer instanceof MetadataNode ? outer : undefined;
-}
-
-/** A location, and those of the calls that it was inlined at, from the inside out. */
-function chainOf(node: MetadataNode): Set<MetadataNode> {
-  const chain = new Set([node]);
-  for (const link of chain) {
-    const outer = inlinedAtOf(link);
-    if (outer !== undefined) chain.add(outer);
-  }
-  return chain;
-}
-
-/** The fields of a location besides its place, as they are written, such as `isImplicitCode: true`. */
-function otherFieldsOf(node: MetadataNode): string[] {
-  const fields = String(node).match(/\w+: [^,)]+/g) ?? [];
-  return fields.filter((field) => !/^(line|column|scope|inlinedAt):/.test(field));
-}
-
-/** A location at the same place as `like`. */
-function location(
-  like: MetadataNode,
-  inlinedAt: MetadataNode | undefined,
-  distinct: boolean,
-  otherFields: readonly string[],
-): MetadataNode {
-  const place = `line: ${like.field('line') ?? 0}, column: ${like.field('column') ?? 0}`;
-  const parts: NodePart[] = [`${distinct ? 'distinct ' : ''}!DILocation(${place}, scope: `];
-  parts.push(like.field('scope') as MetadataNode);
-  if (inlinedAt !== undefined) parts.push(', inlinedAt: ', inlinedAt);
-  parts.push(`${otherFields.map((field) => `, ${field}`).join('')})`);
-  return MetadataNode.of(like.context, () => parts);
-}
-
-/** Whether a location refers to its scope and its call by number, as compilers write them, so that it can be rebuilt. */
-export function isPlainLocation(node: unknown): boolean {
-  if (!(node instanceof MetadataNode)) return node === undefined;
-  // A node that is written inside another brings a second pair of brackets.
-  return [...chainOf(node)].every((link) => /^(distinct )?!DILocation\([^(]*$/.test(String(link)));
 }

@@ -2,13 +2,13 @@
 import type { Operation } from '../ir/operation.js';
 import { blocksOf, operationsIn } from '../ir/walk.js';
 import { globalsNamedIn, inlineAssemblyOf, mayDefineSymbol, moduleAssemblyOf } from '../llvm/analysis/assembly.js';
-import { attributeOf } from '../llvm/ir/attributes.js';
-import { stringAttributeOf } from '../llvm/ir/function-attributes.js';
 import { comdatOf, hasLocalLinkage, isDeclaration, linkageOf, LlvmFunction, membersOf } from '../llvm/ir/globals.js';
+import { featuresOf, isX86_32 } from '../llvm/ir/target.js';
 import { scalarOf, typeOf } from '../llvm/ir/types.js';
 import { isOrdinary, returnsTwice } from './moves/random-edit.js';
 
-const X86_32 = /^i[3-6]86-/;
+/** The sections into which a compiler sorts ordinary code. */
+const USUAL_SECTIONS = new Set<unknown>([undefined, '.text.startup', '.text.exit', '.text.hot', '.text.unlikely']);
 
 /** Whether the linker may take another file's copy in place of this one, as it may for an inline function of C++. */
 export function isShared(fn: Operation): boolean {
@@ -42,31 +42,25 @@ export class Limits {
   /** Whether a global is this module's own business, so that it may go once the IR has no use for it. */
   mayErase(global: Operation): boolean {
     if (this.namedInAssembly.has(global) || global.attribute('section') !== undefined) return false;
-    return (
-      isDeclaration(global) ||
-      linkageOf(global) === 'available_externally' ||
-      (hasLocalLinkage(global) && !isShared(global))
-    );
+    const isOwn = hasLocalLinkage(global) && !isShared(global);
+    return isOwn || isDeclaration(global) || linkageOf(global) === 'available_externally';
   }
 }
 
 function whyDelicate(fn: Operation): string | undefined {
   const instructions = operationsIn(blocksOf(fn));
-  const section = fn.attribute('section');
   if (LlvmFunction.of(fn)!.hasAttribute('optnone')) return 'marked optnone';
   if (!isOrdinary(fn) || instructions.some(returnsTwice)) return 'whose frame other code depends on';
   if (instructions.some(mayDefineSymbol)) return 'whose assembly may define a symbol';
   // Code that runs from RAM, or before it is relocated, may be unable to read the tables that llc could make for it.
-  if (section !== undefined && !/^\.text\.(startup|exit|hot|unlikely)$/.test(String(section)))
-    return 'which has a section of its own';
+  if (!USUAL_SECTIONS.has(fn.attribute('section'))) return 'which has a section of its own';
   if (usesX87(fn) && instructions.some(isFloatArithmetic)) return 'whose rounding depends on which values are spilt';
   return undefined;
 }
 
 /** The x87 computes with more precision than it stores. */
 function usesX87(fn: Operation): boolean {
-  const hasSse2 = stringAttributeOf(fn, 'target-features')?.split(',').includes('+sse2') === true;
-  return X86_32.test(attributeOf(fn.parent!, 'triple') ?? '') && !hasSse2;
+  return isX86_32(fn.parent!) && !featuresOf(fn).includes('+sse2');
 }
 
 function isFloatArithmetic(op: Operation): boolean {

@@ -48,7 +48,7 @@ function areEqual(op: Operation, other: Operation, equivalence: Equivalence): bo
 }
 
 /** A pattern for one run of the rewriter. It merges a pure operation with an equal one that dominates it, or that it dominates. */
-export function mergeEqual(equivalence: Equivalence, seesEverything: boolean): Pattern {
+export function mergeEqual(equivalence: Equivalence, { seesEverything }: { seesEverything: boolean }): Pattern {
   const buckets = new Buckets();
   const searched = new Set<Value>();
   return (op) => {
@@ -78,8 +78,7 @@ export const earlyCse: IrPass = {
   description: 'merge equal, pure operations',
   isTrusted: true,
   run(unit, { recent }) {
-    rewriteAfter(unit, recent, [
-      mergeEqual({ ignores: (name) => name === unit.dialect.locationAttribute }, recent === undefined),
-    ]);
+    const equivalence: Equivalence = { ignores: (name) => name === unit.dialect.locationAttribute };
+    rewriteAfter(unit, recent, [mergeEqual(equivalence, { seesEverything: recent === undefined })]);
   },
 };

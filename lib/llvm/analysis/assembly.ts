@@ -4,7 +4,6 @@ import type { Operation } from '../../ir/operation.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
-import { formOf } from '../ir/constants.js';
 import { findGlobal, isDeclaration, linkageOf, membersOf } from '../ir/globals.js';
 import { unescape } from '../syntax/strings.js';
 
@@ -25,8 +24,8 @@ const HARMLESS_DIRECTIVE =
 
 /** The text of an instruction that is inline assembly. */
 export function assemblyOf(op: Operation): string | undefined {
-  const callee = Call.of(op)?.callee;
-  return callee && formOf(callee) === 'asm' ? unescape(/"([^"]*)"/.exec(String(callee))![1]) : undefined;
+  const assembly = Call.of(op)?.assembly;
+  return assembly && unescape(assembly.template);
 }
 
 /** Whether an instruction is assembly that may define a symbol, so that a second copy of it would not assemble. */

@@ -1,5 +1,6 @@
 import { additiveCost } from '../../ir/analysis/cost.js';
 import type { Operation } from '../../ir/operation.js';
+import { isDeclaration } from '../ir/globals.js';
 import { isLifetimeMarker } from './effects.js';
 
 /**
@@ -32,7 +33,7 @@ const CALL_BYTES = 5;
 const ARGUMENT_BYTES = 2;
 
 function weigh(op: Operation): number {
-  if (op.name === 'function') return op.regions[0].first === null ? 0 : FRAME_BYTES;
+  if (op.name === 'function') return isDeclaration(op) ? 0 : FRAME_BYTES;
   if (op.parent?.name !== 'function' || op.traits.debug) return 0;
   switch (op.name) {
     case 'call':

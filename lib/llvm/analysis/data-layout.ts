@@ -1,6 +1,7 @@
 import type { Operation } from '../../ir/operation.js';
 import { MAX_NESTING } from '../../ir/text/decode.js';
 import type { Value } from '../../ir/value.js';
+import { attributeOf } from '../ir/attributes.js';
 import { integerOf } from '../ir/constants.js';
 import { moduleOf } from '../ir/globals.js';
 import { GetElementPtr } from '../ir/instructions.js';
@@ -21,7 +22,7 @@ export interface TypeLayout {
 export interface Offset {
   /** The part that is constant. */
   readonly bytes: bigint;
-  /** The other indices, each with the bytes that one step of it is worth. */
+  /** The other indices, each with the bytes that each unit of it is worth. */
   readonly scaled: readonly [index: Value, scale: bigint][];
 }
 
@@ -74,13 +75,13 @@ export class DataLayout {
     return this.layoutAt(type, 0);
   }
 
-  /** Undefined unless `op` is a `getelementptr` that gives one pointer and steps through types of known layout. */
+  /** Undefined unless `op` is a `getelementptr` that gives one pointer and indexes types of known layout. */
   offsetOf(op: Operation): Offset | undefined {
     const gep = GetElementPtr.of(op);
     if (gep === undefined || typeOf(op.result).kind !== 'pointer') return undefined;
     let bytes = 0n;
     const scaled: [Value, bigint][] = [];
-    // The first index steps through an endless array of the source type.
+    // The first index leads into an endless array of the source type.
     let type: LlvmType | undefined;
     for (const index of gep.indices) {
       const constant = integerOf(index);
@@ -113,7 +114,7 @@ export class DataLayout {
 /** Undefined without a module, and where LLVM would take the layout from its table of targets. */
 function layoutTextOf(module: Operation | undefined): string | undefined {
   if (module === undefined) return undefined;
-  const text = String(module.attribute('dataLayout') ?? '');
+  const text = attributeOf(module, 'dataLayout') ?? '';
   return text === '' && module.attribute('triple') ? undefined : text;
 }
 

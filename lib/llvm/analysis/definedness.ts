@@ -2,7 +2,7 @@
 import type { Argument, Value } from '../../ir/value.js';
 import { Call } from '../ir/call.js';
 import { formOf } from '../ir/constants.js';
-import { findAttribute } from '../ir/function-attributes.js';
+import { includesAttribute } from '../ir/function-attributes.js';
 import { CASTS, INTEGER_BINARY } from '../ir/opcodes.js';
 
 const PLAIN_FORMS: ReadonlySet<string> = new Set(['integer', 'float', 'null', 'zeroinitializer']);
@@ -14,7 +14,7 @@ const MAX_DEPTH = 4;
 /** Whether a value is surely neither undef nor poison. */
 export function isWellDefined(value: Value): boolean {
   if (value.kind === 'constant') return PLAIN_FORMS.has(formOf(value)!);
-  if (value.kind === 'argument') return hasNoundef((value as Argument).attribute('attributes'));
+  if (value.kind === 'argument') return includesAttribute((value as Argument).attribute('attributes'), 'noundef');
   return NEVER_POISON.has(value.definition!.name);
 }
 
@@ -24,11 +24,7 @@ export function mayHaveUndefBits(value: Value, depth = 0): boolean {
   if (isWellDefined(value)) return false;
   if (op === null || depth === MAX_DEPTH) return true;
   if (op.name === 'load') return op.attribute('!noundef') === undefined;
-  if (Call.of(op) !== undefined) return !hasNoundef(op.attribute('returnAttributes'));
+  if (Call.of(op) !== undefined) return !includesAttribute(op.attribute('returnAttributes'), 'noundef');
   const onlyComputes = INTEGER_BINARY.has(op.name) || CASTS.has(op.name) || op.name === 'icmp' || op.name === 'select';
   return !onlyComputes || op.operands.some((operand) => mayHaveUndefBits(operand, depth + 1));
-}
-
-function hasNoundef(attributes: Parameters<typeof findAttribute>[0]): boolean {
-  return findAttribute(attributes, 'noundef') !== undefined;
 }

@@ -1,20 +1,33 @@
 /* What an instruction may do, beyond its traits. Each answer errs towards "it may". */
 import type { Operation } from '../../ir/operation.js';
+import { words } from '../../ir/text/words.js';
 import { Argument, type Value } from '../../ir/value.js';
 import { Call } from '../ir/call.js';
-import { formOf, integerOf } from '../ir/constants.js';
+import { integerOf, LlvmConstant } from '../ir/constants.js';
 import { isUnordered } from '../ir/dialect.js';
-import { findAttribute } from '../ir/function-attributes.js';
+import { includesAttribute } from '../ir/function-attributes.js';
 import { LlvmFunction } from '../ir/globals.js';
 import type { MemoryAccess } from '../ir/instructions.js';
-import { DIVISIONS } from '../ir/opcodes.js';
+import { DIVISIONS, FLOAT_BINARY } from '../ir/opcodes.js';
 import { DataLayout } from './data-layout.js';
 
 /** How many `getelementptr`s are followed back from a pointer. */
-const MAX_STEPS = 8;
+const MAX_FOLLOWED = 8;
+const FLOAT_ARITHMETIC = new Set([...FLOAT_BINARY, ...words('fcmp fptrunc fpext fptoui fptosi uitofp sitofp')]);
+
+/** Whether its traits say that nothing but its result can be noticed. */
+export function hasNoEffect(op: Operation): boolean {
+  const { pure, removable, debug } = op.traits;
+  return Boolean(pure || removable || debug);
+}
 
 export function isLifetimeMarker(op: Operation): boolean {
   return op.name === 'call' && Call.of(op)!.calleeName?.startsWith('llvm.lifetime.') === true;
+}
+
+/** With typed pointers, a lifetime marker takes a cast of its slot. */
+export function isCastForMarkers(op: Operation): boolean {
+  return op.name === 'bitcast' && op.result.users.every(isLifetimeMarker);
 }
 
 /** Whether what it does may depend on memory. Volatile and ordered accesses count, and so does leaving the function. */
@@ -29,26 +42,22 @@ export function mayReadMemory(op: Operation): boolean {
 export function mayWriteMemory(op: Operation): boolean {
   const call = Call.of(op);
   if (call) return !op.traits.debug && call.memoryEffect === 'write';
-  const { pure, removable, debug } = op.traits;
-  return !(pure || removable || debug || op.name === 'br' || op.name === 'switch');
+  return !(hasNoEffect(op) || op.name === 'br' || op.name === 'switch');
 }
 
 /** Whether control surely goes on to the next instruction, unless the program's behaviour is undefined. */
 export function alwaysContinues(op: Operation): boolean {
-  const { pure, removable, debug } = op.traits;
-  if (pure || removable || debug || isLifetimeMarker(op)) return true;
-  return op.name === 'store' && isUnordered(op);
+  return hasNoEffect(op) || isLifetimeMarker(op) || (op.name === 'store' && isUnordered(op));
 }
 
 /** Up to LLVM 14, a constant expression can divide, and so trap where it is used. */
 export function mayTrap(value: Value): boolean {
-  return formOf(value) !== undefined && /\b[su](div|rem) /.test(String(value));
+  return value instanceof LlvmConstant && (DIVISIONS.has(value.opcode!) || value.elements.some(mayTrap));
 }
 
 /** Whether it is floating-point arithmetic in a function that may change the rounding mode, or read the status flags. */
 export function isStrictFloat(op: Operation): boolean {
-  const isFloat = /^(f(add|sub|mul|div|rem|cmp|p\w+)|[su]itofp)$/.test(op.name);
-  return isFloat && LlvmFunction.of(op.parent)?.hasAttribute('strictfp') === true;
+  return FLOAT_ARITHMETIC.has(op.name) && LlvmFunction.of(op.parent)?.hasAttribute('strictfp') === true;
 }
 
 /**
@@ -64,7 +73,7 @@ export function isSpeculatable(op: Operation): boolean {
 
 /** An address, as a constant number of bytes from a pointer. */
 export interface Address {
-  /** The pointer that is left once the constant steps have been taken off. */
+  /** The pointer that is left once the constant offsets have been taken off. */
   readonly base: Value;
   /** How far the address lies after `base`. It is negative if it lies before. */
   readonly bytes: bigint;
@@ -79,7 +88,7 @@ export function addressOf(access: MemoryAccess): Address {
   const layout = DataLayout.of(op);
   let base = pointer;
   let bytes = 0n;
-  for (let step = 0; step < MAX_STEPS && base.definition?.attribute('inbounds'); step++) {
+  for (let count = 0; count < MAX_FOLLOWED && base.definition?.attribute('inbounds'); count++) {
     const offset = layout.offsetOf(base.definition);
     if (offset === undefined || offset.scaled.length > 0) break;
     base = base.definition.operand(0);
@@ -91,7 +100,7 @@ export function addressOf(access: MemoryAccess): Address {
 /** The pointer that another was computed from, as far back as `getelementptr`s are followed. */
 function originOf(pointer: Value): Value {
   let origin = pointer;
-  for (let step = 0; step < MAX_STEPS && origin.definition?.name === 'getelementptr'; step++)
+  for (let count = 0; count < MAX_FOLLOWED && origin.definition?.name === 'getelementptr'; count++)
     origin = origin.definition.operand(0);
   return origin;
 }
@@ -113,7 +122,7 @@ function excludes(own: MemoryAccess, other: MemoryAccess): boolean {
   if (origin.definition?.name === 'alloca') return true;
   // `noalias` speaks only of memory that is written.
   if (!(origin instanceof Argument) || !(own.isStore || other.isStore)) return false;
-  return findAttribute(origin.attribute('attributes'), 'noalias') !== undefined;
+  return includesAttribute(origin.attribute('attributes'), 'noalias');
 }
 
 /**

@@ -4,17 +4,17 @@
  */
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
+import { words } from '../../ir/text/words.js';
 import type { Value } from '../../ir/value.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
-import { Call } from '../ir/call.js';
+import { nonDebugUses } from '../debug-info.js';
+import { Call, isCallee } from '../ir/call.js';
 import { formOf } from '../ir/constants.js';
 import { hasLocalLinkage, isDeclaration, isInterposable, linkageOf, LlvmFunction } from '../ir/globals.js';
-import { isLifetimeMarker } from './effects.js';
+import { hasNoEffect, isLifetimeMarker } from './effects.js';
 
 /** A back end sees through these on the way from a call to the `ret` of its result. */
-const REPACKING: ReadonlySet<string> = new Set(
-  'phi bitcast ptrtoint inttoptr trunc extractvalue insertvalue'.split(' '),
-);
+const REPACKING: ReadonlySet<string> = new Set(words('phi bitcast ptrtoint inttoptr trunc extractvalue insertvalue'));
 /** These may hand on a result unchanged too, but they take an instruction, or hide where it came from. */
 const OBSCURING: ReadonlySet<string> = new Set(['freeze', 'zext', 'sext']);
 
@@ -40,8 +40,7 @@ function pathToReturn(call: Operation): Operation[] | undefined {
 }
 
 function isIdle(op: Operation): boolean {
-  if (op.traits.debug || op.name === 'phi' || isLifetimeMarker(op)) return true;
-  return op.name !== 'call' && (op.traits.pure === true || op.traits.removable === true);
+  return op.name === 'call' ? op.traits.debug === true || isLifetimeMarker(op) : hasNoEffect(op);
 }
 
 /** Whether the `ret` that ends the path gives nothing, or what the call gave. */
@@ -53,9 +52,8 @@ function returnsOutcome(call: Call, path: readonly Operation[]): boolean {
     if (handsOn && op.operands.some((operand) => outcomes.has(operand))) outcomes.add(op.result);
   }
   const [returned] = path.at(-1)!.operands;
-  return (
-    returned === undefined || outcomes.has(returned) || formOf(returned) === 'undef' || formOf(returned) === 'poison'
-  );
+  if (returned === undefined || outcomes.has(returned)) return true;
+  return formOf(returned) === 'undef' || formOf(returned) === 'poison';
 }
 
 /** Whether a back end may compile this instruction as a jump to another function. */
@@ -63,7 +61,7 @@ export function mayBeJump(op: Operation): boolean {
   const marker = op.attribute('tail');
   if (marker !== 'tail' && marker !== 'musttail') return false;
   const call = Call.of(op)!;
-  if (formOf(call.callee) === 'asm' || call.calleeName?.startsWith('llvm.')) return false;
+  if (call.assembly || call.isIntrinsic) return false;
   const path = pathToReturn(op);
   return path !== undefined && returnsOutcome(call, path);
 }
@@ -114,11 +112,7 @@ export function mayLoopByJumps(fn: Operation): boolean {
 }
 
 function mayBeJumpedTo(fn: Operation): boolean {
-  if (!hasLocalLinkage(fn)) return true;
-  return fn.result.uses.some(({ user, index, role }) => {
-    const isCallee = Call.of(user) !== undefined && index === user.operandCount - 1;
-    return role !== 'debug' && (!isCallee || mayBeJump(user));
-  });
+  return !hasLocalLinkage(fn) || nonDebugUses(fn.result).some((use) => !isCallee(use) || mayBeJump(use.user));
 }
 
 /** Whether the body in the module is the one that runs. Another copy of an inline function may be compiled otherwise. */

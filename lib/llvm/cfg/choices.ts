@@ -7,7 +7,8 @@ import { isSpeculatable, mayTrap } from '../analysis/effects.js';
 import { integerOf } from '../ir/constants.js';
 import { LlvmFunction } from '../ir/globals.js';
 import { Comparison, ConditionalBranch, Phi, Switch } from '../ir/instructions.js';
-import { typeOf } from '../ir/types.js';
+import { isEquality } from '../ir/integer-semantics.js';
+import { isScalar, typeOf } from '../ir/types.js';
 import { hasLoopHints } from '../promises/loop-hints.js';
 import { promises } from '../promises/promises.js';
 import { bodyOf, builderBefore, forgetEdge, hasAddressTaken, solePredecessorOf } from './edges.js';
@@ -21,11 +22,12 @@ function keepsBranches(block: Block): boolean {
   return LlvmFunction.of(block.parent)!.hasAttribute('optforfuzzing');
 }
 
-/** Whether a block is entered from one place, and goes on to one. */
-function isArm(block: Block): boolean {
-  const passesOn = block.last!.traits.branch === true && solePredecessorOf(block) !== undefined;
-  return passesOn && block.first!.name !== 'phi' && !hasAddressTaken(block);
+/** Whether a block is entered along one edge, and in no other way, and takes no value from that edge. */
+function hasOneWayIn(block: Block): boolean {
+  return solePredecessorOf(block) !== undefined && block.first!.name !== 'phi' && !hasAddressTaken(block);
 }
+
+const isArm = (block: Block): boolean => block.last!.traits.branch === true && hasOneWayIn(block);
 
 /** Where the two sides of a branch meet, if each goes there at once or through an arm. */
 function joinOf({ whenTrue, whenFalse }: ConditionalBranch): Block | undefined {
@@ -35,7 +37,7 @@ function joinOf({ whenTrue, whenFalse }: ConditionalBranch): Block | undefined {
   return afterFalse === whenTrue ? afterFalse : undefined;
 }
 
-const isSelectable = (value: Value): boolean => /^(integer|pointer|float)$/.test(typeOf(value).kind) && !mayTrap(value);
+const isSelectable = (value: Value): boolean => isScalar(typeOf(value)) && !mayTrap(value);
 
 /** Turns an `if` whose arms are cheap and harmless into selects. */
 export function formSelects(block: Block): void {
@@ -103,7 +105,7 @@ function dispatchOf(terminator: Operation): Dispatch | undefined {
   const branch = ConditionalBranch.of(terminator);
   const test = Comparison.of(branch?.condition.definition);
   if (branch === undefined || test === undefined) return Switch.of(terminator);
-  if ((test.predicate !== 'eq' && test.predicate !== 'ne') || integerOf(test.right) === undefined) return undefined;
+  if (!isEquality(test.predicate) || integerOf(test.right) === undefined) return undefined;
   const destination = test.predicate === 'eq' ? branch.whenTrue : branch.whenFalse;
   const defaultDestination = test.predicate === 'eq' ? branch.whenFalse : branch.whenTrue;
   return { condition: test.left, cases: [{ value: test.right, destination }], defaultDestination };
@@ -129,15 +131,9 @@ function testOneValue(first: Dispatch, second: Dispatch, secondBlock: Block): bo
 export function formSwitch(block: Block): void {
   const first = dispatchOf(block.last!);
   const next = first?.defaultDestination;
-  if (first === undefined || next === undefined || next === block || next.first!.name === 'phi') return;
+  if (first === undefined || next === undefined || next === block || !hasOneWayIn(next)) return;
   const second = dispatchOf(next.last!);
-  if (
-    second === undefined ||
-    !testOneValue(first, second, next) ||
-    solePredecessorOf(next) === undefined ||
-    hasAddressTaken(next)
-  )
-    return;
+  if (second === undefined || !testOneValue(first, second, next)) return;
   if (!onlyDispatches(next) || keepsBranches(block)) return;
   // One switch could not say which of its edges a loop's hints are for.
   if (!hasLoopHints(block.last!) && !hasLoopHints(next.last!)) joinDispatches(block, first, second);

@@ -6,9 +6,9 @@ import type { Operation } from '../../ir/operation.js';
 import type { Region } from '../../ir/region.js';
 import { operationsIn } from '../../ir/walk.js';
 import { alwaysContinues, isLifetimeMarker } from '../analysis/effects.js';
-import { catchesFaults } from '../analysis/faults.js';
+import { catchesFaults } from '../analysis/frame.js';
 import { Call } from '../ir/call.js';
-import { Constants, integerOf } from '../ir/constants.js';
+import { integerOf, poisonFor } from '../ir/constants.js';
 import { LlvmFunction } from '../ir/globals.js';
 import { ConditionalBranch, Switch } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
@@ -62,8 +62,7 @@ function eraseUnlessAddressed(unreachable: readonly Block[], live: NodeNumbers<B
 function eraseDeadBlocks(dead: readonly Block[], live: NodeNumbers<Block>): void {
   for (const block of dead) for (const next of block.successors) if (live.has(next)) forgetEdge(block, next);
   for (const { soleResult: result } of operationsIn(dead)) {
-    if (result?.users.some((user) => live.has(user.block!)))
-      result.replaceAllUsesWith(Constants.of(result.context).poison(typeOf(result)));
+    if (result?.users.some((user) => live.has(user.block!))) result.replaceAllUsesWith(poisonFor(result));
   }
   eraseBlocks(dead);
 }
@@ -124,7 +123,7 @@ export function trimUnreachable(block: Block): void {
 /** A token has no poison to stand in for it. */
 function holdsNoToken(first: Operation): boolean {
   for (let op: Operation | null = first; op !== null; op = op.next)
-    if (op.results[0]?.type.text === 'token') return false;
+    if (op.soleResult && typeOf(op.soleResult).kind === 'token') return false;
   return true;
 }
 

@@ -1,11 +1,12 @@
-/* Edits to control flow that keep phis in step. */
+/* Edits to control flow that keep phis right. */
 import { EditError } from '../../core/stream/edit-error.js';
 import type { Block } from '../../ir/block.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import { Operation } from '../../ir/operation.js';
+import type { Type } from '../../ir/type.js';
 import type { Value } from '../../ir/value.js';
 import { LlvmBuilder } from '../builder/llvm-builder.js';
-import { Constants, integerOf } from '../ir/constants.js';
+import { integerOf, poisonFor } from '../ir/constants.js';
 import { llvm } from '../ir/dialect.js';
 import { Phi, Switch } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
@@ -27,10 +28,9 @@ export function hasAddressTaken(block: Block): boolean {
 export function solePredecessorOf(block: Block): Block | undefined {
   let predecessor: Block | undefined;
   for (let use = block.firstUse; use !== null; use = use.next) {
-    const { user } = use;
-    if (use.role !== 'successor' || user.next !== null || user.name === 'phi') continue;
+    if (!use.isEdge) continue;
     if (predecessor !== undefined) return undefined;
-    predecessor = user.block!;
+    predecessor = use.user.block!;
   }
   return predecessor;
 }
@@ -52,9 +52,18 @@ export function bodyOf(block: Block, limit: number): Operation[] | undefined {
   return body;
 }
 
+export function returnsIn(blocks: readonly Block[]): Operation[] {
+  return blocks.map((block) => block.last!).filter((op) => op.name === 'ret');
+}
+
 /** Whether the edges out of a block can be turned elsewhere freely. */
 export function endsInBranch(block: Block): boolean {
   return block.last!.name === 'br' || block.last!.name === 'switch';
+}
+
+/** Whether the edges out of a block lead to addresses, so that no block can be put on them. */
+export function hasFixedEdges(block: Block): boolean {
+  return block.last!.name === 'indirectbr' || block.last!.name === 'callbr';
 }
 
 /** Gives where a conditional branch or a switch goes for a value of its condition; undefined unless that is a number. */
@@ -68,6 +77,14 @@ export function destinationsOf(terminator: Operation): (condition: Value | undef
     cases ??= new Map(choice.cases.map(({ value, destination }) => [value, destination]));
     return cases.get(condition!) ?? choice.defaultDestination;
   };
+}
+
+/** Puts a phi without entries first in a block. */
+export function insertPhi(block: Block, type: Type, name: string | undefined): Operation {
+  const phi = Operation.create(block.context, llvm, 'phi', { resultTypes: [type] });
+  phi.result.setName(name);
+  InsertionPoint.atStart(block).insert(phi);
+  return phi;
 }
 
 /** To keep a phi's entries in order, at most this many are shifted. Beyond that, the last entry fills the gap. */
@@ -88,14 +105,6 @@ export function forgetEdge(from: Block, to: Block): void {
     op.setSuccessor(index, op.successor(last));
     phi.removeEntry(last);
   }
-}
-
-/** Says in the phis of `to` that its edges from `from` now come from `instead`. */
-export function renameEdge(from: Block, to: Block, instead: Block): void {
-  from.replaceUsesWithIf(
-    instead,
-    (use) => use.user.name === 'phi' && use.user.block === to && use.role === 'successor',
-  );
 }
 
 /**
@@ -121,19 +130,15 @@ export function replaceTerminator(terminator: Operation, target: Block | null): 
 
 /** Erases an operation that never runs. Its uses become poison. */
 export function eraseWithUses(op: Operation): void {
-  if (op.isUsed) op.result.replaceAllUsesWith(Constants.of(op.context).poison(typeOf(op.result)));
+  if (op.isUsed) op.result.replaceAllUsesWith(poisonFor(op.result));
   op.erase();
 }
 
 /** Turns a `call` into an `invoke`, or the other way round, in its place. The caller mends the blocks around it. */
 export function recreateCall(op: Operation, name: 'call' | 'invoke', successors: readonly Block[]): void {
   const { attributes, operands, results } = op;
-  const copy = Operation.create(op.context, llvm, name, {
-    operands,
-    successors,
-    attributes,
-    resultTypes: results.map(typeOf),
-  });
+  const resultTypes = results.map(typeOf);
+  const copy = Operation.create(op.context, llvm, name, { operands, successors, attributes, resultTypes });
   promises.forReplace(op, copy);
   copy.insertBefore(op);
   if (results.length > 0) {

@@ -83,7 +83,7 @@ function along(value: Value, block: Block, predecessor: Block): Value {
 }
 
 /** Whether all that uses the results of `ops` is in their block, or is a phi entry for an edge out of it. */
-function staysLocal(ops: readonly Operation[], block: Block): boolean {
+function staysLocal(ops: readonly (Phi | Operation)[], block: Block): boolean {
   for (const op of ops) {
     for (let use = op.result.firstUse; use !== null; use = use.next) {
       if (use.role === 'debug') continue;
@@ -137,12 +137,6 @@ function successorIndices(terminator: Operation, target: Block): number[] {
 
 const isEmpty = (block: Block): boolean => block.last!.traits.branch === true && firstReal(block) === block.last;
 
-function phisOf(block: Block): Operation[] {
-  const phis: Operation[] = [];
-  for (let op = block.first; op?.name === 'phi'; op = op.next) phis.push(op);
-  return phis;
-}
-
 function isLoopHeader(block: Block): boolean {
   const { predecessors } = block;
   return predecessors.length > 1 && predecessors.some((each) => dominatorsOf(block.region!).dominates(block, each));
@@ -152,7 +146,7 @@ function isLoopHeader(block: Block): boolean {
 export function skipEmptyBlock(block: Block): void {
   if (!isEmpty(block) || hasAddressTaken(block)) return;
   const target = block.last!.successor(0);
-  if (runsIntoEmptyLoop(block) || !staysLocal(phisOf(block), block) || keepsLoopsApart(block, target)) return;
+  if (runsIntoEmptyLoop(block) || !staysLocal(Phi.allIn(block), block) || keepsLoopsApart(block, target)) return;
   for (const predecessor of new Set(block.predecessors)) {
     if (endsInBranch(predecessor) || (predecessor.last!.name === 'invoke' && target.first!.name !== 'phi'))
       bypass(predecessor, block, target);
@@ -196,7 +190,7 @@ export function threadConstants(block: Block): void {
 function threadDecision(block: Block, condition: Value): void {
   const body = bodyOf(block, 1);
   if (!body?.every((op) => op === condition.definition && op.name === 'icmp')) return;
-  if (!staysLocal([...phisOf(block), ...body], block) || hasAddressTaken(block)) return;
+  if (!staysLocal([...Phi.allIn(block), ...body], block) || hasAddressTaken(block)) return;
 
   const destinationFor = destinationsOf(block.last!);
   const outcomes = [...new Set(block.predecessors)].filter(endsInBranch).flatMap((predecessor) => {

@@ -4,11 +4,10 @@ import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { Operation } from '../../ir/operation.js';
 import { Phi } from '../ir/instructions.js';
 import { PADS } from '../ir/opcodes.js';
-import { hasLoopHints, headersAmong } from '../promises/loop-hints.js';
-import { builderBefore, firstReal } from './edges.js';
+import { copyLoopHints, dropLoopHints, hasLoopHints, headersAmong } from '../promises/loop-hints.js';
+import { builderBefore, firstReal, hasFixedEdges } from './edges.js';
 
 const ACTION = 'split an edge of';
-const HINTS = '!llvm.loop';
 
 /**
  * Puts a new block on the edge to a terminator's successor number `index`, mends phis and loop hints, and returns the
@@ -21,8 +20,7 @@ export function splitEdge(terminator: Operation, index: number, name?: string): 
   if (!terminator.traits.terminator) refuse('invalid-argument', ACTION, terminator, 'it is not a terminator');
   const source = terminator.block!;
   const target = terminator.successor(index);
-  if (terminator.name === 'indirectbr' || terminator.name === 'callbr' || PADS.has(firstReal(target).name))
-    return undefined;
+  if (hasFixedEdges(source) || PADS.has(firstReal(target).name)) return undefined;
 
   const middle = new Block(terminator.context, { name });
   terminator.context.batch(() => {
@@ -40,6 +38,6 @@ export function splitEdge(terminator: Operation, index: number, name?: string): 
 function handOnHints(terminator: Operation, jump: Operation): void {
   const closesLoop = (op: Operation): boolean => headersAmong(op.successors, op.block!).length > 0;
   if (!closesLoop(jump)) return;
-  jump.setAttribute(HINTS, terminator.attribute(HINTS));
-  if (!closesLoop(terminator)) terminator.setAttribute(HINTS, undefined);
+  copyLoopHints(terminator, jump);
+  if (!closesLoop(terminator)) dropLoopHints(terminator);
 }

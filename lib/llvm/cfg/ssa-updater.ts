@@ -3,18 +3,20 @@ import { dominatorsOf } from '../../ir/analysis/cache.js';
 import type { DominatorTree } from '../../ir/analysis/dominators.js';
 import type { Block } from '../../ir/block.js';
 import { checkAttached, checkPartner, describe, refuse } from '../../ir/checks.js';
-import { InsertionPoint } from '../../ir/insertion-point.js';
-import { Operation } from '../../ir/operation.js';
+import type { Operation } from '../../ir/operation.js';
 import type { Region } from '../../ir/region.js';
 import { planReplacement } from '../../ir/replace.js';
 import type { Type } from '../../ir/type.js';
 import type { Use } from '../../ir/use.js';
 import type { Value } from '../../ir/value.js';
 import { Constants } from '../ir/constants.js';
-import { llvm } from '../ir/dialect.js';
 import { Phi } from '../ir/instructions.js';
 import type { LlvmType } from '../ir/types.js';
+import { insertPhi } from './edges.js';
 import { iteratedFrontier } from './frontiers.js';
+
+const NOT_FOR_PHIS: ReadonlySet<string> = new Set(['void', 'label', 'metadata', 'token', 'function']);
+const FINDING = 'find a value in';
 
 /** The control flow as it was at the first question. */
 interface Flow {
@@ -46,7 +48,7 @@ export class SsaUpdater {
     private readonly name?: string,
   ) {
     const kind = (type as LlvmType | undefined)?.kind;
-    if (kind === undefined || /^(void|label|metadata|token|function)$/.test(kind))
+    if (kind === undefined || NOT_FOR_PHIS.has(kind))
       throw new EditError('type-mismatch', `a phi cannot have type ${type}`);
   }
 
@@ -69,7 +71,7 @@ export class SsaUpdater {
 
   /** The value with which control enters a block, whatever the block itself defines. */
   valueAtStart(block: Block): Value {
-    checkPartner(block, 'find a value in', block, 'block');
+    checkPartner(block, FINDING, block, 'block');
     return this.type.context.batch(() => {
       const value = this.findOrInsert(block);
       for (let phi = this.unfilled.pop(); phi !== undefined; phi = this.unfilled.pop()) {
@@ -129,9 +131,7 @@ export class SsaUpdater {
   private findOrInsert(block: Block): Value {
     const found = this.find(block);
     if (found.kind !== 'block') return found;
-    const op = Operation.create(found.context, llvm, 'phi', { resultTypes: [this.type] });
-    op.result.setName(this.name);
-    InsertionPoint.atStart(found).insert(op);
+    const op = insertPhi(found, this.type, this.name);
     this.latestPhi = op;
     this.startValues.set(found, op.result);
     this.unfilled.push(Phi.of(op)!);
@@ -157,23 +157,17 @@ export class SsaUpdater {
   }
 
   private flowAround(block: Block): Flow {
-    checkAttached(block, block.region, 'find a value in');
+    checkAttached(block, block.region, FINDING);
     if (this.flow === undefined) {
       const stranger = [...this.definitions.keys()].find((each) => each.region !== block.region);
-      if (stranger)
-        refuse('invalid-argument', 'find a value in', block, `${describe(stranger)} is not in its function`);
+      if (stranger) refuse('invalid-argument', FINDING, block, `${describe(stranger)} is not in its function`);
       const tree = dominatorsOf(block.region!);
       this.flow = { tree, edges: edgesOf(block.region!), joins: iteratedFrontier(tree, this.definitions.keys()) };
     }
     if (this.flow.tree.region !== block.region)
-      refuse('invalid-argument', 'find a value in', block, 'the variable is in another function');
+      refuse('invalid-argument', FINDING, block, 'the variable is in another function');
     if (this.wasReverted || !isCurrent(this.flow))
-      refuse(
-        'conflict',
-        'find a value in',
-        block,
-        'its function has changed since the last question, so make a new updater',
-      );
+      refuse('conflict', FINDING, block, 'its function has changed since the last question, so make a new updater');
     return this.flow;
   }
 }

@@ -1,13 +1,11 @@
 /* What the attributes of two functions mean for inlining one into the other. */
-import { functionAttributesOf, keyOf } from '../ir/function-attributes.js';
+import { functionAttributesOf, isUnsplitCoroutine, keyOf } from '../ir/function-attributes.js';
 import type { LlvmFunction } from '../ir/globals.js';
-import { mergeVectorWidth, passVectorsAlike, TUNED_FOR, VECTOR_WIDTH } from './vector-passing.js';
+import { mergeVectorWidth, passVectorsAlike, VECTOR_WIDTH } from './vector-passing.js';
 
 /** These ask for code on entry to the function or on leaving it, or for none, so its body must stay in it. */
 const OWN_FRAME: ReadonlySet<string> = new Set([
   'naked',
-  'presplitcoroutine',
-  '"coroutine.presplit"',
   '"aarch64_new_za"',
   '"aarch64_new_zt0"',
   '"aarch64_pstate_za_new"',
@@ -41,22 +39,21 @@ const BINDING: ReadonlySet<string> = new Set([
 const NOT_BINDING: ReadonlySet<string> = new Set([
   VECTOR_WIDTH,
   '"frame-pointer"',
-  TUNED_FOR,
+  '"tune-cpu"',
   '"stack-protector-buffer-size"',
 ]);
 
 /** Whether a function's attributes, or data in front of its code, tie its body to it. */
 export function needsOwnFrame({ op, personality }: LlvmFunction): boolean {
   const hasPrefixOrPrologue = op.operandCount > (personality ? 1 : 0);
-  return hasPrefixOrPrologue || functionAttributesOf(op).some((each) => OWN_FRAME.has(keyOf(each)!));
+  const isTied = (attribute: string): boolean => OWN_FRAME.has(keyOf(attribute)!);
+  return hasPrefixOrPrologue || isUnsplitCoroutine(op) || functionAttributesOf(op).some(isTied);
 }
 
 /** Whether code means the same, and is protected in the same way, in either function. */
 export function areCompiledAlike(caller: LlvmFunction, callee: LlvmFunction): boolean {
-  const haveOneCollector = caller.op.attribute('gc') === callee.op.attribute('gc');
-  return (
-    haveOneCollector && bindingAttributes(caller) === bindingAttributes(callee) && passVectorsAlike(caller, callee)
-  );
+  if (caller.op.attribute('gc') !== callee.op.attribute('gc')) return false;
+  return bindingAttributes(caller) === bindingAttributes(callee) && passVectorsAlike(caller, callee);
 }
 
 function bindingAttributes({ op }: LlvmFunction): string {

@@ -3,8 +3,9 @@ import type { Value } from '../../ir/value.js';
 import { DataLayout, type TypeLayout } from '../analysis/data-layout.js';
 import { builderBefore } from '../cfg/edges.js';
 import { intrinsic } from '../debug-info.js';
+import { attributeOf } from '../ir/attributes.js';
 import type { Call } from '../ir/call.js';
-import { findAttribute } from '../ir/function-attributes.js';
+import { alignmentIn } from '../ir/function-attributes.js';
 import { LlvmFunction, moduleOf } from '../ir/globals.js';
 import { typeOf, Types, type LlvmType } from '../ir/types.js';
 import { parseType } from '../syntax/type-reader.js';
@@ -28,9 +29,8 @@ export function byValueType(call: Call, index: number): { type: LlvmType; layout
 export function copyArgument(call: Call, index: number): Value {
   const { op } = call;
   const { type, layout } = byValueType(call, index)!;
-  const atCall = call.argumentAttribute(index, 'align');
-  const atCallee = findAttribute(call.calledFunction!.parameterAttributes(index), 'align');
-  const align = Math.max(layout.align, bytesIn(atCall), bytesIn(atCallee));
+  const atCall = alignmentIn(attributeOf(op, 'parameterAttributes')?.[index]);
+  const align = Math.max(layout.align, atCall, alignmentIn(call.calledFunction!.parameterAttributes(index)));
   const frame = builderBefore(LlvmFunction.of(op.parent)!.entry!.first!);
   frame.location = undefined;
   const slot = frame.alloca(type, { align });
@@ -41,9 +41,4 @@ export function copyArgument(call: Call, index: number): Value {
   const args = [slot, op.operand(index), constants.integer(types.i64, layout.size), constants.boolean(false)];
   builder.call(intrinsic(op, 'llvm.memcpy.p0.p0.i64', types.function(types.void, args.map(typeOf))), args);
   return slot;
-}
-
-/** An alignment is written as `8` or `(8)`. */
-function bytesIn(alignment: string | undefined): number {
-  return Number(alignment?.match(/\d+/)?.[0] ?? 1);
 }

@@ -1,12 +1,13 @@
 /* Which calls are worth an attempt. Whether an attempt is kept is decided by the cost alone. */
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { codeSize } from '../analysis/code-size.js';
 import { frameSizeOf } from '../analysis/frame.js';
-import { Call } from '../ir/call.js';
+import { nonDebugUses } from '../debug-info.js';
+import { callsMadeBy, type Call } from '../ir/call.js';
 import { isGlobal } from '../ir/constants.js';
-import { comdatOf, isDiscardable, LlvmFunction, membersOf } from '../ir/globals.js';
+import { comdatOf, isDiscardable, membersOf, type LlvmFunction } from '../ir/globals.js';
+import { groupBy } from '../ir/group-by.js';
 import { recursiveGlobals } from './call-graph.js';
 import { whyNotInlinable } from './legality.js';
 
@@ -42,14 +43,7 @@ export function isKnown(value: Value): boolean {
 
 /** The direct calls in a function to functions that have a body, in order. */
 export function callsIn(caller: Operation): Call[] {
-  return operationsIn(blocksOf(caller))
-    .flatMap((op) => Call.of(op) ?? [])
-    .filter((call) => call.calledFunction?.entry);
-}
-
-/** The direct calls of a function. */
-export function callsOf({ address }: LlvmFunction): Call[] {
-  return address.users.flatMap((user) => Call.of(user) ?? []).filter((call) => call.callee === address);
+  return callsMadeBy(caller).filter((call) => call.calledFunction?.entry);
 }
 
 /**
@@ -65,8 +59,8 @@ export function middleFirst(calls: readonly Call[]): readonly Call[] {
 
 /** The heuristics for one run over a module. What needs a scan of the module is worked out once. */
 export class Heuristics {
-  private readonly crowded = new Set<Operation>();
-  private readonly comdatSizes = new Map<string, number>();
+  private readonly crowded: ReadonlySet<Operation>;
+  private readonly comdats: ReadonlyMap<string, readonly Operation[]>;
   /** For each function, the most times that any of its code has been copied on its way there. */
   private readonly copyCounts = new Map<Operation, number>();
   private recursive: ReadonlySet<Operation> | undefined;
@@ -75,11 +69,9 @@ export class Heuristics {
     private readonly module: Operation,
     private readonly limit: number,
   ) {
-    for (const op of membersOf(module)) {
-      if (callsIn(op).length > MAX_ATTEMPTS_PER_CALLER) this.crowded.add(op);
-      const comdat = comdatOf(op);
-      if (comdat !== undefined) this.comdatSizes.set(comdat, (this.comdatSizes.get(comdat) ?? 0) + 1);
-    }
+    const members = membersOf(module);
+    this.crowded = new Set(members.filter((op) => callsIn(op).length > MAX_ATTEMPTS_PER_CALLER));
+    this.comdats = groupBy(members, comdatOf);
   }
 
   /** Whether a function has too many calls to give each an attempt in place. */
@@ -90,17 +82,16 @@ export class Heuristics {
   /** Whether a function can be erased once it is unused. The linker keeps or drops a comdat whole. */
   isDisposable({ op }: LlvmFunction): boolean {
     const comdat = comdatOf(op);
-    return isDiscardable(op) && (comdat === undefined || this.comdatSizes.get(comdat) === 1);
+    return isDiscardable(op) && (comdat === undefined || this.comdats.get(comdat)?.length === 1);
   }
 
   /** Whether the callee can be erased once these calls of it are gone. */
   frees(callee: LlvmFunction, calls: readonly Call[]): boolean {
-    if (!this.isDisposable(callee)) return false;
-    return callee.address.uses.filter((use) => use.role !== 'debug').length === calls.length;
+    return this.isDisposable(callee) && nonDebugUses(callee.address).length === calls.length;
   }
 
   /** Whether to try these calls of one callee together. `freesCallee` says that the callee would go with them. */
-  isWorthTrying(calls: readonly Call[], freesCallee: boolean): boolean {
+  isWorthTrying(calls: readonly Call[], { freesCallee = false } = {}): boolean {
     // The size comes first, since it is known without a look at the callee's body.
     return this.isWithinLimit(calls, freesCallee) && calls.every((call) => this.allows(call));
   }

@@ -4,14 +4,13 @@ import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { operationsIn } from '../../ir/walk.js';
 import { jumpsIn } from '../analysis/tail-calls.js';
-import { builderBefore, forgetEdge } from '../cfg/edges.js';
+import { builderBefore, forgetEdge, returnsIn } from '../cfg/edges.js';
 import { splitEdge } from '../cfg/split-edge.js';
 import { InlinedMetadata } from '../debug-info.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
-import { Constants } from '../ir/constants.js';
+import { poisonFor } from '../ir/constants.js';
 import { LlvmFunction } from '../ir/globals.js';
-import { typeOf } from '../ir/types.js';
 import { promises } from '../promises/promises.js';
 import { mergeAttributes } from './attributes.js';
 import { copyArgument, isByValue } from './by-value.js';
@@ -34,12 +33,12 @@ function inlineChecked(call: Call): void {
   const callee = call.calledFunction!;
   const keepsReturns = canPassOnJumps(call) && jumpsIn(callee.op).length > 0;
   const { blocks, slots } = copyBody(call, caller, callee);
-  const returns = keepsReturns ? [] : returnsOf(blocks);
+  const returns = keepsReturns ? [] : returnsIn(blocks);
   for (const exit of returns) for (const slot of slots) markLifetime('end', slot, exit);
   mergeAttributes(caller, callee);
   if (callee.personality && !caller.personality) {
     caller.op.insertOperand(caller.op.operandCount, callee.personality);
-    caller.op.setAttribute('operandRoles', [caller.op.attribute('operandRoles') ?? [], 'personality'].flat());
+    caller.op.setAttribute('operandRoles', [...(attributeOf(caller.op, 'operandRoles') ?? []), 'personality']);
   }
   // A body that runs straight through needs no new blocks, which spares the caller's analyses.
   if (blocks.length === 1 && returns.length === 1 && call.op.name === 'call') splice(blocks[0], call.op);
@@ -85,10 +84,6 @@ function adaptPromises(blocks: readonly Block[], call: Call, callee: LlvmFunctio
   }
 }
 
-function returnsOf(blocks: readonly Block[]): Operation[] {
-  return blocks.map((block) => block.last!).filter((op) => op.name === 'ret');
-}
-
 /** Replaces a call by the instructions of a block that returns. */
 function splice(body: Block, call: Operation): void {
   for (const op of body.operations.slice(0, -1)) op.moveBefore(call);
@@ -120,11 +115,10 @@ function branchThrough(body: readonly Block[], returns: readonly Operation[], ca
 
 /** The result of the call in `after`, where the returns meet. */
 function returnedValue(call: Operation, returns: readonly Operation[], after: Block): Value {
-  const type = typeOf(call.result);
-  if (returns.length === 0) return Constants.of(call.context).poison(type);
+  if (returns.length === 0) return poisonFor(call.result);
   if (returns.length === 1) return returns[0].operand(0);
   const builder = builderBefore(after.first!);
   builder.location = undefined;
   const entries = returns.map((each) => ({ value: each.operand(0), block: each.block! }));
-  return builder.phi(type, entries).result;
+  return builder.phi(call.result.type, entries).result;
 }

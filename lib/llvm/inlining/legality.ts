@@ -1,14 +1,15 @@
 import type { Operation } from '../../ir/operation.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { mayDefineSymbol } from '../analysis/assembly.js';
-import { catchesFaults } from '../analysis/faults.js';
+import { catchesFaults } from '../analysis/frame.js';
 import { isReturnedAsItIs, jumpsIn, mayBeJump } from '../analysis/tail-calls.js';
 import { firstReal, hasAddressTaken } from '../cfg/edges.js';
-import { isPlainLocation } from '../debug-info.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
+import { conventionOf, FRAME_ATTRIBUTES } from '../ir/function-attributes.js';
 import { findGlobal, isInterposable, LlvmFunction, moduleOf } from '../ir/globals.js';
 import { Alloca } from '../ir/instructions.js';
+import { isPlainLocation } from '../ir/locations.js';
 import { promises } from '../promises/promises.js';
 import { areCompiledAlike, needsOwnFrame } from './attributes.js';
 import { byValueType, isByValue } from './by-value.js';
@@ -43,7 +44,7 @@ const ENTRY_ONLY_INTRINSICS = ['llvm.localescape', 'llvm.gcroot', 'llvm.experime
 const TOKEN_SOURCES = ['llvm.experimental.convergence.entry', 'llvm.experimental.convergence.anchor'];
 
 /** Under these conventions a `tail` call in tail position takes no stack: always, or with `-tailcallopt`. */
-const TAIL_CONVENTIONS = /^(tailcc|swifttailcc|fastcc|ghccc|cc ?1[01])$/;
+const TAIL_CONVENTIONS = new Set(['tailcc', 'swifttailcc', 'fastcc', 'ghccc', 'cc10', 'cc 10', 'cc11', 'cc 11']);
 
 /** On x86, a function with a slot that is aligned further than this realigns its stack, and can then make no jump. */
 const STACK_ALIGNMENT = 16;
@@ -90,7 +91,7 @@ function whyCallStays(call: Call, caller: LlvmFunction, callee: LlvmFunction): s
   for (const [index, argument] of call.arguments.entries()) {
     // Only code that never runs can do this.
     if (argument.definition === op) return 'the call is its own argument';
-    if (['inalloca', 'preallocated', 'swifterror'].some((name) => call.argumentAttribute(index, name) !== undefined))
+    if (FRAME_ATTRIBUTES.some((name) => call.argumentAttribute(index, name) !== undefined))
       return "an argument lives in the call's frame";
     if (isByValue(call, index) && byValueType(call, index) === undefined) return 'a byval argument cannot be copied';
   }
@@ -128,12 +129,8 @@ function whyInnerCallStays(inner: Call, site: Call, caller: LlvmFunction): strin
   return undefined;
 }
 
-function conventionOf(op: Operation): string {
-  return String(op.attribute('callingConvention') ?? 'ccc');
-}
-
 function isGuaranteedTailCall(call: Operation): boolean {
-  return call.attribute('tail') === 'tail' && TAIL_CONVENTIONS.test(conventionOf(call)) && mayBeJump(call);
+  return call.attribute('tail') === 'tail' && TAIL_CONVENTIONS.has(conventionOf(call)) && mayBeJump(call);
 }
 
 function isOveraligned(op: Operation): boolean {

@@ -1,9 +1,8 @@
 import type { Block } from '../../ir/block.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
-import type { Operation } from '../../ir/operation.js';
+import { operationsIn } from '../../ir/walk.js';
 import { builderBefore, firstReal, recreateCall } from '../cfg/edges.js';
 import { Call } from '../ir/call.js';
-import { formOf } from '../ir/constants.js';
 import { Phi } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
 
@@ -19,14 +18,14 @@ export function isThrowingIntrinsic(call: Call): boolean {
 export function routeExceptions(blocks: readonly Block[], home: Block, handler: Block): void {
   const outerPad = firstReal(handler);
   const entering = Phi.allIn(handler).map((phi) => ({ phi, value: phi.valueFor(home)! }));
-  const operations = blocks.flatMap((block) => block.operations);
+  const operations = operationsIn(blocks);
 
   for (const op of operations) {
     if (op.name === 'landingpad') {
       // The personality decides at the first pad whether anything in the frame will catch.
       for (const clause of outerPad.operands) op.insertOperand(op.operandCount, clause);
       if (outerPad.attribute('cleanup')) op.setAttribute('cleanup', true);
-    } else if (op.name === 'call' && mayThrow(op)) {
+    } else if (op.name === 'call' && mayThrow(Call.of(op)!)) {
       const block = op.block!;
       const next = block.splitBefore(op.next!);
       block.last!.erase();
@@ -48,16 +47,13 @@ export function routeExceptions(blocks: readonly Block[], home: Block, handler: 
     return joined;
   });
   for (const resume of resumes) {
-    joins.forEach((joined, index) =>
-      joined.addEntry(entering[index]?.phi.valueFor(home) ?? resume.operand(0), resume.block!),
-    );
+    const values = [...entering.map(({ phi }) => phi.valueFor(home)!), resume.operand(0)];
+    joins.forEach((joined, index) => joined.addEntry(values[index], resume.block!));
     builder.at(InsertionPoint.before(resume), () => builder.br(body));
     resume.erase();
   }
 }
 
-function mayThrow(op: Operation): boolean {
-  const call = Call.of(op)!;
-  if (formOf(call.callee) === 'asm') return / unwind "/.test(String(call.callee));
-  return !call.hasAttribute('nounwind') && !call.calleeName?.startsWith('llvm.');
+function mayThrow(call: Call): boolean {
+  return call.assembly?.flags.includes('unwind') ?? !(call.hasAttribute('nounwind') || call.isIntrinsic);
 }

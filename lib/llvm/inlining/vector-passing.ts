@@ -2,14 +2,12 @@
  * On x86, a vector of 512 bits goes in one register if its function is tuned for those or says that it needs them, and
  * otherwise in two. So these attributes are part of how a function calls and is called.
  */
-import { blocksOf, operationsIn } from '../../ir/walk.js';
-import { Call } from '../ir/call.js';
-import { findFunctionAttribute } from '../ir/function-attributes.js';
+import { callsMadeBy } from '../ir/call.js';
+import { stringAttributeOf } from '../ir/function-attributes.js';
 import type { LlvmFunction } from '../ir/globals.js';
 import type { FunctionType, LlvmType } from '../ir/types.js';
 
 export const VECTOR_WIDTH = '"min-legal-vector-width"';
-export const TUNED_FOR = '"tune-cpu"';
 
 /** Vectors of up to this many bits are passed in one way. */
 const SETTLED_WIDTH = 256;
@@ -26,19 +24,18 @@ export function mergeVectorWidth(caller: LlvmFunction, callee: LlvmFunction): vo
 export function passVectorsAlike(caller: LlvmFunction, callee: LlvmFunction): boolean {
   const [callerIsWide, calleeIsWide] = [caller, callee].map((fn) => vectorWidthOf(fn) > SETTLED_WIDTH);
   if (calleeIsWide) return callerIsWide || !(hasWideVector(caller.type) || callsWithWideVector(caller));
-  const areTunedAlike = findFunctionAttribute(caller.op, TUNED_FOR) === findFunctionAttribute(callee.op, TUNED_FOR);
+  const areTunedAlike = stringAttributeOf(caller.op, 'tune-cpu') === stringAttributeOf(callee.op, 'tune-cpu');
   return (areTunedAlike && !callerIsWide) || !callsWithWideVector(callee);
 }
 
 /** A function that does not say may need vectors of any width. */
 function vectorWidthOf({ op }: LlvmFunction): number {
-  const digits = findFunctionAttribute(op, VECTOR_WIDTH)?.match(/\d+/)?.[0];
-  return digits === undefined ? Infinity : Number(digits);
+  const bits = parseInt(stringAttributeOf(op, 'min-legal-vector-width') ?? '', 10);
+  return Number.isNaN(bits) ? Infinity : bits;
 }
 
 function callsWithWideVector({ op }: LlvmFunction): boolean {
-  const calls = operationsIn(blocksOf(op)).flatMap((each) => Call.of(each) ?? []);
-  return calls.some((call) => !call.calleeName?.startsWith('llvm.') && hasWideVector(call.type));
+  return callsMadeBy(op).some((call) => !call.isIntrinsic && hasWideVector(call.type));
 }
 
 function hasWideVector({ returnType, parameters }: FunctionType): boolean {

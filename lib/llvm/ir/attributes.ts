@@ -20,7 +20,7 @@ export interface LlvmAttributes extends Readonly<Record<Flag, boolean>> {
   readonly align: number;
   /** What an `alloca` makes room for. */
   readonly allocatedType: LlvmType;
-  /** What a `getelementptr` steps through. */
+  /** What a `getelementptr` indexes. */
   readonly sourceType: LlvmType;
   /** The path of an `extractvalue` or an `insertvalue`. */
   readonly indices: readonly number[];

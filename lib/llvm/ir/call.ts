@@ -1,11 +1,14 @@
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
+import type { Use } from '../../ir/use.js';
 import type { Value } from '../../ir/value.js';
+import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { attributeOf } from './attributes.js';
-import { formOf } from './constants.js';
+import { LlvmConstant } from './constants.js';
 import {
   addFunctionAttribute,
   findAttribute,
+  FRAME_ATTRIBUTES,
   functionAttributesOf,
   memoryEffectOf,
   removeFunctionAttribute,
@@ -27,14 +30,6 @@ export class Call {
   /** A view of `op` if that is a `call`, an `invoke` or a `callbr`, and otherwise undefined. */
   static of(op: Operation | null | undefined): Call | undefined {
     return op && isCall(op) ? new Call(op) : undefined;
-  }
-
-  /** @internal Whether `op` is in a coroutine that has not been split, and so may resume on another thread. */
-  static mayChangeThread(op: Operation): boolean {
-    // LLVM 14 marks a coroutine with a string attribute.
-    return functionAttributesOf(op.parent ?? op).some((each) =>
-      /^(presplitcoroutine|"coroutine\.presplit")/.test(each),
-    );
   }
 
   /** Throws if the callee returns void. */
@@ -60,6 +55,19 @@ export class Call {
   /** The name of `calledFunction`, without its `@`. Undefined for an indirect call or an unnamed function. */
   get calleeName(): string | undefined {
     return this.calledFunction?.name;
+  }
+
+  /** @internal */
+  get isIntrinsic(): boolean {
+    return this.calleeName?.startsWith('llvm.') === true;
+  }
+
+  /** @internal Undefined unless it calls inline assembly. The `template` still has its escapes. */
+  get assembly(): { readonly flags: readonly string[]; readonly template: string } | undefined {
+    const callee = LlvmConstant.of(this.callee);
+    if (callee?.form !== 'asm') return undefined;
+    const [head, template] = callee.opening.split('"');
+    return { flags: head.trim().split(' ').slice(1), template };
   }
 
   /** How many arguments it passes. The callee and the operands of bundles do not count. */
@@ -132,12 +140,12 @@ export class Call {
   get memoryEffect(): 'none' | 'read' | 'write' {
     const { op, callee } = this;
     if (op.attribute('bundles') && this.bundleShapes.some(([tag]) => tag !== 'funclet')) return 'write';
-    if (formOf(callee) === 'asm' && String(callee).includes(' sideeffect ')) return 'write';
+    if (this.assembly?.flags.includes('sideeffect')) return 'write';
     const own = memoryEffectOf(op);
     const declared = callee.definition?.name === 'function' ? memoryEffectOf(callee.definition) : 'write';
     const effect = own === 'none' || declared === 'write' ? own : declared;
     // Those attributes speak of the callee. To pass an argument in memory is the call's own doing.
-    if (effect === 'write' || this.passesAny(['inalloca', 'preallocated', 'swifterror'])) return 'write';
+    if (effect === 'write' || this.passesAny(FRAME_ATTRIBUTES)) return 'write';
     return this.passesAny(['byval']) ? 'read' : effect;
   }
 
@@ -152,6 +160,21 @@ export class Call {
   private get bundleShapes(): readonly BundleShape[] {
     return attributeOf(this.op, 'bundles') ?? [];
   }
+}
+
+/** The calls in a function, in order. */
+export function callsMadeBy(fn: Operation): Call[] {
+  return operationsIn(blocksOf(fn)).flatMap((op) => Call.of(op) ?? []);
+}
+
+/** The direct calls of a function. */
+export function callsOf({ address }: LlvmFunction): Call[] {
+  return address.users.flatMap((user) => Call.of(user) ?? []).filter((call) => call.callee === address);
+}
+
+/** Whether a use is what a call calls, or is inside the constant that it calls. */
+export function isCallee({ user, index }: Use): boolean {
+  return isCall(user) && index === user.operandCount - 1;
 }
 
 /** Passes ask this of nearly every instruction, and to compare three names is faster than to look one up. */

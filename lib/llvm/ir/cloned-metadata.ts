@@ -4,10 +4,10 @@
  * subprograms of inlined functions stay shared.
  */
 import type { Operation } from '../../ir/operation.js';
-import type { Value } from '../../ir/value.js';
 import { Constants, LlvmConstant } from './constants.js';
 import { isDeclaration } from './globals.js';
 import { MetadataNode, type NodePart } from './metadata.js';
+import { nodesUsedBy } from './used-metadata.js';
 
 /** The kinds of node that can belong to one function. The empty kind is that of a tuple. */
 const LOCAL_KINDS: ReadonlySet<string> = new Set([
@@ -28,33 +28,19 @@ type Copies = ReadonlyMap<unknown, MetadataNode>;
 export function renewDebugInfo(copy: Operation): void {
   const subprogram = copy.name === 'function' ? copy.attribute('!dbg') : undefined;
   if (!(subprogram instanceof MetadataNode) || isDeclaration(copy)) return;
-  const operations = [copy, ...copy.walk()];
-  const copies = copyNodes(ownedNodes(subprogram, operations.flatMap(nodesNamedBy)));
-  for (const op of operations) useCopies(op, copies);
+  const copies = copyNodes(ownedNodes(copy, subprogram));
+  for (const op of [copy, ...copy.walk()]) useCopies(op, copies);
 }
 
-function metadataPartsOf(operand: Value): LlvmConstant['_parts'] {
-  const constant = LlvmConstant.of(operand);
-  return constant?.form === 'metadata' ? constant._parts : [];
-}
-
-function nodesNamedBy(op: Operation): MetadataNode[] {
-  return [...op.attributeList, ...op.operands.flatMap(metadataPartsOf)].filter((each) => each instanceof MetadataNode);
-}
-
-/** The nodes that `roots` lead to, and that cannot serve a second function. */
-function ownedNodes(subprogram: MetadataNode, roots: readonly MetadataNode[]): Set<MetadataNode> {
+/** The nodes that a function leads to, and that cannot serve a second one. */
+function ownedNodes(fn: Operation, subprogram: MetadataNode): Set<MetadataNode> {
   const isLocal = (node: MetadataNode): boolean => node === subprogram || LOCAL_KINDS.has(node.kind);
-  const referrers = new Map(roots.filter(isLocal).map((node) => [node, [] as MetadataNode[]]));
-  // Both loops also reach what they add.
-  for (const node of referrers.keys()) {
-    for (const child of node.children.filter(isLocal)) {
-      if (!referrers.has(child)) referrers.set(child, []);
-      referrers.get(child)!.push(node);
-    }
-  }
+  const locals = [...nodesUsedBy(fn, isLocal)].filter(isLocal);
+  const referrers = new Map(locals.map((node) => [node, [] as MetadataNode[]]));
+  for (const node of locals) for (const child of node.children) referrers.get(child)?.push(node);
   // An assignment's ID refers to nothing, but links a store and a record of the same function.
-  const owned = new Set([subprogram, ...[...referrers.keys()].filter((node) => node.kind === 'DIAssignID')]);
+  const owned = new Set([subprogram, ...locals.filter((node) => node.kind === 'DIAssignID')]);
+  // The loop also reaches what it adds.
   for (const node of owned) for (const referrer of referrers.get(node)!) owned.add(referrer);
   return owned;
 }
@@ -71,7 +57,7 @@ function copyNodes(nodes: ReadonlySet<MetadataNode>): Copies {
 function useCopies(op: Operation, copies: Copies): void {
   for (const [name, value] of op.attributes) if (copies.has(value)) op.setAttribute(name, copies.get(value));
   for (const [index, operand] of op.operands.entries()) {
-    const parts = metadataPartsOf(operand);
+    const parts = LlvmConstant.of(operand)?._parts ?? [];
     if (!parts.some((part) => copies.has(part))) continue;
     op.setOperand(index, Constants.of(op.context).metadata(parts.map((part) => copies.get(part) ?? part)));
   }

@@ -64,6 +64,11 @@ export class LlvmConstant extends Constant {
     return typeof first === 'string' ? first : '';
   }
 
+  /** @internal What an expression computes, such as `getelementptr`; undefined for any other constant. */
+  get opcode(): string | undefined {
+    return this.form === 'expression' ? this.opening.split(' ', 1)[0] : undefined;
+  }
+
   /** The constant that `value` is, if it is one. */
   static of(value: Value | undefined): LlvmConstant | undefined {
     return value instanceof LlvmConstant ? value : undefined;
@@ -113,7 +118,7 @@ export class LlvmConstant extends Constant {
   _without(reference: Value | Block): LlvmConstant {
     return this.rebuild((part) =>
       part === reference || (part instanceof LlvmConstant && part.references.includes(reference))
-        ? Constants.of(this.context).poison(typeOf(part as Value))
+        ? poisonFor(part as Value)
         : part,
     );
   }
@@ -160,6 +165,11 @@ export function integerOf(value: Value | undefined): bigint | undefined {
 
 export function formOf(value: Value | undefined): ConstantForm | undefined {
   return value instanceof LlvmConstant ? value.form : undefined;
+}
+
+/** The poison of a value's type. */
+export function poisonFor(value: Value): LlvmConstant {
+  return Constants.of(value.context).poison(value.type);
 }
 
 const createConstants = (context: Context): Constants => new Constants(context);

@@ -1,10 +1,13 @@
 import { NO_ATTRIBUTES } from '../../ir/attributes.js';
 import type { Dialect, Traits } from '../../ir/dialect.js';
 import { Operation } from '../../ir/operation.js';
-import { Call } from './call.js';
+import { words } from '../../ir/text/words.js';
+import { Call, callsOf } from './call.js';
 import { renewDebugInfo } from './cloned-metadata.js';
+import { isUnsplitCoroutine } from './function-attributes.js';
 import { LlvmFunction, moduleOf } from './globals.js';
 import { CASTS, FLOAT_BINARY, INTEGER_BINARY, TERMINATORS } from './opcodes.js';
+import { typeOf } from './types.js';
 
 /** Gives traits all of their fields. With one shape, the code that reads them stays monomorphic and fast. */
 function uniform(traits: Traits): Traits {
@@ -24,7 +27,7 @@ const PURE_OPCODES = [
   ...INTEGER_BINARY,
   ...FLOAT_BINARY,
   ...CASTS,
-  ...'fneg fcmp select freeze extractelement insertelement shufflevector extractvalue insertvalue'.split(' '),
+  ...words('fneg fcmp select freeze extractelement insertelement shufflevector extractvalue insertvalue'),
 ];
 
 const FIXED_TRAITS = new Map<string, Traits>([
@@ -44,13 +47,13 @@ export function isUnordered(op: Operation): boolean {
 function callTraits(call: Call): Traits {
   if (call.calleeName?.startsWith('llvm.dbg.')) return DEBUG;
   const { op } = call;
-  if (op.soleResult === null || op.soleResult.type.text === 'token' || op.attribute('tail') === 'musttail')
+  if (op.soleResult === null || typeOf(op.soleResult).kind === 'token' || op.attribute('tail') === 'musttail')
     return EFFECTS;
   const { memoryEffect } = call;
   if (memoryEffect === 'write' || !call.hasAttribute('nounwind') || !call.hasAttribute('willreturn')) return EFFECTS;
   const isUnique = ['convergent', 'nomerge', 'strictfp'].some((name) => call.hasAttribute(name));
   // A coroutine that has not been split may resume on another thread, where even `memory(none)` calls differ.
-  return memoryEffect === 'none' && !isUnique && !Call.mayChangeThread(op) ? PURE : REMOVABLE;
+  return memoryEffect === 'none' && !isUnique && !isUnsplitCoroutine(op.parent ?? op) ? PURE : REMOVABLE;
 }
 
 /** The types that an overloaded intrinsic's name ends in. */
@@ -98,9 +101,7 @@ export const llvm: Dialect = {
     const declarations = (module ? LlvmFunction.allIn(module) : []).filter((each) =>
       namesOf(each.name).some((name) => names.has(name)),
     );
-    return declarations.flatMap(({ address }) =>
-      address.users.filter((user) => Call.of(user)?.callee === address && root.contains(user)),
-    );
+    return declarations.flatMap(callsOf).flatMap(({ op }) => (root.contains(op) ? op : []));
   },
 
   createBranch: (target) => new Operation(target.context, llvm, 'br', [], null, NO_ATTRIBUTES, [target]),

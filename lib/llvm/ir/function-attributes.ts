@@ -1,8 +1,14 @@
+/* Typed views of the attributes of functions, calls and parameters, which are stored as LLVM writes them. */
 import { EditError } from '../../core/stream/edit-error.js';
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
 import { attributeOf } from './attributes.js';
 import { AttributeGroup, type MemoryEffect } from './metadata.js';
+
+/** A parameter with one of these is part of a protocol between the caller's frame and the callee's. */
+export const FRAME_ATTRIBUTES = ['inalloca', 'preallocated', 'swifterror'];
+
+const ONE_ATTRIBUTE = /^(\w+(\([ !#-:<-~]*\)|\("[\w,]+"\))?|"[ !#-~]+"(="[ !#-~]*")?)$/;
 
 /** The attributes written on a function or a call, with those of its groups. */
 export function functionAttributesOf(op: Operation): readonly string[] {
@@ -17,7 +23,7 @@ export function keyOf(attribute: string): string | undefined {
   return /^(?:"[^"]*"|\w+)/.exec(attribute)?.[0];
 }
 
-export function findFunctionAttribute(op: Operation, key: string): string | undefined {
+function findFunctionAttribute(op: Operation, key: string): string | undefined {
   return functionAttributesOf(op).find((each) => each.startsWith(key) && keyOf(each) === key);
 }
 
@@ -26,12 +32,19 @@ export function stringAttributeOf(op: Operation, key: string): string | undefine
   return findFunctionAttribute(op, `"${key}"`)?.slice(`"${key}"="`.length, -1);
 }
 
+/** The calling convention of a function or a call, also where it is not written. */
+export function conventionOf(op: Operation): string {
+  return attributeOf(op, 'callingConvention') ?? 'ccc';
+}
+
+/** Whether a function is a coroutine that has not been split. LLVM 14 marks one with an attribute in quotes. */
+export function isUnsplitCoroutine(fn: Operation): boolean {
+  return functionAttributesOf(fn).some((each) => /^(presplitcoroutine|"coroutine\.presplit")/.test(each));
+}
+
 /** Groups are shared and immutable, so the operation gets a new one. An attribute with the same key gives way. */
 export function addFunctionAttribute(op: Operation, attribute: string): void {
-  if (
-    typeof attribute !== 'string' ||
-    !/^(\w+(\([ !#-:<-~]*\)|\("[\w,]+"\))?|"[ !#-~]+"(="[ !#-~]*")?)$/.test(attribute)
-  )
+  if (typeof attribute !== 'string' || !ONE_ATTRIBUTE.test(attribute))
     throw new EditError(
       'invalid-argument',
       `expected one attribute, such as nounwind or "key"="value", not ${attribute}`,
@@ -46,6 +59,7 @@ export function removeFunctionAttribute(op: Operation, key: string): void {
 
 function regroup(op: Operation, key: string, added: readonly string[]): void {
   const group = new AttributeGroup(op.context);
+  // In a group, LLVM writes `align 8` as `align=8`.
   group._attributes = [...functionAttributesOf(op).filter((each) => keyOf(each) !== key), ...added].map((each) =>
     each.replace(/^(align|alignstack)[ (](\d+)\)?$/, '$1=$2'),
   );
@@ -59,6 +73,22 @@ export function findAttribute(attributes: AttributeValue | undefined, name: stri
     (each) => each.startsWith(name) && !/^\w/.test(each.slice(name.length)),
   );
   return found?.slice(name.length).trim();
+}
+
+export function includesAttribute(attributes: AttributeValue | undefined, name: string): boolean {
+  return findAttribute(attributes, name) !== undefined;
+}
+
+/** The bytes of `align 8` or `align(8)` among a parameter's attributes; 1 if there is none. */
+export function alignmentIn(attributes: string | undefined): number {
+  return Number(findAttribute(attributes, 'align')?.match(/\d+/)?.[0] ?? 1);
+}
+
+/** A parameter's attributes, without those that `goes` picks. */
+export function withoutAttributes(attributes: string, goes: (attribute: string) => boolean): string {
+  return splitAttributes(attributes)
+    .filter((each) => !goes(each))
+    .join(' ');
 }
 
 /** Splits at the spaces between attributes, and not at those inside one. */

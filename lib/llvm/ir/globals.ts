@@ -4,7 +4,13 @@ import type { Use } from '../../ir/use.js';
 import type { Argument, Value } from '../../ir/value.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
 import { attributeOf } from './attributes.js';
-import { addFunctionAttribute, functionAttributesOf, removeFunctionAttribute } from './function-attributes.js';
+import {
+  addFunctionAttribute,
+  functionAttributesOf,
+  includesAttribute,
+  removeFunctionAttribute,
+} from './function-attributes.js';
+import { itemsOf } from './tuples.js';
 import { typeOf, Types, type FunctionType, type LlvmType } from './types.js';
 
 export const LINKAGES = [
@@ -27,6 +33,9 @@ export const LINKAGES = [
  */
 export type Linkage = (typeof LINKAGES)[number];
 
+const DISCARDABLE = new Set<Linkage>(['private', 'internal', 'available_externally', 'linkonce', 'linkonce_odr']);
+const INTERPOSABLE = new Set<Linkage>(['linkonce', 'weak', 'common', 'extern_weak']);
+
 export function linkageOf(global: Operation): Linkage {
   return attributeOf(global, 'linkage') ?? 'external';
 }
@@ -39,25 +48,23 @@ export function hasLocalLinkage(global: Operation): boolean {
 
 /** Whether a definition may be dropped once this module has no use for it. */
 export function isDiscardable(global: Operation): boolean {
-  return /^(private|internal|available_externally|linkonce(_odr)?)$/.test(linkageOf(global));
+  return DISCARDABLE.has(linkageOf(global));
 }
 
 /** Whether the linker may pick a definition that behaves differently. */
 export function isInterposable(global: Operation): boolean {
-  const linkage = linkageOf(global);
-  if (/^(linkonce|weak|common|extern_weak)$/.test(linkage)) return true;
+  if (INTERPOSABLE.has(linkageOf(global))) return true;
   const isLocal =
     hasLocalLinkage(global) ||
     global.attribute('preemption') === 'dso_local' ||
     (global.attribute('visibility') ?? 'default') !== 'default';
-  if (isLocal) return false;
-  return hasModuleFlag(global, 'SemanticInterposition');
+  return !isLocal && hasModuleFlag(global, 'SemanticInterposition');
 }
 
-/** Whether the module that holds `op` sets this flag to a number other than zero. */
+/** Whether the module that holds `op` sets this flag to anything but zero. */
 export function hasModuleFlag(op: Operation, name: string): boolean {
   const flags = [moduleOf(op)?.attribute('!llvm.module.flags') ?? []].flat();
-  return flags.some((flag) => /!"([^"]*)", ?i\d+ [^0]/.exec(String(flag))?.[1] === name);
+  return flags.map(itemsOf).some(([, key, value]) => key === name && value !== 0);
 }
 
 /** The comdat that a global is in. An alias is in that of what it points to. */
@@ -206,6 +213,11 @@ export class LlvmFunction {
   parameterAttributes(index: number): string {
     if (this.entry !== null) return (this.parameters[index] && attributeOf(this.parameters[index], 'attributes')) ?? '';
     return attributeOf(this.op, 'parameterAttributes')?.[index] ?? '';
+  }
+
+  /** @internal Whether any of its parameters has an attribute such as `sret`. */
+  hasParameterWith(name: string): boolean {
+    return this.type.parameters.some((_, index) => includesAttribute(this.parameterAttributes(index), name));
   }
 
   private get declaredType(): FunctionType {

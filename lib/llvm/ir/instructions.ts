@@ -51,7 +51,7 @@ export class Phi {
 
   /**
    * @internal The index of any entry for `block`, or -1. Both the entries and the block's uses can be many, so the two lists
-   * are searched in step, and the shorter one sets the time.
+   * are searched side by side, and the shorter one sets the time.
    */
   anyIndexOf(block: Block): number {
     const { op } = this;
@@ -327,11 +327,8 @@ export class Alloca {
   /** Whether it has a constant size and is in the entry block, and so is part of the function's frame. */
   get isStatic(): boolean {
     const { count, op } = this;
-    return (
-      op.block?.previous === null &&
-      (count === undefined || integerOf(count) !== undefined) &&
-      !op.attribute('inalloca')
-    );
+    const hasConstantSize = count === undefined || integerOf(count) !== undefined;
+    return op.block?.previous === null && hasConstantSize && !op.attribute('inalloca');
   }
 }
 
@@ -347,7 +344,7 @@ export class GetElementPtr {
     return op?.name === 'getelementptr' ? new GetElementPtr(op) : undefined;
   }
 
-  /** The type whose size the first index is multiplied by. The later indices step into it. */
+  /** The type whose size the first index is multiplied by. The later indices lead into it. */
   get sourceType(): LlvmType {
     return attributeOf(this.op, 'sourceType')!;
   }

@@ -2,7 +2,7 @@
 
 import type { Operation } from '../../ir/operation.js';
 import { attributeOf } from './attributes.js';
-import { INTEGER_BINARY } from './opcodes.js';
+import { DIVISIONS, INTEGER_BINARY, SHIFTS } from './opcodes.js';
 import { typeOf, type IntegerType } from './types.js';
 
 type HasFlag = (flag: string) => boolean;
@@ -43,9 +43,10 @@ export function evaluateBinary(
   };
   const exactly = (result: bigint, remainder: bigint): bigint | 'poison' =>
     has('exact') && remainder !== 0n ? 'poison' : BigInt.asIntN(width, result);
-  if (/^[su](div|rem)$/.test(opcode) && right === 0n) return undefined;
-  if (/^s(div|rem)$/.test(opcode) && right === -1n && left === -(1n << BigInt(width - 1))) return undefined;
-  if (/^(shl|lshr|ashr)$/.test(opcode) && unsignedRight >= width) return 'poison';
+  if (right === 0n && DIVISIONS.has(opcode)) return undefined;
+  const isSignedDivision = opcode === 'sdiv' || opcode === 'srem';
+  if (isSignedDivision && right === -1n && left === -(1n << BigInt(width - 1))) return undefined;
+  if (SHIFTS.has(opcode) && unsignedRight >= width) return 'poison';
   switch (opcode) {
     case 'add':
       return wrapping((a, b) => a + b);
@@ -86,9 +87,9 @@ export function evaluateComparison(
   has: HasFlag,
 ): boolean | 'poison' {
   if (has('samesign') && left < 0n !== right < 0n) return 'poison';
-  if (predicate === 'eq' || predicate === 'ne') return (left === right) === (predicate === 'eq');
-  const [a, b] = predicate[0] === 'u' ? [BigInt.asUintN(width, left), BigInt.asUintN(width, right)] : [left, right];
-  return a === b ? predicate[2] === 'e' : a < b === (predicate[1] === 'l');
+  if (isEquality(predicate)) return (left === right) === (predicate === 'eq');
+  const [a, b] = isSigned(predicate) ? [left, right] : [BigInt.asUintN(width, left), BigInt.asUintN(width, right)];
+  return a === b ? holdsForEqual(predicate) : a < b === isLessThan(predicate);
 }
 
 /** For `trunc`, `zext` and `sext`. */
@@ -100,10 +101,16 @@ export function evaluateCast(opcode: string, from: number, to: number, value: bi
   return losesBits ? 'poison' : result;
 }
 
-/** The predicate that holds when this one does not. */
+export const isEquality = (predicate: string): boolean => predicate === 'eq' || predicate === 'ne';
+export const isSigned = (predicate: string): boolean => predicate[0] === 's';
+/** Whether it is `<` or `<=`, of either signedness. */
+export const isLessThan = (predicate: string): boolean => predicate[1] === 'l';
+export const holdsForEqual = (predicate: string): boolean => predicate === 'eq' || predicate[2] === 'e';
+
+/** The integer predicate that holds when this one does not. */
 export function invertPredicate(predicate: string): string {
-  if (predicate === 'eq' || predicate === 'ne') return predicate === 'eq' ? 'ne' : 'eq';
-  return predicate[0] + (predicate[1] === 'l' ? 'g' : 'l') + (predicate[2] === 't' ? 'e' : 't');
+  if (isEquality(predicate)) return predicate === 'eq' ? 'ne' : 'eq';
+  return predicate[0] + (isLessThan(predicate) ? 'g' : 'l') + (holdsForEqual(predicate) ? 't' : 'e');
 }
 
 /** The predicate that says the same of swapped operands. */

@@ -106,6 +106,7 @@ export const ORDERINGS: ReadonlySet<string> = new Set(ORDERING_LIST);
 export const POISON_FLAGS: readonly Flag[] = POISON_FLAG_LIST;
 export const COMMUTATIVE: ReadonlySet<string> = new Set(words('add mul and or xor fadd fmul'));
 export const DIVISIONS: ReadonlySet<string> = new Set(words('udiv sdiv urem srem'));
+export const SHIFTS: ReadonlySet<string> = new Set(words('shl lshr ashr'));
 export const PADS: ReadonlySet<string> = new Set(words('landingpad catchswitch catchpad cleanuppad'));
 export const TERMINATORS: ReadonlySet<string> = new Set(
   words('ret br switch indirectbr invoke callbr resume catchswitch catchret cleanupret unreachable'),

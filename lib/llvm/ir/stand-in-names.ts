@@ -3,7 +3,7 @@
  * travels under a name that leads back to it.
  */
 import type { Operation } from '../../ir/operation.js';
-import { membersOf } from './globals.js';
+import { findGlobal, membersOf } from './globals.js';
 
 const PREFIX = '__rewind_unnamed.';
 
@@ -48,7 +48,7 @@ export function isStandInName(name: string | undefined): name is string {
 
 /** The global of a module that has this name, or that this name stands in for. */
 export function findTraveller(module: Operation, name: string): Operation | undefined {
-  const named = module.regions[0].first!.globalNamed(name);
+  const named = findGlobal(module, name);
   if (named !== undefined || !isStandInName(name)) return named;
   const register = registerOf(module);
   if (!register.globals.has(name)) register.update(module);

@@ -89,6 +89,16 @@ export function typeOf(value: Value): LlvmType {
   return value.type as LlvmType;
 }
 
+/** Whether it is one number or one pointer. */
+export function isScalar({ kind }: LlvmType): boolean {
+  return kind === 'integer' || kind === 'float' || kind === 'pointer';
+}
+
+/** Whether it is written with a scalable vector or a target's type, whose size only the machine knows. */
+export function namesMachineSize(type: LlvmType): boolean {
+  return /vscale|target\(/.test(type.text);
+}
+
 /** The element of a vector; any other type itself. */
 export function scalarOf(type: LlvmType): LlvmType {
   return type.kind === 'vector' ? type.element : type;
@@ -100,7 +110,7 @@ export function memberOf(type: LlvmType | undefined, index: number): LlvmType | 
   return type?.kind === 'array' && index < type.length ? type.element : undefined;
 }
 
-export const MAX_INTEGER_WIDTH = 2 ** 23;
+const MAX_INTEGER_WIDTH = 2 ** 23;
 
 const FLOAT_WIDTHS = { half: 16, bfloat: 16, float: 32, double: 64, x86_fp80: 80, fp128: 128, ppc_fp128: 128 };
 
@@ -218,26 +228,19 @@ export class Types {
    */
   vector(length: number, element: LlvmType, scalable = false): VectorType {
     checkCount('the length of a vector', length, 1, 2 ** 32 - 1);
-    if (!/^(integer|float|pointer|target)$/.test(element?.kind))
+    if (!element || !(isScalar(element) || element.kind === 'target'))
       throw new EditError('type-mismatch', `a vector cannot hold ${element}`);
     const count = `<${scalable ? 'vscale x ' : ''}${length} x `;
-    return this.intern(count + this.keyOf(element), () => `${count}${element}>`, {
-      kind: 'vector',
-      element,
-      length,
-      scalable,
-    });
+    const parts = { kind: 'vector', element, length, scalable } as const;
+    return this.intern(count + this.keyOf(element), () => `${count}${element}>`, parts);
   }
 
   /** A literal struct, with no padding if it is packed. For one with a name, use the builder's `namedStruct`. */
   struct(fields: readonly LlvmType[], packed = false): StructType {
     this.checkMembers('a struct', fields);
     const key = `${packed ? '<' : ''}{${fields.map((each) => this.keyOf(each)).join()}`;
-    return this.intern(key, () => structText(fields, packed), {
-      kind: 'struct',
-      fields: Object.freeze([...fields]),
-      packed,
-    });
+    const parts = { kind: 'struct', fields: Object.freeze([...fields]), packed } as const;
+    return this.intern(key, () => structText(fields, packed), parts);
   }
 
   /** A signature. A variadic one takes any arguments after its `parameters`. */

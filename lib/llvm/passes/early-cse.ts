@@ -9,6 +9,7 @@ import { solePredecessorOf } from '../cfg/edges.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Constants } from '../ir/constants.js';
 import { ConditionalBranch, MemoryAccess } from '../ir/instructions.js';
+import { isEquality } from '../ir/integer-semantics.js';
 import { COMMUTATIVE } from '../ir/opcodes.js';
 import { holdsClaims } from '../promises/claims.js';
 import { promises } from '../promises/promises.js';
@@ -18,8 +19,7 @@ const REACH = 100;
 
 const EQUIVALENCE: Equivalence = {
   ignores: (name, op) => holdsClaims(op, name),
-  isCommutative: (op) =>
-    COMMUTATIVE.has(op.name) || (op.name === 'icmp' && /^(eq|ne)$/.test(attributeOf(op, 'predicate')!)),
+  isCommutative: (op) => COMMUTATIVE.has(op.name) || (op.name === 'icmp' && isEquality(attributeOf(op, 'predicate')!)),
   allows: promises.allowMerge,
   merge: promises.forMerge,
 };
@@ -103,6 +103,8 @@ export const earlyCse: IrPass = {
   name: 'early-cse',
   description: 'merge equal instructions, and reuse loads, stores and branch conditions',
   isTrusted: true,
-  run: (unit, { recent }) =>
-    rewriteAfter(unit, recent, [mergeEqual(EQUIVALENCE, recent === undefined), reuseMemory, learnCondition]),
+  run(unit, { recent }) {
+    const merge = mergeEqual(EQUIVALENCE, { seesEverything: recent === undefined });
+    return rewriteAfter(unit, recent, [merge, reuseMemory, learnCondition]);
+  },
 };

@@ -2,6 +2,7 @@ import { eraseOperations } from '../../ir/erase.js';
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
 import { comdatOf, globalsUsedBy, isDeclaration, isDiscardable, membersOf } from '../ir/globals.js';
+import { groupBy } from '../ir/group-by.js';
 
 /** Erases functions and globals that nothing live refers to, and that their linkage lets go. */
 export const globaldce: IrPass = {
@@ -14,13 +15,7 @@ export const globaldce: IrPass = {
 /** Erases those of the globals that `mayGo` which none of the others needs. */
 export function eraseUnneeded(module: Operation, mayGo: (global: Operation) => boolean): void {
   const members = membersOf(module);
-  const comdats = new Map<string | undefined, Operation[]>();
-  for (const op of members) {
-    const comdat = comdatOf(op);
-    if (comdat === undefined) continue;
-    if (!comdats.has(comdat)) comdats.set(comdat, []);
-    comdats.get(comdat)!.push(op);
-  }
+  const comdats: ReadonlyMap<string | undefined, Operation[]> = groupBy(members, comdatOf);
   const live = new Set(members.filter((op) => !mayGo(op)));
   for (const op of live) {
     for (const used of globalsUsedBy(op)) live.add(used);

@@ -2,6 +2,7 @@ import { loopsOf, type Loop } from '../../ir/analysis/loops.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
+import { words } from '../../ir/text/words.js';
 import type { Value } from '../../ir/value.js';
 import { isWellDefined } from '../analysis/definedness.js';
 import { builderBefore } from '../cfg/edges.js';
@@ -17,7 +18,9 @@ import { ScalarEvolution } from '../scev/scalar-evolution.js';
 const MAX_FOLLOWED = 64;
 
 /** Instructions that are poison whenever one of their operands is. */
-const PASSES_POISON_ON = /^(add|sub|mul|udiv|urem|shl|lshr|and|or|xor|trunc|zext|sext|ptrtoint|getelementptr|icmp)$/;
+const PASSES_POISON_ON = new Set(
+  words('add sub mul udiv urem shl lshr and or xor trunc zext sext ptrtoint getelementptr icmp'),
+);
 
 /** Replaces values that are used after a loop by their closed forms, where one takes at most `budget` instructions. */
 export const indvars: IrPass = {
@@ -88,7 +91,7 @@ function escapingValues(loops: readonly Loop[]): Map<Loop, Value[]> {
 
 /**
  * Values whose poison a closed form of `value` may pass on. If the loop's first test is poison, the program is undefined
- * already. With a constant count no step goes unused, so the inputs of `value` itself are harmless too.
+ * already. With a constant count no stride goes unused, so the inputs of `value` itself are harmless too.
  */
 function harmlessInputs(evolution: ScalarEvolution, loop: Loop, value: Value): Set<Value> {
   const inputs = new Set([ConditionalBranch.of(loop.exitingBlocks[0].last)!.condition]);
@@ -97,7 +100,7 @@ function harmlessInputs(evolution: ScalarEvolution, loop: Loop, value: Value): S
     if (inputs.size > MAX_FOLLOWED) break;
     const op = input.definition;
     if (op === null) continue;
-    if (PASSES_POISON_ON.test(op.name)) for (const operand of op.operands) inputs.add(operand);
+    if (PASSES_POISON_ON.has(op.name)) for (const operand of op.operands) inputs.add(operand);
     // A recurrence that starts as poison stays so.
     const induction = inductionOf(input);
     if (induction && evolution.widthOf(typeOf(input)) && evolution.of(input).header === op.block)
@@ -107,7 +110,7 @@ function harmlessInputs(evolution: ScalarEvolution, loop: Loop, value: Value): S
 }
 
 /**
- * A loop that never repeats does not use its step, which may then be poison; the closed form always uses it. That holds
+ * A loop that never repeats does not use its stride, which may then be poison; the closed form always uses it. That holds
  * for the earlier loops whose last values are part of the form, too. So its inputs are frozen before `anchor`.
  */
 function frozen(
@@ -119,7 +122,7 @@ function frozen(
   const builder = builderBefore(anchor);
   const copies = new Map<Value, Expression>();
   const freeze = (part: Expression): Expression => {
-    // A pointer that is not turned into a number is the base of the result, and so no step.
+    // A pointer that is not turned into a number is the base of the result, and so no stride.
     const { value } = part.kind === 'ptrtoint' ? part.operands[0] : part;
     if (value === undefined) return evolution.rebuild(part, freeze);
     if (part.type.kind === 'pointer' || isWellDefined(value) || harmless.has(value)) return part;

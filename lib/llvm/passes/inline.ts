@@ -6,11 +6,12 @@ import { toStage } from '../../pipeline/stage.js';
 import type { StageTools } from '../../pipeline/stage-tools.js';
 import type { Work } from '../../pipeline/work.js';
 import { bottomUp } from '../inlining/call-graph.js';
-import { callsIn, callsOf, DEFAULT_LIMIT, Heuristics, middleFirst } from '../inlining/heuristics.js';
+import { callsIn, DEFAULT_LIMIT, Heuristics, middleFirst } from '../inlining/heuristics.js';
 import { inlineCall } from '../inlining/inline-call.js';
 import { addStandIn } from '../inlining/stand-in.js';
-import type { Call } from '../ir/call.js';
+import { callsOf, type Call } from '../ir/call.js';
 import type { LlvmFunction } from '../ir/globals.js';
+import { groupBy } from '../ir/group-by.js';
 
 /** Options of `inline`. */
 export interface InlineOptions {
@@ -74,19 +75,18 @@ class Inliner {
     for (const call of calls) {
       if (call.op.erased) continue;
       const freesCallee = call === calls.at(-1) && heuristics.frees(callee, [call]);
-      if (!heuristics.isWorthTrying([call], freesCallee)) continue;
+      if (!heuristics.isWorthTrying([call], { freesCallee })) continue;
       yield* this.attempt(`a call of ${nameOf(callee)}`, [call], this.inlineInTurn([call]));
     }
     const rest = callsOf(callee).filter(isOpen);
-    if (rest.length > 1 && heuristics.frees(callee, rest) && heuristics.isWorthTrying(rest, true))
+    if (rest.length > 1 && heuristics.frees(callee, rest) && heuristics.isWorthTrying(rest, { freesCallee: true }))
       yield* this.attempt(`all ${rest.length} calls of ${nameOf(callee)}`, rest, this.inlineInTurn(rest));
   }
 
   /** Makes one attempt for those calls in a crowded caller that gain when they are tried apart from it. */
   private *tryCallsIn(caller: Operation): Work<void> {
     const calls = callsIn(caller);
-    const byCallee = new Map(calls.map((call) => [call.callee, [] as Call[]]));
-    for (const call of calls) byCallee.get(call.callee)!.push(call);
+    const byCallee = groupBy(calls, (call) => call.callee);
     const gaining = new Set<Call>();
     for (const group of byCallee.values()) for (const call of yield* this.thoseThatGain(group)) gaining.add(call);
     const chosen = calls.filter((call) => gaining.has(call));
@@ -97,11 +97,11 @@ class Inliner {
   private *thoseThatGain(calls: readonly Call[]): Work<readonly Call[]> {
     const { heuristics, tools } = this;
     const callee = calls[0].calledFunction!;
-    const mayTakeAll = heuristics.frees(callee, calls) && heuristics.isWorthTrying(calls, true);
+    const mayTakeAll = heuristics.frees(callee, calls) && heuristics.isWorthTrying(calls, { freesCallee: true });
     const gaining: Call[] = [];
     let losses = 0;
     for (const call of calls) {
-      if (!mayTakeAll && !heuristics.isWorthTrying([call], false)) continue;
+      if (!mayTakeAll && !heuristics.isWorthTrying([call])) continue;
       const gain = yield* this.gainApart(call);
       if (gain > 0) gaining.push(call);
       else losses -= gain;

@@ -1,13 +1,12 @@
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
 import { rewriteAfter } from '../../ir/passes/rewriter.js';
-import { isLifetimeMarker } from '../analysis/effects.js';
+import { isCastForMarkers, isLifetimeMarker } from '../analysis/effects.js';
 import { simplify } from '../simplify/simplify.js';
 
-/** Stack space that is only marked as living and dying is not needed. With typed pointers, markers take a cast of it. */
+/** Stack space that is only marked as living and dying is not needed. */
 function dropUnusedLifetimes(op: Operation): void {
-  const isMarkedCast = op.name === 'bitcast' && op.result.users.every(isLifetimeMarker);
-  const slot = isMarkedCast ? op.operand(0).definition : op;
+  const slot = isCastForMarkers(op) ? op.operand(0).definition : op;
   if (slot?.name !== 'alloca') return;
   const users = slot.result.users.flatMap((user) => (user.name === 'bitcast' ? user.result.users : user));
   if (users.every(isLifetimeMarker)) for (const marker of users) marker.erase();

@@ -6,6 +6,7 @@ import { eraseBlocks } from '../../ir/erase.js';
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Region } from '../../ir/region.js';
+import { hasNoEffect } from '../analysis/effects.js';
 import { builderBefore, endsInBranch, forgetEdge, hasAddressTaken } from '../cfg/edges.js';
 import { Phi } from '../ir/instructions.js';
 import { promises } from '../promises/promises.js';
@@ -53,10 +54,8 @@ function blocksClosingOtherCycles(region: Region): Set<Block> {
 /** Whether nothing that stays would notice if this block of `loop` were gone. */
 function doesNothing(block: Block, loop: Loop, doomed: ReadonlySet<Block>): boolean {
   const goesToo = (user: Operation): boolean => loop.contains(user.block) || doomed.has(user.block!);
-  const isIdle = (op: Operation): boolean => {
-    const { pure, removable, debug, terminator } = op.traits;
-    return Boolean(pure || removable || debug || terminator) && op.results.every(({ users }) => users.every(goesToo));
-  };
+  const isIdle = (op: Operation): boolean =>
+    (op === block.last || hasNoEffect(op)) && op.results.every(({ users }) => users.every(goesToo));
   // A block that never runs may still jump into the middle of a loop.
   const hasSideEntrance = block !== loop.header && block.predecessors.some((each) => !loop.contains(each));
   return endsInBranch(block) && !hasAddressTaken(block) && !hasSideEntrance && block.operations.every(isIdle);

@@ -3,8 +3,8 @@ import { Block } from '../../ir/block.js';
 import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
-import type { Value } from '../../ir/value.js';
-import { builderBefore, firstReal } from '../cfg/edges.js';
+import { builderBefore, firstReal, hasFixedEdges } from '../cfg/edges.js';
+import { groupBy } from '../ir/group-by.js';
 import { Phi } from '../ir/instructions.js';
 import { PADS } from '../ir/opcodes.js';
 import { typeOf } from '../ir/types.js';
@@ -20,7 +20,7 @@ export const loopSimplify: IrPass = {
   description: 'give each loop a preheader, one back edge, and exits of its own',
 
   run({ regions: [region] }: Operation) {
-    // Each step needs the blocks of the one before it to be in their loops, so it asks for the loops again.
+    // Each stage needs the blocks of the one before it to be in their loops, so it asks for the loops again.
     addPreheaders(loopsOf(region));
     joinBackEdges(loopsOf(region));
     separateExits(loopsOf(region));
@@ -44,36 +44,26 @@ function joinBackEdges(nest: LoopNest): void {
 
 /** An exit that only the own blocks of one loop reach is also one of its own for each loop further out that it leaves. */
 function separateExits(nest: LoopNest): void {
-  for (const [exit, byLoop] of exitEdges(nest)) {
-    const groups = [...byLoop.values()];
+  const leaving = nest.loops.toReversed().flatMap(exitEdgesOf);
+  for (const [exit, edges] of groupBy(leaving, (edge) => edge.exit)) {
+    const byLoop = groupBy(edges, (edge) => edge.loop);
+    const groups = [...byLoop.values()].map((group) => new Set(group.map((edge) => edge.source)));
     if (!exit.predecessors.every((block) => groups[0].has(block))) funnel(nest, exit, groups, 'loopexit');
   }
 }
 
-/** For each exit of a loop, the blocks that leave a loop for it, by their innermost loops. */
-function exitEdges(nest: LoopNest): Map<Block, Map<Loop, Set<Block>>> {
-  const exits = new Map<Block, Map<Loop, Set<Block>>>();
-  for (const loop of nest.loops.toReversed()) {
-    for (const block of loop.ownBlocks) {
-      for (const exit of block.successors.filter((next) => !loop.contains(next))) {
-        const byLoop = exits.get(exit) ?? new Map<Loop, Set<Block>>();
-        const sources = byLoop.get(loop) ?? new Set<Block>();
-        sources.add(block);
-        byLoop.set(loop, sources);
-        exits.set(exit, byLoop);
-      }
-    }
-  }
-  return exits;
+/** The edges by which the own blocks of a loop leave it. */
+function exitEdgesOf(loop: Loop): { loop: Loop; source: Block; exit: Block }[] {
+  return loop.ownBlocks.flatMap((source) =>
+    source.successors.filter((next) => !loop.contains(next)).map((exit) => ({ loop, source, exit })),
+  );
 }
-
-const canBeTurned = (block: Block): boolean => !/^(indirectbr|callbr)$/.test(block.last!.name);
 
 /** Leads the edges from each group into `target` through a new block of the group's own, if they can be turned. */
 function funnel(nest: LoopNest, target: Block, groups: readonly Sources[], suffix: string): void {
   if (PADS.has(firstReal(target).name)) return;
   const middles = new Map<Block, Block>();
-  for (const sources of groups.filter((group) => [...group].every(canBeTurned))) {
+  for (const sources of groups.filter((group) => ![...group].some(hasFixedEdges))) {
     const middle = new Block(target.context, { name: target.name && `${target.name}.${suffix}` });
     middle.insertBefore(target);
     const [first] = sources;
@@ -116,13 +106,7 @@ function moveHints(nest: LoopNest, latches: Sources, backEdge: Operation): void 
 
 /** Gives a phi one entry for each new block, in place of those for the blocks that `middles` leads through it. */
 function splitPhi({ op, entries }: Phi, middles: ReadonlyMap<Block, Block>): void {
-  const moved = new Map<Block, { value: Value; block: Block }[]>();
-  for (const entry of entries) {
-    const middle = middles.get(entry.block);
-    if (middle === undefined) continue;
-    if (!moved.has(middle)) moved.set(middle, []);
-    moved.get(middle)!.push(entry);
-  }
+  const moved = groupBy(entries, ({ block }) => middles.get(block));
   const remaining = entries.filter(({ block }) => !middles.has(block));
   for (const [middle, group] of moved) {
     const [{ value }] = group;

@@ -1,18 +1,15 @@
 import { dominatorsOf } from '../../ir/analysis/cache.js';
 import type { DominatorTree } from '../../ir/analysis/dominators.js';
 import type { Block } from '../../ir/block.js';
-import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { IrPass } from '../../ir/language/ir-program.js';
-import { Operation } from '../../ir/operation.js';
+import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import { isLifetimeMarker } from '../analysis/effects.js';
-import { eraseWithUses } from '../cfg/edges.js';
+import { isCastForMarkers, isLifetimeMarker } from '../analysis/effects.js';
+import { eraseWithUses, insertPhi } from '../cfg/edges.js';
 import { liveFrontier } from '../cfg/frontiers.js';
 import { declarationsOf, describeValue } from '../debug-info.js';
-import { Constants, integerOf } from '../ir/constants.js';
-import { llvm } from '../ir/dialect.js';
+import { Constants, integerOf, poisonFor } from '../ir/constants.js';
 import { Alloca, MemoryAccess, Phi } from '../ir/instructions.js';
-import { typeOf } from '../ir/types.js';
 import { simplifyPhi } from '../simplify/simplify.js';
 
 /** Turns stack slots that are only loaded and stored into SSA values. */
@@ -31,10 +28,6 @@ export const mem2reg: IrPass = {
   },
 };
 
-/** A lifetime marker or, with typed pointers, a cast that only feeds those. */
-const isMarker = (op: Operation): boolean =>
-  isLifetimeMarker(op) || (op.name === 'bitcast' && op.result.users.every(isLifetimeMarker));
-
 function promotableSlots(entry: Block): Alloca[] {
   const slots: Alloca[] = [];
   for (let op = entry.first; op !== null; op = op.next) {
@@ -50,7 +43,7 @@ function isPromotable({ op, allocatedType, count, isStatic }: Alloca): boolean {
     if (use.role === 'debug') continue;
     const access = MemoryAccess.of(use.user);
     const isPlainAccess = access?.isSimple && access.type === allocatedType && access.value !== op.result;
-    if (!isPlainAccess && !isMarker(use.user)) return false;
+    if (!isPlainAccess && !isLifetimeMarker(use.user) && !isCastForMarkers(use.user)) return false;
   }
   return true;
 }
@@ -83,7 +76,8 @@ function promote(slots: readonly Alloca[], tree: DominatorTree): void {
     const variable = { slot, declarations: declarationsOf(address), current: constants.undef(slot.allocatedType) };
     variables.set(address, variable);
     if (isSetBeforeAll(address, tree)) continue;
-    for (const block of blocksNeedingPhi(address, tree)) phis.set(placePhi(slot, block), variable);
+    for (const block of blocksNeedingPhi(address, tree))
+      phis.set(insertPhi(block, slot.allocatedType, address.name), variable);
   }
   new Renamer(variables, phis).renameAll(tree);
   for (const op of phis.keys()) completePhi(Phi.of(op)!, tree);
@@ -91,17 +85,10 @@ function promote(slots: readonly Alloca[], tree: DominatorTree): void {
   dropNeedlessPhis(phis);
 }
 
-function placePhi({ op, allocatedType }: Alloca, block: Block): Operation {
-  const phi = Operation.create(op.context, llvm, 'phi', { resultTypes: [allocatedType] });
-  phi.result.setName(op.result.name);
-  InsertionPoint.atStart(block).insert(phi);
-  return phi;
-}
-
 /** Renaming never comes to an unreachable predecessor, which needs an entry all the same. */
 function completePhi(phi: Phi, tree: DominatorTree): void {
   for (const block of phi.op.block!.predecessors)
-    if (!tree.isReachable(block)) phi.addEntry(Constants.of(block.context).poison(typeOf(phi.result)), block);
+    if (!tree.isReachable(block)) phi.addEntry(poisonFor(phi.result), block);
 }
 
 function eraseSlot({ slot, declarations }: Variable): void {

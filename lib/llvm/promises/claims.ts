@@ -2,7 +2,13 @@
 import { sameAttribute, type AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
 import { attributeOf } from '../ir/attributes.js';
-import { functionAttributesOf, keyOf, removeFunctionAttribute, splitAttributes } from '../ir/function-attributes.js';
+import {
+  functionAttributesOf,
+  keyOf,
+  removeFunctionAttribute,
+  splitAttributes,
+  withoutAttributes,
+} from '../ir/function-attributes.js';
 import { ATTRIBUTES, FLAGS, METADATA, type Rule, type Table } from './table.js';
 
 /** One promise that one instruction makes. */
@@ -70,12 +76,9 @@ export function isAmong(claim: Claim, claims: readonly Claim[]): boolean {
 }
 
 export function dropClaim(op: Operation, { holder, index, value }: Claim): void {
-  const without = (text: AttributeValue | undefined): string =>
-    listIn(text)
-      .filter((each) => each !== value)
-      .join(' ');
+  const without = (text = ''): string => withoutAttributes(text, (each) => each === value);
   if (holder === 'functionAttributes') removeFunctionAttribute(op, keyOf(value as string)!);
-  else if (holder === 'returnAttributes') op.setAttribute(holder, without(op.attribute(holder)) || undefined);
+  else if (holder === 'returnAttributes') op.setAttribute(holder, without(attributeOf(op, holder)) || undefined);
   else if (holder === 'parameterAttributes') {
     const texts = attributeOf(op, holder)!;
     op.setAttribute(holder, texts.with(index!, without(texts[index!])));

@@ -3,7 +3,7 @@ import { sameOperands } from '../../ir/passes/reuse.js';
 import { Call } from '../ir/call.js';
 import { functionAttributesOf } from '../ir/function-attributes.js';
 import { ConditionalBranch, Select, Switch } from '../ir/instructions.js';
-import { MetadataNode } from '../ir/metadata.js';
+import { branchWeightsOf, weightsNode } from '../ir/tuples.js';
 import { claimsOf, dropClaim, isAmong, ruleOfAttribute, type Claim } from './claims.js';
 import { closesSameLoops } from './loop-hints.js';
 import { ATTRIBUTES, type Rule } from './table.js';
@@ -79,19 +79,18 @@ export const promises = {
   /** Gives `replacement` those promises of `old` that hold for it, and takes the rest off it. `old` is still in place. */
   forReplace(old: Operation, replacement: Operation): void {
     old.context.batch(() => {
-      for (const claim of claimsOf(old))
-        replacement.setAttribute(
-          claim.holder,
-          passes(claim, old, replacement) ? old.attribute(claim.holder) : undefined,
-        );
+      for (const claim of claimsOf(old)) {
+        const value = passes(claim, old, replacement) ? old.attribute(claim.holder) : undefined;
+        replacement.setAttribute(claim.holder, value);
+      }
     });
   },
 
   /** Swaps the weights of a branch or a select, whose condition is about to be negated and its two sides swapped. */
   forInvert(op: Operation): void {
-    const weights = /^(!\{ ?!"branch_weights",.*) (i32 -?\d+), (i32 -?\d+) ?\}$/.exec(String(op.attribute('!prof')));
-    const swapped = weights && MetadataNode.of(op.context, () => [`${weights[1]} ${weights[3]}, ${weights[2]}}`]);
-    op.setAttribute('!prof', swapped ?? undefined);
+    const old = branchWeightsOf(op);
+    const swapped = old && { ...old, whenTrue: old.whenFalse, whenFalse: old.whenTrue };
+    op.setAttribute('!prof', swapped && weightsNode(op.context, swapped));
   },
 };
 

@@ -34,14 +34,11 @@ export interface Table {
 
 type Fates = readonly [Rule['moved'], Rule['merged'], Rule['inlined'], Rule['expanded'], Rule['replaced']];
 
+function ruleOf([moved, merged, inlined, expanded, replaced]: readonly [...Fates, ...unknown[]]): Rule {
+  return { moved, merged, inlined, expanded, replaced };
+}
+
 function tableOf(unknown: Fates, rows: readonly (readonly [...Fates, kinds: string])[]): Table {
-  const ruleOf = ([moved, merged, inlined, expanded, replaced]: readonly [...Fates, ...unknown[]]): Rule => ({
-    moved,
-    merged,
-    inlined,
-    expanded,
-    replaced,
-  });
   const entries = rows.flatMap((row) => row[5].split(' ').map((kind) => [kind, ruleOf(row)] as const));
   return { known: new Map(entries), unknown: ruleOf(unknown) };
 }

@@ -1,6 +1,6 @@
 /* What a new signature does to the attributes of a function and of its calls. */
 import type { Operation } from '../../ir/operation.js';
-import { keyOf, removeFunctionAttribute, splitAttributes } from '../ir/function-attributes.js';
+import { keyOf, removeFunctionAttribute, withoutAttributes } from '../ir/function-attributes.js';
 import type { LlvmFunction } from '../ir/globals.js';
 import { POISON_FLAGS } from '../ir/opcodes.js';
 import { scalarOf, typeOf } from '../ir/types.js';
@@ -40,7 +40,7 @@ export class OutdatedAttributes {
     this.gainsParameter = gained.length > 0;
     // When a pointer comes or goes, the body reaches memory in other ways than before. An aggregate may hold a pointer.
     const types = [...gained.map((each) => each.type), ...restored.map(typeOf)];
-    if (types.some((type) => !/^(integer|float)$/.test(scalarOf(type).kind))) {
+    if (types.some((type) => !['integer', 'float'].includes(scalarOf(type).kind))) {
       this.ofFunction.push(...ABOUT_MEMORY);
       this.ofParameters.push(...ABOUT_MEMORY, ...ABOUT_ESCAPE, 'noalias');
     }
@@ -65,8 +65,6 @@ export class OutdatedAttributes {
 
   /** The text of the attributes of a kept parameter or argument, without them. */
   dropFromParameter(text: string): string {
-    return splitAttributes(text)
-      .filter((each) => !this.ofParameters.includes(keyOf(each) ?? ''))
-      .join(' ');
+    return withoutAttributes(text, (each) => this.ofParameters.includes(keyOf(each) ?? ''));
   }
 }

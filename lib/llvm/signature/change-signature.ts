@@ -2,7 +2,7 @@ import { describe, refuse } from '../../ir/checks.js';
 import { Operation } from '../../ir/operation.js';
 import type { Type } from '../../ir/type.js';
 import { Value, type Argument } from '../../ir/value.js';
-import { builderBefore } from '../cfg/edges.js';
+import { builderBefore, returnsIn } from '../cfg/edges.js';
 import { splitEdge } from '../cfg/split-edge.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
@@ -76,7 +76,7 @@ class SignatureEdit {
   }
 
   private replaceReturns(result: NewResult): void {
-    for (const old of this.fn.blocks.map((block) => block.last!).filter((op) => op.name === 'ret')) {
+    for (const old of returnsIn(this.fn.blocks)) {
       const builder = builderBefore(old);
       const value = result.returned?.(old.operands[0], builder, this.parameters);
       builder.ret(result.type.kind === 'void' ? undefined : this.checked(value, result.type, 'returned'));

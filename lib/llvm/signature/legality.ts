@@ -2,19 +2,16 @@
 import { checkOptions } from '../../core/options.js';
 import { checkPartner, describe, refuse } from '../../ir/checks.js';
 import type { Operation } from '../../ir/operation.js';
-import type { Use } from '../../ir/use.js';
-import { attributeOf } from '../ir/attributes.js';
-import { Call } from '../ir/call.js';
-import { findAttribute } from '../ir/function-attributes.js';
-import { LlvmFunction } from '../ir/globals.js';
+import { nonDebugUses } from '../debug-info.js';
+import { Call, callsMadeBy, isCallee } from '../ir/call.js';
+import { conventionOf, FRAME_ATTRIBUTES, includesAttribute, isUnsplitCoroutine } from '../ir/function-attributes.js';
+import { hasLocalLinkage, LlvmFunction } from '../ir/globals.js';
 import { Types } from '../ir/types.js';
 import { promises } from '../promises/promises.js';
 import { droppedParametersOf, newParametersOf, type SignatureChange } from './change.js';
 
 const ACTION = 'change the signature of';
 
-/** A parameter with one of these is part of a protocol between the caller's frame and the callee's. */
-const FRAME_ATTRIBUTES = ['inalloca', 'preallocated', 'swifterror'];
 /** The conventions of interrupt handlers and of kernels, which the hardware or a driver calls. */
 const RIGID_CONVENTIONS = /intrcc|signalcc|kernel|^amdgpu_/;
 /** LLVM wants an `sret` parameter first or second. */
@@ -56,23 +53,20 @@ function checkChange(fn: LlvmFunction, change: SignatureChange): void {
 
 function whyFixedByItself(fn: LlvmFunction): string | undefined {
   if (fn.entry === null) return 'it has no body';
-  if (fn.linkage !== 'internal' && fn.linkage !== 'private')
-    return `it has ${fn.linkage} linkage, so other modules may call it`;
+  if (!hasLocalLinkage(fn.op)) return `it has ${fn.linkage} linkage, so other modules may call it`;
   if (fn.hasAttribute('naked')) return 'it is naked, so assembly may read its parameters';
-  if (Call.mayChangeThread(fn.entry.last!)) return 'it is a coroutine that has not been split';
-  const convention = attributeOf(fn.op, 'callingConvention') ?? '';
+  if (isUnsplitCoroutine(fn.op)) return 'it is a coroutine that has not been split';
+  const convention = conventionOf(fn.op);
   if (RIGID_CONVENTIONS.test(convention)) return `its calling convention, ${convention}, dictates its signature`;
-  const attribute = FRAME_ATTRIBUTES.find((name) => fn.parameters.some((_, index) => hasAttribute(fn, index, name)));
+  const attribute = FRAME_ATTRIBUTES.find((name) => fn.hasParameterWith(name));
   if (attribute) return `it has a parameter that is ${attribute}`;
-  const isMustTail = (op: Operation): boolean => op.attribute('tail') === 'musttail';
-  return [...fn.op.walk()].some(isMustTail) ? 'it makes a musttail call' : undefined;
+  const makesMustTail = callsMadeBy(fn.op).some(({ op }) => op.attribute('tail') === 'musttail');
+  return makesMustTail ? 'it makes a musttail call' : undefined;
 }
 
 function whyFixedByUses(fn: LlvmFunction): string | undefined {
-  const isCallee = ({ user, index, role }: Use): boolean =>
-    role === 'operand' && Call.of(user) !== undefined && index === user.operandCount - 1;
-  for (const use of fn.address.uses.filter(({ role }) => role !== 'debug')) {
-    if (!isCallee(use)) return `its address is taken by ${describe(use.user)}`;
+  for (const use of nonDebugUses(fn.address)) {
+    if (use.role !== 'operand' || !isCallee(use)) return `its address is taken by ${describe(use.user)}`;
     const call = Call.of(use.user)!;
     if (call.type !== fn.type) return `${describe(call.op)} calls it as ${call.type}`;
     if (call.op.attribute('tail') === 'musttail') return 'it is the target of a musttail call';
@@ -97,13 +91,9 @@ function whyStillNeeded(fn: LlvmFunction, change: SignatureChange): string | und
 
 function whyBadSret(fn: LlvmFunction, change: SignatureChange): string | undefined {
   const index = newParametersOf(fn, change).findIndex((each) =>
-    typeof each === 'number' ? hasAttribute(fn, each, 'sret') : findAttribute(each.attributes, 'sret') !== undefined,
+    includesAttribute(typeof each === 'number' ? fn.parameterAttributes(each) : each.attributes, 'sret'),
   );
   if (index > LAST_SRET_INDEX) return 'an sret parameter must be first or second';
   const { kind } = change.result?.type ?? fn.returnType;
   return index >= 0 && kind !== 'void' ? 'a function with an sret parameter must return void' : undefined;
-}
-
-function hasAttribute(fn: LlvmFunction, index: number, name: string): boolean {
-  return findAttribute(fn.parameterAttributes(index), name) !== undefined;
 }

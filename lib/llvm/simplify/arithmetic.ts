@@ -1,8 +1,8 @@
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
-import { Constants, formOf, integerOf } from '../ir/constants.js';
+import { Constants, formOf, integerOf, poisonFor } from '../ir/constants.js';
 import { COMMUTATIVE } from '../ir/opcodes.js';
-import { typeOf } from '../ir/types.js';
+import { isScalar, typeOf } from '../ir/types.js';
 import { rangeOf } from './comparison.js';
 
 /** An operand of `value`, if that is the result of an `opcode`. */
@@ -31,10 +31,9 @@ function zeroLike(value: Value): Value {
 export function simplifyBinary(op: Operation): Value | undefined {
   const left = op.operand(0);
   const right = op.operand(1);
-  if (formOf(left) === 'poison' || formOf(right) === 'poison') return Constants.of(op.context).poison(typeOf(left));
-  return (
-    withOperands(op.name, left, right) ?? (COMMUTATIVE.has(op.name) ? withOperands(op.name, right, left) : undefined)
-  );
+  if (formOf(left) === 'poison' || formOf(right) === 'poison') return poisonFor(left);
+  const simpler = withOperands(op.name, left, right);
+  return simpler ?? (COMMUTATIVE.has(op.name) ? withOperands(op.name, right, left) : undefined);
 }
 
 function withOperands(name: string, x: Value, y: Value): Value | undefined {
@@ -91,6 +90,6 @@ function keepsZero(cast: Operation): boolean {
   const types = [type, typeOf(cast.operand(0))];
   const staysInSpaceZero = types.every((each) => each.kind !== 'pointer' || each.addressSpace === 0);
   // Types such as `x86_mmx` have no zero.
-  const hasZero = /^(integer|float|pointer|vector)$/.test(type.kind);
-  return staysInSpaceZero && hasZero && /^(bitcast|ptrtoint|inttoptr)$/.test(cast.name);
+  const hasZero = isScalar(type) || type.kind === 'vector';
+  return staysInSpaceZero && hasZero && ['bitcast', 'ptrtoint', 'inttoptr'].includes(cast.name);
 }

@@ -3,7 +3,7 @@ import type { Value } from '../../ir/value.js';
 import { Constants, formOf, integerOf } from '../ir/constants.js';
 import { linkageOf, LlvmFunction } from '../ir/globals.js';
 import { Comparison } from '../ir/instructions.js';
-import { evaluateComparison, swapPredicate } from '../ir/integer-semantics.js';
+import { evaluateComparison, holdsForEqual, isEquality, swapPredicate } from '../ir/integer-semantics.js';
 import { typeOf } from '../ir/types.js';
 
 type Range = readonly [least: bigint, most: bigint];
@@ -47,9 +47,9 @@ export function simplifyComparison(op: Operation): Value | undefined {
   const left = swaps ? comparison.right : comparison.left;
   const right = swaps ? comparison.left : comparison.right;
   const predicate = swaps ? swapPredicate(comparison.predicate) : comparison.predicate;
-  const isEquality = predicate === 'eq' || predicate === 'ne';
-  if (left === right) return answer(op, predicate === 'eq' || (!isEquality && predicate.endsWith('e')));
-  if (formOf(right) === 'null') return isEquality && isNeverNull(left, op) ? answer(op, predicate === 'ne') : undefined;
+  if (left === right) return answer(op, holdsForEqual(predicate));
+  if (formOf(right) === 'null')
+    return isEquality(predicate) && isNeverNull(left, op) ? answer(op, predicate === 'ne') : undefined;
   const constant = integerOf(right);
   return constant === undefined ? undefined : compareWithConstant(op, left, predicate, constant);
 }
@@ -84,10 +84,6 @@ function isNeverNull(pointer: Value, user: Operation): boolean {
   const owner = LlvmFunction.of(user.parent);
   if (owner?.hasAttribute('null_pointer_is_valid') || owner?.hasAttribute('"null-pointer-is-valid"="true"'))
     return false;
-  return (
-    op.name === 'alloca' ||
-    ((op.name === 'function' || op.name === 'global') &&
-      linkageOf(op) !== 'extern_weak' &&
-      !op.attribute('!absolute_symbol'))
-  );
+  if (op.name !== 'function' && op.name !== 'global') return op.name === 'alloca';
+  return linkageOf(op) !== 'extern_weak' && !op.attribute('!absolute_symbol');
 }

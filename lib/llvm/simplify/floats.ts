@@ -1,8 +1,8 @@
 import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { isStrictFloat } from '../analysis/effects.js';
-import { Constants, integerOf, LlvmConstant } from '../ir/constants.js';
-import { typeOf, type IntegerType } from '../ir/types.js';
+import { Constants, LlvmConstant } from '../ir/constants.js';
+import { typeOf } from '../ir/types.js';
 
 const SMALLEST_NORMAL_FLOAT = 2 ** -126;
 
@@ -22,10 +22,8 @@ export function foldFloat(op: Operation): Value | undefined {
 
 /** NaN unless the operand is a constant that a double holds exactly. */
 function convert(op: Operation): number {
-  const signed = integerOf(op.operand(0));
-  if (signed === undefined) return NaN;
-  const { width } = typeOf(op.operand(0)) as IntegerType;
-  const number = Number(op.name === 'sitofp' ? signed : BigInt.asUintN(width, signed));
+  const constant = LlvmConstant.of(op.operand(0));
+  const number = Number(op.name === 'sitofp' ? constant?.integer : constant?.unsigned);
   return Number.isSafeInteger(number) ? number : NaN;
 }
 

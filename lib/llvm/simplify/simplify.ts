@@ -7,11 +7,11 @@ import { mayTrap } from '../analysis/effects.js';
 import { foldConstants } from '../builder/fold.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
-import { Constants, formOf, integerOf, isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
+import { Constants, formOf, integerOf, isGlobal, LlvmConstant, poisonFor, type ConstantPart } from '../ir/constants.js';
 import { GlobalVariable, isInterposable } from '../ir/globals.js';
 import { GetElementPtr, MemoryAccess, Select } from '../ir/instructions.js';
 import { CASTS, INTEGER_BINARY } from '../ir/opcodes.js';
-import { typeOf } from '../ir/types.js';
+import { isScalar, namesMachineSize, typeOf } from '../ir/types.js';
 import { simplifyBinary, simplifyCast } from './arithmetic.js';
 import { simplifyComparison } from './comparison.js';
 import { foldFloat } from './floats.js';
@@ -46,10 +46,7 @@ function byOpcode(op: Operation): Value | undefined {
     case 'freeze':
       return isWellDefined(op.operand(0)) ? op.operand(0) : undefined;
     case 'call':
-      // Code generation drops this hint too.
-      return Call.of(op)!.calleeName?.startsWith('llvm.expect.') && op.operands[0].type === op.result.type
-        ? op.operand(0)
-        : undefined;
+      return simplifyCall(Call.of(op)!);
     default:
       if (INTEGER_BINARY.has(op.name)) return simplifyBinary(op);
       return (CASTS.has(op.name) ? simplifyCast(op) : undefined) ?? foldFloat(op);
@@ -69,13 +66,18 @@ export function simplifyPhi(op: Operation): Value | undefined {
       common = value;
     }
   }
-  if (common === undefined) return gap ?? Constants.of(op.context).poison(typeOf(op.result));
+  if (common === undefined) return gap ?? poisonFor(op.result);
   if (gap === undefined) return common;
   // Poison may become anything, but undef may not become poison.
   if (formOf(gap) === 'undef' && !isWellDefined(common)) return undefined;
   if (mayTrap(common)) return undefined;
   if (common.definition === null || isGlobal(common)) return common;
   return common.block !== op.block && dominatorsOf(op.block!.region!).isAvailableAt(common, op) ? common : undefined;
+}
+
+/** `llvm.expect` is a hint, which code generation drops too. */
+function simplifyCall({ op, calleeName }: Call): Value | undefined {
+  return calleeName?.startsWith('llvm.expect.') && op.operand(0).type === op.result.type ? op.operand(0) : undefined;
 }
 
 function simplifySelect({ op, condition, whenTrue, whenFalse }: Select): Value | undefined {
@@ -92,9 +94,9 @@ function simplifyAddress(address: GetElementPtr): Value | undefined {
   const { op, pointer } = address;
   let movesPointer = false;
   for (let index = 1; index < op.operandCount; index++) {
-    const step = integerOf(op.operand(index));
-    if (step === undefined) return undefined;
-    movesPointer ||= step !== 0n;
+    const constant = integerOf(op.operand(index));
+    if (constant === undefined) return undefined;
+    movesPointer ||= constant !== 0n;
   }
   if (!movesPointer && pointer.type === op.result.type) return pointer;
   return GlobalVariable.of(pointer.definition) === undefined ? undefined : constantAddress(address);
@@ -102,7 +104,7 @@ function simplifyAddress(address: GetElementPtr): Value | undefined {
 
 /** An address at constant indices into a global variable is a constant, if it is the same for each thread and machine. */
 function constantAddress({ op, pointer, indices, sourceType }: GetElementPtr): Value | undefined {
-  if (pointer.definition!.attribute('threadLocal') || /vscale|target\(/.test(sourceType.text)) return undefined;
+  if (pointer.definition!.attribute('threadLocal') || namesMachineSize(sourceType)) return undefined;
   const parts = [pointer, ...indices].flatMap((operand): ConstantPart[] => [', ', operand]);
   parts[0] = `getelementptr ${op.attribute('inbounds') ? 'inbounds ' : ''}(${sourceType}, `;
   return Constants.of(op.context).compose(typeOf(op.result), 'expression', [...parts, ')']);
@@ -113,13 +115,13 @@ function foldLoad(load: MemoryAccess): Value | undefined {
   if (!variable?.isConstant || !load.isSimple) return undefined;
   if (isInterposable(variable.op) || variable.op.attribute('externallyInitialized')) return undefined;
   const { initializer } = variable;
-  return initializer?.type === load.type && /^(integer|float|pointer)$/.test(load.type.kind) ? initializer : undefined;
+  return initializer?.type === load.type && isScalar(load.type) ? initializer : undefined;
 }
 
 function simplifyExtract(op: Operation): Value | undefined {
   const indices = attributeOf(op, 'indices')!;
   let aggregate = op.operand(0);
-  for (let step = 0; step < MAX_INSERTS && aggregate.definition?.name === 'insertvalue'; step++) {
+  for (let count = 0; count < MAX_INSERTS && aggregate.definition?.name === 'insertvalue'; count++) {
     const inserted = attributeOf(aggregate.definition, 'indices')!;
     if (sameAttribute(inserted, indices)) return aggregate.definition.operand(1);
     if (inserted[0] === indices[0]) return undefined;

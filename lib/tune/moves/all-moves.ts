@@ -32,14 +32,13 @@ export function tuneMoves(module: Operation, toolset: Toolset, limits: Limits): 
   const tidy = [instsimplify, simplifycfg, dce];
   const cleanUp = llvmPasses.find(({ name }) => name === CLEAN_UP_NAME) ?? tidy;
   const inlining = new Inlining(module, limits);
-  const isInterprocedural = true;
   const mayChangeConventions = toolset.isModulesOwn && LLVMS_FOR_CONVENTION.includes(toolset.version!);
   return [
     asMove(minsize),
     asMove({ ...globaldce, run: () => eraseUnneeded(module, (global) => limits.mayErase(global)) }),
-    { ...inlining.allCalls('inline', cleanUp), isInterprocedural },
-    { ...inlining.allCalls('inline-as-is', tidy), isInterprocedural },
-    { ...inlining.someCalls('inline-some', cleanUp), isInterprocedural },
+    inlining.allCalls('inline', cleanUp),
+    inlining.allCalls('inline-as-is', tidy),
+    inlining.someCalls('inline-some', cleanUp),
     ...llvmPasses.map(asMove),
     ...(mayChangeConventions ? conventionMoves(limits) : []),
     ...MOVES.filter((move) => move !== minsize && move !== convention).map(asMove),

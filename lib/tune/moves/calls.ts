@@ -1,23 +1,21 @@
 /* Moves that change how a function is called. */
 import type { Operation } from '../../ir/operation.js';
-import { blocksOf, operationsIn } from '../../ir/walk.js';
+import { words } from '../../ir/text/words.js';
 import { frameSizeOf } from '../../llvm/analysis/frame.js';
 import { mayBeJump, mayLoopByJumps } from '../../llvm/analysis/tail-calls.js';
-import { callsOf } from '../../llvm/inlining/heuristics.js';
+import { nonDebugUses } from '../../llvm/debug-info.js';
 import { attributeOf } from '../../llvm/ir/attributes.js';
-import { Call } from '../../llvm/ir/call.js';
-import { formOf } from '../../llvm/ir/constants.js';
-import { functionAttributesOf } from '../../llvm/ir/function-attributes.js';
+import { callsMadeBy, callsOf, type Call } from '../../llvm/ir/call.js';
+import { conventionOf, FRAME_ATTRIBUTES, functionAttributesOf } from '../../llvm/ir/function-attributes.js';
 import { hasLocalLinkage, LlvmFunction, moduleOf } from '../../llvm/ir/globals.js';
+import { isX86_64Unix } from '../../llvm/ir/target.js';
 import { isOrdinary, randomEdit, returnsTwice, type Move } from './random-edit.js';
 
 const SAVES_MOST = 'preserve_mostcc';
 const USUAL_CONVENTIONS: ReadonlySet<string> = new Set(['ccc', 'fastcc', SAVES_MOST]);
-/** The targets where that convention passes values as C does, and was tried. */
-const TARGETS = /^x86_64-.*(linux|bsd)(?!.*x32)/;
 /** Values that go in one register, or none. */
-const PLAIN_TYPE = /^(void|ptr|float|double|i(1|8|16|32|64))$/;
-const SPECIAL_PARAMETER = /\b(sret|byval|byref|inalloca|preallocated|nest|inreg|swift\w+)\b/;
+const PLAIN_TYPES: ReadonlySet<string> = new Set(words('void ptr float double i1 i8 i16 i32 i64'));
+const SPECIAL_ATTRIBUTES = [...FRAME_ATTRIBUTES, ...words('sret byval byref nest inreg swiftself swiftasync')];
 /**
  * The attributes in quotes that put no code into a prologue. Others may, as a stack probe or a tracer does, and that code
  * takes registers which C lets it have.
@@ -26,10 +24,6 @@ const PLAIN_ATTRIBUTE =
   /^"(target-cpu|target-features|tune-cpu|frame-pointer|min-legal-vector-width|stack-protector-buffer-size|no-builtin[\w-]*|[\w-]+-math(-f32)?)"/;
 /** A prologue makes room for a huge frame with the help of a register. This is far below that size, in bytes. */
 const MAX_FRAME_SIZE = 2 ** 20;
-
-export function callsMadeBy(fn: Operation): Call[] {
-  return operationsIn(blocksOf(fn)).flatMap((op) => Call.of(op) ?? []);
-}
 
 /** It keeps meaning because `tail` only permits a jump, and no loop depends on this one. A jump needs its own epilogue. */
 export const dropTail = randomEdit({
@@ -44,7 +38,7 @@ export const dropTail = randomEdit({
 });
 
 export function hasUsualConvention(op: Operation): boolean {
-  return USUAL_CONVENTIONS.has(attributeOf(op, 'callingConvention') ?? 'ccc');
+  return USUAL_CONVENTIONS.has(conventionOf(op));
 }
 
 /** The calls of a function whose convention is this module's own business, or undefined if it is not. */
@@ -53,9 +47,10 @@ export function privateCallsOf(op: Operation): Call[] | undefined {
   const module = moduleOf(op)!;
   // Assembly can call a function by its name.
   const isPrivate = hasLocalLinkage(op) && module.attribute('assembly') === undefined;
-  if (!isPrivate || !TARGETS.test(attributeOf(module, 'triple') ?? '')) return undefined;
+  // On these targets the convention passes values as C does, and was tried.
+  if (!isPrivate || !isX86_64Unix(module)) return undefined;
   const calls = callsOf(fn);
-  const hasOtherUses = fn.address.uses.filter(({ role }) => role !== 'debug').length > calls.length;
+  const hasOtherUses = nonDebugUses(fn.address).length > calls.length;
   if (hasOtherUses || calls.length === 0 || !hasPlainSignature(fn) || !hasUsualConvention(op)) return undefined;
   // An unwinder restores only the registers that C saves, so no caller may catch what the function throws.
   const isPlainCall = (call: Call): boolean =>
@@ -71,8 +66,8 @@ export function privateCallsOf(op: Operation): Call[] | undefined {
 
 function hasPlainSignature(fn: LlvmFunction): boolean {
   const { returnType, parameters, variadic } = fn.type;
-  const hasSpecial = parameters.some((_, index) => SPECIAL_PARAMETER.test(fn.parameterAttributes(index)));
-  return !variadic && !hasSpecial && [returnType, ...parameters].every((type) => PLAIN_TYPE.test(String(type)));
+  const hasSpecial = SPECIAL_ATTRIBUTES.some((name) => fn.hasParameterWith(name));
+  return !variadic && !hasSpecial && [returnType, ...parameters].every((type) => PLAIN_TYPES.has(type.text));
 }
 
 function hasPlainFrame(fn: LlvmFunction): boolean {
@@ -84,7 +79,7 @@ function hasPlainFrame(fn: LlvmFunction): boolean {
 
 /** Whether a call is assembly, or reaches a global register variable. */
 export function namesRegisters(call: Call): boolean {
-  return formOf(call.callee) === 'asm' || /^llvm\.\w+_register\./.test(call.calleeName ?? '');
+  return call.assembly !== undefined || /^llvm\.\w+_register\./.test(call.calleeName ?? '');
 }
 
 function dependsOnFrame(call: Call): boolean {

@@ -2,21 +2,24 @@
 import type { Context } from '../../core/stream/context.js';
 import type { Operation } from '../../ir/operation.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
-import { functionAttributesOf, stringAttributeOf } from '../../llvm/ir/function-attributes.js';
+import { callsMadeBy } from '../../llvm/ir/call.js';
+import { stringAttributeOf } from '../../llvm/ir/function-attributes.js';
 import { LlvmFunction } from '../../llvm/ir/globals.js';
 import { ConditionalBranch } from '../../llvm/ir/instructions.js';
 import { MetadataNode } from '../../llvm/ir/metadata.js';
+import { featuresOf } from '../../llvm/ir/target.js';
+import { branchWeightsOf, weightsNode, type BranchWeights } from '../../llvm/ir/tuples.js';
 import { Dice } from '../../pipeline/dice.js';
-import { callsMadeBy, hasUsualConvention, namesRegisters } from './calls.js';
+import { hasUsualConvention, namesRegisters } from './calls.js';
 import { isOrdinary, randomEdit, type Move } from './random-edit.js';
 
 /** The odds that are tried for a branch. No compiler writes these, which is how they are told from real ones. */
-const WEIGHTS = [
-  [1, 1],
-  [3, 1],
-  [1, 3],
-  [63, 1],
-  [1, 63],
+const WEIGHTS: readonly BranchWeights[] = [
+  { whenTrue: 1, whenFalse: 1 },
+  { whenTrue: 3, whenFalse: 1 },
+  { whenTrue: 1, whenFalse: 3 },
+  { whenTrue: 63, whenFalse: 1 },
+  { whenTrue: 1, whenFalse: 63 },
 ];
 /** Models of x86 that lead llc to different orders and choices of instructions. None of them adds an instruction. */
 const X86_MODELS = ['generic', 'x86-64', 'core2', 'atom', 'silvermont', 'skylake', 'k8', 'btver2', 'znver3'];
@@ -25,26 +28,20 @@ const BASELINE_X86: ReadonlySet<string> = new Set(['x86-64', 'x86-64-v2', 'i686'
 const BASELINE_FEATURE = /^\+(cmov|crc32|cx8|cx16|fxsr|mmx|popcnt|sahf|sse[23]?|ssse3|sse4\.[12]|x87)$/;
 /** These flags let llc estimate a result, or compute it in another order. Whether it does depends on the model. */
 const LOOSE_MATH_FLAGS = ['fast', 'reassoc', 'arcp', 'contract', 'afn'];
-const LOOSE_MATH_ATTRIBUTE = /^"(unsafe-fp-math|approx-func-fp-math)"="true"/;
+const LOOSE_MATH_ATTRIBUTES = ['unsafe-fp-math', 'approx-func-fp-math'];
 
-interface Hints {
-  readonly weights: readonly MetadataNode[];
-  readonly unpredictable: MetadataNode;
-}
-
-function createHints(context: Context): Hints {
-  const weights = WEIGHTS.map(([taken, skipped]) => `!{!"branch_weights", i32 ${taken}, i32 ${skipped}}`);
-  return {
-    weights: weights.map((text) => MetadataNode.of(context, () => [text])),
-    unpredictable: MetadataNode.tuple(context, []),
-  };
+function createHints(context: Context): { weights: MetadataNode[]; unpredictable: MetadataNode } {
+  return { weights: WEIGHTS.map((each) => weightsNode(context, each)), unpredictable: MetadataNode.tuple(context, []) };
 }
 
 /** Weights from a profile, or from `__builtin_expect`, are the user's. */
 function isUnweighed(branch: Operation): boolean {
-  const given = branch.attribute('!prof');
-  const isOurs = branch.context.store(createHints).weights.some((weights) => String(weights) === String(given));
-  return branch.parent!.attribute('!prof') === undefined && (given === undefined || isOurs);
+  if (branch.parent!.attribute('!prof') !== undefined) return false;
+  const given = branchWeightsOf(branch);
+  if (given === undefined) return branch.attribute('!prof') === undefined;
+  const isGiven = (ours: BranchWeights): boolean =>
+    ours.whenTrue === given.whenTrue && ours.whenFalse === given.whenFalse;
+  return !given.isExpected && WEIGHTS.some(isGiven);
 }
 
 /** It keeps meaning because these hints promise nothing. They steer the order of blocks, and which values are spilt. */
@@ -55,13 +52,12 @@ export const weigh = randomEdit({
   edit(op, dice) {
     const { weights, unpredictable } = op.context.store(createHints);
     // A branch on two conditions is made into two jumps, unless it is unpredictable.
-    const isCompound = /^(and|or|select)$/.test(op.operand(0).definition?.name ?? '');
+    const isCompound = ['and', 'or', 'select'].includes(op.operand(0).definition?.name ?? '');
     if (isCompound && op.attribute('!unpredictable') === undefined && dice.chance(0.5)) {
       op.setAttribute('!unpredictable', unpredictable);
     } else {
       op.setAttribute('!prof', dice.pickAny(weights.filter((each) => each !== op.attribute('!prof'))));
     }
-    return true;
   },
 });
 
@@ -92,16 +88,14 @@ export const schedule: Move = {
 
 /** Many features bring AVX with them, so all but those of the baseline processors are taken to. */
 function isForBaselineX86(fn: Operation): boolean {
-  const features = stringAttributeOf(fn, 'target-features')?.split(',') ?? [];
   const isBaseline = (feature: string): boolean => feature.startsWith('-') || BASELINE_FEATURE.test(feature);
-  return BASELINE_X86.has(stringAttributeOf(fn, 'target-cpu') ?? '') && features.every(isBaseline);
+  return BASELINE_X86.has(stringAttributeOf(fn, 'target-cpu') ?? '') && featuresOf(fn).every(isBaseline);
 }
 
 function hasLooseMath(fn: Operation): boolean {
   const isLoose = (op: Operation): boolean => LOOSE_MATH_FLAGS.some((flag) => op.attribute(flag));
-  return (
-    functionAttributesOf(fn).some((each) => LOOSE_MATH_ATTRIBUTE.test(each)) || operationsIn(blocksOf(fn)).some(isLoose)
-  );
+  const isSet = (key: string): boolean => stringAttributeOf(fn, key) === 'true';
+  return LOOSE_MATH_ATTRIBUTES.some(isSet) || operationsIn(blocksOf(fn)).some(isLoose);
 }
 
 /** It keeps meaning because only assembly, or a convention that claims the register, can tell how a frame is reached. */

@@ -1,22 +1,22 @@
 /* Inlining by trial, as moves of a search. */
 import type { Operation } from '../../ir/operation.js';
 import { frameSizeOf } from '../../llvm/analysis/frame.js';
-import { callsIn, callsOf, Heuristics } from '../../llvm/inlining/heuristics.js';
+import { callsIn, Heuristics } from '../../llvm/inlining/heuristics.js';
 import { inlineCall } from '../../llvm/inlining/inline-call.js';
-import type { Call } from '../../llvm/ir/call.js';
+import { callsMadeBy, callsOf, type Call } from '../../llvm/ir/call.js';
 import { LlvmFunction } from '../../llvm/ir/globals.js';
 import { defineStage } from '../../pipeline/define-stage.js';
 import { Dice } from '../../pipeline/dice.js';
 import type { Pipeline } from '../../pipeline/pass.js';
-import type { SearchMove } from '../../pipeline/search.js';
 import type { StageTools } from '../../pipeline/stage-tools.js';
 import type { Work } from '../../pipeline/work.js';
 import { isShared, type Limits } from '../limits.js';
-import { callsMadeBy, namesRegisters, wouldUpsetSaver } from './calls.js';
-import { type Move } from './random-edit.js';
+import type { TuneMove } from './all-moves.js';
+import { namesRegisters, wouldUpsetSaver } from './calls.js';
+import type { Move } from './random-edit.js';
 
 type IrPipeline = Pipeline<Operation, Operation>;
-type IrMove = SearchMove<Operation, Operation> & { readonly name: string };
+type IrTools = StageTools<Operation, Operation>;
 
 /** How many bytes, by the estimate, a trial may add before its clean-up. Few that add more ever pay. */
 const GROWTH_LIMIT = 600;
@@ -35,29 +35,14 @@ export class Inlining {
   }
 
   /** A move on a callee: it inlines every call of it, cleans up the callers, and erases it. */
-  allCalls(name: string, cleanUp: IrPipeline): IrMove {
-    const inlineAll = this.inlineAll.bind(this);
-    const pipeline = defineStage<Operation, Operation>({
-      name,
-      pipelines: [cleanUp],
-      *run(callee, tools) {
-        const callers = yield* inlineAll(callee, tools);
-        for (const caller of callers) yield* tools.execute(cleanUp, caller);
-        if (callers.length > 0) yield* tools.execute(eraseIfUnused, callee);
-      },
-      prefetch: (callees, tools) =>
-        tools.preview(function* () {
-          const callers: Operation[] = [];
-          for (const callee of callees) callers.push(...(yield* inlineAll(callee, tools)));
-          yield* tools.prefetch(cleanUp, callers);
-        }),
-    });
-    return { name, pipeline, reach: (callee) => callersIn(this.callsThatFree(callee)) };
+  allCalls(name: string, cleanUp: IrPipeline): TuneMove {
+    const pipeline = inliningStage(name, cleanUp, (callee, tools) => this.inlineAll(callee, tools), eraseIfUnused);
+    return { name, pipeline, isInterprocedural: true, reach: (callee) => callersIn(this.callsThatFree(callee)) };
   }
 
   /** A move on a caller: it inlines its calls of one function, or just one of them, and cleans up. The callee stays. */
-  someCalls(name: string, cleanUp: IrPipeline): IrMove {
-    const isWorthTrying = (call: Call): boolean => this.isWorthTrying([call], false);
+  someCalls(name: string, cleanUp: IrPipeline): TuneMove {
+    const isWorthTrying = (call: Call): boolean => this.isWorthTrying([call]);
     const inlineSome: Move = {
       name: 'inline-call',
       run(caller, { random }) {
@@ -69,24 +54,15 @@ export class Inlining {
         for (const { op } of group) inlineCall(op);
       },
     };
-    const pipeline = defineStage<Operation, Operation>({
-      name,
-      pipelines: [cleanUp],
-      *run(caller, tools) {
-        if (yield* tools.execute(inlineSome, caller)) yield* tools.execute(cleanUp, caller);
-      },
-      prefetch: (callers, tools) =>
-        tools.preview(function* () {
-          const changed: Operation[] = [];
-          for (const caller of callers) if (yield* tools.execute(inlineSome, caller)) changed.push(caller);
-          yield* tools.prefetch(cleanUp, changed);
-        }),
+    const pipeline = inliningStage(name, cleanUp, function* (caller, tools) {
+      return (yield* tools.execute(inlineSome, caller)) ? [caller] : [];
     });
-    return { name, pipeline, sources: (caller) => callsIn(caller).map((call) => call.calledFunction!.op) };
+    const sources = (caller: Operation): Operation[] => callsIn(caller).map((call) => call.calledFunction!.op);
+    return { name, pipeline, isInterprocedural: true, sources };
   }
 
   /** Returns the callers that it has changed. */
-  private *inlineAll(callee: Operation, tools: StageTools<Operation, Operation>): Work<Operation[]> {
+  private *inlineAll(callee: Operation, tools: IrTools): Work<Operation[]> {
     const calls = this.callsThatFree(callee);
     const callers = callersIn(calls);
     if (!callers.every((caller) => tools.admits(caller))) return [];
@@ -105,17 +81,41 @@ export class Inlining {
     const callee = LlvmFunction.of(op)!;
     const calls = callsOf(callee);
     if (calls.length === 0 || !this.limits.mayErase(op) || callersIn(calls).some(isShared)) return [];
-    const isPromising = this.heuristics.frees(callee, calls) && this.isWorthTrying(calls, true);
+    const isPromising = this.heuristics.frees(callee, calls) && this.isWorthTrying(calls, { freesCallee: true });
     return isPromising ? calls : [];
   }
 
-  private isWorthTrying(calls: readonly Call[], freesCallee: boolean): boolean {
+  private isWorthTrying(calls: readonly Call[], { freesCallee = false } = {}): boolean {
     const callee = calls[0].calledFunction!;
-    if (!this.heuristics.isWorthTrying(calls, freesCallee) || calls.some(wouldUpsetSaver)) return false;
+    if (!this.heuristics.isWorthTrying(calls, { freesCallee }) || calls.some(wouldUpsetSaver)) return false;
     // Assembly may need the register that a caller has been given as its frame pointer.
     const isMovable = this.limits.whyLeftAlone(callee.op) === undefined && !callsMadeBy(callee.op).some(namesRegisters);
     return isMovable && frameSizeOf(callee) <= MAX_FRAME_SIZE;
   }
+}
+
+/** A stage that calls `inlineAt`, and cleans up the callers which that gives. If there were any, it then runs `finish`. */
+function inliningStage(
+  name: string,
+  cleanUp: IrPipeline,
+  inlineAt: (fn: Operation, tools: IrTools) => Work<Operation[]>,
+  finish?: Move,
+): IrPipeline {
+  return defineStage<Operation, Operation>({
+    name,
+    pipelines: [cleanUp],
+    *run(fn, tools) {
+      const callers = yield* inlineAt(fn, tools);
+      for (const caller of callers) yield* tools.execute(cleanUp, caller);
+      if (finish && callers.length > 0) yield* tools.execute(finish, fn);
+    },
+    prefetch: (functions, tools) =>
+      tools.preview(function* () {
+        const callers: Operation[] = [];
+        for (const fn of functions) callers.push(...(yield* inlineAt(fn, tools)));
+        yield* tools.prefetch(cleanUp, callers);
+      }),
+  });
 }
 
 export function callersIn(calls: readonly Call[]): Operation[] {
@@ -125,6 +125,6 @@ export function callersIn(calls: readonly Call[]): Operation[] {
 const eraseIfUnused: Move = {
   name: 'erase-callee',
   run(callee) {
-    if (callee.result.uses.every(({ role }) => role === 'debug')) callee.erase();
+    if (!callee.isUsed) callee.erase();
   },
 };

@@ -2,6 +2,7 @@
 import { dominatorsOf } from '../../ir/analysis/cache.js';
 import type { Operation } from '../../ir/operation.js';
 import { alwaysContinues, isSpeculatable, mayOverlap, mayWriteMemory } from '../../llvm/analysis/effects.js';
+import { nonDebugUses } from '../../llvm/debug-info.js';
 import { MemoryAccess } from '../../llvm/ir/instructions.js';
 import { PADS } from '../../llvm/ir/opcodes.js';
 import { promises } from '../../llvm/promises/promises.js';
@@ -74,10 +75,7 @@ export const reorderPhis = randomEdit({
   name: 'reorder-phis',
   description: 'put a phi first in its block',
   suits: (op) => op.name === 'phi' && op.previous !== null,
-  edit(op) {
-    op.moveBefore(op.block!.first!);
-    return true;
-  },
+  edit: (op) => op.moveBefore(op.block!.first!),
 });
 
 /** It keeps meaning because control follows branches, and the entry block stays first. */
@@ -117,7 +115,7 @@ export const sink = randomEdit({
   description: 'compute a value in a later block, just before it is needed',
   suits: isRepeatable,
   edit(op) {
-    const places = op.result.uses.filter(({ role }) => role !== 'debug').map(placeOf);
+    const places = nonDebugUses(op.result).map(placeOf);
     if (places.length === 0 || !places.every(canRun)) return false;
     const place = commonPlace(places);
     if (place.block === op.block || !hasRoomBefore(place, op.operands) || !givesSameValueAt(op, place)) return false;
@@ -147,7 +145,7 @@ export const copy = randomEdit({
       for (const { user, index } of served) user.setOperand(index, twin.result);
       hasCopied = true;
     }
-    if (op.result.uses.every(({ role }) => role === 'debug')) op.erase();
+    if (!op.isUsed) op.erase();
     return hasCopied;
   },
 });

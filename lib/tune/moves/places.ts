@@ -6,10 +6,9 @@ import type { Use } from '../../ir/use.js';
 import type { Value } from '../../ir/value.js';
 import { isSpeculatable, mayOverlap, mayWriteMemory } from '../../llvm/analysis/effects.js';
 import { Call } from '../../llvm/ir/call.js';
-import { Constants } from '../../llvm/ir/constants.js';
+import { poisonFor } from '../../llvm/ir/constants.js';
 import { MemoryAccess } from '../../llvm/ir/instructions.js';
 import { PADS } from '../../llvm/ir/opcodes.js';
-import { typeOf } from '../../llvm/ir/types.js';
 import { promises } from '../../llvm/promises/promises.js';
 
 /** How many instructions are looked at for a store that could spoil a load. */
@@ -103,5 +102,5 @@ export function relocate(op: Operation, place: Operation): void {
 /** Says in debug records that a variable's value is no longer known. */
 export function hideFromDebugger(value: Value, isAffected: (use: Use) => boolean = () => true): void {
   const goes = (use: Use): boolean => use.role === 'debug' && isAffected(use);
-  if (value.uses.some(goes)) value.replaceUsesWithIf(Constants.of(value.context).poison(typeOf(value)), goes);
+  if (value.uses.some(goes)) value.replaceUsesWithIf(poisonFor(value), goes);
 }

@@ -3,6 +3,7 @@ import { dominatorsOf } from '../../ir/analysis/cache.js';
 import type { Operation } from '../../ir/operation.js';
 import { operationsIn } from '../../ir/walk.js';
 import { Call } from '../../llvm/ir/call.js';
+import { isUnsplitCoroutine } from '../../llvm/ir/function-attributes.js';
 import { LlvmFunction } from '../../llvm/ir/globals.js';
 import { Dice } from '../../pipeline/dice.js';
 import type { UnitPass } from '../../pipeline/pass.js';
@@ -10,13 +11,13 @@ import type { UnitPass } from '../../pipeline/pass.js';
 /** A pass whose result may be better or worse than its input, for a search to judge. */
 export type Move = UnitPass<Operation, Operation>;
 
-export interface RandomEdit {
+interface RandomEdit {
   readonly name: string;
   readonly description: string;
   /** Whether the edit could be made here. It is only asked of instructions that can run. */
   suits(op: Operation): boolean;
-  /** Makes the edit, and says whether it did. */
-  edit(op: Operation, dice: Dice): boolean;
+  /** Makes the edit, or returns false if it finds no way to. */
+  edit(op: Operation, dice: Dice): boolean | void;
 }
 
 /** Many edits find a gain sooner than one, but too many hide it behind their losses. */
@@ -38,7 +39,7 @@ export function randomEdit({ name, description, suits, edit }: RandomEdit): Move
       let wanted = dice.amount(1 + instructions.length / INSTRUCTIONS_PER_EDIT);
       for (let tries = wanted * TRIES_PER_EDIT; tries > 0 && wanted > 0 && places.length > 0; tries--) {
         const [op] = places.splice(dice.below(places.length), 1);
-        if (!op.erased && suits(op) && edit(op, dice)) wanted--;
+        if (!op.erased && suits(op) && edit(op, dice) !== false) wanted--;
       }
     },
   };
@@ -53,5 +54,5 @@ export function returnsTwice(op: Operation): boolean {
 /** The moves leave alone a function with no frame, a coroutine, and one whose pointers a collector must see. */
 export function isOrdinary(fn: Operation): boolean {
   const hasNoFrame = LlvmFunction.of(fn)!.hasAttribute('naked');
-  return !hasNoFrame && !Call.mayChangeThread(fn.regions[0].first!.first!) && fn.attribute('gc') === undefined;
+  return !hasNoFrame && !isUnsplitCoroutine(fn) && fn.attribute('gc') === undefined;
 }

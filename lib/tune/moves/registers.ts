@@ -4,12 +4,13 @@
  */
 import { dominatorsOf } from '../../ir/analysis/cache.js';
 import type { Operation } from '../../ir/operation.js';
+import { words } from '../../ir/text/words.js';
 import type { Value } from '../../ir/value.js';
 import { operationsIn } from '../../ir/walk.js';
 import { DataLayout } from '../../llvm/analysis/data-layout.js';
 import { builderBefore } from '../../llvm/cfg/edges.js';
 import { Call } from '../../llvm/ir/call.js';
-import { Constants, formOf, integerOf } from '../../llvm/ir/constants.js';
+import { integerOf } from '../../llvm/ir/constants.js';
 import { GlobalVariable } from '../../llvm/ir/globals.js';
 import { PADS } from '../../llvm/ir/opcodes.js';
 import { typeOf, Types, type PointerType } from '../../llvm/ir/types.js';
@@ -20,9 +21,9 @@ import { randomEdit } from './random-edit.js';
 /** An offset from a register fits in one byte if it is at least the negative of this, and less than this. */
 const NEAR = 128n;
 /** Instructions that take a value from a register wherever they take a constant. */
-const TAKE_ANY_VALUE: ReadonlySet<string> = new Set(
-  'load store icmp add sub mul and or xor select phi call invoke'.split(' '),
-);
+const TAKE_ANY_VALUE = new Set(words('load store icmp add sub mul and or xor select phi call invoke'));
+/** Instructions that llc folds into each of their users. */
+const FOLDED_INTO_USERS = new Set(words('getelementptr sext zext trunc and icmp'));
 
 interface Slot {
   readonly user: Operation;
@@ -33,9 +34,7 @@ interface Slot {
 function takesRegister({ user, index }: Slot): boolean {
   if (!TAKE_ANY_VALUE.has(user.name) || !canRun(placeOf({ user, index }))) return false;
   const call = Call.of(user);
-  if (call === undefined) return true;
-  const isSpecial = formOf(call.callee) === 'asm' || call.calleeName?.startsWith('llvm.');
-  return !isSpecial && index < call.argumentCount;
+  return call === undefined || (!call.assembly && !call.isIntrinsic && index < call.argumentCount);
 }
 
 /** A place that comes before all of these and is in a block of its own, if the operands are there by then. */
@@ -66,7 +65,7 @@ function freezeFor(slots: readonly Slot[], value: Value, dice: Dice): boolean {
 function isShareable(value: Value): boolean {
   const variable = GlobalVariable.of(value.definition);
   if (variable !== undefined) return variable.op.attribute('threadLocal') === undefined;
-  return integerOf(value) !== undefined && String(value.type) !== 'i1';
+  return integerOf(value) !== undefined && value.type !== Types.of(value.context).i1;
 }
 
 function slotsOf(user: Operation): Slot[] {
@@ -101,7 +100,7 @@ function gainsFromPin(slot: Slot): boolean {
 export const pin = randomEdit({
   name: 'pin',
   description: 'compute an address, a cast or a comparison once, where llc would repeat it at each use',
-  suits: (op) => /^(getelementptr|[sz]ext|trunc|and|icmp)$/.test(op.name) && typeOf(op.result).kind !== 'vector',
+  suits: (op) => FOLDED_INTO_USERS.has(op.name) && typeOf(op.result).kind !== 'vector',
   edit(op) {
     const distant = realUses(op.result).filter((use) => placeOf(use).block !== op.block);
     const slots = distant.filter(gainsFromPin);
@@ -145,9 +144,7 @@ export const rebase = randomEdit({
 });
 
 function addBytes(pointer: Value, bytes: bigint, place: Operation): Value {
-  const types = Types.of(place.context);
+  const builder = builderBefore(place);
   const width = DataLayout.of(place).indexWidth((typeOf(pointer) as PointerType).addressSpace)!;
-  return builderBefore(place).gep(types.i8, pointer, [
-    Constants.of(place.context).integer(types.integer(width), bytes),
-  ]);
+  return builder.gep(builder.types.i8, pointer, [builder.constants.integer(builder.types.integer(width), bytes)]);
 }

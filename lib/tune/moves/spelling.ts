@@ -2,8 +2,9 @@
 import type { Operation } from '../../ir/operation.js';
 import { isStrictFloat } from '../../llvm/analysis/effects.js';
 import { builderBefore } from '../../llvm/cfg/edges.js';
+import { nonDebugUses } from '../../llvm/debug-info.js';
 import { Comparison, ConditionalBranch, Select } from '../../llvm/ir/instructions.js';
-import { invertPredicate, swapPredicate } from '../../llvm/ir/integer-semantics.js';
+import { invertPredicate, isEquality, isSigned, swapPredicate } from '../../llvm/ir/integer-semantics.js';
 import { COMMUTATIVE, POISON_FLAGS } from '../../llvm/ir/opcodes.js';
 import { promises } from '../../llvm/promises/promises.js';
 import { hideFromDebugger } from './places.js';
@@ -31,9 +32,7 @@ function dropPoisonFlags(op: Operation): void {
   for (const flag of POISON_FLAGS) op.setAttribute(flag, undefined);
 }
 
-function hasOneUse(op: Operation): boolean {
-  return op.result.uses.filter(({ role }) => role !== 'debug').length === 1;
-}
+const hasOneUse = (op: Operation): boolean => nonDebugUses(op.result).length === 1;
 
 /** It keeps meaning because the operation is commutative, or is a comparison whose predicate is mirrored with it. */
 export const commute = randomEdit({
@@ -47,7 +46,6 @@ export const commute = randomEdit({
     const comparison = Comparison.of(op);
     if (comparison) op.setAttribute('predicate', swapPredicate(comparison.predicate));
     swapOperands(op, 0, 1);
-    return true;
   },
 });
 
@@ -71,7 +69,6 @@ export const invert = randomEdit({
       op.setSuccessor(0, whenFalse);
       op.setSuccessor(1, whenTrue);
     }
-    return true;
   },
 });
 
@@ -80,10 +77,7 @@ export const dropFlags = randomEdit({
   name: 'drop-flags',
   description: 'take flags such as nsw and inbounds off an instruction',
   suits: (op) => POISON_FLAGS.some((flag) => op.attribute(flag)),
-  edit(op) {
-    dropPoisonFlags(op);
-    return true;
-  },
+  edit: dropPoisonFlags,
 });
 
 /** It keeps meaning because the two forms differ only where the flag made the old one poison. */
@@ -95,9 +89,9 @@ export const restate = randomEdit({
   edit(op) {
     const [left, right] = op.operands;
     const predicate = Comparison.of(op)?.predicate;
-    if (predicate === 'eq' || predicate === 'ne') return false;
     if (predicate !== undefined) {
-      op.setAttribute('predicate', (predicate.startsWith('s') ? 'u' : 's') + predicate.slice(1));
+      if (isEquality(predicate)) return false;
+      op.setAttribute('predicate', (isSigned(predicate) ? 'u' : 's') + predicate.slice(1));
       op.setAttribute('samesign', undefined);
       return true;
     }
@@ -127,7 +121,6 @@ export const regroup = randomEdit({
     inner.setOperand(innerSide, outerOperand);
     dropPoisonFlags(inner);
     dropPoisonFlags(op);
-    return true;
   },
 });
 
