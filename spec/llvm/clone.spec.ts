@@ -58,17 +58,28 @@ describe('the clone of a function', () => {
     expect([...copy.walk()][0].attribute('!dbg').field('scope')).to.equal(copy.attribute('!dbg'));
   });
 
-  it('is a problem to the verifier if it shares its subprogram, also in a pipeline', () => {
-    const { module, op, problems } = load(DESCRIBED);
-    const share = () => op('g').setAttribute('!dbg', op('f').attribute('!dbg'));
-    const { failures } = runPipeline(asProgram(module), { name: 'share', scope: 'root', run: share });
-    expect(failures[0].cause).to.include('DISubprogram is also attached');
-    expect(problems()).to.eql([]);
-    share();
-    expect(problems()).to.have.length(2);
-    expect(verify(op('g')).map(({ node }) => node)).to.eql([op('g')]);
-    // LLVM discards debug information that has no version, and so accepts it.
-    module.setAttribute('!llvm.module.flags', undefined);
-    expect(problems()).to.eql([]);
+  describe('that shares its subprogram', () => {
+    const share = ({ op }) => op('g').setAttribute('!dbg', op('f').attribute('!dbg'));
+
+    it('is a problem of both functions', () => {
+      const ir = load(DESCRIBED);
+      share(ir);
+      expect(ir.problems()).to.have.length(2);
+      expect(verify(ir.op('g')).map(({ node }) => node)).to.eql([ir.op('g')]);
+    });
+
+    it('fails the pass that made it, and is taken back', () => {
+      const ir = load(DESCRIBED);
+      const { failures } = runPipeline(asProgram(ir.module), { name: 'share', scope: 'root', run: () => share(ir) });
+      expect(failures[0].cause).to.include('DISubprogram is also attached');
+      expect(ir.problems()).to.eql([]);
+    });
+
+    it('is accepted if the debug information has no version, since LLVM then discards it', () => {
+      const ir = load(DESCRIBED);
+      share(ir);
+      ir.module.setAttribute('!llvm.module.flags', undefined);
+      expect(ir.problems()).to.eql([]);
+    });
   });
 });

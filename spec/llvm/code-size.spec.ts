@@ -8,7 +8,9 @@ describe('codeSize', () => {
 
   it('counts a frame for a definition, and nothing for a declaration or a variable', () => {
     const { module, op } = load(inFunction('ret i32 0'));
-    expect([op('f'), op('effect'), module].map((each) => codeSize(each))).to.eql([8, 0, 8]);
+    expect(codeSize(op('f'))).to.equal(8);
+    expect(codeSize(op('effect'))).to.equal(0);
+    expect(codeSize(module)).to.equal(8);
   });
 
   const BYTES = {

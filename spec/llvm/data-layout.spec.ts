@@ -99,14 +99,18 @@ describe('DataLayout', () => {
     const layouts = [...strange, ...padded].map((part) => header(`e-${part}`));
     for (const prelude of [TRIPLE, TRIPLE + header(''), ...layouts]) {
       const layout = DataLayout.of(parse(prelude));
-      expect([layout.indexWidth(0), layout.isIntegral(0)], prelude).to.eql([undefined, false]);
+      expect(layout.indexWidth(0), prelude).to.equal(undefined);
+      expect(layout.isIntegral(0), prelude).to.equal(false);
       expect(layoutOf(prelude, 'i32')).to.equal(undefined);
       expect(offsetOf(prelude, 'getelementptr i32, ptr %p, i64 1')).to.equal(undefined);
     }
   });
 
-  it('prefers a layout to a triple, and takes an empty triple for none', () => {
+  it('prefers a layout to a triple', () => {
     expect(layoutOf(TRIPLE + header('e'), 'i64').align).to.equal(4);
+  });
+
+  it('takes an empty triple for none', () => {
     expect(layoutOf('target triple = ""', 'i64').align).to.equal(4);
   });
 
@@ -119,22 +123,34 @@ describe('DataLayout', () => {
     expect(DataLayout.of(module).layoutOf(i64).align).to.equal(2);
   });
 
-  it('says which pointers may become integers, and how wide their offsets are', () => {
-    const layout = DataLayout.of(parse(header('p1:32:32-pu2:32:32-pe3:16:16-p4:128:64:128:32-p5:32:32:64:32-ni:6:17')));
-    const spaces = [0, 1, 2, 3, 4, 5, 6, 7, 17];
-    expect(spaces.filter((space) => layout.isIntegral(space))).to.eql([0, 1, 5, 7]);
-    expect(spaces.map((space) => layout.indexWidth(space))).to.eql([64, 32, 32, 16, 32, 32, 64, 64, 64]);
+  const POINTERS = header('p1:32:32-pu2:32:32-pe3:16:16-p4:128:64:128:32-p5:32:32:64:32-ni:6:17');
+  const SPACES = [0, 1, 2, 3, 4, 5, 6, 7, 17];
+
+  it('says which pointers may become integers', () => {
+    const layout = DataLayout.of(parse(POINTERS));
+    expect(SPACES.filter((space) => layout.isIntegral(space))).to.eql([0, 1, 5, 7]);
   });
 
-  it('splits an address into constant bytes and scaled indices', () => {
-    const gep = (rest) => offsetOf('%s = type { i8, [4 x i16], i32 }\n%o = type opaque', `getelementptr ${rest}`);
-    expect(gep('%s, ptr %p')).to.eql([0n]);
-    expect(gep('%s, ptr %p, i64 -2, i32 2')).to.eql([-20n]);
-    expect(gep('%s, ptr %p, i64 1, i32 1, i8 3')).to.eql([24n]);
-    expect(gep('%s, ptr %p, i64 %i, i32 1, i32 %j')).to.eql([2n, '16 i', '2 j']);
-    expect(gep('<4 x i8>, ptr %p, i64 0, i64 1')).to.equal(undefined);
-    expect(gep('i8, ptr %p, <2 x i64> zeroinitializer')).to.equal(undefined);
-    expect(gep('%o, ptr %p, i64 1')).to.equal(undefined);
-    expect(offsetOf('', 'load ptr, ptr %p')).to.equal(undefined);
+  it('says how wide the offsets of each address space are', () => {
+    const layout = DataLayout.of(parse(POINTERS));
+    expect(SPACES.map((space) => layout.indexWidth(space))).to.eql([64, 32, 32, 16, 32, 32, 64, 64, 64]);
   });
+
+  const TYPES = '%s = type { i8, [4 x i16], i32 }\n%o = type opaque';
+  for (const [operands, offset] of Object.entries({
+    '%s, ptr %p': [0n],
+    '%s, ptr %p, i64 -2, i32 2': [-20n],
+    '%s, ptr %p, i64 1, i32 1, i8 3': [24n],
+    '%s, ptr %p, i64 %i, i32 1, i32 %j': [2n, '16 i', '2 j'],
+  }))
+    it(`splits '${operands}' into constant bytes and scaled indices`, () =>
+      expect(offsetOf(TYPES, `getelementptr ${operands}`)).to.eql(offset));
+
+  for (const instruction of [
+    'getelementptr <4 x i8>, ptr %p, i64 0, i64 1',
+    'getelementptr i8, ptr %p, <2 x i64> zeroinitializer',
+    'getelementptr %o, ptr %p, i64 1',
+    'load ptr, ptr %p',
+  ])
+    it(`knows no offset for '${instruction}'`, () => expect(offsetOf(TYPES, instruction)).to.equal(undefined));
 });

@@ -22,9 +22,13 @@ describe('mem2reg, on the variable that lives in a slot,', () => {
     expect(promoted(call('declare', 'ptr %s'))).to.equal(`${call('value', 'i32 %a')}; ret i32 0`);
   });
 
-  it('keeps a fragment, and says nothing where the expression works on the address', () => {
-    const fragment = 'DW_OP_LLVM_fragment, 32, 32';
+  const fragment = 'DW_OP_LLVM_fragment, 32, 32';
+
+  it('keeps a fragment', () => {
     expect(promoted(record('declare', 'ptr %s', fragment))).to.include(record('value', 'i32 %a', fragment));
+  });
+
+  it('says nothing where the expression works on the address', () => {
     for (const expression of ['DW_OP_deref', `DW_OP_deref, ${fragment}`])
       expect(promoted(record('declare', 'ptr %s', expression))).to.equal('ret i32 0');
   });

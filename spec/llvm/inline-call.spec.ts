@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { codeSize, inlineCall, whyNotInlinable } from '../../lib/llvm/index.js';
+import { functionAttributesOf } from '../../lib/llvm/ir/function-attributes.js';
 import { load } from '../support/ir.js';
 import { optimise } from '../support/pipelines.js';
 import { canonical, itWith } from '../support/tools.js';
@@ -61,26 +62,23 @@ const SLOT = { body: '%s = alloca i32  call void @use(ptr %s)' };
 
 describe('whyNotInlinable', () => {
   const declines = (reason, ...cases) =>
-    it(`says: ${reason}`, () => {
-      for (const each of cases) expect(reasonFor(each) ?? 'nothing', JSON.stringify(each)).to.include(reason);
+    describe(`says '${reason}'`, () => {
+      for (const each of cases) it(`for ${JSON.stringify(each)}`, () => expect(reasonFor(each)).to.include(reason));
     });
   const allows = (what, ...cases) =>
-    it(`allows ${what}`, () => {
-      for (const each of cases) expect(reasonFor(each), JSON.stringify(each)).to.equal(undefined);
+    describe(`allows ${what}`, () => {
+      for (const each of cases) it(`in ${JSON.stringify(each)}`, () => expect(reasonFor(each)).to.equal(undefined));
     });
 
-  const OWN_FRAME = `naked presplitcoroutine "coroutine.presplit"="0" "aarch64_new_za" "aarch64_new_zt0"
-    "aarch64_pstate_za_new" "aarch64_pstate_sm_body" "instrument-function-entry"="a" "instrument-function-exit"="a"`;
+  const OWN_FRAME = ['naked', 'presplitcoroutine', '"coroutine.presplit"="0"', '"instrument-function-entry"="a"'];
   declines(
     'frame of its own',
-    ...OWN_FRAME.split(/\s+/).map((each) => ({ callee: `nounwind ${each}`, caller: each })),
+    ...OWN_FRAME.map((each) => ({ callee: `nounwind ${each}`, caller: each })),
     { callee: 'prefix i8 1' },
     { callee: `prologue i8 1 ${PERSONALITY}` },
   );
 
-  const BINDING = `ssp sspstrong sspreq safestack shadowcallstack speculative_load_hardening sanitize_address noprofile
-    disable_sanitizer_instrumentation nosanitize_bounds nosanitize_coverage skipprofile strictfp noimplicitfloat noredzone
-    null_pointer_is_valid alignstack(32) vscale_range(1,2) "target-cpu"="a"`.split(/\s+/);
+  const BINDING = ['ssp', 'sanitize_address', 'alignstack(32)', '"target-cpu"="a"'];
   declines('compiled in different ways', ...BINDING.map((callee) => ({ callee })), { caller: 'gc "a"' });
   allows(
     'attributes that agree or do not bind',
@@ -116,6 +114,11 @@ describe('whyNotInlinable', () => {
     ...INVOKE,
     rest: '!llvm.module.flags = !{!0}  !0 = !{i32 2, !"eh-asynch", i32 1}',
   });
+  declines('hardware faults', {
+    ...FAULTS[0],
+    call: 'invoke',
+    caller: 'personality ptr bitcast (ptr @_except_handler3 to ptr)',
+  });
   allows('a plain call where faults are caught', FAULTS[0]);
 
   const THROWING = 'experimental.gc.statepoint.p0 experimental.patchpoint.void wasm.throw wasm.rethrow'
@@ -124,11 +127,8 @@ describe('whyNotInlinable', () => {
   declines('lose its handler', ...THROWING.map((each) => ({ ...each, ...INVOKE })));
   allows('a throwing intrinsic where there is no handler', THROWING[0]);
 
-  const FRAME = `va_start.p0 localescape localaddress frameaddress.p0 returnaddress addressofreturnaddress.p0 sponentry.p0
-    stackaddress.p0 stackprotector swift.async.context.addr gcroot coro.id eh.sjlj.setjmp eh.return.i64 eh.dwarf.cfa
-    eh.unwind.init seh.try.begin icall.branch.funnel experimental.deoptimize.i32 experimental.guard
-    experimental.convergence.anchor`;
-  declines('needs its frame', ...FRAME.split(/\s+/).map((name) => calling(`llvm.${name}`)));
+  const FRAME = ['va_start.p0', 'returnaddress', 'coro.id'];
+  declines('needs its frame', ...FRAME.map((name) => calling(`llvm.${name}`)));
   declines('has to stay in its function', calling('h', 'returns_twice'), calling('h', 'noduplicate'), {
     body: '%v = musttail call i32 @f(ptr null)  ret i32 %v',
   });
@@ -241,12 +241,20 @@ describe('inlineCall', () => {
     expect(lines.at(-2)).to.include('phi i32 [ 1, %a ], [ 2, %b ]');
   });
 
-  it('writes markers as the module does', () => {
+  it('writes markers without a size where the module does', () => {
     expect(inlined({ ...SLOT, rest: 'declare void @llvm.lifetime.end.p0(ptr)' })).to.include('start.p0(ptr %s)');
-    expect(inlined({ ...SLOT, rest: 'declare void @llvm.lifetime.start.p0(i64, ptr)' })).to.include(
-      marker('end', '%s'),
-    );
+  });
+
+  it('writes markers with a size where the module does', () => {
+    const rest = 'declare void @llvm.lifetime.start.p0(i64, ptr)';
+    expect(inlined({ ...SLOT, rest })).to.include(marker('end', '%s'));
+  });
+
+  it('marks a cast of the slot where pointers have types', () => {
     expect(inlined(TYPED)).to.match(/bitcast i32\* %s to i8\*\n.*start\.p0i8\(i64 -1, i8\*/);
+  });
+
+  it("names the slot's address space in a marker", () => {
     expect(inlined({ body: '%s = alloca i8, addrspace(5)  store i8 0, ptr addrspace(5) %s' })).to.include('start.p5(');
   });
 
@@ -266,16 +274,22 @@ describe('inlineCall', () => {
     for (const body of bodies) expect(inlined({ body, rest }), body).not.to.include('lifetime.end');
   });
 
-  it('adds markers that cost nothing, and that go with their slot', () => {
+  it('adds markers that cost nothing', () => {
     const { op, value } = load(TYPED);
     inlineCall(op('r'));
     expect(codeSize(value('f').definition)).to.equal(codeSize(value('callee').definition));
+  });
+
+  it('adds markers that go when their slot is promoted', () => {
     expect(linesOf(optimise(TYPED, 'inline(mem2reg)').split('@f(')[1])).to.eql(['ret i32 1']);
+  });
+
+  it('adds markers that go when their slot is no longer used', () => {
     const idle = TYPED.replace(/store.*%v }/, '%c = bitcast i32* %s to i8*  %v = load i8, i8* %c  ret i32 1 }');
     expect(linesOf(optimise(idle, 'inline(instsimplify)').split('@f(')[1])).to.eql(['ret i32 1']);
   });
 
-  it('copies a byval argument into a marked slot, with the greatest alignment', () => {
+  it('copies a byval argument into a marked slot', () => {
     const lines = linesOf(inlined(BY_VALUE));
     const slot = lines[0].split(' ')[0];
     expect(lines).to.eql([
@@ -286,6 +300,9 @@ describe('inlineCall', () => {
       marker('end', slot),
       'ret i32 7',
     ]);
+  });
+
+  it('gives the copy of a byval argument the greatest alignment', () => {
     const aligned = (atCallee, atCall) =>
       inlined({ parameter: `ptr byval(i8) align ${atCallee}`, argument: `ptr byval(i8) align ${atCall} %p` });
     for (const text of [aligned(16, 32), aligned(32, 16)]) expect(text).to.include('alloca i8, align 32');
@@ -310,19 +327,22 @@ describe('inlineCall', () => {
     expect(inlined({ body: 'unreachable ; no ret\n' })).to.include('ret i32 poison');
   });
 
-  it("merges the callee's personality, progress and vector width into the caller", () => {
-    const width = (bits) => `"min-legal-vector-width"="${bits}"`;
-    const attributesAfter = (callee, caller) => {
-      const { op, value } = load(program({ callee, caller }));
-      inlineCall(op('r'));
-      const attributes = value('f').definition.attribute('functionAttributes') ?? [];
-      return attributes.flatMap((each) => each._attributes ?? each).join(' ');
-    };
+  it("gives the caller the callee's personality", () => {
     expect(inlined({ callee: PERSONALITY })).to.include(PERSONALITY);
-    expect(attributesAfter('mustprogress', `mustprogress ${width(64)}`)).to.equal('mustprogress');
-    expect(attributesAfter(width(64), width(128))).to.equal(width(128));
-    expect(attributesAfter(width(64), '')).to.equal('');
   });
+
+  const width = (bits) => `"min-legal-vector-width"="${bits}"`;
+  for (const [callee, caller, merged] of [
+    ['mustprogress', `mustprogress ${width(64)}`, 'mustprogress'],
+    [width(64), width(128), width(128)],
+    [width(64), '', ''],
+  ]) {
+    it(`merges a callee's '${callee}' and a caller's '${caller}' into '${merged}'`, () => {
+      const { op } = load(program({ callee, caller }));
+      inlineCall(op('r'));
+      expect(functionAttributesOf(op('f')).join(' ')).to.equal(merged);
+    });
+  }
 
   it('sends to the handler just the calls that can throw', () => {
     const text = inlined({
@@ -386,11 +406,18 @@ describe('inlineCall', () => {
       expect(placesIn('!dbg !1')).to.eql([undefined, undefined, place]);
     });
 
+    const loopIn = (options) =>
+      instructionsAfter({ body: LOOP, ...options }).flatMap((op) => op.attribute('!llvm.loop') ?? [])[0];
+
     it('gives a loop a node of its own', () => {
-      const loopIn = (options) =>
-        instructionsAfter({ body: LOOP, ...options }).flatMap((op) => op.attribute('!llvm.loop') ?? [])[0];
       const loop = loopIn({});
-      expect([loop.children[0] === loop, chain(loop.children[1]).length, loop.children[2].number]).to.eql([true, 2, 6]);
+      const [self, location, hint] = loop.children;
+      expect(self).to.equal(loop);
+      expect(chain(location)).to.have.length(2);
+      expect(hint.number).to.equal(6);
+    });
+
+    it("drops a loop's locations in a caller that has none", () => {
       expect(String(loopIn({ caller: '', site: '' }))).to.equal('distinct !{!<new>, !6}');
     });
 

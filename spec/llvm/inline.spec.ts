@@ -21,9 +21,15 @@ describe('inline', () => {
       .and.include('call i32 @callee(i32 %r0)');
   });
 
-  it('counts a callee that can then be erased, unless its linkage or its comdat keeps it', () => {
+  it('counts a callee that can then be erased', () => {
     expect(run(heavy('callee', 'internal') + caller('f', '%r0'))).not.to.include('@callee');
+  });
+
+  it('counts no callee that its linkage keeps', () => {
     expect(callsIn(run(heavy('callee', 'weak_odr') + caller('f', '%r0')))).to.equal(1);
+  });
+
+  it('counts no callee that its comdat keeps', () => {
     const shared = `$c = comdat any\n@mate = linkonce_odr global i8 0, comdat($c)\n${heavy('callee', 'linkonce_odr').replace(') {', ') comdat($c) {')}`;
     expect(callsIn(run(shared + caller('f', '%r0')))).to.equal(1);
   });
@@ -60,21 +66,21 @@ describe('inline', () => {
       inlineCall(op('r'));
       return text().match(/cleanup/g)?.length ?? 0;
     };
-    expect(['cleanup', 'catch ptr null'].map(cleanUpsWith)).to.eql([2, 0]);
+    expect(cleanUpsWith('cleanup')).to.equal(2);
+    expect(cleanUpsWith('catch ptr null')).to.equal(0);
   });
 
   it('tries all the calls of a discardable function together', () => {
     const callers = caller('f', '%r0') + caller('g', '%r0');
-    expect([
-      callsIn(run(heavy('callee', '', 4) + callers)),
-      callsIn(run(heavy('callee', 'internal', 4) + callers)),
-    ]).to.eql([2, 0]);
+    expect(callsIn(run(heavy('callee', '', 4) + callers))).to.equal(2);
+    expect(callsIn(run(heavy('callee', 'internal', 4) + callers))).to.equal(0);
   });
 
   it('blames a clean-up pass that breaks the caller', () => {
     const { module, problems } = load(heavy('callee', 'internal') + caller('f', '%r0'));
     const { failures } = runPipeline(asProgram(module), inline(onEach('ret', (op) => op.erase())));
-    expect([failures.map((each) => `${each.pass} ${each.unit}`), problems()]).to.eql([['planted @f'], []]);
+    expect(failures.map((each) => `${each.pass} ${each.unit}`)).to.eql(['planted @f']);
+    expect(problems()).to.eql([]);
   });
 
   it('leaves the caller only the promises that the callee makes too', () => {
@@ -93,10 +99,11 @@ describe('inline', () => {
       'define internal i32 @callee(i32 %n) { %p = alloca [4096 x i8]  store volatile i32 %n, ptr %p  ret i32 %n }\n';
     const calling = (next) =>
       `define i32 @f(i32 %n) { %a = call i32 @callee(i32 %n)  %b = call i32 @${next}(i32 %a)  ret i32 %b }\ndeclare i32 @g(i32)`;
-    expect(['g', 'f'].map((next) => callsIn(run(callee + calling(next))))).to.eql([0, 1]);
+    expect(callsIn(run(callee + calling('g')))).to.equal(0);
+    expect(callsIn(run(callee + calling('f')))).to.equal(1);
   });
 
-  it('sees recursion through other functions and globals, and allows a frame of 1,024 bytes', () => {
+  describe('in a caller that calls through a table', () => {
     const callsLeft = (slot, target) =>
       callsIn(
         run(`define internal i32 @callee(i32 %n) { %p = alloca ${slot}  store volatile i32 %n, ptr %p  ret i32 %n }
@@ -106,14 +113,24 @@ describe('inline', () => {
           define void @f() { call i32 @callee(i32 1)  %t = load ptr, ptr @table  call void %t()  ret void }`),
       );
     const large = 'i32, i32 257';
-    expect([callsLeft(large, 'above'), callsLeft(large, 'leaf'), callsLeft('[256 x i32]', 'above')]).to.eql([1, 0, 0]);
+
+    it('sees recursion through other functions and globals', () => expect(callsLeft(large, 'above')).to.equal(1));
+    it('allows a large frame where there is no recursion', () => expect(callsLeft(large, 'leaf')).to.equal(0));
+    it('allows a frame of 1,024 bytes in a recursion', () => expect(callsLeft('[256 x i32]', 'above')).to.equal(0));
   });
 
-  it('leaves a noinline call, a call in an optnone function, and a callee that is passed on', () => {
-    const callee = heavy('callee', 'internal', 1);
-    expect(callsIn(run(callee + caller('f', '1').replace('(i32 1)', '(i32 1) noinline')))).to.equal(1);
-    expect(callsIn(run(callee + caller('f', '1').replace(') {', ') noinline optnone {')))).to.equal(1);
-    expect(run(`${callee}${caller('f', '1')}@p = global ptr @callee`)).to.include('define internal i32 @callee');
+  const SMALL = heavy('callee', 'internal', 1);
+
+  it('leaves a noinline call', () => {
+    expect(callsIn(run(SMALL + caller('f', '1').replace('(i32 1)', '(i32 1) noinline')))).to.equal(1);
+  });
+
+  it('leaves a call in an optnone function', () => {
+    expect(callsIn(run(SMALL + caller('f', '1').replace(') {', ') noinline optnone {')))).to.equal(1);
+  });
+
+  it('erases no callee that is passed on', () => {
+    expect(run(`${SMALL}${caller('f', '1')}@p = global ptr @callee`)).to.include('define internal i32 @callee');
   });
 
   const reasonsFor = (text, pipeline) => {
@@ -124,21 +141,29 @@ describe('inline', () => {
     return { reasons, changed, text: ir.text(), problems: ir.problems() };
   };
 
-  it('tries a call only within the limit, which is a tenth without a constant argument', () => {
-    // The callee has 44 bytes, and the call is taken to save 14.
-    const attempts = (argument, limit) =>
-      reasonsFor(heavy('callee') + caller('f', argument), `inline<limit=${limit}>(dce)`).reasons.length;
-    expect([attempts('1', 30), attempts('1', 29), attempts('%r0', 300), attempts('%r0', 299)]).to.eql([1, 0, 1, 0]);
+  // The callee has 44 bytes, and the call is taken to save 14. Without a constant argument, a tenth of the limit applies.
+  for (const [argument, least] of [
+    ['1', 30],
+    ['%r0', 300],
+  ]) {
+    it(`tries a call that passes ${argument} only from a limit of ${least} on`, () => {
+      const attempts = (limit) =>
+        reasonsFor(heavy('callee') + caller('f', argument), `inline<limit=${limit}>(dce)`).reasons;
+      expect(attempts(least)).to.have.length(1);
+      expect(attempts(least - 1)).to.eql([]);
+    });
+  }
+
+  it('takes callees before their callers', () => {
+    const top = 'define i32 @top(i32 %n) { %r = call i32 @f(i32 %n)  ret i32 %r }\n';
+    const { reasons } = reasonsFor(top + caller('f', '1') + heavy('callee', 'internal'), 'inline(instsimplify)');
+    expect(reasons.map((each) => each.split(':')[0])).to.eql(['a call of @callee', 'a call of @f']);
   });
 
-  it('takes callees before their callers, and says whether it kept anything', () => {
-    const top = 'define i32 @top(i32 %n) { %r = call i32 @f(i32 %n)  ret i32 %r }\n';
-    const { reasons, changed } = reasonsFor(
-      top + caller('f', '1') + heavy('callee', 'internal'),
-      'inline(instsimplify)',
-    );
-    expect([reasons.map((each) => each.split(':')[0]), changed]).to.eql([['a call of @callee', 'a call of @f'], true]);
-    expect(reasonsFor(heavy('callee') + caller('f', '1'), 'inline(dce)').changed).to.equal(false);
+  it('says whether it kept anything', () => {
+    const text = heavy('callee') + caller('f', '1');
+    expect(reasonsFor(text, 'inline(instsimplify)').changed).to.equal(true);
+    expect(reasonsFor(text, 'inline(dce)').changed).to.equal(false);
   });
 
   it('breaks a chain of single calls where its code has been copied 32 times', () => {
@@ -158,11 +183,17 @@ describe('inline', () => {
         'inline(instsimplify,simplifycfg)',
       );
 
+    const args = ['%r0', '1', '2', '3', '4'];
+
     it('judges each call apart, and makes one attempt for those that gain', () => {
-      const args = ['%r0', '1', '2', '3', '4'];
       const { reasons, text, problems } = crowded(heavy('callee'), args);
       expect(reasons.map((each) => /apart|^4 calls/.exec(each)?.[0])).to.eql([...args.map(() => 'apart'), '4 calls']);
-      expect([callsIn(text), text.match(/^define/gm).length, problems]).to.eql([1, 3, []]);
+      expect(callsIn(text)).to.equal(1);
+      expect(text.match(/^define/gm)).to.have.length(3);
+      expect(problems).to.eql([]);
+    });
+
+    it('judges none apart at just 500', () => {
       expect(crowded(heavy('callee'), args, 500).reasons.join()).not.to.include('apart');
     });
 
@@ -179,7 +210,9 @@ describe('inline', () => {
             Array.from({ length: count }, (_, at) => `%r${at}`),
           ).text,
         );
-      expect([callsLeft('internal', 2), callsLeft('', 2), callsLeft('internal', 9)]).to.eql([0, 2, 9]);
+      expect(callsLeft('internal', 2)).to.equal(0);
+      expect(callsLeft('', 2)).to.equal(2);
+      expect(callsLeft('internal', 9)).to.equal(9);
     });
   });
 
@@ -191,10 +224,9 @@ describe('inline', () => {
 
   it('declines a callee that semantic interposition lets the linker replace', () => {
     const flags = '!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"SemanticInterposition", i32 1}';
-    const reasons = ['', 'dso_local'].map((head) =>
-      whyNotInlinable(load(heavy('callee', head) + caller('f', '1') + flags).op('r1')),
-    );
-    expect([reasons[0].includes('another definition'), reasons[1]]).to.eql([true, undefined]);
+    const reasonWith = (head) => whyNotInlinable(load(heavy('callee', head) + caller('f', '1') + flags).op('r1'));
+    expect(reasonWith('')).to.include('another definition');
+    expect(reasonWith('dso_local')).to.equal(undefined);
   });
 
   const DECLINED = {
@@ -209,7 +241,8 @@ describe('inline', () => {
     it(`declines, and changes nothing: ${reason}`, () => {
       const { op, events } = load(`${caller('f', '%r0')}${callee}`);
       expect(whyNotInlinable(op('r1'))).to.include(reason);
-      expect([inlineCall(op('r1')), events]).to.eql([false, []]);
+      expect(inlineCall(op('r1'))).to.equal(false);
+      expect(events).to.eql([]);
     });
   }
 

@@ -24,15 +24,24 @@ describe('splitEdge', () => {
     expect(hinted(1)).to.eql(['br i1 %c, label %loop, label %new, !llvm.loop !0']);
   });
 
-  it('leaves alone an edge that unwinds or is indirect, and refuses one that is not there', () => {
-    const { block, op, events, expectRefused } = load(
-      inFunction(
-        'invoke void @effect() to label %next unwind label %pad; next:; indirectbr ptr %p, [label %next]; ' +
-          'pad:; %e = landingpad i8 cleanup; ret i32 0',
-      ),
-    );
-    expect([splitEdge(block('entry').last, 1), splitEdge(block('next').last, 0)]).to.eql([undefined, undefined]);
-    expect(events).to.eql([]);
+  const FIXED = inFunction(
+    'invoke void @effect() to label %next unwind label %pad; next:; indirectbr ptr %p, [label %next]; ' +
+      'pad:; %e = landingpad i8 cleanup; ret i32 0',
+  );
+
+  for (const [what, source, index] of [
+    ['unwinds', 'entry', 1],
+    ['is indirect', 'next', 0],
+  ]) {
+    it(`leaves alone an edge that ${what}`, () => {
+      const { block, events } = load(FIXED);
+      expect(splitEdge(block(source).last, index)).to.equal(undefined);
+      expect(events).to.eql([]);
+    });
+  }
+
+  it('refuses an edge that is not there', () => {
+    const { block, op, expectRefused } = load(FIXED);
     expectRefused('out-of-range', /successor/, () => splitEdge(block('entry').last, 2));
     expectRefused('invalid-argument', /not a terminator/, () => splitEdge(op('e'), 0));
   });
@@ -57,13 +66,18 @@ describe('SsaUpdater', () => {
     expect(() => updater.valueAtStart(ir.block('join'))).to.throw('make a new updater');
   });
 
-  it('refuses to go on after a change of edges, but not after one of a terminator alone', () => {
+  it('goes on after a change of a terminator alone', () => {
     const ir = load(DIAMOND);
     const updater = joinBoth(ir);
     const jump = ir.block('left').last;
     jump.clone().insertAfter(jump);
     jump.erase();
     expect(updater.valueAtStart(ir.block('join')).name).to.equal('both');
+  });
+
+  it('refuses to go on after a change of edges', () => {
+    const ir = load(DIAMOND);
+    const updater = joinBoth(ir);
     ir.block('left').last.setSuccessor(0, ir.block('right'));
     expect(() => updater.valueAtStart(ir.block('join'))).to.throw('make a new updater');
   });
@@ -72,9 +86,13 @@ describe('SsaUpdater', () => {
     expect(edited(DIAMOND, joinBoth)).to.include('%both = phi i32 [ %x, %left ], [ %y, %right ]\n  ret i32 %both');
   });
 
-  it('gives a debug use a phi that is there, and makes none for it', () => {
-    const record = '#dbg_value(i32 %x, !2, !DIExpression(), !2)\n';
+  const record = '#dbg_value(i32 %x, !2, !DIExpression(), !2)\n';
+
+  it('gives a debug use a phi that is there', () => {
     expect(edited(DIAMOND.replace('ret i32 %x', `${record}ret i32 %x`), joinBoth)).to.include('#dbg_value(i32 %both');
+  });
+
+  it('makes no phi for a debug use', () => {
     expect(edited(DIAMOND.replace('ret i32 %x', `${record}ret i32 0`), joinBoth))
       .to.include('#dbg_value(i32 poison')
       .and.not.include('phi');
@@ -116,17 +134,39 @@ describe('SsaUpdater', () => {
     fc.assert(property);
   });
 
-  it('refuses what would give a wrong answer', () => {
-    const ir = load(DIAMOND);
-    const { value, block, expectRefused } = ir;
-    const updater = new SsaUpdater(value('x').type);
-    updater.define(block('left'), value('x'));
-    expectRefused('conflict', /already/, () => updater.define(block('left'), value('y')));
-    expectRefused('type-mismatch', /have type i32/, () => updater.define(block('right'), value('c')));
-    expect(updater.valueAtEnd(block('left'))).to.equal(value('x'));
-    expect(String(updater.valueAtStart(block('left')))).to.equal('i32 poison');
-    expectRefused('conflict', /has been asked/, () => updater.define(block('right'), value('y')));
-    expect(() => new SsaUpdater(llvm.Types.of(ir.context).token)).to.throw(EditError, /token/);
+  describe('with one definition', () => {
+    function defined() {
+      const ir = load(DIAMOND);
+      const updater = new SsaUpdater(ir.value('x').type);
+      updater.define(ir.block('left'), ir.value('x'));
+      return { ...ir, updater };
+    }
+
+    it('gives it at the end of its block, and poison at the start', () => {
+      const { updater, block, value } = defined();
+      expect(updater.valueAtEnd(block('left'))).to.equal(value('x'));
+      expect(String(updater.valueAtStart(block('left')))).to.equal('i32 poison');
+    });
+
+    it('refuses a second one in that block', () => {
+      const { updater, block, value, expectRefused } = defined();
+      expectRefused('conflict', /already/, () => updater.define(block('left'), value('y')));
+    });
+
+    it('refuses one of another type', () => {
+      const { updater, block, value, expectRefused } = defined();
+      expectRefused('type-mismatch', /have type i32/, () => updater.define(block('right'), value('c')));
+    });
+
+    it('refuses another once it has been asked for a value', () => {
+      const { updater, block, value, expectRefused } = defined();
+      updater.valueAtStart(block('left'));
+      expectRefused('conflict', /has been asked/, () => updater.define(block('right'), value('y')));
+    });
+  });
+
+  it('refuses a type that no phi can have', () => {
+    expect(() => new SsaUpdater(llvm.Types.of(load(DIAMOND).context).token)).to.throw(EditError, /token/);
   });
 });
 
@@ -169,19 +209,21 @@ describe('mayOverlap', () => {
     return ['x', 'y'].map((name) => MemoryAccess.of(ir.op(name)));
   }
 
-  it('tells apart only what cannot meet', () => {
-    const overlaps = (pair) => mayOverlap(...accesses(...pair.split(' ')));
-    expect(['%p %p4', '%s %t', '%s @g', '%s %p'].filter(overlaps)).to.eql([]);
-    const unsure = ['%p %p3', '%p3 %p4', '%p %wraps', '%p %some', '%p %q', '%p @g', '@g @h'];
-    expect(unsure.filter(overlaps)).to.eql(unsure);
-  });
+  const overlaps = (pair) => mayOverlap(...accesses(...pair.split(' ')));
+  for (const pair of ['%p %p4', '%s %t', '%s @g', '%s %p'])
+    it(`tells ${pair} apart`, () => expect(overlaps(pair)).to.equal(false));
+  for (const pair of ['%p %p3', '%p3 %p4', '%p %wraps', '%p %some', '%p %q', '%p @g', '@g @h'])
+    it(`says that ${pair} may meet`, () => expect(overlaps(pair)).to.equal(true));
 
   it('trusts `noalias` for memory that is written, against pointers that cannot be copies', () => {
     const { block } = load(`define void @f(ptr noalias %p, ptr %q) { entry:
       store i8 0, ptr %p  %a = load i8, ptr %p  %copy = load ptr, ptr %q  %b = load i8, ptr %copy  ret void }`);
     const [writeP, readP, readQ, readCopy] = block('entry').operations.map(MemoryAccess.of);
-    expect([mayOverlap(writeP, readQ), mayOverlap(readQ, writeP)]).to.eql([false, false]);
-    expect([mayOverlap(readP, readQ), mayOverlap(writeP, readCopy), mayOverlap(writeP, readP)]).not.to.include(false);
+    expect(mayOverlap(writeP, readQ)).to.equal(false);
+    expect(mayOverlap(readQ, writeP)).to.equal(false);
+    expect(mayOverlap(readP, readQ)).to.equal(true);
+    expect(mayOverlap(writeP, readCopy)).to.equal(true);
+    expect(mayOverlap(writeP, readP)).to.equal(true);
   });
 
   it('guesses no layout for a function that is in no module', () => {

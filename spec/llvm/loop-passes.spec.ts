@@ -15,9 +15,9 @@ const names = (nodes) => nodes.map((node) => node.name);
 const headersOf = (ir) => names(loopsOf(ir.op('f').regions[0]).loops.map((loop) => loop.header));
 
 /** A loop of `limit` runs, from the block `before` to the block `exit`. */
-const counted = (name, before, exit, { limit = '%n', phis = '', body = '', step = 1 } = {}) => `
+const counted = (name, before, exit, { limit = '%n', phis = '', body = '', stride = 1 } = {}) => `
   ${name}: %${name}.i = phi i8 [ 0, %${before} ], [ %${name}.next, %${name} ]  ${phis}  ${body}
-  %${name}.next = add i8 %${name}.i, ${step}  %${name}.more = icmp ne i8 %${name}.next, ${limit}
+  %${name}.next = add i8 %${name}.i, ${stride}  %${name}.more = icmp ne i8 %${name}.next, ${limit}
   br i1 %${name}.more, label %${name}, label %${exit}`;
 
 describe('loop-simplify', () => {
@@ -52,21 +52,23 @@ describe('loop-simplify', () => {
     }
   });
 
-  it('turns no edge of an indirectbr, and none into a pad', () => {
+  it('turns no edge of an indirectbr', () => {
     const indirect = `e: indirectbr ptr %p, [label %l, label %x]  l: br i1 %c, label %l, label %y  y: br label %x  x: ret i8 0`;
+    expect(blocksOf(simplified(indirect))).to.have.length(4);
+  });
+
+  it('turns no edge into a pad', () => {
     const unwinding = `e: invoke void @work() to label %b unwind label %pad  b: br label %l
       l: invoke void @work() to label %l unwind label %pad  pad: %lp = landingpad i8 cleanup  ret i8 0`;
-    expect([indirect, unwinding].map((body) => blocksOf(simplified(body)).length)).to.eql([4, 4]);
+    expect(blocksOf(simplified(unwinding))).to.have.length(4);
   });
 
   it('moves hints to the new back edge only if all latches agree on them', () => {
     const latches = (hint) => `e: br label %h  h: br i1 %c, label %a, label %b
       a: br label %h, !llvm.loop !0  b: br label %h ${hint}`;
-    expect([', !llvm.loop !0', ', !llvm.loop !1', ''].map((hint) => hinted(latches(hint)))).to.eql([
-      ['h.backedge'],
-      [],
-      [],
-    ]);
+    expect(hinted(latches(', !llvm.loop !0'))).to.eql(['h.backedge']);
+    expect(hinted(latches(', !llvm.loop !1'))).to.eql([]);
+    expect(hinted(latches(''))).to.eql([]);
   });
 
   it("never gives an inner loop's hints to the loop around it", () => {
@@ -114,7 +116,7 @@ describe('loop-deletion', () => {
     'has no preheader': `e: br i1 %c, label %l, label %x ${counted('l', 'e', 'x')} x: ret i8 0`,
     'has two exits': twoExits('y', '[ 0, %l ]'),
     'gives different values on its ways out': twoExits('x', '[ 0, %l ], [ 1, %b ]'),
-    'holds one that may not end': around(`br label %l ${counted('l', 'o', 'latch', { step: 2 })}`),
+    'holds one that may not end': around(`br label %l ${counted('l', 'o', 'latch', { stride: 2 })}`),
     'holds a cycle with two entries': around(
       'br i1 %c, label %a, label %b  a: br label %b  b: br i1 %c, label %a, label %latch',
     ),
@@ -126,38 +128,41 @@ describe('loop-deletion', () => {
 
   it('makes no back edge of a jump with a stray hint', () => {
     const { block } = after('loop-deletion', `e: br label %o  o: br label %l, !llvm.loop !0 ${counted('l', 'o', 'o')}`);
-    expect([block('o').last.successor(0).name, block('o').last.attribute('!llvm.loop')]).to.eql(['o', undefined]);
+    expect(block('o').last.successor(0).name).to.equal('o');
+    expect(block('o').last.attribute('!llvm.loop')).to.equal(undefined);
   });
 });
 
 describe('indvars', () => {
   const returned = (ir) => ir.block('x').last.operand(0);
   const frozenIn = (ir) => [...ir.module.walk()].filter((op) => op.name === 'freeze').map((op) => op.operand(0).name);
-  /** `%s` grows by `step` from one run to the next, so a single run does not use the step. */
-  const summing = (step, limit = '%n', start = '0') =>
+  /** `%s` grows by `stride` from one run to the next, so a single run does not use the stride. */
+  const summing = (stride, limit = '%n', start = '0') =>
     counted('l', 'e', 'm', {
       limit,
       phis: `%s = phi i8 [ ${start}, %e ], [ %t, %l ]`,
-      body: `%t = add i8 %s, ${step}`,
+      body: `%t = add i8 %s, ${stride}`,
     });
   const sum = (prelude, ...rest) => `e: ${prelude} br label %l ${summing(...rest)} m: br label %x  x: ret i8 %s`;
 
-  it('freezes a step that the loop may never use, and nothing that its test depends on', () => {
-    expect(frozenIn(after('indvars', sum('', '%k')))).to.eql(['k']);
-    expect(frozenIn(after('indvars', sum('', '%n')))).to.eql([]);
-    expect(frozenIn(after('indvars', sum('%d = freeze i8 %k', '%d')))).to.eql(['k']);
-    expect(frozenIn(after('indvars', sum('', '3', '10', '%k')))).to.eql([]);
-  });
+  for (const [title, body, frozen] of [
+    ['freezes a stride that the loop may never use', sum('', '%k'), ['k']],
+    ["freezes nothing that the loop's test depends on", sum('', '%n'), []],
+    ['freezes nothing twice', sum('%d = freeze i8 %k', '%d'), ['k']],
+    ['freezes nothing where the count is constant', sum('', '3', '10', '%k'), []],
+    ['freezes a pointer that is a stride', sum('%a = ptrtoint ptr %p to i8', '%a'), ['p']],
+  ])
+    it(title, () => expect(frozenIn(after('indvars', body))).to.eql(frozen));
 
-  it('freezes a pointer that is a step, and not one that is the base', () => {
-    expect(frozenIn(after('indvars', sum('%a = ptrtoint ptr %p to i8', '%a')))).to.eql(['p']);
+  it('freezes no pointer that is the base', () => {
     const phis = '%q = phi ptr [ %p, %e ], [ %r, %l ]  %r = getelementptr i8, ptr %q, i64 4';
     const ir = after('indvars', `e: br label %l ${counted('l', 'e', 'x', { phis })} x: store i8 0, ptr %q  ret i8 0`);
-    expect([frozenIn(ir), ir.block('x').first.operand(1).block.name]).to.eql([[], 'e']);
+    expect(frozenIn(ir)).to.eql([]);
+    expect(ir.block('x').first.operand(1).block.name).to.equal('e');
   });
 
-  it("does not let the unused step of an earlier loop poison a later one's result", () => {
-    const body = `e: %step = add nuw i8 %k, 1  %bad = ashr i8 %step, 1  br label %l ${summing('%bad')}
+  it("does not let the unused stride of an earlier loop poison a later one's result", () => {
+    const body = `e: %stride = add nuw i8 %k, 1  %bad = ashr i8 %stride, 1  br label %l ${summing('%bad')}
       m: br label %l2 ${counted('l2', 'm', 'x', { limit: '%s' })} x: ret i8 %l2.i`;
     const text = wrap(body).replace(', i1 %c, ptr %p', '');
     const results = [text, optimise(text, 'indvars')].map(
@@ -174,7 +179,8 @@ describe('indvars', () => {
       ${counted('l', 'o', 'latch', { limit: '3', body: '%v = add i8 %i, %l.i' })}
       latch: %j = add i8 %i, 1  %more = icmp ne i8 %j, 10  br i1 %more, label %o, label %x  x: ret i8 %v`,
     );
-    expect([returned(ir).integer, names(ir.block('o').operations)]).to.eql([11n, ['phi', 'br']]);
+    expect(returned(ir).integer).to.equal(11n);
+    expect(names(ir.block('o').operations)).to.eql(['phi', 'br']);
   });
 
   const last = (body, before = 'br label %l') => `e: ${before} ${counted('l', 'e', 'x', { body })} x: ret i8 %v`;
@@ -191,8 +197,10 @@ describe('indvars', () => {
       l: %q = phi ptr [ %p, %e ], [ %r, %l ]  %i = phi i8 [ 0, %e ], [ %j, %l ]  %j = add i8 %i, 1
       %r = getelementptr inbounds i8, ptr %q, i64 1  %more = icmp ne ptr %r, %end  br i1 %more, label %l, label %x
       x: ret i8 %j`;
-    const targets = ['', 'target triple = "msp430"', 'target datalayout = "p:64:64:64:32"'];
-    expect(targets.map((target) => returned(after('indvars', body, target)).block.name)).to.eql(['e', 'l', 'l']);
+    const computedIn = (target) => returned(after('indvars', body, target)).block.name;
+    expect(computedIn('')).to.equal('e');
+    expect(computedIn('target triple = "msp430"')).to.equal('l');
+    expect(computedIn('target datalayout = "p:64:64:64:32"')).to.equal('l');
   });
 });
 

@@ -159,12 +159,16 @@ describe('the passes for LLVM IR', () => {
     ['debug.ll', 'opt-22'],
     ['typed-pointers.ll', 'opt-14'],
   ]) {
-    itWith(tool, `leave ${name} valid for ${tool}, and extract gives a valid module for each function`, () => {
+    itWith(tool, `leave ${name} valid for ${tool}`, () => {
       expect(canonical(optimise(fixture(name), `${FULL},${LOOPS}`), tool)).to.include('define');
+    });
+
+    itWith(tool, `extract gives a valid module for each function of ${name}, and changes nothing`, () => {
       const { module, events, text } = load(fixture(name));
       for (const op of module.walk())
         if (op.regions[0]?.first) expect(canonical(extract([op]), tool)).to.include(`@${op.result.name}(`);
-      expect([events, text()]).to.eql([[], fixture(name)]);
+      expect(events).to.eql([]);
+      expect(text()).to.equal(fixture(name));
     });
   }
 

@@ -77,8 +77,11 @@ describe('promises', () => {
       promises.forMove(op, place);
       return line(op).split('!dbg ')[1];
     };
-    expect([near, located, bare].map((place) => locationAfter(add, place))).to.eql(['!1', '!0', undefined]);
-    expect([bare, located].map((place) => locationAfter(call, place))).to.eql(['!1', '!0']);
+    expect(locationAfter(add, near)).to.equal('!1');
+    expect(locationAfter(add, located)).to.equal('!0');
+    expect(locationAfter(add, bare)).to.equal(undefined);
+    expect(locationAfter(call, bare)).to.equal('!1');
+    expect(locationAfter(call, located)).to.equal('!0');
   });
 
   it('are merged argument by argument', () => {
@@ -94,7 +97,8 @@ describe('promises', () => {
 
   it('on how a value is passed must be the same on both sides of a merge', () => {
     const [x, y] = instructions('%x = call i32 @pure(i32 inreg %a); %y = call i32 @pure(i32 %a); ret i32 %x').ops;
-    expect([promises.allowMerge(x, y), promises.allowMerge(y, x)]).to.eql([false, false]);
+    expect(promises.allowMerge(x, y)).to.equal(false);
+    expect(promises.allowMerge(y, x)).to.equal(false);
   });
 
   it('of one run of the callee go when it is inlined', () => {
@@ -134,6 +138,7 @@ describe('promises', () => {
   for (const [before, after] of [
     ['!{!"branch_weights", i32 1, i32 90}', '!{!"branch_weights", i32 90, i32 1}'],
     ['!{!"branch_weights", !"expected", i32 -20, i32 1}', '!{!"branch_weights", !"expected", i32 1, i32 -20}'],
+    ['!{!"branch_weights", i32 1}', 'undefined'],
     ['!{!"VP", i32 1, i32 2}', 'undefined'],
   ]) {
     it(`turn ${before} into ${after} for an inversion`, () => {

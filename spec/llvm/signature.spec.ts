@@ -150,15 +150,22 @@ describe('changeSignature', () => {
     }
   });
 
-  it('refuses a change that makes no sense', () => {
-    const { op, context, expectRefused } = load(PAIR);
-    const { i8, void: none } = Types.of(context);
-    const attempt = (change) => () => changeSignature(op('f'), change);
-    expectRefused('out-of-range', /no parameter 2/, attempt({ parameters: [0, 2] }));
-    expectRefused('invalid-argument', /kept twice/, attempt({ parameters: [0, 0] }));
-    expectRefused('invalid-argument', /'argument' function/, attempt({ parameters: [0, { type: i8 }] }));
-    expectRefused('type-mismatch', /cannot hold void/, attempt({ parameters: [0, zero(none)] }));
-    expectRefused('invalid-argument', /'returned' function/, attempt({ result: { type: i8 } }));
+  for (const [code, message, changeFor] of [
+    ['out-of-range', /no parameter 2/, () => ({ parameters: [0, 2] })],
+    ['invalid-argument', /kept twice/, () => ({ parameters: [0, 0] })],
+    ['invalid-argument', /'argument' function/, ({ i8 }) => ({ parameters: [0, { type: i8 }] })],
+    ['type-mismatch', /cannot hold void/, (types) => ({ parameters: [0, zero(types.void)] })],
+    ['invalid-argument', /'returned' function/, ({ i8 }) => ({ result: { type: i8 } })],
+  ]) {
+    it(`refuses a change that makes no sense, with "${message.source}"`, () => {
+      const { op, context, expectRefused } = load(PAIR);
+      const change = changeFor(Types.of(context));
+      expectRefused(code, message, () => changeSignature(op('f'), change));
+    });
+  }
+
+  it('refuses what is not a function', () => {
+    const { op, expectRefused } = load(PAIR);
     expectRefused('invalid-argument', /not a function/, () => changeSignature(op('r'), {}));
   });
 

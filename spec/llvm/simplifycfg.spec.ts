@@ -107,6 +107,7 @@ describe('simplifycfg', () => {
       '%x = load i32, ptr %q',
       '%x = call i32 @pure(i32 %a)',
       `%x = add i32 %a, ${TRAPS}`,
+      `%x = add i32 %a, add (i32 1, i32 ${TRAPS})`,
       '%z = add i32 %a, 1; %y = add i32 %z, 1; %x = add i32 %y, 1',
     ])
       keeps(`does not hoist '${arm}'`, triangle(arm));
@@ -367,7 +368,8 @@ describe('simplifycfg on large functions', () => {
     runPipeline(asProgram(module), 'simplifycfg');
     const entries = op('r').successors.map((block, index) => [thrower.indexOf(block.last), op('r').operand(index)]);
     expect(entries.filter(([at, value]) => BigInt(at) !== value.integer)).to.eql([]);
-    expect([entries.length, problems()]).to.eql([67, []]);
+    expect(entries).to.have.length(67);
+    expect(problems()).to.eql([]);
   });
 
   it('moves each instruction once when it merges a chain that is written backwards', () => {
@@ -381,9 +383,13 @@ describe('simplifycfg on large functions', () => {
 });
 
 describe('edits to control flow', () => {
-  it('replaceTerminator refuses what is no terminator, and a target that is no successor', () => {
-    const { block, op, expectRefused } = load();
+  it('replaceTerminator refuses what is no terminator', () => {
+    const { op, expectRefused } = load();
     expectRefused('invalid-argument', 'can go to nowhere', () => replaceTerminator(op('x'), null));
+  });
+
+  it('replaceTerminator refuses a target that is no successor', () => {
+    const { block, expectRefused } = load();
     expectRefused('invalid-argument', 'is not a terminator', () => replaceTerminator(block('one').last, block('two')));
   });
 
@@ -391,7 +397,8 @@ describe('edits to control flow', () => {
     const { block, op, problems } = load();
     replaceTerminator(block('entry').last, block('exit'));
     expect(op('r').successors.map((each) => each.name)).to.eql(['entry', 'one', 'next', 'loop']);
-    expect([op('i').operandCount, problems()]).to.eql([1, []]);
+    expect(op('i').operandCount).to.equal(1);
+    expect(problems()).to.eql([]);
   });
 
   it('eraseUnreachableBlocks returns those that an address keeps, and gives them poison', () => {

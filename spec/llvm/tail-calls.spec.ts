@@ -30,14 +30,19 @@ describe('a call in tail position', () => {
     });
   }
 
-  it('is no plain jump once a freeze, a load or a second phi stands in its way', () => {
-    expect(kindOf(`${CALL}  %w = freeze i32 %v  ret i32 %w`)).to.equal(false);
-    expect(kindOf(`${CALL}  %w = load i32, ptr null  ret i32 %v`)).to.equal(false);
-    expect(kindOf(SHARED_RETURN.replace('ret i32 %r', 'br label %end  end: ret i32 %r'))).to.equal(false);
+  const OBSTRUCTED = {
+    'a freeze': `${CALL}  %w = freeze i32 %v  ret i32 %w`,
+    'a load': `${CALL}  %w = load i32, ptr null  ret i32 %v`,
+    'a second branch': SHARED_RETURN.replace('ret i32 %r', 'br label %end  end: ret i32 %r'),
+  };
+  for (const [what, body] of Object.entries(OBSTRUCTED))
+    it(`is no plain jump once ${what} stands in its way`, () => expect(kindOf(body)).to.equal(false));
+
+  it('is no jump at all if its result is worked on', () => {
+    expect(kindOf(`${CALL}  %w = add i32 %v, 1  ret i32 %w`)).to.equal(undefined);
   });
 
-  it('is no jump at all if its result is worked on, or it is not marked', () => {
-    expect(kindOf(`${CALL}  %w = add i32 %v, 1  ret i32 %w`)).to.equal(undefined);
+  it('is no jump at all if it is not marked', () => {
     expect(kindOf('%v = call i32 @next(i32 %x)  ret i32 %v')).to.equal(undefined);
   });
 });

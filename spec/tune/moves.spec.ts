@@ -102,6 +102,9 @@ describe('the moves of tune', () => {
     '%x = or i32 %a, %b; %y = zext i32 %a to i64; %t = icmp ult i32 %a, %b; ret i32 %x',
   );
   leaves('weigh', "the user's weights", guarded('%x = add i32 %a, %b; ', '').replace('label %else', '$&, !prof !3'));
+  const weighed = (weights) => guarded(SUM, '').replace('label %else', `$&, !prof !{!"branch_weights", ${weights}}`);
+  leaves('weigh', 'the weights of an expectation', weighed('!"expected", i32 3, i32 1'));
+  it('weigh changes weights of its own', () => expect(bodies('weigh', weighed('i32 3, i32 1'))).not.to.eql([]));
   leaves(
     'share',
     'the arguments of intrinsics, and divisors',
@@ -146,10 +149,11 @@ describe('the moves of tune', () => {
     const BASELINE = '"target-cpu"="x86-64" "target-features"="+cx8,+sse,+sse2,-avx"';
 
     it('tunes for other models', () => expect(changes(BASELINE)).to.equal(true));
-    it('leaves a function that may use AVX', () => {
-      expect(changes('"target-cpu"="skylake-avx512"')).to.equal(false);
-      expect(changes('"target-cpu"="x86-64" "target-features"="+fma"')).to.equal(false);
-      expect(changes('')).to.equal(false);
+    for (const attributes of ['"target-cpu"="skylake-avx512"', '"target-cpu"="x86-64" "target-features"="+fma"', ''])
+      it(`leaves a function that may use AVX, under '${attributes}'`, () =>
+        expect(changes(attributes)).to.equal(false));
+    it('leaves a function that is marked for loose arithmetic', () => {
+      expect(changes(`${BASELINE} "unsafe-fp-math"="true"`)).to.equal(false);
     });
     it('leaves a function whose results may be estimated', () => {
       expect(changes(BASELINE, '%y = fdiv arcp float 1.0, %x')).to.equal(false);
@@ -171,7 +175,9 @@ describe('the moves of tune', () => {
 
     it('changes a local function together with its calls', () => {
       const [text, ...others] = outcomes('convention', moduleWith());
-      expect([text.match(/preserve_mostcc/g).length, text.includes('fastcc'), others]).to.eql([2, false, []]);
+      expect(text.match(/preserve_mostcc/g)).to.have.length(2);
+      expect(text).not.to.include('fastcc');
+      expect(others).to.eql([]);
     });
 
     const left = {
@@ -219,14 +225,21 @@ describe('the moves of tune', () => {
     __attribute__((noinline)) static int triple(int x) { return x * big.a; }
     int forward(int x) { return triple(x + 1); }`;
 
-  itWith(['clang-22', 'opt-22', 'lli-22'], 'all fire on a C program, which then prints the same', () => {
-    const optimised = output('opt-22', ['-S', '-passes=default<Oz>'], { input: compile(PROGRAM, '-g') });
-    const module = parse(optimised.replaceAll(/ (minsize|optsize)/g, ''));
-    const program = asProgram(module);
-    const before = print(module);
-    runPipeline(program, revert(MOVES));
-    expect(print(module)).to.equal(before);
+  let compiled;
+  const optimised = () =>
+    (compiled ??= output('opt-22', ['-S', '-passes=default<Oz>'], { input: compile(PROGRAM, '-g') }));
+  const forSpeed = () => parse(optimised().replaceAll(/ (minsize|optsize)/g, ''));
 
+  itWith(['clang-22', 'opt-22'], 'leave no trace in a C program when they are reverted', () => {
+    const module = forSpeed();
+    const before = print(module);
+    runPipeline(asProgram(module), revert(MOVES));
+    expect(print(module)).to.equal(before);
+  });
+
+  itWith(['clang-22', 'opt-22', 'lli-22'], 'all fire on a C program, which then prints the same', () => {
+    const module = forSpeed();
+    const program = asProgram(module);
     const fired = new Set();
     for (let seed = 0; seed < 9; seed++) {
       const { failures, statistics } = runPipeline(program, MOVES, { seed });
@@ -234,6 +247,6 @@ describe('the moves of tune', () => {
       for (const { pass, kept } of statistics) if (kept > 0) fired.add(pass);
     }
     expect([...fired]).to.have.members(MOVES.map(({ name }) => name));
-    expect(interpret(canonical(print(module)))).to.eql(interpret(optimised));
+    expect(interpret(canonical(print(module)))).to.eql(interpret(optimised()));
   });
 });

@@ -51,8 +51,11 @@ describe('early-cse, in any dialect,', () => {
     it(`leaves ${count} of two operations ${where}`, () =>
       expect(countAfter('early-cse', 'pure', body)).to.equal(count));
 
-  it('merges no operations that read, and no terminators', () => {
+  it('merges no operations that read', () => {
     expect(countAfter('early-cse', 'read', (used('a') + used('b')).replaceAll('my.pure', 'my.read'))).to.equal(2);
+  });
+
+  it('merges no terminators', () => {
     expect(countAfter('early-cse', 'end', inside('scope', '"my.effect"() : () -> ()').repeat(2))).to.equal(3);
   });
 });

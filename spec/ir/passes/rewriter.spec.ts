@@ -20,9 +20,12 @@ describe('the pattern rewriter', () => {
     expect(visited.size).to.be.within(1, 4);
   });
 
-  it('erases what becomes dead, and says when nothing changed', () => {
+  it('says when nothing changed', () => {
+    expect(rewrite(load(source).op('f'), [addZero])).to.equal(false);
+  });
+
+  it('erases what becomes dead', () => {
     const { op, int, text } = load(source);
-    expect(rewrite(op('f'), [addZero])).to.equal(false);
     rewrite(op('f'), [(each) => (each === op('v200') ? int(7) : undefined)]);
     expect(text()).to.include('{\n  ret i32 7');
   });
