@@ -22,7 +22,7 @@ export interface TypeLayout {
 export interface Offset {
   /** The part that is constant. */
   readonly bytes: bigint;
-  /** The other indices, each with the bytes that each unit of it is worth. */
+  /** The other indices, each with the bytes that one unit of it is worth. */
   readonly scaled: readonly [index: Value, scale: bigint][];
 }
 
