@@ -10,14 +10,14 @@ import { PartLog, type KnownPart } from './part-log.js';
 import {
   ABSENT,
   OUTCOMES,
+  type AttemptData,
   type CostData,
   type CostPair,
   type Counts,
   type Figure,
   type PartData,
-  type StepData,
 } from './report-data.js';
-import { Room } from './room.js';
+import { Room, WHOLE_PAGE } from './room.js';
 import { TextStore } from './text-store.js';
 import { noCounts, Totals, type Entry, type Listing, type Savings } from './totals.js';
 
@@ -28,8 +28,8 @@ export interface ReportOptions<Root = Operation> {
   /** A cost of the whole program for the page to show, in place of the one that the run decides by. */
   readonly cost?: (root: Root) => number;
   /**
-   * Whether the page may ask the program's cost about each step. By default it does, unless that cost needs a promise or
-   * has `costs`. If it does not, it shows only the figures that the run itself has measured.
+   * Whether the page may ask the program's cost about each attempt. By default it does, unless that cost needs a promise
+   * or has `costs`. If it does not, it shows only the figures that the run itself has measured.
    */
   readonly askCost?: boolean;
   /** Gives the readable form of each of the names of functions, in their order. It is called once for each `html()`. */
@@ -84,9 +84,10 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
   /** The pipeline calls this as an attempt starts. */
   started(attempt: Attempt<Root | Unit>): void {
     const { pass, subject, unit } = attempt;
-    const entry: Entry = { pass, part: this.log.idOf(subject), outcome: 'running', inner: [] };
+    const parent = attempt.parent && this.frames.get(attempt.parent)!.entry;
+    const entry: Entry = { pass, part: this.log.idOf(subject), parent, outcome: 'running', inner: [] };
     this.totals.countStart(entry);
-    this.siblingsOf(attempt).push(entry);
+    this.siblingsOf(entry).push(entry);
     // Noting the text now saves looking back for it later.
     const notesText = unit !== undefined && this.room.expectsDetails(attempt);
     const textBefore = notesText ? this.log.print(subject) : undefined;
@@ -100,7 +101,7 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
     this.frames.delete(attempt);
     entry.outcome = attempt.outcome;
     if (attempt.outcome === 'unchanged' && entry.inner.length === 0) {
-      this.siblingsOf(attempt).pop();
+      this.siblingsOf(entry).pop();
       return;
     }
     entry.ownCost = ifFinite(this.meter.costOf(attempt, frame.costBefore, changes));
@@ -116,7 +117,7 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
     const { totals, store } = this;
     const savings = this.meter.isOn ? totals.own : totals.run;
     const parts = this.partData(savings);
-    const steps = this.stepData(savings);
+    const attempts = this.attemptData(savings);
     const omittedTexts = parts.filter(({ isUnit, text }) => isUnit && text === undefined).length;
     return renderPage({
       title: this.options.title ?? 'Pipeline history',
@@ -125,43 +126,44 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
       size: this.sizeData(),
       passes: Array.from(totals.byPass, ([name, counts]) => ({ name, ...counts, saving: savings.byPass.get(name) })),
       parts,
-      steps,
+      attempts,
       strings: store.strings,
       versions: store.versions,
     });
   }
 
-  private siblingsOf({ parent }: Attempt<unknown>): Entry[] {
-    return parent === undefined ? this.outermost : this.frames.get(parent)!.entry.inner;
+  private siblingsOf({ parent }: Entry): Entry[] {
+    return parent?.inner ?? this.outermost;
   }
 
   private list({ attempt, entry, textBefore }: Frame, changes: readonly Change[]): Listing | undefined {
-    const hasInnerSteps = entry.inner.some((inner) => inner.listing !== undefined);
-    const admitted = this.room.admit(attempt, hasInnerSteps);
+    const hasInnerRows = entry.inner.some((inner) => inner.listing !== undefined);
+    const admitted = this.room.admit(attempt, hasInnerRows);
     if (admitted === 'nothing') return undefined;
     const listing = { reason: this.store.intern(attempt.reason ?? ''), changeCount: attempt.changeCount };
-    if (admitted === 'step') return listing;
+    if (admitted === 'row') return listing;
     const edits = this.log.editsOf(changes, attempt.subject, textBefore);
     const events = this.log.eventsOf(changes);
     this.room.spend(edits.flat().length + events.length);
     return { ...listing, details: [edits, events] };
   }
 
-  private stepData({ source }: Savings): StepData[] {
+  private attemptData({ source }: Savings): AttemptData[] {
     const { store } = this;
-    const steps: StepData[] = [];
+    const attempts: AttemptData[] = [];
     const add = (entry: Entry, parent: number): void => {
       // An attempt in which the run died was never decided, but it shows where that was.
       if (entry.listing === undefined && entry.outcome !== 'running') return;
       const { reason, changeCount, details } = entry.listing ?? { reason: store.intern(''), changeCount: 0 };
-      const index = steps.length;
+      const index = attempts.length;
       const pass = store.intern(entry.pass);
       const outcome = OUTCOMES.indexOf(entry.outcome);
-      steps.push([parent, pass, entry.part, outcome, reason, changeCount, entry[source] ?? null, ...(details ?? [])]);
+      const cost = entry[source] ?? null;
+      attempts.push([parent, pass, entry.part, outcome, reason, changeCount, cost, ...(details ?? [])]);
       for (const inner of entry.inner) add(inner, index);
     };
     for (const entry of this.outermost) add(entry, ABSENT);
-    return steps;
+    return attempts;
   }
 
   private partData(savings: Savings): PartData[] {
@@ -173,7 +175,7 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
     // If not all texts fit, those that the run worked on most come first.
     for (const part of parts.toSorted((a, b) => countsOf(b).kept - countsOf(a).kept)) {
       const hasText = part.isUnit || part.part !== this.program.root;
-      if (hasText && room.isBelow(1)) texts.set(part, log.textOf(part));
+      if (hasText && room.isBelow(WHOLE_PAGE)) texts.set(part, log.textOf(part));
     }
     return parts.map((part) => ({
       name: part.name,

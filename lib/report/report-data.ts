@@ -1,4 +1,4 @@
-/* What the recorder hands to the viewer. Steps are many, so they are tuples, and each of their texts is stored once. */
+/* What the recorder hands to the viewer. Attempts are many, so they are tuples, and each text is stored once. */
 
 /** An index into `ReportData.strings`. */
 export type StringId = number;
@@ -7,7 +7,7 @@ export type VersionId = number;
 /** An index into `ReportData.parts`. */
 export type PartId = number;
 
-/** The version of a part that does not exist at the time, the base of a first version, and the parent of an outermost step. */
+/** The version of a part that does not exist, the base of a first version, and the parent of an outermost attempt. */
 export const ABSENT = -1;
 /** The part that stands for the whole program. */
 export const WHOLE: PartId = 0;
@@ -21,11 +21,11 @@ export type CostPair = readonly [before: number, after: number];
 export type Version = readonly [base: VersionId, pieces: readonly Piece[]];
 export type Piece = StringId | readonly [start: number, length: number];
 
-/** What a step did to the text of one part. */
+/** What an attempt did to the text of one part. */
 export type Edit = readonly [part: PartId, before: VersionId, after: VersionId];
 
 /** An attempt that changed something or failed, or that has such an attempt inside it. */
-export type StepData = readonly [
+export type AttemptData = readonly [
   parent: number,
   pass: StringId,
   part: PartId,
@@ -33,7 +33,7 @@ export type StepData = readonly [
   reason: StringId,
   changeCount: number,
   cost: CostPair | null,
-  // Both are missing if the step's details were left out.
+  // Both are missing if the attempt's details were left out.
   edits?: readonly Edit[],
   events?: readonly StringId[],
 ];
@@ -46,7 +46,7 @@ export interface Counts {
   failed: number;
 }
 
-/** Totals over all attempts, also those that are not among the steps. */
+/** Totals over all attempts, also those that are not listed. */
 export interface Row extends Counts {
   readonly name: string;
   /** By how much the kept attempts lowered the cost. It is missing if none of the attempts has a cost. */
@@ -56,7 +56,7 @@ export interface Row extends Counts {
 /** A function, or something else that has a text of its own. */
 export interface PartData extends Row {
   readonly demangled?: string;
-  /** Whether passes run on it. A global that a step has changed is a part, and no unit. */
+  /** Whether passes run on it. A global that an attempt has changed is a part, and no unit. */
   readonly isUnit: boolean;
   /** Before and after the run. It is missing if it was left out. */
   readonly text?: readonly [before: VersionId, after: VersionId];
@@ -87,8 +87,8 @@ export interface ReportData {
   readonly size?: Figure;
   readonly passes: readonly Row[];
   readonly parts: readonly PartData[];
-  /** In the order that they started. */
-  readonly steps: readonly StepData[];
+  /** Those that are listed, in the order that they started. */
+  readonly attempts: readonly AttemptData[];
   readonly strings: readonly string[];
   readonly versions: readonly Version[];
 }

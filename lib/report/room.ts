@@ -1,4 +1,4 @@
-/* What a page has room for. The least telling gives way first: idle trials, then details, inner steps, and failures last. */
+/* What a page has room for. The least telling gives way first: idle trials, then details, rows, and failures last. */
 import type { Attempt } from '../pipeline/attempt.js';
 import { BYTES_OF_VIEWER } from './page.js';
 import type { TextStore } from './text-store.js';
@@ -6,20 +6,21 @@ import type { TextStore } from './text-store.js';
 /** How much of the page may be full when each of these is still added. The rest is for failures, and whole functions. */
 const SHARE_FOR_INNER_DETAILS = 0.55;
 const SHARE_FOR_OUTER_DETAILS = 0.7;
-const SHARE_FOR_STEPS = 0.8;
+const SHARE_FOR_ROWS = 0.8;
+export const WHOLE_PAGE = 1;
 
 /** A search makes idle trials without end, and printing one takes longer than making it. So only the first are shown. */
 const IDLE_TRIALS_LISTED = 10_000;
 const IDLE_TRIALS_DETAILED_PER_PASS = 25;
 
-const BYTES_PER_STEP = 40;
+const BYTES_PER_ROW = 40;
 const BYTES_PER_REFERENCE = 7;
 
 export class Room {
   private bytes = BYTES_OF_VIEWER;
   private readonly idleTrialsByPass = new Map<string, number>();
   private idleTrials = 0;
-  private readonly omitted = { steps: 0, details: 0, idleSteps: 0, idleDetails: 0 };
+  private readonly omitted = { rows: 0, details: 0, idleRows: 0, idleDetails: 0 };
 
   constructor(
     private readonly maxBytes: number,
@@ -35,30 +36,30 @@ export class Room {
     return this.isBelow(shareForDetails(attempt)) && !this.hasEnoughIdleTrials(attempt.pass);
   }
 
-  /** How much of a decided attempt the page shows. One that has steps inside it is always listed. */
-  admit(attempt: Attempt<unknown>, hasInnerSteps: boolean): 'nothing' | 'step' | 'details' {
+  /** How much of a decided attempt the page shows. One that has listed attempts inside it is always listed. */
+  admit(attempt: Attempt<unknown>, hasInnerRows: boolean): 'nothing' | 'row' | 'details' {
     const { omitted } = this;
-    const isIdle = !hasInnerSteps && isIdleTrial(attempt);
+    const isIdle = !hasInnerRows && isIdleTrial(attempt);
     if (isIdle && this.idleTrials === IDLE_TRIALS_LISTED) {
-      omitted.idleSteps++;
+      omitted.idleRows++;
       return 'nothing';
     }
-    if (!hasInnerSteps && !this.isBelow(attempt.outcome === 'failed' ? 1 : SHARE_FOR_STEPS)) {
-      omitted.steps++;
+    if (!hasInnerRows && !this.isBelow(attempt.outcome === 'failed' ? WHOLE_PAGE : SHARE_FOR_ROWS)) {
+      omitted.rows++;
       return 'nothing';
     }
-    this.bytes += BYTES_PER_STEP;
+    this.bytes += BYTES_PER_ROW;
     if (isIdle) {
       this.idleTrials++;
       if (this.hasEnoughIdleTrials(attempt.pass)) {
         omitted.idleDetails++;
-        return 'step';
+        return 'row';
       }
       this.idleTrialsByPass.set(attempt.pass, (this.idleTrialsByPass.get(attempt.pass) ?? 0) + 1);
     }
     if (this.isBelow(shareForDetails(attempt))) return 'details';
     omitted.details++;
-    return 'step';
+    return 'row';
   }
 
   spend(references: number): void {
@@ -67,15 +68,15 @@ export class Room {
 
   /** Says what was left out. */
   notes(omittedTexts: number): string[] {
-    const { steps, details, idleSteps, idleDetails } = this.omitted;
+    const { rows, details, idleRows, idleDetails } = this.omitted;
     const forSize = listed([
-      [details, 'the diffs and events of # steps'],
-      [steps, '# steps altogether'],
+      [details, 'the diffs and events of # attempts'],
+      [rows, '# attempts altogether'],
       [omittedTexts, 'the whole text of # functions'],
     ]);
     const asIdle = listed([
       [idleDetails, '# are listed without their diffs'],
-      [idleSteps, '# are only counted'],
+      [idleRows, '# are only counted'],
     ]);
     const megabytes = (this.maxBytes / 1e6).toPrecision(2);
     return [
@@ -96,7 +97,7 @@ function isIdleTrial({ outcome, reason, cost }: Attempt<unknown>): boolean {
 }
 
 function shareForDetails({ outcome, parent }: Attempt<unknown>): number {
-  if (outcome === 'failed') return 1;
+  if (outcome === 'failed') return WHOLE_PAGE;
   return parent === undefined ? SHARE_FOR_OUTER_DETAILS : SHARE_FOR_INNER_DETAILS;
 }
 

@@ -5,13 +5,14 @@ import type { CostPair, Counts, Edit, Outcome, PartId, StringId } from './report
 export interface Entry {
   readonly pass: string;
   readonly part: PartId;
+  readonly parent: Entry | undefined;
   outcome: Outcome;
   /** By the page's own measure. */
   ownCost?: CostPair;
   /** As the run gave it. */
   runCost?: CostPair;
   /** The attempts inside it, without those in which nothing happened. */
-  inner: Entry[];
+  readonly inner: Entry[];
   /** It is missing if the page has no room for this attempt. */
   listing?: Listing;
 }
@@ -35,19 +36,18 @@ export class Totals {
 
   /** Adds an outermost attempt, whose outcome settles the fate of all inside it. */
   settle(entry: Entry): void {
-    this.countOutcomes(entry, false);
-    this.own.add(entry, false);
-    this.run.add(entry, false);
+    this.countOutcomes(entry);
+    this.own.add(entry);
+    this.run.add(entry);
   }
 
-  private countOutcomes(entry: Entry, isTakenBack: boolean): void {
-    const isKept = entry.outcome === 'kept' && !isTakenBack;
+  private countOutcomes(entry: Entry): void {
     for (const counts of this.countsOf(entry)) {
-      if (isKept) counts.kept++;
+      if (isKeptForGood(entry)) counts.kept++;
       else if (entry.outcome !== 'unchanged') counts.reverted++;
       if (entry.outcome === 'failed') counts.failed++;
     }
-    for (const inner of entry.inner) this.countOutcomes(inner, !isKept);
+    for (const inner of entry.inner) this.countOutcomes(inner);
   }
 
   private countsOf({ pass, part }: Entry): Counts[] {
@@ -55,6 +55,10 @@ export class Totals {
     if (!this.byPart.has(part)) this.byPart.set(part, noCounts());
     return [this.byPass.get(pass)!, this.byPart.get(part)!];
   }
+}
+
+function isKeptForGood({ outcome, parent }: Entry): boolean {
+  return outcome === 'kept' && (parent === undefined || isKeptForGood(parent));
 }
 
 export function noCounts(): Counts {
@@ -72,15 +76,14 @@ export class Savings {
   constructor(readonly source: 'ownCost' | 'runCost') {}
 
   /** Returns what the attempt saved for good, as far as that is known. */
-  add(entry: Entry, isTakenBack: boolean, isOutermost = true): number {
-    const isKept = entry.outcome === 'kept' && !isTakenBack;
-    const savedInside = entry.inner.reduce((sum, inner) => sum + this.add(inner, !isKept, false), 0);
+  add(entry: Entry): number {
+    const savedInside = entry.inner.reduce((sum, inner) => sum + this.add(inner), 0);
     const cost = entry[this.source];
     if (cost === undefined) {
-      if (isKept && isOutermost) this.isPartial = true;
+      if (entry.parent === undefined && entry.outcome === 'kept') this.isPartial = true;
       return savedInside;
     }
-    const saved = isKept ? cost[0] - cost[1] : 0;
+    const saved = isKeptForGood(entry) ? cost[0] - cost[1] : 0;
     increase(this.byPass, entry.pass, saved);
     increase(this.byPart, entry.part, saved - savedInside);
     this.total = (this.total ?? 0) + saved - savedInside;

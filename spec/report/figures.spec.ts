@@ -23,79 +23,99 @@ describe("the history page's figures", () => {
   const folder = scratchFolder();
 
   for (const pipeline of [FULL, `try(${FULL})`, 'crash,best(mem2reg|revert(mem2reg,dce)|),try(crash,simplifycfg)']) {
-    it(`are those of the statistics, and add up, for ${pipeline}`, () => {
-      const program = shapes({ passes: [crash] });
-      const before = codeSize(program.root);
-      const { history } = record(program, pipeline);
-      const { statistics, failures } = runPipeline(shapes({ passes: [crash] }), pipeline, { measureCost: true });
-      const { passes, parts, cost } = history.data;
-      expect(passes.map((row) => [row.name, row.attempts, row.kept, row.reverted, row.saving ?? 0])).to.eql(
-        statistics.map((row) => [row.pass, row.attempts, row.kept, row.reverted, 0 - row.cost]),
-      );
-      const after = codeSize(program.root);
-      expect(cost).to.eql({
-        unit: 'estimated bytes',
-        total: [before, after],
-        saving: before - after,
-        isPartial: false,
+    describe(`for ${pipeline}`, () => {
+      let history, costBefore, costAfter, measured;
+      before(() => {
+        const program = shapes({ passes: [crash] });
+        costBefore = codeSize(program.root);
+        ({ history } = record(program, pipeline));
+        costAfter = codeSize(program.root);
+        measured = runPipeline(shapes({ passes: [crash] }), pipeline, { measureCost: true });
       });
-      expect(sum(parts.map(({ saving }) => saving))).to.equal(before - after);
-      expect(sum(parts.map(({ kept }) => kept))).to.equal(history.counts.kept);
-      expect(history.steps.filter(({ fate }) => fate === 'kept')).to.have.length(history.counts.kept);
-      expect(history.counts.failed).to.equal(failures.length);
+
+      it('are those of the statistics', () => {
+        expect(
+          history.data.passes.map((row) => [row.name, row.attempts, row.kept, row.reverted, row.saving ?? 0]),
+        ).to.eql(measured.statistics.map((row) => [row.pass, row.attempts, row.kept, row.reverted, 0 - row.cost]));
+        expect(history.counts.failed).to.equal(measured.failures.length);
+      });
+
+      it('give the cost before and after', () => {
+        expect(history.data.cost).to.eql({
+          unit: 'estimated bytes',
+          total: [costBefore, costAfter],
+          saving: costBefore - costAfter,
+          isPartial: false,
+        });
+      });
+
+      it('add up over the functions, and over the listed attempts', () => {
+        const { parts } = history.data;
+        expect(sum(parts.map(({ saving }) => saving))).to.equal(costBefore - costAfter);
+        expect(sum(parts.map(({ kept }) => kept))).to.equal(history.counts.kept);
+        expect(history.attempts.filter(({ fate }) => fate === 'kept')).to.have.length(history.counts.kept);
+      });
     });
   }
 
   it('count the callee that an inlining erased, in the figures that its reason gives', () => {
     const { history } = record(shapes(), FULL);
-    const step = history.steps.findLast(({ pass }) => pass === 'inline');
-    expect(step.edits.map(({ part, after }) => [part.name, after >= 0])).to.have.deep.members([
+    const attempt = history.attempts.findLast(({ pass }) => pass === 'inline');
+    expect(attempt.edits.map(({ part, after }) => [part.name, after >= 0])).to.have.deep.members([
       ['@main', true],
       ['@clamp', false],
     ]);
-    expect(step.reason).to.equal(`a call of @clamp: the cost fell: ${step.cost.join(' to ')}`);
+    expect(attempt.reason).to.equal(`a call of @clamp: the cost fell: ${attempt.cost.join(' to ')}`);
   });
 
-  it('are those of a cost command, which is run no more often for the page', () => {
-    const script = folder.write('cost.sh', `echo >>${folder.path('calls')}; cat "$1"`);
+  describe('with a cost command', () => {
     const callsWith = (...flags) => {
+      const script = folder.write('cost.sh', `echo >>${folder.path('calls')}; cat "$1"`);
       folder.write('calls', '');
       const { stderr } = cli(['opt', SHAPES, '-p', 'dce,try(mem2reg),simplifycfg', '--cost', `sh ${script}`, ...flags]);
       expect(stderr).to.equal('');
       return folder.read('calls').length;
     };
-    expect(callsWith('--report', folder.path('page.html'))).to.equal(callsWith());
-    const { data, steps } = historyIn(folder.read('page.html'));
-    const tries = steps.filter(({ pass }) => pass === 'try');
-    expect(tries.map(({ cost }) => `the cost fell: ${cost.join(' to ')}`)).to.eql(tries.map(({ reason }) => reason));
-    expect(data.cost).to.eql({
-      unit: 'bytes',
-      saving: sum(tries.map(({ cost }) => cost[0] - cost[1])),
-      isPartial: true,
+    let reported;
+    const withPage = () =>
+      (reported ??= {
+        calls: callsWith('--report', folder.path('page.html')),
+        history: historyIn(folder.read('page.html')),
+      });
+
+    it('take no further run of it', () => expect(withPage().calls).to.equal(callsWith()));
+
+    it('are those that the run measured, and no others', () => {
+      const { data, attempts } = withPage().history;
+      const tries = attempts.filter(({ pass }) => pass === 'try');
+      expect(tries.map(({ cost }) => `the cost fell: ${cost.join(' to ')}`)).to.eql(tries.map(({ reason }) => reason));
+      const saving = sum(tries.map(({ cost }) => cost[0] - cost[1]));
+      expect(data.cost).to.eql({ unit: 'bytes', saving, isPartial: true });
+      expect(attempts.filter(({ pass, cost }) => pass !== 'try' && cost)).to.eql([]);
     });
-    expect(steps.filter(({ pass, cost }) => pass !== 'try' && cost)).to.eql([]);
   });
 
-  it('never come from asking a cost that is asynchronous, has batches, or is ruled out', async () => {
-    let calls = 0;
-    const counted = (fn) => (calls++, cost(fn));
-    for (const [more, options] of [
-      [{ cost: async (fn) => counted(fn) }],
-      [{ cost: counted, costs: (units) => units.map(counted) }],
-      [{ cost: counted }, { askCost: false }],
-    ]) {
-      const program = bril(more);
+  for (const [kind, costsFrom, options] of [
+    ['is asynchronous', (ask) => ({ cost: async (fn) => ask(fn) })],
+    ['has batches', (ask) => ({ cost: ask, costs: (units) => units.map(ask) })],
+    ['is ruled out', (ask) => ({ cost: ask }), { askCost: false }],
+  ]) {
+    it(`never come from asking a cost that ${kind}`, async () => {
+      let calls = 0;
+      const program = bril(costsFrom((fn) => (calls++, cost(fn))));
       const report = new HistoryReport(program, options);
       await runPipelineAsync(program, dropNops, { observers: [report] });
       const { data } = historyIn(report.html());
-      expect([calls, data.cost.total, data.size]).to.eql([0, undefined, { unit: 'items', amounts: [24, 21] }]);
-    }
-  });
+      expect(calls).to.equal(0);
+      expect(data.cost.total).to.equal(undefined);
+      expect(data.size).to.eql({ unit: 'items', amounts: [24, 21] });
+    });
+  }
 
   it("are a search's own, when that has a cost of its own", () => {
     const { history } = record(bril({ cost }), search([dropNops], { rounds: 3, cost: (fn) => 10 * cost(fn) }));
     expect(history.data.cost).to.eql({ unit: 'cost units', saving: 30, isPartial: false });
-    expect(history.steps.map((step) => step.cost)).to.eql(Array(3).fill([40, 30]));
+    expect(history.attempts.map((attempt) => attempt.cost)).to.eql(Array(3).fill([40, 30]));
   });
 
   it('follow the option cost, whatever the run decides by', () => {
@@ -104,37 +124,51 @@ describe("the history page's figures", () => {
     const before = characters(program.root);
     const { history } = record(program, 'try(mem2reg)', { cost: characters });
     expect(history.data.cost).to.deep.include({ unit: 'characters', total: [before, characters(program.root)] });
-    expect(history.steps[0].cost[0]).to.equal(before);
+    expect(history.attempts[0].cost[0]).to.equal(before);
   });
 
   it('leave out a cost that is not finite', () => {
     const program = bril({ cost: (fn) => (cost(fn) < 4 ? Infinity : 4), passes: [dropNops] });
     const { history } = record(program, 'try(drop-nops)');
-    expect(history.steps[0]).to.include({ cost: undefined, reason: 'the cost did not fall: 4 to Infinity' });
+    expect(history.attempts[0]).to.include({ cost: undefined, reason: 'the cost did not fall: 4 to Infinity' });
     expect(history.data.cost.total).to.eql([12, 12]);
   });
 
-  it('count all the trials of a search, and print only the first that saved nothing', () => {
+  describe('of a long search', () => {
     let prints = 0;
-    const program = bril({ nameOf, cost, print: (fn) => (prints++, printBril(fn)) });
-    const count = { name: 'count', run: (fn) => void (fn.instrs[0].op += '+') };
-    const { history, result } = record(program, [search([count], { rounds: 300 }), search([dropNops], { rounds: 2 })]);
-    const [{ attempts, kept }] = result.statistics;
-    expect(history.data.passes[0]).to.include({ name: 'count', attempts, kept, saving: 0 });
-    expect(attempts).to.be.above(200);
-    expect(prints).to.be.below(100);
-    expect(history.data.notes).to.eql([
-      `Of the trials that saved nothing, ${attempts - 25} are listed without their diffs.`,
-    ]);
-    const [{ before, after }] = history.steps.at(-1).edits;
-    expect(history.linesOf(before).filter((line) => line !== 'nop')).to.eql(history.linesOf(after));
+    let history, statistics;
+    before(() => {
+      const program = bril({ nameOf, cost, print: (fn) => (prints++, printBril(fn)) });
+      const count = { name: 'count', run: (fn) => void (fn.instrs[0].op += '+') };
+      const recorded = record(program, [search([count], { rounds: 300 }), search([dropNops], { rounds: 2 })]);
+      history = recorded.history;
+      [statistics] = recorded.result.statistics;
+    });
+
+    it('count all the trials', () => {
+      const { attempts, kept } = statistics;
+      expect(attempts).to.be.above(200);
+      expect(history.data.passes[0]).to.include({ name: 'count', attempts, kept, saving: 0 });
+    });
+
+    it('come with the texts of only the first trials that saved nothing', () => {
+      expect(prints).to.be.below(100);
+      expect(history.data.notes).to.eql([
+        `Of the trials that saved nothing, ${statistics.attempts - 25} are listed without their diffs.`,
+      ]);
+    });
+
+    it('come with the right texts of a later trial that saved something', () => {
+      const [{ before, after }] = history.attempts.at(-1).edits;
+      expect(history.linesOf(before).filter((line) => line !== 'nop')).to.eql(history.linesOf(after));
+    });
   });
 
-  it('stay whole when the page leaves out steps for its size', () => {
+  it('stay whole when the page leaves out attempts for its size', () => {
     const whole = record(shapes(), FULL);
     const maxBytes = whole.html.length - 10_000;
     const { html, history } = record(shapes(), FULL, { maxBytes });
-    expect(history.data.notes[0]).to.match(/^To stay near .* MB, this page leaves out .* steps/);
+    expect(history.data.notes[0]).to.match(/^To stay near .* MB, this page leaves out .* attempts/);
     expect(html.length).to.be.below(1.05 * maxBytes);
     expect(history.data.passes).to.eql(whole.history.data.passes);
   });
@@ -144,8 +178,8 @@ describe("the history page's figures", () => {
     const report = new HistoryReport(program);
     const dying = { ...program, cost: (fn) => (fn.instrs[2].op === 'div' ? 'no number' : 1) };
     expect(() => runPipeline(dying, 'try(mul-to-div)', { observers: [report] })).to.throw('a cost must be a number');
-    const { steps } = historyIn(report.html());
-    expect(steps.map(({ pass, fate }) => `${pass} ${fate}`)).to.eql(['try running', 'mul-to-div taken back']);
+    const { attempts } = historyIn(report.html());
+    expect(attempts.map(({ pass, fate }) => `${pass} ${fate}`)).to.eql(['try running', 'mul-to-div taken back']);
   });
 
   it("do not disturb the run's own cost when a pass is measured halfway", () => {

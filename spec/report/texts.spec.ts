@@ -14,11 +14,11 @@ import { historyIn, record, textsOf } from '../support/history-page.js';
 import { FULL } from '../support/pipelines.js';
 import { itWith, SHAPES } from '../support/tools.js';
 
-const firstEdit = ({ history }) => textsOf(history, history.steps[0])[0];
+const firstEdit = ({ history }) => textsOf(history, history.attempts[0])[0];
 const lines = fc.array(fc.constantFrom('a 1', 'a 2', 'b', 'c', 'd'), { maxLength: 20 });
 
 describe("the history page's texts", () => {
-  it('are those that each function had before and after each step, and the run', () => {
+  it('are those that each function had before and after each attempt, and the run', () => {
     const module = llvm.parse(readFileSync(SHAPES));
     const program = llvm.asProgram(module);
     // The page keeps numbers steady, where the printer counts afresh.
@@ -40,9 +40,9 @@ describe("the history page's texts", () => {
     const text = (version) => plain(history.linesOf(version).join('\n'));
     const changed = (before, after) =>
       names.flatMap((name, at) => (before[at] === after[at] ? [] : [[name, before[at], after[at]]]));
-    expect(history.steps).to.have.length(attempts.size);
+    expect(history.attempts).to.have.length(attempts.size);
     [...attempts.values()].forEach(([before, after], index) => {
-      const edits = history.steps[index].edits.filter(({ part }) => part.isUnit);
+      const edits = history.attempts[index].edits.filter(({ part }) => part.isUnit);
       expect(edits.map((edit) => [edit.part.name, text(edit.before), text(edit.after)])).to.have.deep.members(
         changed(before, after),
       );
@@ -50,29 +50,51 @@ describe("the history page's texts", () => {
     expect(names.map((name) => [name, ...history.partNamed(name).text.map(text)])).to.eql(changed(first, snapshot()));
   });
 
-  it('include globals, and follow the renaming of one', () => {
-    const module = llvm.parse(
-      '@g = internal global i8 0  @dead = internal global i8 1  define ptr @f() { ret ptr @g }',
-    );
-    const rename = { name: 'rename', scope: 'root', run: () => [...module.walk()][0].result.setName('h') };
-    const { history } = record(llvm.asProgram(module, { passes: [rename] }), 'globaldce,rename');
-    expect(textsOf(history, history.steps[0])).to.eql([['@dead = internal global i8 1', '']]);
-    expect(history.linesOf(history.partNamed('@f').text[1])).to.include('  ret ptr @h');
+  describe('of globals', () => {
+    let history;
+    before(() => {
+      const module = llvm.parse(
+        '@g = internal global i8 0  @dead = internal global i8 1  define ptr @f() { ret ptr @g }',
+      );
+      const rename = { name: 'rename', scope: 'root', run: () => [...module.walk()][0].result.setName('h') };
+      ({ history } = record(llvm.asProgram(module, { passes: [rename] }), 'globaldce,rename'));
+    });
+
+    it('show one that is erased', () => {
+      expect(textsOf(history, history.attempts[0])).to.eql([['@dead = internal global i8 1', '']]);
+    });
+
+    it('follow the renaming of one', () => {
+      expect(history.linesOf(history.partNamed('@f').text[1])).to.include('  ret ptr @h');
+    });
   });
 
-  it("come from a program's print, also for a module", () => {
+  it("come from a program's print", () => {
     const recorded = record(bril({ nameOf, cost, print }), [dropNops, turn('mul', 'div')]);
     expect(firstEdit(recorded)).to.eql(['@f\nconst\nnop\nadd a a\nprint b', '@f\nconst\nadd a a\nprint b']);
-    expect(recorded.history.steps[0].events).to.eql(['remove array at 1: 1 out, 0 in']);
+  });
+
+  it("come from a program's print for a module too", () => {
     const program = llvm.asProgram(llvm.parse('define void @f() { %x = add i8 1, 1  ret void }'));
     const counting = { ...program, print: (fn) => `${[...fn.walk()].length} operations` };
     expect(firstEdit(record(counting, 'dce'))).to.eql(['2 operations', '1 operations']);
   });
 
-  it('are outlines without a print, and for a change that print does not show', () => {
+  it('describe the changes of an attempt', () => {
+    const { history } = record(bril({ nameOf, cost, print }), dropNops);
+    expect(history.attempts[0].events).to.eql(['remove array at 1: 1 out, 0 in']);
+  });
+
+  it('are outlines of tracked objects without a print', () => {
     const [before, after] = firstEdit(record(bril(), dropNops));
     expect(before.replace('    - {op: "nop"}\n', '')).to.equal(after).and.include('  name: "f"');
+  });
+
+  it('are outlines of plain objects without a print', () => {
     expect(firstEdit(record(rawBril(), turn('mul', 'div')))[1]).to.include('{op: "div", dest: "b", args: ["a", "a"]}');
+  });
+
+  it('are outlines for a change that print does not show', () => {
     const revalue = { name: 'revalue', run: (fn) => void (fn.instrs[0].value = 3) };
     expect(firstEdit(record(bril({ print }), revalue))[1]).to.include('value: 3');
   });
@@ -84,7 +106,7 @@ describe("the history page's texts", () => {
     const edit = (_, body) => capture(context, root, body);
     const program = { context, root, units: () => root.rules, nameOf, edit };
     const { history } = record(program, { name: 'pop', scope: 'root', run: () => root.rules.pop() });
-    expect(textsOf(history, history.steps[0])).to.eql([['{name: "b", parent: <Object>, sizes: {"top": 1}}', '']]);
+    expect(textsOf(history, history.attempts[0])).to.eql([['{name: "b", parent: <Object>, sizes: {"top": 1}}', '']]);
     expect(history.data.cost).to.deep.include({ unit: 'items', total: [4, 2] });
   });
 
@@ -104,7 +126,7 @@ describe("the history page's texts", () => {
         const history = new History({
           parts: [],
           passes: [],
-          steps: [],
+          attempts: [],
           strings: store.strings,
           versions: store.versions,
         });
@@ -140,17 +162,14 @@ describe("the history page's texts", () => {
     expect(demangle(Object.keys(names))).to.eql(Object.values(names));
   });
 
-  it('have long names abridged', () => {
-    const long = 'std::pair<int, std::allocator<int>>';
-    expect(abridge(`std::vector<${long}>::operator<<(${long}) const`)).to.equal('std::vector<…>::operator<<(…) const');
-    expect(abridge(`${long}* library::version_1::detail::parser<${long}>::parse(bool)`)).to.equal(
-      '…::parser<…>::parse(bool)',
-    );
-    for (const name of [
-      'f<int>(char)',
-      '<alloc::string::String as core::fmt::Display>::fmt',
-      '(anonymous namespace)::g()',
-    ])
-      expect(abridge(name)).to.equal(name);
-  });
+  const PAIR = 'std::pair<int, std::allocator<int>>';
+  for (const [name, abridged = name] of [
+    [`std::vector<${PAIR}>::operator<<(${PAIR}) const`, 'std::vector<…>::operator<<(…) const'],
+    [`${PAIR}* library::version_1::detail::parser<${PAIR}>::parse(bool)`, '…::parser<…>::parse(bool)'],
+    ['f<int>(char)'],
+    ['<alloc::string::String as core::fmt::Display>::fmt'],
+    ['(anonymous namespace)::g()'],
+  ]) {
+    it(`have ${abridged} as the short form of a name`, () => expect(abridge(name)).to.equal(abridged));
+  }
 });

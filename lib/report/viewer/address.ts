@@ -5,6 +5,7 @@ export interface Address {
   /** `attempts` asks for the list when nothing else does. */
   readonly view?: string;
   readonly function?: string;
+  /** The number of a listed attempt. Links that people have saved call it so. */
   readonly step?: string;
   readonly search?: string;
   readonly pass?: string;
@@ -31,7 +32,7 @@ export function linkTo(address: Address): string {
 }
 
 /** Shows another view. One that replaces the present, as each letter of a search does, leaves no stop for Back. */
-export function go(address: Address, replaces = false): void {
+export function go(address: Address, { replaces = false } = {}): void {
   if (replaces) location.replace(linkTo(address));
   else location.assign(linkTo(address));
   // The browser's own event comes later, perhaps after the next key.

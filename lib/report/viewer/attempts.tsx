@@ -2,23 +2,25 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { go, linkTo, type Address } from './address.js';
-import { FunctionHeading, StepDetails, WholeRun } from './details.js';
-import { findSteps, OUTCOME_FILTERS } from './filter.js';
+import { AttemptDetails, FunctionHeading, WholeRun } from './details.js';
+import { findAttempts, OUTCOME_FILTERS } from './filter.js';
 import { counted } from './format.js';
-import type { History, Step } from './history.js';
+import type { Attempt, History } from './history.js';
 import { Tree } from './tree.js';
 
 export function Attempts({ history, address }: { history: History; address: Address }): VNode {
   const { search, pass, outcome, order } = address;
   const part = history.partNamed(address.function);
-  const { count, roots } = useMemo(() => findSteps(history, address), [search, pass, outcome, order, part]);
-  const asked = history.steps[Number(address.step) - 1] as Step | undefined;
-  const step = address.step || address.function ? asked : roots.at(0);
+  const { count, roots } = useMemo(() => findAttempts(history, address), [search, pass, outcome, order, part]);
+  const asked = history.attempts[Number(address.step) - 1] as Attempt | undefined;
+  const attempt = address.step || address.function ? asked : roots.at(0);
   const details = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     details.current!.scrollTop = 0;
-  }, [step, part]);
+  }, [attempt, part]);
 
+  const select = ({ number }: Attempt, replaces?: boolean): void =>
+    go({ ...address, view: undefined, step: String(number) }, { replaces });
   const filter = (key: keyof Address, label: string, choices: readonly (readonly [string, string])[]): VNode => (
     <select
       id={key}
@@ -47,32 +49,23 @@ export function Attempts({ history, address }: { history: History; address: Addr
         </div>
         <p class="status dim">
           <span id="matches" role="status">
-            {counted(count, 'step')}
-            {part && ' touched this function'}
+            {counted(count, 'attempt')} listed{part && ' for this function'}
           </span>
-          {count < history.steps.length && <a href={linkTo({ view: 'attempts', step: address.step })}>Show all</a>}
+          {count < history.attempts.length && <a href={linkTo({ view: 'attempts', step: address.step })}>Show all</a>}
           <span class="unit">{history.data.cost.unit}</span>
         </p>
-        {count > 0 && (
-          <Tree
-            history={history}
-            roots={roots}
-            selected={step}
-            part={part}
-            onSelect={({ number }, isFleeting) => go({ ...address, view: undefined, step: String(number) }, isFleeting)}
-          />
-        )}
+        {count > 0 && <Tree history={history} roots={roots} selected={attempt} part={part} onSelect={select} />}
         <p class="keys dim">
           <kbd>↑</kbd> <kbd>↓</kbd> move, <kbd>→</kbd> unfolds, <kbd>←</kbd> folds
         </p>
       </section>
       <section class="details" ref={details} tabIndex={0} aria-label="Details">
         {address.function && !part && <p class="note">This run has no function {address.function}.</p>}
-        {address.step && !asked && <p class="note">This page has no step {address.step}.</p>}
-        {!address.step && !address.function && !step && <p class="note">No step matches.</p>}
+        {address.step && !asked && <p class="note">This page lists no attempt {address.step}.</p>}
+        {!address.step && !address.function && !attempt && <p class="note">No attempt matches.</p>}
         {part && <FunctionHeading history={history} address={address} part={part} />}
-        {step && <StepDetails history={history} address={address} step={step} />}
-        {part && !step && <WholeRun history={history} address={address} part={part} />}
+        {attempt && <AttemptDetails history={history} address={address} attempt={attempt} />}
+        {part && !attempt && <WholeRun history={history} address={address} part={part} />}
       </section>
     </main>
   );

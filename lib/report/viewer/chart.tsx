@@ -1,9 +1,10 @@
-/* The cost over the run. It is a few paths, however many steps there are. */
+/* The cost over the run. It is a few paths, however many attempts there are. */
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { go } from './address.js';
 import { figure, signed } from './format.js';
-import { changeInCost, isOutermostWithCost, type History, type Step } from './history.js';
+import { changeInCost, isOutermostWithCost, type Attempt, type History } from './history.js';
+import { classOf } from './links.js';
 
 const HEIGHT = 230;
 const MARGIN = { left: 72, right: 20, top: 10, bottom: 42 };
@@ -15,8 +16,8 @@ const MANY_POINTS = 150;
 const KINDS = ['reverted', 'kept', 'failed'] as const;
 
 interface Point {
-  readonly step: Step;
-  /** The cost with the step's changes in place. */
+  readonly attempt: Attempt;
+  /** The cost with the attempt's changes in place. */
   readonly cost: number;
   /** The cost once it is settled. */
   readonly level: number;
@@ -34,25 +35,27 @@ export function Chart({ history }: { history: History }): VNode {
     return () => observer.disconnect();
   }, []);
   const points = useMemo(() => pointsOf(history, start), []);
-  const plot = useMemo(() => plotOf(points, start, history.steps.length, width), [width]);
+  const plot = useMemo(() => plotOf(points, start, history.attempts.length, width), [width]);
   const { x, y } = plot;
   const bottom = HEIGHT - MARGIN.bottom;
   const nearest = ({ clientX, clientY }: MouseEvent): Point | undefined => {
     const { left, top } = holder.current!.getBoundingClientRect();
-    const distance = ({ step, cost }: Point): number =>
-      Math.hypot(x(step.number) + left - clientX, y(cost) + top - clientY);
+    const distance = ({ attempt, cost }: Point): number =>
+      Math.hypot(x(attempt.number) + left - clientX, y(cost) + top - clientY);
     return points.reduce((best, each) => (distance(each) < distance(best) ? each : best), points[0]);
   };
   const yLabel = total ? `Cost (${unit})` : `Change (${unit})`;
+  const clipping = plot.isClipped ? ' Those far off the line are drawn at the edge.' : '';
+  const hint = `A point is one attempt, with all inside it. Click one to open it.${clipping}`;
   return (
     <figure id="chart" ref={holder}>
       <svg
         height={HEIGHT}
         role="img"
-        aria-label={`${yLabel} after each step. The list of attempts has the same figures.`}
+        aria-label={`${yLabel} after each attempt. The list of attempts has the same figures.`}
         onPointerMove={(event) => setPointed(nearest(event))}
         onPointerLeave={() => setPointed(undefined)}
-        onClick={(event) => go({ step: nearest(event)?.step.number.toString() })}
+        onClick={(event) => go({ step: nearest(event)?.attempt.number.toString() })}
       >
         {plot.yTicks.map((cost) => (
           <g transform={`translate(0 ${y(cost)})`}>
@@ -69,7 +72,7 @@ export function Chart({ history }: { history: History }): VNode {
         ))}
         <path class="axis" d={`M${MARGIN.left} ${MARGIN.top}V${bottom}H${width - MARGIN.right}`} />
         <text class="label" x={(MARGIN.left + width - MARGIN.right) / 2} y={HEIGHT - 6} text-anchor="middle">
-          Step
+          Listed attempt
         </text>
         <text class="label" transform={`translate(12 ${(MARGIN.top + bottom) / 2}) rotate(-90)`} text-anchor="middle">
           {yLabel}
@@ -78,7 +81,7 @@ export function Chart({ history }: { history: History }): VNode {
           <path class={`points ${kind}`} d={plot.marks[kind]} />
         ))}
         <path class="level" d={plot.line} />
-        {pointed && <circle class="pointed" cx={x(pointed.step.number)} cy={y(pointed.cost)} r={7} />}
+        {pointed && <circle class="pointed" cx={x(pointed.attempt.number)} cy={y(pointed.cost)} r={7} />}
       </svg>
       <figcaption>
         <ul class="legend">
@@ -92,36 +95,33 @@ export function Chart({ history }: { history: History }): VNode {
             <span class="failed">✕</span> failed
           </li>
         </ul>
-        <p class="dim readout">
-          {pointed
-            ? describe(pointed.step, unit)
-            : `A point is one attempt, with all inside it. Click one to open it.${plot.isClipped ? ' Those far off the line are drawn at the edge.' : ''}`}
-        </p>
+        <p class="dim readout">{pointed ? describe(pointed.attempt, unit) : hint}</p>
       </figcaption>
     </figure>
   );
 }
 
-function describe(step: Step, unit: string): string {
-  const change = changeInCost(step);
+function describe(attempt: Attempt, unit: string): string {
+  const change = changeInCost(attempt);
   const amount = change === undefined ? '' : `, ${signed(change)} ${unit}`;
-  return `Step ${step.number}, ${step.fate}${amount}: ${step.pass} on ${step.part.label}`;
+  return `Attempt ${attempt.number}, ${attempt.fate}${amount}: ${attempt.pass} on ${attempt.part.label}`;
 }
 
 function pointsOf(history: History, start: number): Point[] {
   const points: Point[] = [];
   let level = start;
-  for (const step of history.steps) {
-    if (step.fate !== 'failed' && (step.fate === 'unchanged' || !isOutermostWithCost(step))) continue;
-    const cost = level + (changeInCost(step) ?? 0);
-    if (step.fate === 'kept') level = cost;
-    points.push({ step, cost, level });
+  for (const attempt of history.attempts) {
+    const isDrawn = attempt.fate === 'failed' || (attempt.fate !== 'unchanged' && isOutermostWithCost(attempt));
+    if (!isDrawn) continue;
+    const cost = level + (changeInCost(attempt) ?? 0);
+    if (attempt.fate === 'kept') level = cost;
+    points.push({ attempt, cost, level });
   }
   return points;
 }
 
 interface Plot {
-  x(step: number): number;
+  x(number: number): number;
   y(cost: number): number;
   readonly xTicks: number[];
   readonly yTicks: number[];
@@ -130,7 +130,7 @@ interface Plot {
   readonly isClipped: boolean;
 }
 
-function plotOf(points: readonly Point[], start: number, stepCount: number, width: number): Plot {
+function plotOf(points: readonly Point[], start: number, attemptCount: number, width: number): Plot {
   const [lowLevel, highLevel] = extentOf([start, ...points.map(({ level }) => level)]);
   const [lowCost, highCost] = extentOf([start, ...points.map(({ cost }) => cost)]);
   const overshoot = (highLevel - lowLevel) * MAX_OVERSHOOT || Infinity;
@@ -139,7 +139,7 @@ function plotOf(points: readonly Point[], start: number, stepCount: number, widt
   const padding = (high - low) / 20 || 1;
   const across = Math.max(width - MARGIN.left - MARGIN.right, 1);
   const down = HEIGHT - MARGIN.top - MARGIN.bottom;
-  const x = (step: number): number => Math.round(MARGIN.left + (across * step) / stepCount);
+  const x = (number: number): number => Math.round(MARGIN.left + (across * number) / attemptCount);
   const y = (cost: number): number => {
     const shown = Math.min(Math.max(cost, low), high);
     return Math.round(MARGIN.top + (down * (high + padding - shown)) / (high - low + 2 * padding));
@@ -152,19 +152,19 @@ function plotOf(points: readonly Point[], start: number, stepCount: number, widt
     failed: 'm-4 -4l8 8m0 -8l-8 8',
   };
   const marksOf = (kind: keyof typeof shapes): string => {
-    const ofKind = points.filter(({ step }) => (step.fate === 'taken back' ? 'reverted' : step.fate) === kind);
-    const places = new Set(ofKind.map(({ step, cost }) => `M${x(step.number)} ${y(cost)}`));
+    const ofKind = points.filter(({ attempt }) => classOf(attempt.fate) === kind);
+    const places = new Set(ofKind.map(({ attempt, cost }) => `M${x(attempt.number)} ${y(cost)}`));
     return Array.from(places, (place) => place + shapes[kind]).join('');
   };
-  const turns = points.filter(({ step }) => step.fate === 'kept' && changeInCost(step) !== 0);
-  const stairs = turns.map(({ step, level }) => `H${x(step.number)}V${y(level)}`).join('');
-  const isWhole = points.every(({ cost }) => Number.isInteger(cost));
+  const turns = points.filter(({ attempt }) => attempt.fate === 'kept' && changeInCost(attempt) !== 0);
+  const stairs = turns.map(({ attempt, level }) => `H${x(attempt.number)}V${y(level)}`).join('');
+  const leastCostSpacing = points.every(({ cost }) => Number.isInteger(cost)) ? 1 : 0;
   return {
     x,
     y,
-    xTicks: ticksOf(0, stepCount, across / PIXELS_PER_TICK.x, true),
-    yTicks: ticksOf(low, high, down / PIXELS_PER_TICK.y, isWhole),
-    line: `M${x(0)} ${y(start)}${stairs}H${x(stepCount)}`,
+    xTicks: ticksOf(0, attemptCount, across / PIXELS_PER_TICK.x, 1),
+    yTicks: ticksOf(low, high, down / PIXELS_PER_TICK.y, leastCostSpacing),
+    line: `M${x(0)} ${y(start)}${stairs}H${x(attemptCount)}`,
     marks: { kept: marksOf('kept'), reverted: marksOf('reverted'), failed: marksOf('failed') },
     isClipped: low > lowCost || high < highCost,
   };
@@ -175,9 +175,9 @@ function extentOf(amounts: readonly number[]): [low: number, high: number] {
 }
 
 /** About `count` round figures from `low` to `high`. */
-function ticksOf(low: number, high: number, count: number, isWhole: boolean): number[] {
+function ticksOf(low: number, high: number, count: number, leastSpacing: number): number[] {
   if (low === high) return [low];
-  const rough = Math.max((high - low) / Math.max(count, 2), isWhole ? 1 : 0);
+  const rough = Math.max((high - low) / Math.max(count, 2), leastSpacing);
   const power = 10 ** Math.floor(Math.log10(rough));
   const spacing = [1, 2, 5, 10].map((factor) => factor * power).find((each) => 1.5 * each >= rough)!;
   const ticks: number[] = [];

@@ -23,7 +23,7 @@ interface Manner {
   readonly highlighted: string;
 }
 
-/** The view of a function starts with its whole text, side by side. That of a step starts with a diff. */
+/** The view of a function starts with its whole text, side by side. That of an attempt starts with a diff. */
 export function Edits(props: { history: History; address: Address; edits: readonly Edit[] }): VNode {
   const { history, address, edits } = props;
   const [highlighted, highlight] = useState('');
@@ -49,7 +49,7 @@ export function Edits(props: { history: History; address: Address; edits: readon
                 type="radio"
                 name="layout"
                 checked={key === layout}
-                onChange={() => go({ ...address, layout: key }, true)}
+                onChange={() => go({ ...address, layout: key }, { replaces: true })}
               />
               {label}
             </label>
@@ -59,7 +59,7 @@ export function Edits(props: { history: History; address: Address; edits: readon
           <input
             type="checkbox"
             checked={showsAll}
-            onChange={() => go({ ...address, lines: showsAll ? 'changed' : 'all' }, true)}
+            onChange={() => go({ ...address, lines: showsAll ? 'changed' : 'all' }, { replaces: true })}
           />
           Whole text
         </label>

@@ -1,11 +1,10 @@
-/* What stands beside the list of attempts: a function, a step, or both. */
+/* What stands beside the list of attempts: a function, an attempt, or both. */
 import type { VNode } from 'preact';
-import { ABSENT } from '../report-data.js';
 import { linkTo, type Address } from './address.js';
 import { Edits } from './code.js';
 import { counted, difference, figure } from './format.js';
-import { stepsAround, type History, type Part, type Step } from './history.js';
-import { classOf, PartLink, StepLink } from './links.js';
+import { attemptsAround, type Attempt, type History, type Part } from './history.js';
+import { AttemptLink, classOf, PartLink } from './links.js';
 
 interface Props {
   readonly history: History;
@@ -19,7 +18,7 @@ export function FunctionHeading({ history, address, part }: Props & { part: Part
   return (
     <section id="function">
       <h2>
-        <span class="name">{part.label}</span> {part.text?.[1] === ABSENT && <span class="tag">erased</span>}
+        <span class="name">{part.label}</span> {part.isErased && <span class="tag">erased</span>}
       </h2>
       {part.demangled && (
         <details>
@@ -44,53 +43,53 @@ export function WholeRun({ history, address, part }: Props & { part: Part }): VN
   const [before, after] = part.text;
   return (
     <>
-      <h2 id="step">Before and after the whole run</h2>
+      <h2 id="attempt">Before and after the whole run</h2>
       <Edits key={part.name} history={history} address={address} edits={[{ part, before, after }]} />
     </>
   );
 }
 
-export function StepDetails({ history, address, step }: Props & { step: Step }): VNode {
-  const { cost, events, changeCount, fate } = step;
-  const around = stepsAround(step);
+export function AttemptDetails({ history, address, attempt }: Props & { attempt: Attempt }): VNode {
+  const { cost, events, changeCount, fate } = attempt;
+  const around = attemptsAround(attempt);
   const undoer = around.findLast((outer) => outer.fate !== 'kept' && outer.fate !== 'taken back');
   const isInView = ({ part }: { part: Part }): number => Number(part.name === address.function);
-  const edits = step.edits?.toSorted((a, b) => isInView(b) - isInView(a));
+  const edits = attempt.edits?.toSorted((a, b) => isInView(b) - isInView(a));
   return (
     <>
-      <h2 id="step">
-        {step.pass} on <PartLink part={step.part} />:{' '}
+      <h2 id="attempt">
+        {attempt.pass} on <PartLink part={attempt.part} />:{' '}
         <span class={classOf(fate)}>{fate === 'running' ? 'the run ended in it' : fate}</span>
       </h2>
       <dl>
-        <dt>Step</dt>
+        <dt>Attempt</dt>
         <dd>
-          {figure(step.number)} of {figure(history.steps.length)}
-          {step.parent && (
+          {figure(attempt.number)} of {figure(history.attempts.length)} listed
+          {attempt.parent && (
             <>
-              , inside <StepLink step={step.parent} from={address} />
+              , inside <AttemptLink attempt={attempt.parent} from={address} />
             </>
           )}
         </dd>
-        {(step.reason || fate === 'taken back') && (
+        {(attempt.reason || fate === 'taken back') && (
           <>
             <dt>Why</dt>
             <dd id="reason">
               {fate === 'taken back' && (
                 <>
-                  It was undone with <StepLink step={undoer!} from={address} />
+                  It was undone with <AttemptLink attempt={undoer!} from={address} />
                   {undoer!.reason && ` (${history.reasonOf(undoer!)})`}.{' '}
                 </>
               )}
-              {history.reasonOf(step)}
+              {history.reasonOf(attempt)}
             </dd>
           </>
         )}
-        {step.named.length > 0 && (
+        {attempt.named.length > 0 && (
           <>
             <dt>See also</dt>
             <dd>
-              {step.named.map((part) => (
+              {attempt.named.map((part) => (
                 <>
                   <PartLink part={part} />{' '}
                 </>
@@ -101,7 +100,7 @@ export function StepDetails({ history, address, step }: Props & { step: Step }):
         {fate !== 'failed' && (
           <>
             <dt>Cost</dt>
-            <dd id="step-cost">
+            <dd id="attempt-cost">
               {cost
                 ? `${figure(cost[0])} → ${figure(cost[1])} ${history.data.cost.unit}, ${difference(cost)}`
                 : 'not measured'}
@@ -121,14 +120,14 @@ export function StepDetails({ history, address, step }: Props & { step: Step }):
       {edits?.length ? (
         <Edits history={history} address={address} edits={edits} />
       ) : (
-        <p class="note">{whyNoDiff(history, step)}</p>
+        <p class="note">{whyNoDiff(history, attempt)}</p>
       )}
     </>
   );
 }
 
-function whyNoDiff({ data }: History, { fate, edits, changeCount }: Step): string {
+function whyNoDiff({ data }: History, { fate, edits, changeCount }: Attempt): string {
   if (fate === 'running') return 'All that it had changed was rolled back.';
-  if (edits === undefined) return ['The diff of this step was left out.', ...data.notes].join(' ');
+  if (edits === undefined) return ['The diff of this attempt was left out.', ...data.notes].join(' ');
   return changeCount === 0 ? 'It left no change.' : 'Its changes leave the text as it was.';
 }

@@ -1,11 +1,14 @@
 /* The recorded run, unpacked for the views. */
 import { ABSENT, OUTCOMES, WHOLE } from '../report-data.js';
-import type { CostPair, Counts, Outcome, PartData, ReportData, StepData, VersionId } from '../report-data.js';
+import type { AttemptData, CostPair, Counts, Outcome, PartData, ReportData, VersionId } from '../report-data.js';
 import { abridge } from './abridge.js';
 
 export interface Part extends PartData {
   /** The name to show where room is short. */
   readonly label: string;
+  /** Every form of its name, in lower case. */
+  readonly searchText: string;
+  readonly isErased: boolean;
 }
 
 /** What became of an attempt in the end. One that was kept, and then undone with an attempt around it, is `taken back`. */
@@ -17,11 +20,12 @@ export interface Edit {
   readonly after: VersionId;
 }
 
-export interface Step {
+/** One that the page lists. Those that changed nothing are only counted. */
+export interface Attempt {
   /** From 1, as in the address. */
   readonly number: number;
-  readonly parent: Step | undefined;
-  readonly inner: Step[];
+  readonly parent: Attempt | undefined;
+  readonly inner: Attempt[];
   readonly pass: string;
   readonly part: Part;
   readonly fate: Fate;
@@ -39,14 +43,14 @@ const NAME_IN_REASON = /@[^\s:,]+/g;
 
 export class History {
   readonly parts: readonly Part[];
-  readonly steps: Step[] = [];
+  readonly attempts: Attempt[] = [];
   readonly counts: Counts;
   private readonly partsByName: ReadonlyMap<string, Part>;
 
   constructor(readonly data: ReportData) {
-    this.parts = data.parts.map((part) => ({ ...part, label: part.demangled ? abridge(part.demangled) : part.name }));
+    this.parts = data.parts.map(unpackPart);
     this.partsByName = new Map(this.parts.map((part) => [part.name, part]));
-    for (const step of data.steps) this.addStep(step);
+    for (const attempt of data.attempts) this.addAttempt(attempt);
     const sum = (key: keyof Counts): number => data.passes.reduce((total, row) => total + row[key], 0);
     this.counts = { attempts: sum('attempts'), kept: sum('kept'), reverted: sum('reverted'), failed: sum('failed') };
   }
@@ -60,8 +64,8 @@ export class History {
   }
 
   /** The reason, with the functions in it demangled. */
-  reasonOf(step: Step): string {
-    return step.reason.replace(NAME_IN_REASON, (name) => this.partNamed(name)?.label ?? name);
+  reasonOf(attempt: Attempt): string {
+    return attempt.reason.replace(NAME_IN_REASON, (name) => this.partNamed(name)?.label ?? name);
   }
 
   linesOf(version: VersionId): string[] {
@@ -80,12 +84,12 @@ export class History {
     return lines;
   }
 
-  private addStep([parentIndex, pass, part, outcome, reason, changeCount, cost, edits, events]: StepData): void {
+  private addAttempt([parentIndex, pass, part, outcome, reason, changeCount, cost, edits, events]: AttemptData): void {
     const { strings } = this.data;
-    const parent = parentIndex === ABSENT ? undefined : this.steps[parentIndex];
+    const parent = parentIndex === ABSENT ? undefined : this.attempts[parentIndex];
     const isTakenBack = OUTCOMES[outcome] === 'kept' && parent !== undefined && parent.fate !== 'kept';
-    const step: Step = {
-      number: this.steps.length + 1,
+    const attempt: Attempt = {
+      number: this.attempts.length + 1,
       parent,
       inner: [],
       pass: strings[pass],
@@ -98,33 +102,40 @@ export class History {
       edits: edits?.map(([id, before, after]) => ({ part: this.parts[id], before, after })),
       events: events?.map((id) => strings[id]),
     };
-    parent?.inner.push(step);
-    this.steps.push(step);
+    parent?.inner.push(attempt);
+    this.attempts.push(attempt);
   }
 }
 
-/** The steps around one, from the outermost in. */
-export function stepsAround(step: Step): Step[] {
-  return step.parent === undefined ? [] : [...stepsAround(step.parent), step.parent];
+function unpackPart(part: PartData): Part {
+  const { name, demangled, text } = part;
+  const label = demangled ? abridge(demangled) : name;
+  const searchText = [name, label, demangled].join(' ').toLowerCase();
+  return { ...part, label, searchText, isErased: text?.[1] === ABSENT };
+}
+
+/** The attempts around one, from the outermost in. */
+export function attemptsAround(attempt: Attempt): Attempt[] {
+  return attempt.parent === undefined ? [] : [...attemptsAround(attempt.parent), attempt.parent];
 }
 
 /** Its pass. A `try` is told from the others by the passes that changed something inside it, as in `try(gvn,dce)`. */
-export function titleOf({ pass, inner }: Step): string {
+export function titleOf({ pass, inner }: Attempt): string {
   if (pass !== 'try' || inner.length === 0) return pass;
   return `try(${[...new Set(inner.map(titleOf))].join()})`;
 }
 
 /** By how much it changed the cost while its changes were in place. */
-export function changeInCost({ cost }: Step): number | undefined {
+export function changeInCost({ cost }: Attempt): number | undefined {
   return cost && cost[1] - cost[0];
 }
 
-/** Whether it has a cost, and no step around it has. The savings of such steps add up to that of the run. */
-export function isOutermostWithCost(step: Step): boolean {
-  return step.cost !== undefined && stepsAround(step).every(({ cost }) => cost === undefined);
+/** Whether it has a cost, and no attempt around it has. The savings of such attempts add up to that of the run. */
+export function isOutermostWithCost(attempt: Attempt): boolean {
+  return attempt.cost !== undefined && attemptsAround(attempt).every(({ cost }) => cost === undefined);
 }
 
 /** The parts that it ran on, changed or named. */
-export function partsOf({ part, named, edits = [] }: Step): Part[] {
+export function partsOf({ part, named, edits = [] }: Attempt): Part[] {
   return [...new Set([part, ...named, ...edits.map((edit) => edit.part)])];
 }

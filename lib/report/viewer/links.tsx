@@ -1,8 +1,8 @@
-/* The small pieces by which every view names a function, a step and an outcome. */
+/* The small pieces by which every view names a function, an attempt and an outcome. */
 import type { VNode } from 'preact';
 import { linkTo, type Address } from './address.js';
 import { signed } from './format.js';
-import { changeInCost, titleOf, type Fate, type Part, type Step } from './history.js';
+import { changeInCost, titleOf, type Attempt, type Fate, type Part } from './history.js';
 
 const MARKS: Readonly<Record<Fate, string>> = {
   kept: '✓',
@@ -21,10 +21,10 @@ export function PartLink({ part }: { part: Part }): VNode {
   );
 }
 
-export function StepLink({ step, from = {} }: { step: Step; from?: Address }): VNode {
+export function AttemptLink({ attempt, from = {} }: { attempt: Attempt; from?: Address }): VNode {
   return (
-    <a href={linkTo({ ...from, step: String(step.number) })}>
-      {titleOf(step)} on <span class="name">{step.part.label}</span>
+    <a href={linkTo({ ...from, step: String(attempt.number) })}>
+      {titleOf(attempt)} on <span class="name">{attempt.part.label}</span>
     </a>
   );
 }
@@ -42,9 +42,9 @@ export function Mark({ fate }: { fate: Fate }): VNode {
 }
 
 /** It is dimmed if the change did not stay. */
-export function CostChange({ step }: { step: Step }): VNode {
-  const change = changeInCost(step);
+export function CostChange({ attempt }: { attempt: Attempt }): VNode {
+  const change = changeInCost(attempt);
   return (
-    <span class={step.fate === 'kept' ? 'change' : 'change dim'}>{change === undefined ? '' : signed(change)}</span>
+    <span class={attempt.fate === 'kept' ? 'change' : 'change dim'}>{change === undefined ? '' : signed(change)}</span>
   );
 }

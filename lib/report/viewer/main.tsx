@@ -20,7 +20,7 @@ function Page({ history }: { history: History }): VNode {
   useLayoutEffect(() => scrollTo(0, 0), [isAttempts, address.function]);
   const search = (text: string): void => {
     const kept = isAttempts ? address : {};
-    go({ ...kept, view: 'attempts', step: undefined, search: text }, Boolean(address.search));
+    go({ ...kept, view: 'attempts', step: undefined, search: text }, { replaces: Boolean(address.search) });
   };
   return (
     <div class={isAttempts ? 'fills-window' : undefined}>

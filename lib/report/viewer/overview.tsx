@@ -1,27 +1,27 @@
 /* The first view: what the run came to, and which passes and functions that is owed to. */
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { ABSENT, type CostData, type Figure } from '../report-data.js';
+import type { CostData, Figure } from '../report-data.js';
 import { go, linkTo, type Address } from './address.js';
 import { Chart } from './chart.js';
-import { nameHas, wordsOf } from './filter.js';
+import { wordsOf } from './filter.js';
 import { difference, figure } from './format.js';
-import { changeInCost, isOutermostWithCost, type History, type Step } from './history.js';
-import { PartLink, StepLink } from './links.js';
+import { changeInCost, isOutermostWithCost, type Attempt, type History } from './history.js';
+import { AttemptLink, PartLink } from './links.js';
 import { Table } from './table.js';
 
-const STEPS_PER_LIST = 6;
+const SHORTLIST_LENGTH = 6;
 
 export function Overview({ history, address }: { history: History; address: Address }): VNode {
   const { cost, size, notes, passes } = history.data;
-  const failures = useMemo(() => history.steps.filter(({ fate }) => fate === 'failed'), []);
+  const failures = useMemo(() => history.attempts.filter(({ fate }) => fate === 'failed'), []);
   const savings = useMemo(() => largestSavings(history), []);
   const words = wordsOf(address.name);
   const parts = history.parts.filter(
-    (part) => (part.isUnit || part.kept + part.reverted > 0) && words.every((word) => nameHas(part, word)),
+    (part) => (part.isUnit || part.kept + part.reverted > 0) && words.every((word) => part.searchText.includes(word)),
   );
   const remarks = [...discrepancyIn(cost), ...notes].join(' ');
-  const hasNesting = history.steps.some(({ parent }) => parent !== undefined);
+  const hasNesting = history.attempts.some(({ parent }) => parent !== undefined);
   return (
     <main class="overview" tabIndex={-1}>
       <div class="tiles">
@@ -33,7 +33,7 @@ export function Overview({ history, address }: { history: History; address: Addr
       {failures.length > 0 && (
         <section id="failures" class="wide">
           <h2>Failures</h2>
-          <Steps history={history} steps={failures} all={{ outcome: 'failed' }} />
+          <Shortlist history={history} attempts={failures} all={{ outcome: 'failed' }} />
         </section>
       )}
       {cost.saving !== undefined && (
@@ -47,7 +47,7 @@ export function Overview({ history, address }: { history: History; address: Addr
           <h2>
             Largest savings <small>in {cost.unit}</small>
           </h2>
-          <Steps history={history} steps={savings} all={{ outcome: 'kept', order: 'saving' }} />
+          <Shortlist history={history} attempts={savings} all={{ outcome: 'kept', order: 'saving' }} />
         </section>
       )}
       <section>
@@ -59,7 +59,7 @@ export function Overview({ history, address }: { history: History; address: Addr
           heading="Pass"
           rows={passes}
           sortedBy={address.passesBy}
-          onSort={(passesBy) => go({ ...address, passesBy }, true)}
+          onSort={(passesBy) => go({ ...address, passesBy }, { replaces: true })}
           labelOf={({ name }) => name}
           showName={({ name }) => <a href={linkTo({ pass: name })}>{name}</a>}
           attemptsOf={({ name }) => ({ pass: name })}
@@ -80,7 +80,7 @@ export function Overview({ history, address }: { history: History; address: Addr
             aria-label="Find a function"
             placeholder="Find a function"
             value={address.name ?? ''}
-            onInput={(event) => go({ ...address, name: event.currentTarget.value }, true)}
+            onInput={(event) => go({ ...address, name: event.currentTarget.value }, { replaces: true })}
           />
         </div>
         <Table
@@ -88,11 +88,11 @@ export function Overview({ history, address }: { history: History; address: Addr
           heading="Function"
           rows={parts}
           sortedBy={address.functionsBy}
-          onSort={(functionsBy) => go({ ...address, functionsBy }, true)}
+          onSort={(functionsBy) => go({ ...address, functionsBy }, { replaces: true })}
           labelOf={({ label }) => label}
           showName={(part) => (
             <>
-              <PartLink part={part} /> {part.text?.[1] === ABSENT && <span class="tag">erased</span>}
+              <PartLink part={part} /> {part.isErased && <span class="tag">erased</span>}
             </>
           )}
         />
@@ -104,31 +104,35 @@ export function Overview({ history, address }: { history: History; address: Addr
 /** A whole program need not cost the sum of its functions, and the page must not hide that. */
 function discrepancyIn({ total, saving = 0, unit }: CostData): string[] {
   if (total === undefined || figure(total[0] - total[1]) === figure(saving)) return [];
+  const sum = `${figure(saving)} ${unit}`;
   return [
-    `The cost above is of the whole program. The steps were measured one by one, and their savings add up to ${figure(saving)} ${unit}.`,
+    'The cost above is of the whole program.',
+    `The attempts' own savings, measured one by one, add up to ${sum}.`,
   ];
 }
 
-function largestSavings({ steps }: History): Step[] {
-  return steps
-    .filter((step) => step.fate === 'kept' && isOutermostWithCost(step) && changeInCost(step)! < 0)
+function largestSavings({ attempts }: History): Attempt[] {
+  return attempts
+    .filter((attempt) => attempt.fate === 'kept' && isOutermostWithCost(attempt) && changeInCost(attempt)! < 0)
     .sort((a, b) => changeInCost(a)! - changeInCost(b)!);
 }
 
-function Steps({ history, steps, all }: { history: History; steps: readonly Step[]; all: Address }): VNode {
+/** The first few of the attempts, and a link to `all` of them. */
+function Shortlist(props: { history: History; attempts: readonly Attempt[]; all: Address }): VNode {
+  const { history, attempts, all } = props;
   return (
     <>
-      <ol class="steps">
-        {steps.slice(0, STEPS_PER_LIST).map((step) => (
+      <ol class="shortlist">
+        {attempts.slice(0, SHORTLIST_LENGTH).map((attempt) => (
           <li>
             <div>
-              <StepLink step={step} /> <span class="dim">{history.reasonOf(step)}</span>
+              <AttemptLink attempt={attempt} /> <span class="dim">{history.reasonOf(attempt)}</span>
             </div>
-            {step.cost && <span class="change">{figure(-changeInCost(step)!)}</span>}
+            {attempt.cost && <span class="change">{figure(-changeInCost(attempt)!)}</span>}
           </li>
         ))}
       </ol>
-      {steps.length > STEPS_PER_LIST && <a href={linkTo(all)}>List them all</a>}
+      {attempts.length > SHORTLIST_LENGTH && <a href={linkTo(all)}>List them all</a>}
     </>
   );
 }

@@ -5,6 +5,8 @@ import { linkTo, type Address } from './address.js';
 import { figure } from './format.js';
 
 const ROWS_AT_ONCE = 15;
+/** Each click on "Show more" multiplies the rows by this. */
+const GROWTH = 20;
 const COLUMNS = { attempts: 'Attempts', kept: 'Kept', reverted: 'Reverted', failed: 'Failed', saving: 'Saving' };
 type Column = keyof typeof COLUMNS;
 
@@ -71,7 +73,7 @@ export function Table<Item extends Row>(props: TableProps<Item>): VNode {
         </tbody>
       </table>
       {rows.length > limit && (
-        <button onClick={() => setLimit(20 * limit)}>Show more of the {figure(rows.length)}</button>
+        <button onClick={() => setLimit(GROWTH * limit)}>Show more of the {figure(rows.length)}</button>
       )}
     </>
   );

@@ -1,7 +1,7 @@
 /* The list of attempts. It has the keys of a tree view, and makes elements only for the rows that are in sight. */
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { stepsAround, type History, type Part, type Step } from './history.js';
+import { attemptsAround, type Attempt, type History, type Part } from './history.js';
 import { CostChange, Mark } from './links.js';
 
 const ROW_HEIGHT = 26;
@@ -12,7 +12,7 @@ const ROWS_DRAWN = 100;
 const ROWS_ABOVE = 15;
 
 interface TreeRow {
-  readonly step: Step;
+  readonly attempt: Attempt;
   readonly depth: number;
   readonly position: number;
   readonly siblingCount: number;
@@ -20,22 +20,23 @@ interface TreeRow {
 
 interface TreeProps {
   readonly history: History;
-  readonly roots: readonly Step[];
-  readonly selected: Step | undefined;
+  readonly roots: readonly Attempt[];
+  readonly selected: Attempt | undefined;
   /** The function whose attempts these are, if they are one's. */
   readonly part: Part | undefined;
-  /** `isFleeting` is set for the steps that a held key passes. */
-  onSelect(step: Step, isFleeting?: boolean): void;
+  /** `isFleeting` is set for the attempts that a held key passes. */
+  onSelect(attempt: Attempt, isFleeting?: boolean): void;
 }
 
 export function Tree({ history, roots, selected, part, onSelect }: TreeProps): VNode {
   const element = useRef<HTMLDivElement>(null);
-  const [unfolded, setUnfolded] = useState<ReadonlySet<Step>>(new Set());
+  const [unfolded, setUnfolded] = useState<ReadonlySet<Attempt>>(new Set());
   const [firstInSight, setFirstInSight] = useState(0);
-  // The steps around the selected one are always open, so that it can be seen.
-  const open = useMemo(() => new Set([...unfolded, ...(selected ? stepsAround(selected) : [])]), [unfolded, selected]);
+  // The attempts around the selected one are always open, so that it can be seen.
+  const around = useMemo(() => (selected ? attemptsAround(selected) : []), [selected]);
+  const open = useMemo(() => new Set([...unfolded, ...around]), [unfolded, around]);
   const rows = useMemo(() => rowsOf(roots, open, 0), [roots, open]);
-  const at = rows.findIndex(({ step }) => step === selected);
+  const at = rows.findIndex(({ attempt }) => attempt === selected);
 
   useLayoutEffect(() => {
     const tree = element.current!;
@@ -46,22 +47,23 @@ export function Tree({ history, roots, selected, part, onSelect }: TreeProps): V
     setFirstInSight(Math.floor(tree.scrollTop / ROW_HEIGHT));
   }, [selected, roots]);
 
-  const select = (step: Step | undefined, isFleeting?: boolean): void => {
-    if (step === undefined) return;
+  const select = (attempt: Attempt | undefined, isFleeting?: boolean): void => {
+    if (attempt === undefined) return;
     setUnfolded(open);
-    onSelect(step, isFleeting);
+    onSelect(attempt, isFleeting);
   };
-  const toggle = (step: Step): void => {
-    onSelect(step);
-    setUnfolded(new Set(open.has(step) ? [...open].filter((each) => each !== step) : [...open, step]));
+  const toggle = (attempt: Attempt): void => {
+    onSelect(attempt);
+    setUnfolded(new Set(open.has(attempt) ? [...open].filter((each) => each !== attempt) : [...open, attempt]));
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const moveTo = (index: number): void =>
-      select(rows[Math.min(Math.max(index, 0), rows.length - 1)]?.step, event.repeat);
+      select(rows[Math.min(Math.max(index, 0), rows.length - 1)]?.attempt, event.repeat);
     const row = rows[at] as TreeRow | undefined;
-    const canFold = row !== undefined && row.step.inner.length > 0;
-    const isOpen = canFold && open.has(row.step);
+    const canFold = row !== undefined && row.attempt.inner.length > 0;
+    const isOpen = canFold && open.has(row.attempt);
+    const moveOut = (): void => (row?.depth ? select(row.attempt.parent) : moveTo(at - 1));
     const actions: Record<string, (() => void) | undefined> = {
       ArrowDown: () => moveTo(at + 1),
       ArrowUp: () => moveTo(at - 1),
@@ -69,9 +71,9 @@ export function Tree({ history, roots, selected, part, onSelect }: TreeProps): V
       PageUp: () => moveTo(at - ROWS_PER_PAGE),
       Home: () => moveTo(0),
       End: () => moveTo(rows.length),
-      ArrowRight: () => (canFold && !isOpen ? toggle(row.step) : moveTo(at + 1)),
-      ArrowLeft: () => (isOpen ? toggle(row.step) : row?.depth ? select(row.step.parent) : moveTo(at - 1)),
-      Enter: () => canFold && toggle(row.step),
+      ArrowRight: () => (canFold && !isOpen ? toggle(row.attempt) : moveTo(at + 1)),
+      ArrowLeft: () => (isOpen ? toggle(row.attempt) : moveOut()),
+      Enter: () => canFold && toggle(row.attempt),
     };
     const action = actions[event.key];
     if (action === undefined) return;
@@ -80,37 +82,38 @@ export function Tree({ history, roots, selected, part, onSelect }: TreeProps): V
   };
 
   const showRow = (index: number): VNode => {
-    const { step, depth, position, siblingCount } = rows[index];
-    const canFold = step.inner.length > 0;
-    const reason = history.reasonOf(step);
-    // An inner step mostly runs on the same function as the step around it.
-    const usualPart = depth > 0 ? step.parent!.part : part;
+    const { attempt, depth, position, siblingCount } = rows[index];
+    const canFold = attempt.inner.length > 0;
+    const reason = history.reasonOf(attempt);
+    // An inner attempt mostly runs on the same function as the attempt around it.
+    const usualPart = depth > 0 ? attempt.parent!.part : part;
     return (
       <div
-        key={step.number}
-        id={`row-${step.number}`}
+        key={attempt.number}
+        id={`row-${attempt.number}`}
         role="treeitem"
         aria-level={depth + 1}
         aria-posinset={position + 1}
         aria-setsize={siblingCount}
-        aria-selected={step === selected}
-        aria-expanded={canFold ? open.has(step) : undefined}
-        title={`${step.pass} on ${step.part.label}: ${step.fate}${reason && `\n${reason}`}`}
+        aria-selected={attempt === selected}
+        aria-expanded={canFold ? open.has(attempt) : undefined}
+        title={`${attempt.pass} on ${attempt.part.label}: ${attempt.fate}${reason && `\n${reason}`}`}
         style={{ top: `${index * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px`, paddingLeft: `${depth * INDENT}px` }}
         onClick={({ target }) => {
-          const folds = step === selected || !open.has(step) || (target as Element).matches('.fold');
-          if (canFold && folds) toggle(step);
-          else select(step);
+          const folds = attempt === selected || !open.has(attempt) || (target as Element).matches('.fold');
+          if (canFold && folds) toggle(attempt);
+          else select(attempt);
         }}
       >
         <span class="fold" />
-        <Mark fate={step.fate} />
-        <span class="pass">{step.pass}</span>
-        {part && step.part !== part && step.named.includes(part) && <span class="tag">as callee</span>}
+        <Mark fate={attempt.fate} />
+        <span class="pass">{attempt.pass}</span>
+        {part && attempt.part !== part && attempt.named.includes(part) && <span class="tag">as callee</span>}
         <span class="about">
-          {step.part !== usualPart && <span class="name">{step.part.label}</span>} <span class="dim">{reason}</span>
+          {attempt.part !== usualPart && <span class="name">{attempt.part.label}</span>}{' '}
+          <span class="dim">{reason}</span>
         </span>
-        <CostChange step={step} />
+        <CostChange attempt={attempt} />
       </div>
     );
   };
@@ -134,9 +137,9 @@ export function Tree({ history, roots, selected, part, onSelect }: TreeProps): V
   );
 }
 
-function rowsOf(steps: readonly Step[], open: ReadonlySet<Step>, depth: number): TreeRow[] {
-  return steps.flatMap((step, position) => {
-    const row = { step, depth, position, siblingCount: steps.length };
-    return open.has(step) ? [row, ...rowsOf(step.inner, open, depth + 1)] : row;
+function rowsOf(attempts: readonly Attempt[], open: ReadonlySet<Attempt>, depth: number): TreeRow[] {
+  return attempts.flatMap((attempt, position) => {
+    const row = { attempt, depth, position, siblingCount: attempts.length };
+    return open.has(attempt) ? [row, ...rowsOf(attempt.inner, open, depth + 1)] : row;
   });
 }
