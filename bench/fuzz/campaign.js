@@ -8,7 +8,7 @@ import { Command } from 'commander';
 import * as fc from 'fast-check';
 import { markdownTable } from 'markdown-table';
 import { differenceBetween, llvmModule, snapshotIr } from '../../lib/fuzz/index.js';
-import { hash } from '../../lib/llvm/interpreter/values.js';
+import { hash } from '../../lib/llvm/interpreter/noise.js';
 import { Reference } from '../../lib/llvm/interpreter/refinement.js';
 import { runPipeline, Tracker } from '../../lib/index.js';
 import { asProgram, parse, print } from '../../lib/llvm/index.js';
@@ -74,13 +74,8 @@ function runCase(index, generated) {
     const failure = check(group, program, reference, index);
     if (failure === undefined) continue;
     // The search runs on copies of the rows, so that it adds nothing to their counts.
-    const fails = (_, at) =>
-      check(
-        group.slice(0, at + 1).map((row) => ({ ...row })),
-        program,
-        reference,
-        index,
-      ) !== undefined;
+    const copiesUpTo = (at) => group.slice(0, at + 1).map((row) => ({ ...row }));
+    const fails = (_, at) => check(copiesUpTo(at), program, reference, index) !== undefined;
     const guilty = group.find(fails);
     guilty.failed++;
     console.log(`Case ${index}, ${guilty.name}: ${failure}\ncame from\n\n${before.text}`);

@@ -51,6 +51,10 @@ const WRONG = {
     `define weak i32 @w() { ret i32 1 }\n${f('[[%v = call i32 @w()|]]  ret i32 [[%v|1]]')}`,
     'calls @w',
   ],
+  'another argument for a function that happens to be named poison': [
+    `declare void @poison(i32)\n${f('%s = alloca i32  store i32 poison, ptr %s  call void @poison(i32 [[1|2]])  ret i32 0')}`,
+    'calls @poison(2)',
+  ],
   'a store of what was there': [f('%v = load i32, ptr %p  [[|store i32 %v, ptr %p]]  ret i32 %v'), 'races'],
   'a wider load': [f('%v = load [[i32|i64]], ptr %p, align 1  ret i32 0'), 'outside any allocation'],
   'a greater alignment': [f('%v = load i32, ptr %p, align [[4|8]]  ret i32 %v'), 'not aligned'],
@@ -125,6 +129,11 @@ const RIGHT = {
   ),
   'a load forwarded under noalias': f(FORWARDED, 'i32', 'noalias'),
   'any value for frozen poison': f('%v = freeze i32 poison  %w = add i32 %v, %a  ret i32 [[%w|%a]]'),
+  'poison that spreads to a neighbouring byte in a wide copy': f(
+    `%s = alloca i32  store i32 0, ptr %s  store i8 poison, ptr %s
+      [[call void @llvm.memcpy.p0.p0.i64(ptr @g, ptr %s, i64 4, i1 false)|%v = load i32, ptr %s
+      %z = icmp eq i32 %a, 0  %w = select i1 %z, i32 %v, i32 0  store i32 %w, ptr @g]]  ret i32 0`,
+  ),
   'another NaN': f(
     '%v = fdiv float 0.0, 0.0  store float [[%v|0xFFF8000020000000]], ptr %p  ret float [[%v|0xFFF8000020000000]]',
     'float',
@@ -157,22 +166,28 @@ describe('the interpreter', () => {
     expect(runs).to.be.above(60);
   });
 
-  it('takes pointers as offsets into shared memory, and zero for arguments that are left out', () => {
+  it('takes pointers as offsets into shared memory, and zero for those that are left out', () => {
     const { value, memory } = run(f(FORWARDED), 0n, 0n, 0n, 4n);
-    expect([value, memory.slice(0, 8)]).to.eql([1n, [2, 0, 0, 0, 1, 0, 0, 0]]);
+    expect(value).to.equal(1n);
+    expect(memory.slice(0, 8)).to.eql([2, 0, 0, 0, 1, 0, 0, 0]);
+  });
+
+  it('refuses a call that leaves out an integer', () => {
     expect(() => run(f(FORWARDED), 0n)).to.throw(RangeError);
   });
 
-  it('rounds once where a double would round twice', () => {
-    expect(
-      run(f(`%v = sitofp i64 ${2n ** 60n + 2n ** 36n + 1n} to float  ret float %v`, 'float'), 0n, 0n).value,
-    ).to.equal(0x5d800001n);
-    const fused = '%v = call float @llvm.fma.f32(float 4097.0, float 4097.0, float 0x3C30000000000000)  ret float %v';
-    expect(run(f(fused, 'float'), 0n, 0n).value).to.equal(0x4b801001n);
-  });
+  for (const [instruction, bits] of [
+    [`sitofp i64 ${2n ** 60n + 2n ** 36n + 1n} to float`, 0x5d800001n],
+    ['call float @llvm.fma.f32(float 4097.0, float 4097.0, float 0x3C30000000000000)', 0x4b801001n],
+  ]) {
+    it(`rounds once where a double would round twice: ${instruction}`, () => {
+      expect(run(f(`%v = ${instruction}  ret float %v`, 'float'), 0n, 0n).value).to.equal(bits);
+    });
+  }
 
   it('says what it lacks', () => {
     const { kind, reason } = run(f('%v = fpext float %x to fp128  ret i32 0'), 0n, 0n);
-    expect([kind, reason.endsWith('the type fp128')]).to.eql(['unsupported', true]);
+    expect(kind).to.equal('unsupported');
+    expect(reason).to.match(/the type fp128$/);
   });
 });

@@ -1,13 +1,16 @@
 /* Runs generated programs both in the interpreter and in lli, and compares all that they show. */
 import { findGlobal, LlvmFunction, parse, Types } from '../../lib/llvm/index.js';
 import { Code } from '../../lib/llvm/interpreter/code.js';
-import { allocateCallerMemory, CALLER_BYTES } from '../../lib/llvm/interpreter/interpret.js';
+import { DEFAULT_STEP_LIMIT } from '../../lib/llvm/interpreter/interpret.js';
 import { Machine } from '../../lib/llvm/interpreter/machine.js';
 import { refines } from '../../lib/llvm/interpreter/outcome.js';
 import { EVERY_RESULT } from '../../lib/llvm/interpreter/refinement.js';
 import { ROUNDS, Trials } from '../../lib/llvm/interpreter/trials.js';
-import { Halt, lanesIn, Pointer, widthOf } from '../../lib/llvm/interpreter/values.js';
-import { noise, QUIET_WORLD, sharedVariables } from '../../lib/llvm/interpreter/world.js';
+import { lanesIn, Pointer, widthOf } from '../../lib/llvm/interpreter/values.js';
+import { Halt } from '../../lib/llvm/interpreter/halt.js';
+import { allocateCallerMemory, CALLER_BYTES, QUIET_WORLD, sharedVariables } from '../../lib/llvm/interpreter/world.js';
+import { noise } from '../../lib/llvm/interpreter/noise.js';
+import { scalarOf } from '../../lib/llvm/ir/types.js';
 import { output } from './tools.js';
 
 const ROUNDS_PER_PROGRAM = 3;
@@ -35,8 +38,6 @@ loop:
 done:
   ret void
 }`;
-
-const scalarOf = (type) => (type.kind === 'vector' ? type.element : type);
 
 /** The instructions that print each lane of `%v`. */
 function printing(type) {
@@ -71,10 +72,10 @@ function constant(type, datum) {
     : `${type} ${datum}`;
 }
 
-/** The IR that makes one call, and the values that the interpreter expects it to print. Undefined if it is undefined. */
+/** The IR that makes one call, and the values that the interpreter expects it to print. Undefined if the run halts. */
 function prepare(module, round) {
   const target = LlvmFunction.of(findGlobal(module, 'f'));
-  const machine = new Machine(new Code(module), QUIET_WORLD, EVERY_RESULT, 100_000);
+  const machine = new Machine(new Code(module), QUIET_WORLD, EVERY_RESULT, DEFAULT_STEP_LIMIT);
   const contents = noise(round, CALLER_BYTES);
   const shared = allocateCallerMemory(machine, contents);
   const args = new Trials(module).argumentsFor(target, round, machine, shared);

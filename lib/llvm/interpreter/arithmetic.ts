@@ -5,8 +5,9 @@ import { evaluateBinary, evaluateCast, evaluateComparison } from '../ir/integer-
 import { DIVISIONS, FLAGS_OF, INTEGER_BINARY } from '../ir/opcodes.js';
 import { scalarOf, typeOf } from '../ir/types.js';
 import { compareFloats, FastMath, roundExactly, signBit, toBits, toNumber } from './floats.js';
+import { undefinedBehaviour } from './halt.js';
 import type { Memory } from './memory.js';
-import { Pointer, POINTER_WIDTH, undefinedBehaviour, unknownResult, widthOf, type Lane } from './values.js';
+import { Pointer, POINTER_WIDTH, unknownResult, widthOf, type Lane } from './values.js';
 
 /** Computes one lane of a result from the same lane of each operand. */
 export type LaneRule = (lanes: readonly Lane[], memory: Memory) => Lane;
@@ -55,7 +56,7 @@ export function laneRuleOf(op: Operation): LaneRule | undefined {
       };
     case 'fptosi':
     case 'fptoui':
-      return (lanes) => unknownResult(lanes, true) ?? toInteger(toNumber(from, lanes[0]), to, name === 'fptosi');
+      return (lanes) => (unknownResult(lanes) ? 'poison' : toInteger(name, toNumber(from, lanes[0]), to));
     default:
       return flaggedRule(op, from, to);
   }
@@ -83,15 +84,16 @@ function flaggedRule(op: Operation, from: number, to: number): LaneRule | undefi
   }
 }
 
-export function select([condition, whenTrue, whenFalse]: readonly Lane[]): Lane {
+function select([condition, whenTrue, whenFalse]: readonly Lane[]): Lane {
   if (condition === 'poison') return condition;
-  if (condition === 'any') return unknownResult([condition, whenTrue, whenFalse], false)!;
+  if (condition === 'any') return unknownResult([condition, whenTrue, whenFalse])!;
   return condition === 0n ? whenFalse : whenTrue;
 }
 
 export function integerRule(op: Operation, opcode: string, width: number, flags: readonly string[] = []): LaneRule {
   const has = (flag: string): boolean => flags.includes(flag);
   const isDivision = DIVISIONS.has(opcode);
+  const isSignedDivision = opcode === 'sdiv' || opcode === 'srem';
   const isShift = opcode === 'shl' || opcode === 'lshr' || opcode === 'ashr';
   const trap = (): never => undefinedBehaviour(op, 'the division is by zero, or overflows');
   return (lanes) => {
@@ -99,7 +101,7 @@ export function integerRule(op: Operation, opcode: string, width: number, flags:
     if (typeof left === 'bigint' && typeof right === 'bigint')
       return evaluateBinary(opcode, width, left, right, has) ?? trap();
     // An unknown operand could be any number, so dividing it by -1 may overflow.
-    if (isDivision && (typeof right !== 'bigint' || right === 0n || (opcode[0] === 's' && right === -1n))) trap();
+    if (isDivision && (typeof right !== 'bigint' || right === 0n || (isSignedDivision && right === -1n))) trap();
     const mayShiftTooFar = isShift && (typeof right !== 'bigint' || right < 0n || right >= width);
     return unknownResult(lanes, flags.length > 0 || mayShiftTooFar)!;
   };
@@ -134,9 +136,9 @@ function comparisonRule(predicate: string, width: number, has: (flag: string) =>
   };
 }
 
-function toInteger(value: number, width: number, isSigned: boolean): Lane {
+function toInteger(opcode: 'fptosi' | 'fptoui', value: number, width: number): Lane {
   if (!Number.isFinite(value)) return 'poison';
   const whole = BigInt(Math.trunc(value));
-  const wrapped = isSigned ? BigInt.asIntN(width, whole) : BigInt.asUintN(width, whole);
+  const wrapped = opcode === 'fptosi' ? BigInt.asIntN(width, whole) : BigInt.asUintN(width, whole);
   return wrapped === whole ? BigInt.asIntN(width, whole) : 'poison';
 }

@@ -1,7 +1,8 @@
 /* Holds each access to what the calls around it have promised: `memory`, `noalias`, `readonly`, `captures` and `tail`. */
 import type { Operation } from '../../ir/operation.js';
+import { undefinedBehaviour } from './halt.js';
 import type { Allocation } from './memory.js';
-import { undefinedBehaviour, type Pointer } from './values.js';
+import type { Pointer } from './values.js';
 
 /** A set of the bits `READ` and `WRITE`. */
 export type Access = number;

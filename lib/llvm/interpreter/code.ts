@@ -7,16 +7,17 @@ import { Call } from '../ir/call.js';
 import { integerOf, type LlvmConstant } from '../ir/constants.js';
 import type { LlvmFunction } from '../ir/globals.js';
 import { MemoryAccess } from '../ir/instructions.js';
-import { typeOf, type LlvmType } from '../ir/types.js';
+import { typeOf } from '../ir/types.js';
 import { parseType } from '../syntax/type-reader.js';
 import type { Effects } from './calls-in-progress.js';
 import { contractOf, effectsOf, type Contract } from './contracts.js';
+import { unsupported } from './halt.js';
 import { checkType, ruleOf, type Rule } from './instructions.js';
 import { intrinsicRule } from './intrinsics.js';
-import { POINTER_WIDTH, unsupported } from './values.js';
+import { POINTER_WIDTH } from './values.js';
 
 /** An instruction, with all that need not be looked up again each time that it runs. */
-export interface Step {
+export interface Instruction {
   /** For a call, its arguments. */
   readonly operands: readonly Value[];
   /** Undefined for what the machine runs itself. */
@@ -30,7 +31,6 @@ export interface Step {
 /** All that a function and one call to it promise. */
 export interface Signature {
   readonly callee: LlvmFunction;
-  readonly returnType: LlvmType;
   readonly isTail: boolean;
   readonly parameters: readonly Contract[];
   readonly result: Contract;
@@ -45,7 +45,7 @@ export class Code {
   readonly layout: DataLayout;
   /** What each variable starts with, once a run has found that to be plain bytes. */
   readonly initialBytes = new Map<Operation, readonly number[]>();
-  private readonly steps = new Map<Operation, Step>();
+  private readonly instructions = new Map<Operation, Instruction>();
   private readonly signatures = new Map<Operation, Signature>();
   private readonly expressions = new Map<LlvmConstant, Rule>();
 
@@ -56,19 +56,19 @@ export class Code {
   /** Stops the run if the module's memory is not like the interpreter's. */
   checkTarget(): void {
     const { module, layout } = this;
-    if (/(^|-)E/.test(attributeOf(module, 'dataLayout') ?? '')) unsupported(module, 'big-endian memory');
+    if (attributeOf(module, 'dataLayout')?.split('-').includes('E')) unsupported(module, 'big-endian memory');
     const isNarrow = (layout.indexWidth(0) ?? POINTER_WIDTH) !== POINTER_WIDTH;
     if (isNarrow && [...module.walk()].some(dependsOnAddressWidth))
       unsupported(module, 'addresses that are not 64 bits wide');
   }
 
-  stepOf(op: Operation): Step {
-    let step = this.steps.get(op);
-    if (step === undefined) {
-      step = this.prepare(op);
-      this.steps.set(op, step);
+  instructionOf(op: Operation): Instruction {
+    let instruction = this.instructions.get(op);
+    if (instruction === undefined) {
+      instruction = this.prepare(op);
+      this.instructions.set(op, instruction);
     }
-    return step;
+    return instruction;
   }
 
   /** `site` is a call or, for a call from outside, the function itself. */
@@ -99,10 +99,9 @@ export class Code {
     return rule;
   }
 
-  private prepare(op: Operation): Step {
+  private prepare(op: Operation): Instruction {
     const call = Call.of(op);
-    const isDebug = op.name[0] === '#' || call?.calleeName?.startsWith('llvm.dbg.') === true;
-    if (isDebug || call?.calleeName === 'llvm.experimental.noalias.scope.decl')
+    if (op.traits.debug || call?.calleeName === 'llvm.experimental.noalias.scope.decl')
       return { operands: [], rule: () => undefined, isVolatile: false };
     const operands = call?.arguments ?? op.operands;
     for (const value of [...operands, ...op.results]) checkType(op, typeOf(value));
@@ -128,6 +127,8 @@ function describeCall(call: Call | undefined, callee: LlvmFunction): Signature {
   const ofArguments = call && attributeOf(call.op, 'parameterAttributes');
   const has = (name: string): boolean => callee.hasAttribute(name) || call?.hasAttribute(name) === true;
   const conventionOf = (op: Operation): string => attributeOf(op, 'callingConvention') ?? 'ccc';
+  const marker = call && attributeOf(call.op, 'tail');
+  const ofResult = holders.map((each) => attributeOf(each, 'returnAttributes'));
   let mismatch: string | undefined;
   if (call && call.type !== callee.type) mismatch = `it calls ${callee.type} as ${call.type}`;
   if (call && conventionOf(call.op) !== conventionOf(callee.op))
@@ -139,13 +140,9 @@ function describeCall(call: Call | undefined, callee: LlvmFunction): Signature {
   if (callee.name?.startsWith('llvm.memcpy')) for (const each of parameters) each.isNoalias = false;
   return {
     callee,
-    returnType: callee.returnType,
-    isTail: call !== undefined && /^(must)?tail$/.test(attributeOf(call.op, 'tail') ?? ''),
+    isTail: marker === 'tail' || marker === 'musttail',
     parameters,
-    result: contractOf(
-      holders.map((each) => attributeOf(each, 'returnAttributes')),
-      call?.op,
-    ),
+    result: contractOf(ofResult, call?.op),
     effects: effectsOf(...holders),
     willReturn: has('willreturn'),
     neverReturns: has('noreturn'),

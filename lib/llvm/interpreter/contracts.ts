@@ -4,8 +4,9 @@ import { functionAttributesOf, splitAttributes } from '../ir/function-attributes
 import type { LlvmType } from '../ir/types.js';
 import { READ, READ_WRITE, WRITE, type Access, type Effects } from './calls-in-progress.js';
 import { classOf, FLOAT_CLASSES } from './floats.js';
+import { undefinedBehaviour } from './halt.js';
 import { isAligned } from './memory.js';
-import { mapLanes, Pointer, undefinedBehaviour, widthOf, type Datum, type Lane } from './values.js';
+import { mapLanes, Pointer, widthOf, type Datum, type Lane } from './values.js';
 
 /** The promises about one argument, result or loaded value. */
 export interface Contract {

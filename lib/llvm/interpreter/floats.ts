@@ -51,7 +51,7 @@ export function fusedMultiplyAdd(width: number, a: number, b: number, c: number)
   return roundExactly(width, inLeastUnits(a) * inLeastUnits(b) + (inLeastUnits(c) << BigInt(-least)), 2 * least);
 }
 
-/** The name that `nofpclass` has for the class of a float. They are in the order of the bits of `llvm.is.fpclass`. */
+/** The names that `nofpclass` has for the classes of floats, in the order of the bits of `llvm.is.fpclass`. */
 export const FLOAT_CLASSES = ['snan', 'qnan', 'ninf', 'nnorm', 'nsub', 'nzero', 'pzero', 'psub', 'pnorm', 'pinf'];
 
 export function classOf(width: number, bits: bigint): string {
@@ -100,9 +100,7 @@ export class FastMath {
 
   /** For a result that is passed on, or has only its sign changed, and so keeps the other bits of a NaN. */
   pass(width: number, lane: Lane, choices: Choices): Lane {
-    const screened = this.screen(width, [lane]);
-    if (screened !== undefined) return screened;
-    return this.noSignedZeros && choices.keepsAll && toNumber(width, lane) === 0 ? 'any' : lane;
+    return this.screen(width, [lane]) ?? (this.hidesSignOf(width, lane, choices) ? 'any' : lane);
   }
 
   /** For a result that is computed. */

@@ -8,15 +8,14 @@ import { GlobalVariable } from '../ir/globals.js';
 import { typeOf } from '../ir/types.js';
 import { unescape } from '../syntax/strings.js';
 import type { Code } from './code.js';
-import { toBits } from './floats.js';
+import { signBit, toBits } from './floats.js';
+import { unsupported } from './halt.js';
 import type { Allocation, Cell, Memory } from './memory.js';
-import { build, laneOf, Pointer, unsupported, widthOf, type Datum, type Lane } from './values.js';
+import { build, laneOf, Pointer, widthOf, type Datum, type Lane } from './values.js';
+import type { World } from './world.js';
 
 /** LLVM aligns a variable that does not say how at most to this. */
 const MAX_PREFERRED_ALIGN = 16;
-
-/** The bytes that a variable starts with in place of its initializer, if any. */
-export type Preset = (name: string, size: number) => readonly number[] | undefined;
 
 export class Globals {
   private readonly known = new Map<Value, Datum>();
@@ -24,7 +23,7 @@ export class Globals {
   constructor(
     private readonly code: Code,
     private readonly memory: Memory,
-    private readonly preset: Preset,
+    private readonly world: World,
   ) {}
 
   /** The value of a constant, or the address of a global. */
@@ -84,7 +83,7 @@ export class Globals {
     // Its initializer may hold its own address.
     this.known.set(value, pointer);
     object.isConstant = variable.isConstant;
-    const cells = this.preset(name, size) ?? this.initialCells(variable);
+    const cells = this.world.preset(name, size) ?? this.initialCells(variable);
     for (let index = 0; index < cells.length; index++) object.cells[index] = cells[index];
     return pointer;
   }
@@ -110,6 +109,8 @@ function bitsOfFloat(constant: LlvmConstant): bigint | undefined {
   const value = constant.float;
   if (value === undefined) return undefined;
   if (!Number.isNaN(value)) return toBits(width, value);
-  const bits = BigInt(constant.opening);
-  return BigInt.asIntN(width, width === 64 ? bits : ((bits >> 63n) << 31n) | BigInt.asUintN(31, bits >> 29n));
+  const bits = BigInt.asIntN(64, BigInt(constant.opening));
+  if (width === 64) return bits;
+  // A float's fraction is 29 bits shorter, and the exponent of a NaN is all ones at any width.
+  return (bits < 0n ? signBit(32) : 0n) | BigInt.asUintN(31, bits >> 29n);
 }

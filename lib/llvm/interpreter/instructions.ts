@@ -1,13 +1,14 @@
 /* What each instruction does, apart from calls, `alloca` and control flow, which are the machine's own. */
 import type { Operation } from '../../ir/operation.js';
+import { words } from '../../ir/text/words.js';
 import { DataLayout } from '../analysis/data-layout.js';
 import { attributeOf } from '../ir/attributes.js';
 import { formOf, integerOf, LlvmConstant } from '../ir/constants.js';
 import { scalarOf, typeOf, type LlvmType } from '../ir/types.js';
-import { floatRule, integerRule, laneRuleOf, truth, type LaneRule } from './arithmetic.js';
-import { READ } from './calls-in-progress.js';
+import { laneRuleOf, truth, type LaneRule } from './arithmetic.js';
 import { contractOf, enforce } from './contracts.js';
-import { INTEGER_FUNCTIONS } from './intrinsics.js';
+import { unsupported } from './halt.js';
+import { combinerOf } from './intrinsics.js';
 import type { Memory } from './memory.js';
 import {
   build,
@@ -18,7 +19,6 @@ import {
   Pointer,
   POINTER_WIDTH,
   unknownResult,
-  unsupported,
   widthOf,
   type Datum,
   type Lane,
@@ -70,7 +70,7 @@ function memoryRule(op: Operation, resultType: LlvmType): Rule | undefined {
   const type = op.name === 'load' ? resultType : typeOf(op.operand(1));
   const align = alignOf(op, type);
   const load = (pointer: Datum, memory: Memory): Datum =>
-    memory.decode(op, type, memory.read(op, pointer, memory.sizeOf(op, type), align, READ));
+    memory.decode(op, type, memory.read(op, pointer, memory.sizeOf(op, type), align));
   if (op.name === 'load') {
     const contract = contractOf([], op);
     return ([pointer], memory) => enforce(contract, op, type, load(pointer, memory));
@@ -89,15 +89,15 @@ function memoryRule(op: Operation, resultType: LlvmType): Rule | undefined {
   };
 }
 
+/** The operations of `atomicrmw` that the interpreter knows, besides `xchg`. */
+const UPDATES = new Set(words('add sub and or xor fadd fsub min max umin umax'));
+
 /** What an `atomicrmw` stores. */
 function updateRule(op: Operation, width: number): LaneRule {
   const operation = attributeOf(op, 'operation')!;
   if (operation === 'xchg') return ([, value]) => value;
-  if (/^(add|sub|and|or|xor)$/.test(operation)) return integerRule(op, operation, width);
-  if (operation === 'fadd' || operation === 'fsub') return floatRule(op, operation, width);
-  if (!/^u?(min|max)$/.test(operation)) unsupported(op, `atomicrmw ${operation}`);
-  const pick = INTEGER_FUNCTIONS[operation.padStart(4, 's')];
-  return (lanes) => unknownResult(lanes, false) ?? BigInt.asIntN(width, pick(width, ...(lanes as bigint[])) as bigint);
+  if (!UPDATES.has(operation)) unsupported(op, `atomicrmw ${operation}`);
+  return combinerOf(op, { min: 'smin', max: 'smax' }[operation] ?? operation, width)!;
 }
 
 /** The instructions that move lanes and members about. */
@@ -150,7 +150,7 @@ function withMember(whole: Datum, path: readonly number[], member: Datum): Datum
 }
 
 /** A lane of the result is unknown if any of its bits comes from a lane that is. */
-export function bitcast(from: LlvmType, to: LlvmType, value: Datum): Datum {
+function bitcast(from: LlvmType, to: LlvmType, value: Datum): Datum {
   if (scalarOf(to).kind === 'pointer') return value;
   const lanes = lanesIn(value).map((lane) => (lane === 'nan' ? 'any' : lane));
   const fromWidth = widthOf(from);
@@ -159,7 +159,7 @@ export function bitcast(from: LlvmType, to: LlvmType, value: Datum): Datum {
   let start = 0;
   return build(to, () => {
     const sources = lanes.slice(Math.floor(start / fromWidth), Math.ceil((start + toWidth) / fromWidth));
-    const lane = unknownResult(sources, false) ?? BigInt.asIntN(toWidth, bits >> BigInt(start));
+    const lane = unknownResult(sources) ?? BigInt.asIntN(toWidth, bits >> BigInt(start));
     start += toWidth;
     return lane;
   });
@@ -171,9 +171,9 @@ export function packLanes(width: number, lanes: readonly Lane[]): bigint {
   return lanes.reduceRight((sum: bigint, lane) => (sum << BigInt(width)) | bitsOf(lane), 0n);
 }
 
-/** `getelementptr`. Its flags speak of each step, and not only of the sum. */
+/** `getelementptr`. Its flags speak of each index, and not only of the sum. */
 function addressRule(op: Operation, layout: DataLayout): LaneRule {
-  const steps = stepsOf(op, layout);
+  const strides = stridesOf(op, layout);
   const isInBounds = op.attribute('inbounds') === true;
   const isSigned = isInBounds || op.attribute('nusw') === true;
   const isUnsigned = op.attribute('nuw') === true;
@@ -182,7 +182,7 @@ function addressRule(op: Operation, layout: DataLayout): LaneRule {
     const unknown = unknownResult(lanes, isSigned || isUnsigned);
     if (unknown !== undefined) return unknown;
     let pointer = lanes[0] as Pointer;
-    for (const [at, { scale, fieldStart }] of steps.entries()) {
+    for (const [at, { scale, fieldStart }] of strides.entries()) {
       const index = BigInt.asIntN(POINTER_WIDTH, lanes[at + 1] as bigint);
       const bytes = index * scale + fieldStart;
       if (bytes === 0n) continue;
@@ -198,7 +198,7 @@ function addressRule(op: Operation, layout: DataLayout): LaneRule {
 }
 
 /** For each index: the bytes that one unit of it is worth or, in a struct, where its field starts. */
-function stepsOf(op: Operation, layout: DataLayout): { scale: bigint; fieldStart: bigint }[] {
+function stridesOf(op: Operation, layout: DataLayout): { scale: bigint; fieldStart: bigint }[] {
   let type: LlvmType | undefined;
   return op.operands.slice(1).map((index) => {
     if (type?.kind === 'struct') {

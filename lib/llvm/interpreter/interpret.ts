@@ -3,11 +3,12 @@ import type { Operation } from '../../ir/operation.js';
 import { findGlobal, LlvmFunction } from '../ir/globals.js';
 import { typeOf, type LlvmType } from '../ir/types.js';
 import { Code } from './code.js';
+import { Halt, unsupported } from './halt.js';
 import { checkType, packLanes } from './instructions.js';
 import { Machine } from './machine.js';
 import type { Allocation } from './memory.js';
-import { build, Halt, laneOf, lanesIn, Pointer, unsupported, widthOf, type Datum } from './values.js';
-import { QUIET_WORLD, sharedVariables } from './world.js';
+import { build, laneOf, lanesIn, Pointer, widthOf, type Datum } from './values.js';
+import { allocateCallerMemory, CALLER_BYTES, QUIET_WORLD, sharedVariables } from './world.js';
 
 /** An integer, read as signed, or poison. A float or a vector is given by its bits. `undef` is treated as poison. */
 export type Scalar = bigint | 'poison';
@@ -49,14 +50,6 @@ export interface InterpretOptions {
 }
 
 export const DEFAULT_STEP_LIMIT = 100_000;
-/** The size of the memory that pointer arguments point into. It is aligned to that, too. */
-export const CALLER_BYTES = 256;
-export const CALLER_NAME = 'memory';
-
-/** Makes the memory that pointer arguments point into. */
-export function allocateCallerMemory(machine: Machine, bytes: readonly number[]): Allocation {
-  return machine.memory.allocate(machine.code.module, CALLER_BYTES, CALLER_BYTES, CALLER_NAME, bytes);
-}
 
 /**
  * Runs a function of LLVM IR, with poison and undefined behaviour. A float or a vector argument is given by its bits,
@@ -97,7 +90,7 @@ export function interpret(
         sharedVariables(module).map(({ op, name }) => [name!, bytesOf(machine.globals.allocationOf(op))]),
       ),
       ...(types.some(({ kind }) => kind === 'pointer') && { memory: bytesOf(shared) }),
-      steps: machine.steps,
+      steps: machine.instructionCount,
     };
   } catch (error) {
     if (error instanceof Halt) return { kind: error.kind, reason: error.reason };

@@ -1,21 +1,13 @@
 /* LLVM's intrinsic functions. */
 import type { Operation } from '../../ir/operation.js';
+import { FLOAT_BINARY, INTEGER_BINARY } from '../ir/opcodes.js';
 import { typeOf, type LlvmType } from '../ir/types.js';
 import { floatRule, integerRule, truth, type LaneRule } from './arithmetic.js';
-import { READ } from './calls-in-progress.js';
 import { classOf, FastMath, FLOAT_CLASSES, fusedMultiplyAdd, signBit, toBits, toNumber } from './floats.js';
+import { undefinedBehaviour, unsupported } from './halt.js';
 import type { Rule } from './instructions.js';
-import type { Cell, Memory } from './memory.js';
-import {
-  lanewise,
-  Pointer,
-  undefinedBehaviour,
-  unknownResult,
-  unsupported,
-  widthOf,
-  type Datum,
-  type Lane,
-} from './values.js';
+import type { Cell } from './memory.js';
+import { lanewise, Pointer, unknownResult, widthOf, type Datum, type Lane } from './values.js';
 
 type IntegerFunction = (width: number, ...operands: bigint[]) => bigint | 'poison';
 
@@ -30,7 +22,7 @@ const clampSigned = (width: number, a: bigint): bigint => most(signBit(width), l
 const clampUnsigned = (width: number, a: bigint): bigint => most(0n, least(a, unsigned(width, -1n)));
 
 /** Operands are signed, and the result wraps to its type. */
-export const INTEGER_FUNCTIONS: Readonly<Record<string, IntegerFunction>> = {
+const INTEGER_FUNCTIONS: Readonly<Record<string, IntegerFunction>> = {
   smin: (_, a, b) => least(a, b),
   smax: (_, a, b) => most(a, b),
   umin: (width, a, b) => least(unsigned(width, a), unsigned(width, b)),
@@ -59,8 +51,7 @@ const ignoringNan =
     pick(Number.isNaN(a) ? b : a, Number.isNaN(b) ? a : b);
 
 function roundToEven(value: number): number {
-  const rounded = Math.round(value);
-  return Math.abs(value % 1) === 0.5 ? 2 * Math.round(value / 2) : rounded;
+  return Math.abs(value % 1) === 0.5 ? 2 * Math.round(value / 2) : Math.round(value);
 }
 
 const FLOAT_FUNCTIONS: Readonly<Record<string, (...operands: number[]) => number>> = {
@@ -80,9 +71,17 @@ const FLOAT_FUNCTIONS: Readonly<Record<string, (...operands: number[]) => number
   maximumnum: ignoringNan(Math.max),
 };
 
+/** The function that each of these reductions applies. */
+const FLOAT_REDUCTIONS: Readonly<Record<string, string>> = {
+  fmin: 'minnum',
+  fmax: 'maxnum',
+  fminimum: 'minimum',
+  fmaximum: 'maximum',
+};
+
 /** The types that end an intrinsic's name. */
 const OVERLOADS = /(\.(v\d+)?([if]\d+|p\d\w*))+$/;
-const WITHOUT_EFFECT = /^(dbg\.|experimental\.noalias\.scope\.decl|donothing|sideeffect|prefetch|invariant\.end)/;
+const WITHOUT_EFFECT = new Set(['donothing', 'sideeffect', 'prefetch', 'invariant.end']);
 
 /** The rule of a call to the intrinsic with this full name. Its operands are the call's arguments. */
 export function intrinsicRule(op: Operation, fullName: string): Rule {
@@ -162,22 +161,25 @@ function overflowRule(op: Operation, name: string, type: LlvmType): Rule {
   const strict = integerRule(op, opcode, widthOf(type), [name[0] === 's' ? 'nsw' : 'nuw']);
   return (operands, memory) => [
     lanewise(type, operands, (lanes) => wrapping(lanes, memory)),
-    lanewise(type, operands, (lanes) => unknownResult(lanes, false) ?? truth(strict(lanes, memory) === 'poison')),
+    lanewise(type, operands, (lanes) => unknownResult(lanes) ?? truth(strict(lanes, memory) === 'poison')),
   ];
 }
 
+/** Joins two lanes by the instruction or the intrinsic with this name, such as `add` or `umax`. */
+export function combinerOf(op: Operation, name: string, width: number): LaneRule | undefined {
+  if (INTEGER_BINARY.has(name)) return integerRule(op, name, width);
+  if (FLOAT_BINARY.has(name)) return floatRule(op, name, width);
+  return integerFunction(name, width) ?? floatFunction(op, name, width);
+}
+
 function reductionRule(op: Operation, name: string, width: number): Rule | undefined {
-  let combine = integerFunction(name, width);
-  if (/^(add|mul|and|or|xor)$/.test(name)) combine = integerRule(op, name, width);
-  else if (name === 'fadd' || name === 'fmul') combine = floatRule(op, name, width);
-  else if (name[0] === 'f') combine = floatFunction(op, name.slice(1).replace(/^(min|max)$/, '$1num'), width);
-  return (
-    combine && ((operands, memory) => (operands.flat() as Lane[]).reduce((sum, lane) => combine([sum, lane], memory)))
-  );
+  const combine = combinerOf(op, FLOAT_REDUCTIONS[name] ?? name, width);
+  if (combine === undefined) return undefined;
+  return (operands, memory) => (operands.flat() as Lane[]).reduce((sum, lane) => combine([sum, lane], memory));
 }
 
 function effectRule(op: Operation, name: string): Rule | undefined {
-  if (WITHOUT_EFFECT.test(name)) return () => undefined;
+  if (WITHOUT_EFFECT.has(name)) return () => undefined;
   switch (name) {
     case 'assume':
       return ([condition]) => (condition === -1n ? undefined : undefinedBehaviour(op, 'what it assumes is false'));
@@ -185,9 +187,9 @@ function effectRule(op: Operation, name: string): Rule | undefined {
     case 'lifetime.end':
       return (operands, memory) => {
         const pointer = operands.at(-1);
-        if (!(pointer instanceof Pointer) || !pointer.object?.serial) return undefined;
-        pointer.object.state = name === 'lifetime.start' ? 'live' : 'dormant';
-        pointer.object.cells.fill(memory.freshCell);
+        if (!(pointer instanceof Pointer) || !pointer.isOnStack) return undefined;
+        pointer.object!.state = name === 'lifetime.start' ? 'live' : 'dormant';
+        pointer.object!.cells.fill(memory.freshCell);
         return undefined;
       };
     case 'memset':
@@ -201,7 +203,15 @@ function effectRule(op: Operation, name: string): Rule | undefined {
     case 'memcpy':
     case 'memcpy.inline':
     case 'memmove':
-      return (operands, memory) => void copy(op, operands, memory, name === 'memmove');
+      return ([target, source, length], memory) => {
+        const size = lengthOf(op, target, length);
+        if (size === 0) return undefined;
+        const cells = memory.read(op, source, size, 1);
+        const distance = Math.abs(Number((target as Pointer).address - (source as Pointer).address));
+        const overlaps = distance > 0 && distance < size;
+        if (overlaps && name !== 'memmove') undefinedBehaviour(op, 'its source and its target overlap');
+        return void memory.write(op, target, cells, 1);
+      };
     default:
       return undefined;
   }
@@ -213,13 +223,4 @@ function lengthOf(op: Operation, target: Datum, length: Datum): number {
   if (size > 0 && !(target instanceof Pointer && target.reaches(size)))
     undefinedBehaviour(op, 'it accesses memory outside any allocation');
   return size;
-}
-
-function copy(op: Operation, [target, source, length]: readonly Datum[], memory: Memory, mayOverlap: boolean): void {
-  const size = lengthOf(op, target, length);
-  if (size === 0) return;
-  const cells = memory.read(op, source, size, 1, READ);
-  const distance = Math.abs(Number((target as Pointer).address - (source as Pointer).address));
-  if (!mayOverlap && distance > 0 && distance < size) undefinedBehaviour(op, 'its source and its target overlap');
-  memory.write(op, target, cells, 1);
 }

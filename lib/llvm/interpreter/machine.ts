@@ -6,25 +6,17 @@ import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { integerOf } from '../ir/constants.js';
 import { LlvmFunction } from '../ir/globals.js';
-import { Phi } from '../ir/instructions.js';
+import { MemoryAccess, Phi } from '../ir/instructions.js';
 import { scalarOf, typeOf, type LlvmType } from '../ir/types.js';
 import { parseType } from '../syntax/type-reader.js';
-import { READ, type Activation } from './calls-in-progress.js';
-import type { Code, Signature, Step } from './code.js';
+import type { Activation } from './calls-in-progress.js';
+import type { Code, Instruction, Signature } from './code.js';
 import { enforce, type Contract } from './contracts.js';
 import { FastMath } from './floats.js';
 import { alignOfVariable, Globals } from './globals.js';
+import { Halt, undefinedBehaviour, unsupported } from './halt.js';
 import { Memory, type Allocation, type Byte } from './memory.js';
-import {
-  Halt,
-  mapLanes,
-  Pointer,
-  undefinedBehaviour,
-  unsupported,
-  widthOf,
-  type Choices,
-  type Datum,
-} from './values.js';
+import { mapLanes, Pointer, widthOf, type Choices, type Datum } from './values.js';
 import type { World } from './world.js';
 
 /** Something that the outside sees during a run: a call that leaves the module, or a volatile access. */
@@ -53,7 +45,7 @@ export class Machine {
   readonly memory: Memory;
   readonly globals: Globals;
   readonly events: Event[] = [];
-  steps = 0;
+  instructionCount = 0;
 
   constructor(
     readonly code: Code,
@@ -62,7 +54,7 @@ export class Machine {
     private readonly stepLimit: number,
   ) {
     this.memory = new Memory(code.layout, choices);
-    this.globals = new Globals(code, this.memory, (name, size) => world.preset(name, size));
+    this.globals = new Globals(code, this.memory, world);
   }
 
   /** Calls a function from outside the module. */
@@ -100,7 +92,7 @@ export class Machine {
     if (signature.neverReturns) undefinedBehaviour(site, 'a noreturn function returns');
     if (result === undefined) return undefined;
     checkResult(site, signature, activation, given, result);
-    return enforce(signature.result, site, signature.returnType, result);
+    return enforce(signature.result, site, callee.returnType, result);
   }
 
   /** An argument as the callee gets it. */
@@ -110,7 +102,7 @@ export class Machine {
       const copied = parseType(this.code.module, contract.byValue) ?? unsupported(site, 'byval without a type');
       const { size } = memory.layoutOf(site, copied);
       const copy = memory.allocate(site, size, contract.align ?? alignOfVariable(site, size));
-      copy.cells.splice(0, size, ...memory.read(site, argument, size, 1, READ));
+      copy.cells.splice(0, size, ...memory.read(site, argument, size, 1));
       return new Pointer(copy, 0n);
     }
     const datum = enforce(contract, site, type, argument);
@@ -125,19 +117,19 @@ export class Machine {
     const values = new Map<Value, Datum>(parameters.map((parameter, index) => [parameter, args[index]]));
     const frame: Frame = { values, slots: [], firstSlot: this.memory.slotCount + 1 };
     for (let op = entry!.first!; ;) {
-      if (++this.steps > this.stepLimit) throw new Halt('step-limit', op, 'it ran out of steps');
+      if (++this.instructionCount > this.stepLimit) throw new Halt('step-limit', op, 'it ran out of steps');
       if (op.name === 'phi') {
         op = op.next!;
         continue;
       }
-      const step = this.code.stepOf(op);
+      const instruction = this.code.instructionOf(op);
       const operands: Datum[] = [];
-      for (const operand of step.operands) operands.push(this.read(operand, frame, op));
+      for (const operand of instruction.operands) operands.push(this.read(operand, frame, op));
       if (op.name === 'ret') {
         for (const slot of frame.slots) slot.state = 'freed';
         return operands[0];
       }
-      const result = this.execute(op, step, operands, frame);
+      const result = this.execute(op, instruction, operands, frame);
       if (result !== undefined) values.set(op.result, result);
       op = op.next ?? this.enter(destinationOf(op, operands), op.block!, frame);
     }
@@ -162,14 +154,19 @@ export class Machine {
     return block.first!;
   }
 
-  private execute(op: Operation, step: Step, operands: readonly Datum[], frame: Frame): Datum | undefined {
-    if (step.call) return this.executeCall(step.call, step, operands, frame);
+  private execute(
+    op: Operation,
+    instruction: Instruction,
+    operands: readonly Datum[],
+    frame: Frame,
+  ): Datum | undefined {
+    if (instruction.call) return this.executeCall(instruction.call, instruction, operands, frame);
     if (op.name === 'alloca') return this.allocate(op, operands[0] ?? 1n, frame);
-    const result = step.rule?.(operands, this.memory);
-    if (step.isVolatile) {
-      const at = op.name === 'store' ? 1 : 0;
-      const type = typeOf(op.name === 'load' ? op.result : op.operand(1 - at));
-      this.noteVolatile(op, op.operand(at), operands[at] as Pointer, this.memory.sizeOf(op, type));
+    const result = instruction.rule?.(operands, this.memory);
+    if (instruction.isVolatile) {
+      const addressIndex = op.name === 'store' ? 1 : 0;
+      const type = MemoryAccess.of(op)?.type ?? typeOf(op.operand(1));
+      this.noteVolatile(op, op.operand(addressIndex), operands[addressIndex] as Pointer, this.memory.sizeOf(op, type));
     }
     return result;
   }
@@ -178,34 +175,28 @@ export class Machine {
     const start = Number(pointer.offset);
     const bytes = this.memory.toBytes(pointer.object!.cells.slice(start, start + size));
     const name = op.name === 'call' ? 'copy' : op.name;
-    this.events.push({
-      kind: 'volatile',
-      name,
-      types: [typeOf(address)],
-      arguments: [pointer],
-      bytes,
-      mayBeLast: false,
-    });
+    const types = [typeOf(address)];
+    this.events.push({ kind: 'volatile', name, types, arguments: [pointer], bytes, mayBeLast: false });
   }
 
-  private executeCall(call: Call, step: Step, args: readonly Datum[], frame: Frame): Datum | undefined {
-    const { rule, operands } = step;
+  private executeCall(call: Call, instruction: Instruction, args: readonly Datum[], frame: Frame): Datum | undefined {
+    const { rule, operands, isVolatile } = instruction;
     const { op } = call;
-    const callee = step.callee ?? this.calleeAt(op, this.read(call.callee, frame, op));
+    const callee = instruction.callee ?? this.calleeAt(op, this.read(call.callee, frame, op));
     const body = (given: readonly Datum[]): Datum | undefined => {
       if (rule) return rule(given, this.memory);
       return this.world.provides(callee) ? this.world.call(this, call, callee, given) : this.runBody(callee, given);
     };
     const result = this.call(op, callee, operands, args, body, frame);
-    if (step.isVolatile && args[2] !== 0n) this.noteVolatile(op, operands[0], args[0] as Pointer, Number(args[2]));
+    const [target, , length] = args;
+    if (isVolatile && length !== 0n) this.noteVolatile(op, operands[0], target as Pointer, Number(length));
     return result;
   }
 
   private calleeAt(op: Operation, pointer: Datum): LlvmFunction {
     const callee = pointer instanceof Pointer && pointer.offset === 0n && LlvmFunction.of(pointer.object?.definition);
-    return callee && pointer.object!.name === `@${callee.name}`
-      ? callee
-      : undefinedBehaviour(op, 'it calls no function');
+    if (!callee || pointer.object!.name !== `@${callee.name}`) undefinedBehaviour(op, 'it calls no function');
+    return callee;
   }
 
   private allocate(op: Operation, count: Datum, frame: Frame): Pointer {

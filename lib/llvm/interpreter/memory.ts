@@ -1,20 +1,11 @@
 /* Allocations, and how values lie in them. Memory is little-endian. */
 import type { Operation } from '../../ir/operation.js';
 import type { DataLayout, TypeLayout } from '../analysis/data-layout.js';
-import { scalarOf, type LlvmType } from '../ir/types.js';
-import { CallsInProgress, WRITE, type Access } from './calls-in-progress.js';
-import {
-  hash,
-  memberTypes,
-  Pointer,
-  POINTER_WIDTH,
-  undefinedBehaviour,
-  unsupported,
-  widthOf,
-  type Choices,
-  type Datum,
-  type Lane,
-} from './values.js';
+import type { LlvmType } from '../ir/types.js';
+import { CallsInProgress, READ, WRITE, type Access } from './calls-in-progress.js';
+import { undefinedBehaviour, unsupported } from './halt.js';
+import { hash } from './noise.js';
+import { memberTypes, Pointer, POINTER_WIDTH, widthOf, type Choices, type Datum, type Lane } from './values.js';
 
 /** One byte of a value that has no fixed bits, and that a load of all its bytes gives back. */
 interface Fragment {
@@ -39,7 +30,7 @@ export interface Allocation {
   readonly cells: Cell[];
   /** Which bytes the run has stored to. */
   readonly written: boolean[];
-  readonly definition: Operation | undefined;
+  readonly definition: Operation;
   isConstant: boolean;
   /** A slot is `dormant` outside its lifetime markers, and `freed` once its function has returned. */
   state: 'live' | 'dormant' | 'freed';
@@ -92,7 +83,7 @@ export class Memory {
 
   /** The address of a pointer. That of a stack slot is the compiler's to choose. */
   toInteger(pointer: Pointer): bigint | 'any' {
-    if (this.choices.keepsAll && pointer.object?.serial) return 'any';
+    if (this.choices.keepsAll && pointer.isOnStack) return 'any';
     return BigInt.asIntN(POINTER_WIDTH, pointer.address);
   }
 
@@ -103,8 +94,8 @@ export class Memory {
     return new Pointer(object, address - (object?.address ?? 0n));
   }
 
-  read(op: Operation, pointer: Datum, size: number, align: number, access: Access): Cell[] {
-    const { object, start } = this.check(op, pointer, size, align, access);
+  read(op: Operation, pointer: Datum, size: number, align: number): Cell[] {
+    const { object, start } = this.check(op, pointer, size, align, READ);
     return object.state === 'dormant' ? new Array<Cell>(size).fill('poison') : object.cells.slice(start, start + size);
   }
 
@@ -152,7 +143,7 @@ export class Memory {
       return members.map((each, index) => this.decode(op, each, cells, start + this.startOf(op, type, index)));
     const own = cells.slice(start, start + this.sizeOf(op, type));
     const whole = wholeIn(own);
-    if (whole === 'nan' ? type.kind === 'float' : whole && type.kind === 'pointer') return whole!;
+    if (whole !== undefined && type.kind === (whole === 'nan' ? 'float' : 'pointer')) return whole;
     const bytes = this.toBytes(own);
     if (bytes.includes('poison')) return 'poison';
     if (bytes.includes('any')) return 'any';
@@ -171,7 +162,7 @@ export class Memory {
   /** Where a member of a vector, an array or a struct starts. */
   private startOf(op: Operation, type: LlvmType, index: number): number {
     if (type.kind === 'struct') return this.layoutOf(op, type).offsets![index];
-    return index * (type.kind === 'array' ? this.layoutOf(op, type.element).size : widthOf(scalarOf(type)) / 8);
+    return index * (type.kind === 'array' ? this.layoutOf(op, type.element).size : widthOf(type) / 8);
   }
 
   private check(

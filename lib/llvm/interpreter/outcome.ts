@@ -1,9 +1,10 @@
 /* What the outside sees of a run, and whether one such outcome may take the place of another. */
 import type { LlvmType } from '../ir/types.js';
 import { toNumber } from './floats.js';
+import type { Halt } from './halt.js';
 import type { Event } from './machine.js';
 import type { Byte } from './memory.js';
-import { memberTypes, Pointer, widthOf, type Datum, type Halt } from './values.js';
+import { lanesIn, memberTypes, Pointer, widthOf, type Datum } from './values.js';
 
 /** The end state of some memory that outlives the run. */
 export interface Region {
@@ -19,7 +20,7 @@ export interface Outcome {
   /** One for each call of the function. */
   readonly results: readonly (Datum | undefined)[];
   readonly regions: ReadonlyMap<string, Region>;
-  readonly steps: number;
+  readonly instructionCount: number;
   readonly hasStoredPoison: boolean;
 }
 
@@ -28,7 +29,7 @@ export interface Difference {
   readonly before: string;
   readonly after: string;
   /** Whether the output has poison or undefined behaviour there, and not just another value. */
-  readonly isUndefined: boolean;
+  readonly isUndefined?: boolean;
 }
 
 /** How many of a run's events must be matched. If it ends in undefined behaviour, those up to where it might have exited. */
@@ -36,47 +37,53 @@ export function bindingEvents({ halt, events }: Outcome): number {
   return halt === undefined ? events.length : events.findLastIndex((event) => event.mayBeLast) + 1;
 }
 
-/** Undefined if `after` refines `before`. With `countsStores`, it must not write memory that `before` left alone. */
+/** Undefined if `after` refines `before`. Unless `mayAddStores`, it must not write memory that `before` left alone. */
 export function differenceOf(
   before: Outcome,
   after: Outcome,
-  type: LlvmType,
-  countsStores: boolean,
+  { type, mayAddStores }: { type: LlvmType; mayAddStores: boolean },
 ): Difference | undefined {
-  const differ = (expected: string, actual: string): Difference => ({
-    before: expected,
-    after: actual,
-    isUndefined: /poison|^undefined behaviour/.test(actual),
-  });
   const count = before.halt ? bindingEvents(before) : Math.max(before.events.length, after.events.length);
   for (let index = 0; index < count; index++) {
     const expected = before.events.at(index);
     const actual = after.events.at(index);
     if (expected && actual && isSameEvent(expected, actual)) continue;
-    const shown = expected && actual ? firstDifference(expected.bytes, actual.bytes) : 0;
+    const at = expected && actual ? firstDifference(expected.bytes, actual.bytes) : 0;
     const show = (event: Event | undefined, outcome: Outcome): string =>
-      (event ? showEvent(event, shown) : showEnd(outcome, type)) + (index > 0 ? `, after ${index} other effects` : '');
-    return differ(show(expected, before), show(actual, after));
+      (event ? showEvent(event, at) : showEnd(outcome, type)) + (index > 0 ? `, after ${index} other effects` : '');
+    const isUndefined = actual ? showsPoison(actual, at) : endsUndefined(after);
+    return { before: show(expected, before), after: show(actual, after), isUndefined };
   }
   if (before.halt) return undefined;
-  if (
-    after.halt ||
-    !before.results.every((each, index) => each === undefined || refines(type, each, after.results[index]))
-  )
-    return differ(showEnd(before, type), showEnd(after, type));
+  const isRefined = (each: Datum | undefined, index: number): boolean =>
+    each === undefined || refines(type, each, after.results[index]);
+  if (after.halt || !before.results.every(isRefined))
+    return { before: showEnd(before, type), after: showEnd(after, type), isUndefined: endsUndefined(after) };
   for (const [name, expected] of before.regions) {
     const actual = after.regions.get(name);
-    if (actual === undefined) return differ(`has ${name}`, `has no ${name}`);
+    if (actual === undefined) return { before: `has ${name}`, after: `has no ${name}` };
     const at = firstDifference(expected.bytes, actual.bytes);
     const show = ({ bytes }: Region): string => `leaves ${showBytes(bytes, at)} of ${name}`;
-    if (at >= 0) return differ(show(expected), show(actual));
-    const extra = countsStores
-      ? actual.written.findIndex((isWritten, index) => isWritten && !expected.written[index])
-      : -1;
+    if (at >= 0) return { before: show(expected), after: show(actual), isUndefined: hasPoisonNear(actual.bytes, at) };
+    if (mayAddStores) continue;
+    const extra = actual.written.findIndex((isWritten, index) => isWritten && !expected.written[index]);
     if (extra >= 0)
-      return differ(`does not write byte ${extra} of ${name}`, 'writes it, which races with other threads');
+      return { before: `does not write byte ${extra} of ${name}`, after: 'writes it, which races with other threads' };
   }
   return undefined;
+}
+
+function endsUndefined({ halt, results }: Outcome): boolean {
+  return halt ? halt.kind === 'undefined-behaviour' : results.some((each) => lanesIn(each ?? []).includes('poison'));
+}
+
+function showsPoison({ kind, arguments: args, bytes }: Event, at: number): boolean {
+  if (lanesIn(args).includes('poison')) return true;
+  return kind === 'volatile' ? bytes.includes('poison') : at >= 0 && hasPoisonNear(bytes, at);
+}
+
+function hasPoisonNear(bytes: readonly Byte[], at: number): boolean {
+  return wordAround(bytes, at).includes('poison');
 }
 
 function isSameEvent(expected: Event, actual: Event): boolean {
@@ -98,11 +105,11 @@ export function refines(type: LlvmType, expected: Datum, actual: Datum | undefin
   if (expected === 'nan') return typeof actual === 'bigint' && Number.isNaN(toNumber(widthOf(type), actual));
   if (!(expected instanceof Pointer)) return expected === actual;
   // A stack slot has no address that the two runs share.
-  return actual instanceof Pointer && (Boolean(expected.object?.serial) || expected.address === actual.address);
+  return actual instanceof Pointer && (expected.isOnStack || expected.address === actual.address);
 }
 
 /** The index of the first byte that is not refined, or -1. */
-export function firstDifference(expected: readonly Byte[], actual: readonly Byte[]): number {
+function firstDifference(expected: readonly Byte[], actual: readonly Byte[]): number {
   return expected.findIndex((byte, index) => {
     if (byte === 'poison') return false;
     return byte === 'any' ? actual[index] === 'poison' : byte !== actual[index];
@@ -123,18 +130,23 @@ export function showDatum(type: LlvmType, datum: Datum): string {
   return Object.is(value, -0) ? '-0' : String(value);
 }
 
-const BYTES_SHOWN = 8;
+const WORD_BYTES = 8;
+const startOfWord = (at: number): number => at - (at % WORD_BYTES);
+
+function wordAround(bytes: readonly Byte[], at: number): Byte[] {
+  return bytes.slice(startOfWord(at), startOfWord(at) + WORD_BYTES);
+}
 
 function showBytes(bytes: readonly Byte[], at: number): string {
-  const start = at - (at % BYTES_SHOWN);
-  return `[${bytes.slice(start, start + BYTES_SHOWN).join(' ')}] at byte ${start}`;
+  return `[${wordAround(bytes, at).join(' ')}] at byte ${startOfWord(at)}`;
 }
 
 /** `at` is the byte of the event's memory to show, or -1. */
 function showEvent({ kind, name, types, arguments: args, bytes }: Event, at: number): string {
   const list = args.map((each, index) => showDatum(types[index], each)).join(', ');
   if (kind === 'volatile') return `makes a volatile ${name} of [${bytes.join(' ')}] at ${list}`;
-  return `calls @${name}(${list})${at >= 0 && bytes.length > 0 ? `, which finds ${showBytes(bytes, at)} of what it reads` : ''}`;
+  const finding = at >= 0 && bytes.length > 0 ? `, which finds ${showBytes(bytes, at)} of what it reads` : '';
+  return `calls @${name}(${list})${finding}`;
 }
 
 function showEnd({ halt, results }: Outcome, type: LlvmType): string {

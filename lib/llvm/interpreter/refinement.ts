@@ -1,15 +1,18 @@
 import type { Operation } from '../../ir/operation.js';
 import { PropertyFailure } from '../../pipeline/property-failure.js';
+import { findAttribute } from '../ir/function-attributes.js';
 import { findGlobal, isDiscardable, LlvmFunction } from '../ir/globals.js';
 import { typeOf } from '../ir/types.js';
 import { Code } from './code.js';
-import { allocateCallerMemory, CALLER_BYTES, CALLER_NAME, DEFAULT_STEP_LIMIT } from './interpret.js';
+import { Halt } from './halt.js';
+import { DEFAULT_STEP_LIMIT } from './interpret.js';
 import { Machine } from './machine.js';
 import type { Allocation } from './memory.js';
+import { noise } from './noise.js';
 import { bindingEvents, differenceOf, showDatum, type Outcome, type Region } from './outcome.js';
 import { ROUNDS, Trials } from './trials.js';
-import { Halt, type Choices, type Datum } from './values.js';
-import { BusyWorld, noise, Outside } from './world.js';
+import type { Choices, Datum } from './values.js';
+import { allocateCallerMemory, BusyWorld, CALLER_BYTES, CALLER_NAME, Outside } from './world.js';
 
 /** The input's run keeps every result that LLVM allows, so whatever a correct pass picks is among them. */
 export const EVERY_RESULT: Choices = { keepsAll: true, undef: 'poison', frozen: 'any', flipsZeros: false };
@@ -17,11 +20,14 @@ export const EVERY_RESULT: Choices = { keepsAll: true, undef: 'poison', frozen: 
 /** The output's run picks results that are allowed, and unlikely to be right by luck. */
 const AWKWARD_RESULT: Choices = { keepsAll: false, undef: 0x2a2a2a2a2a2a2a2an, frozen: 0x2bn, flipsZeros: true };
 
-/** Past this, an output is taken to loop for ever. Shrinking waits for each such run, so it follows the input's steps. */
-const patienceAfter = (steps: number): number => 10_000 + 50 * steps;
+/** Past this, an output is taken to loop for ever. Shrinking waits for each such run, so it follows the input's run. */
+const patienceAfter = ({ instructionCount }: Outcome): number => 10_000 + 50 * instructionCount;
 
-/** A function that has run out of steps once is likely to do so again, so later rounds give up this soon. */
-const STEPS_AFTER_A_RUNAWAY = 2000;
+/** A function that has hit the limit once is likely to do so again, so later rounds give up this soon. */
+const LIMIT_AFTER_A_RUNAWAY = 2000;
+
+const hasMeddled = (round: number): boolean => round % 3 === 1;
+const callsTwice = (round: number): boolean => round % 3 === 2;
 
 /** What each round finds in the caller's memory. */
 const CALLER_CONTENTS = Array.from({ length: ROUNDS }, (_, round) => noise(round, CALLER_BYTES));
@@ -86,7 +92,7 @@ export class Reference {
       let stepLimit = DEFAULT_STEP_LIMIT;
       for (let round = 0; round < ROUNDS; round++) {
         const outcome = this.run(this.before, target, round, EVERY_RESULT, stepLimit);
-        if (outcome.halt?.kind === 'step-limit') stepLimit = STEPS_AFTER_A_RUNAWAY;
+        if (outcome.halt?.kind === 'step-limit') stepLimit = LIMIT_AFTER_A_RUNAWAY;
         outcomes.push(outcome);
       }
       this.outcomes.set(target.op, outcomes);
@@ -97,13 +103,11 @@ export class Reference {
   private compare(after: Code, target: LlvmFunction, round: number, expected: Outcome, judgement: Judgement): void {
     if (expected.halt?.kind === 'unsupported') judgement.lacks.add(expected.halt.what);
     if (expected.halt?.kind === 'step-limit' || (expected.halt && bindingEvents(expected) === 0)) return;
-    const actual = this.run(after, target, round, AWKWARD_RESULT, patienceAfter(expected.steps));
+    const actual = this.run(after, target, round, AWKWARD_RESULT, patienceAfter(expected));
     if (actual.halt?.kind === 'unsupported') return void judgement.lacks.add(actual.halt.what);
 
-    const invitesStores = target.parameters.some((_, index) =>
-      /\b(writable|sret)\b/.test(target.parameterAttributes(index)),
-    );
-    const difference = differenceOf(expected, actual, target.returnType, !invitesStores);
+    const mayAddStores = target.parameters.some((_, index) => invitesStores(target.parameterAttributes(index)));
+    const difference = differenceOf(expected, actual, { type: target.returnType, mayAddStores });
     if (difference === undefined) {
       if (expected.halt === undefined) judgement.compared++;
       return;
@@ -131,24 +135,30 @@ export class Reference {
       const shared = allocateCallerMemory(machine, CALLER_CONTENTS[round]);
       args = this.trials.argumentsFor(target, round, machine, shared);
       results.push(machine.run(callee, args));
-      if (this.trials.hasHiddenState && round % 3 === 2) results.push(machine.run(callee, args));
+      if (this.trials.hasHiddenState && callsTwice(round)) results.push(machine.run(callee, args));
       if (target.parameters.some((each) => typeOf(each).kind === 'pointer')) regions.set(CALLER_NAME, regionOf(shared));
-      for (const { name, initializer } of this.outside.variables) {
-        const variable = findGlobal(code.module, name!);
-        if (variable) regions.set(`@${name}`, regionOf(globals.allocationOf(variable)));
+      for (const { op, name, initializer } of this.outside.variables) {
         // A declaration may go with its last use.
-        else if (initializer === undefined)
-          regions.set(`@${name}`, regionOf(globals.allocationOf(findGlobal(this.before.module, name!)!)));
+        const variable = findGlobal(code.module, name!) ?? (initializer ? undefined : op);
+        if (variable) regions.set(`@${name}`, regionOf(globals.allocationOf(variable)));
       }
     } catch (error) {
       if (!(error instanceof Halt)) throw error;
       halt = error;
     }
-    const { hasStoredPoison } = memory;
-    return { arguments: args, halt, events, results, regions, steps: machine.steps, hasStoredPoison };
+    const { instructionCount } = machine;
+    return {
+      arguments: args,
+      halt,
+      events,
+      results,
+      regions,
+      instructionCount,
+      hasStoredPoison: memory.hasStoredPoison,
+    };
   }
 }
 
-function hasMeddled(round: number): boolean {
-  return round % 3 === 1;
+function invitesStores(attributes: string): boolean {
+  return ['writable', 'sret'].some((name) => findAttribute(attributes, name) !== undefined);
 }

@@ -3,13 +3,13 @@ import type { Operation } from '../../ir/operation.js';
 import { integerOf } from '../ir/constants.js';
 import { findGlobal, GlobalVariable, isDiscardable, membersOf, type LlvmFunction } from '../ir/globals.js';
 import { typeOf, type LlvmType } from '../ir/types.js';
-import { toBits } from './floats.js';
+import { signBit, toBits } from './floats.js';
 import { checkType } from './instructions.js';
-import { CALLER_BYTES } from './interpret.js';
 import type { Machine } from './machine.js';
 import type { Allocation } from './memory.js';
-import { build, hash, laneOf, NULL, Pointer, widthOf, type Datum, type Lane } from './values.js';
-import { sharedVariables } from './world.js';
+import { hash } from './noise.js';
+import { build, laneOf, NULL, Pointer, widthOf, type Datum, type Lane } from './values.js';
+import { CALLER_BYTES, sharedVariables } from './world.js';
 
 export const ROUNDS = 32;
 
@@ -76,7 +76,7 @@ export class Trials {
     const pick = <T>(list: readonly T[]): T => list[(random >>> 8) % list.length];
     if (type.kind === 'float') return toBits(width, pick(FLOATS));
     if (type.kind === 'pointer') return NULL;
-    const least = -1n << BigInt(width - 1);
+    const least = signBit(width);
     const extremes = [least, ~least, least + 1n, ~least - 1n, -1n, least >> 1n, -(least >> 1n)];
     const lists = [SMALL, SMALL, MIDDLING, extremes, extremes, this.nearConstants];
     // Small numbers are the least likely to end in undefined behaviour.
@@ -88,17 +88,18 @@ export class Trials {
     const apart = (index % (CALLER_BYTES / FAR_APART)) * FAR_APART;
     const plan = POINTER_PLANS[round];
     const random = hash(round, index);
-    const isChosen = index === round >> 4 || random % 3 === 0;
+    const isEarly = round < ROUNDS / 2;
+    const isChosen = index === (isEarly ? 0 : 1) || random % 3 === 0;
     if (plan === 'null' && isChosen) return NULL;
-    if (plan === 'skewed') return at(apart + (round < 16 ? 4 : 8));
+    if (plan === 'skewed') return at(apart + (isEarly ? 4 : 8));
     // Little room is left, so that an access which is wider than before, or runs when it did not, is out of bounds.
-    if (plan === 'end' && index === round % 2) return at(CALLER_BYTES - (round < 16 ? 8 : 4));
+    if (plan === 'end' && index === round % 2) return at(CALLER_BYTES - (isEarly ? 8 : 4));
     if (this.claimsNoAliasing) return at(apart);
     if (plan === 'variable' && this.variables.length > 0) {
       // The first rounds of this kind aim every pointer at one variable, and the later ones only some.
       const turn = POINTER_PLANS.slice(0, round).filter((each) => each === plan).length;
       const variable = findGlobal(machine.code.module, this.variables[turn % this.variables.length]);
-      if (variable && (round < ROUNDS / 2 || index === (turn >> 1) % 2))
+      if (variable && (isEarly || index === (turn >> 1) % 2))
         return new Pointer(machine.globals.allocationOf(variable), 0n);
     }
     return at(typeof plan === 'number' ? MIDDLE + (index % 4) * plan : apart);

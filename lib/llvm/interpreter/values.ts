@@ -1,5 +1,4 @@
-/* The interpreter's values, and the ways in which a run stops early. */
-import type { Operation } from '../../ir/operation.js';
+/* The interpreter's values. */
 import { scalarOf, type LlvmType } from '../ir/types.js';
 import type { Loan } from './calls-in-progress.js';
 import type { Allocation } from './memory.js';
@@ -15,6 +14,10 @@ export class Pointer {
 
   get address(): bigint {
     return BigInt.asUintN(POINTER_WIDTH, (this.object?.address ?? 0n) + this.offset);
+  }
+
+  get isOnStack(): boolean {
+    return this.object !== undefined && this.object.serial > 0;
   }
 
   plus(bytes: bigint): Pointer {
@@ -49,28 +52,6 @@ export interface Choices {
   readonly frozen: 'any' | bigint | undefined;
   /** Whether a zero that is computed under `nsz` gets the other sign. */
   readonly flipsZeros: boolean;
-}
-
-/** It is thrown to end a run. Most runs of some programs end so, which is why it is no `Error` with a stack. */
-export class Halt {
-  constructor(
-    readonly kind: 'undefined-behaviour' | 'step-limit' | 'unsupported',
-    readonly op: Operation,
-    readonly what: string,
-  ) {}
-
-  get reason(): string {
-    return `${this.op}: ${this.what}`;
-  }
-}
-
-export function undefinedBehaviour(op: Operation, what: string): never {
-  throw new Halt('undefined-behaviour', op, what);
-}
-
-/** `what` is a noun, since the fuzzer lists these as what the interpreter lacked. */
-export function unsupported(op: Operation, what: string): never {
-  throw new Halt('unsupported', op, what);
 }
 
 /** The bits of a scalar, or of one lane of a vector. */
@@ -116,23 +97,8 @@ export function lanewise(type: LlvmType, operands: readonly Datum[], compute: (l
 }
 
 /** The result of an operation of which some operand is not one known value; undefined if all are. */
-export function unknownResult(lanes: readonly Lane[], mayGivePoison: boolean): 'poison' | 'any' | undefined {
+export function unknownResult(lanes: readonly Lane[], mayGivePoison = false): 'poison' | 'any' | undefined {
   if (lanes.includes('poison')) return 'poison';
   if (!lanes.includes('any')) return undefined;
   return mayGivePoison ? 'poison' : 'any';
-}
-
-/** Scrambles numbers into 32 bits, in the same way on every run. */
-export function hash(...parts: readonly (number | string)[]): number {
-  let state = 0x811c9dc5;
-  const add = (number: number): void => {
-    state = Math.imul(state ^ number, 0x9e3779b1);
-    state ^= state >>> 15;
-  };
-  for (const part of parts) {
-    if (typeof part === 'number') add(part);
-    else for (let index = 0; index < part.length; index++) add(part.charCodeAt(index));
-  }
-  add(parts.length);
-  return state >>> 0;
 }

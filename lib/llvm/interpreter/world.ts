@@ -14,20 +14,11 @@ import { typeOf } from '../ir/types.js';
 import { READ, WRITE, type Access } from './calls-in-progress.js';
 import type { Code, Signature } from './code.js';
 import { contractOf, effectsOf } from './contracts.js';
+import { undefinedBehaviour, unsupported } from './halt.js';
 import type { Machine } from './machine.js';
-import type { Byte } from './memory.js';
-import {
-  build,
-  hash,
-  laneOf,
-  lanesIn,
-  Pointer,
-  undefinedBehaviour,
-  unknownResult,
-  unsupported,
-  type Datum,
-  type Lane,
-} from './values.js';
+import type { Allocation, Byte } from './memory.js';
+import { hash, noise } from './noise.js';
+import { build, laneOf, lanesIn, Pointer, type Datum, type Lane } from './values.js';
 
 export interface World {
   /** The bytes that a variable starts with in place of its initializer, if any. The name has its `@`. */
@@ -41,24 +32,18 @@ export interface World {
 const C_LIBRARY =
   /^(_Z[nd][wla]|__cxa_|__\w+_chk$|(mem|str|stp|wcs)[a-z]+$|(bcmp|bcopy|bzero|free|l*abs|ato[ilf]l?|ffsl*|is(digit|ascii)|toascii|f?put[sc]|putchar|fwrite|\w*printf|\w*alloc|(sqrt|pow|exp2?|log(2|10)?|a?(sin|cos|tan)h?|fabs|floor|ceil|round|trunc|fm(in|ax|od)|ldexp)[fl]?)$)/;
 
+/** The size of the memory that pointer arguments point into. It is aligned to that, too. */
+export const CALLER_BYTES = 256;
+export const CALLER_NAME = 'memory';
+
 /** How many bytes an outside function touches behind a pointer, and at most in a variable. */
 const BYTES_BEHIND_POINTER = 4;
 const BYTES_OF_VARIABLE = 64;
 const MAX_VARIABLES = 8;
 
-/** Words that matter as integers, as halves of wider ones, or as floats. */
-const EDGE_WORDS = [0, 0, 1, 2, 5, -1, -1, 0x80000000, 0x7fffffff, 0x7fc00000, 0x3f800000, 0x7f800000, 0x80, 0xff];
-
-/** Bytes that follow from the seed. Every other word or so is an edge case. */
-export function noise(seed: number, size: number): number[] {
-  const bytes: number[] = [];
-  while (bytes.length < size) {
-    const random = hash(seed, bytes.length);
-    const word = EDGE_WORDS[random % (2 * EDGE_WORDS.length)] ?? random;
-    bytes.push(word & 0xff, (word >> 8) & 0xff, (word >> 16) & 0xff, word >>> 24);
-  }
-  bytes.length = size;
-  return bytes;
+/** Makes the memory that pointer arguments point into. */
+export function allocateCallerMemory(machine: Machine, bytes: readonly number[]): Allocation {
+  return machine.memory.allocate(machine.code.module, CALLER_BYTES, CALLER_BYTES, CALLER_NAME, bytes);
 }
 
 /** The variables that other modules can read and write. */
@@ -74,6 +59,8 @@ function checkCallable({ op }: Call, callee: LlvmFunction): void {
   if (callee.hasAttribute('noreturn')) unsupported(op, 'calls that do not return');
 }
 
+const isUnknown = (value: Datum | Byte): boolean => value === 'poison' || value === 'any' || value === 'nan';
+
 function resultOf(callee: LlvmFunction, bits: Lane): Datum | undefined {
   return callee.returnType.kind === 'void' ? undefined : build(callee.returnType, (scalar) => laneOf(scalar, bits));
 }
@@ -85,18 +72,15 @@ export const QUIET_WORLD: World = {
   call(machine, call, callee, args) {
     checkCallable(call, callee);
     const types = call.arguments.map(typeOf);
+    const name = callee.name ?? '';
     if (call.memoryEffect === 'write')
-      machine.events.push({
-        kind: 'call',
-        name: callee.name ?? '',
-        types,
-        arguments: args,
-        bytes: [],
-        mayBeLast: false,
-      });
+      machine.events.push({ kind: 'call', name, types, arguments: args, bytes: [], mayBeLast: false });
     return resultOf(callee, 0n);
   },
 };
+
+/** Some memory that an outside function touches. */
+type Place = { readonly pointer: Pointer; readonly size: number; readonly access: Access };
 
 /** How an outside function behaves. */
 type Behaviour = Pick<Signature, 'effects' | 'parameters' | 'willReturn'>;
@@ -160,15 +144,13 @@ export class BusyWorld implements World {
     const { memory } = machine;
     const name = callee.name ?? '';
     const behaviour = this.outside.behaviourOf(call, callee);
-    if (
-      behaviour.effects.arguments &&
-      args.some((each, at) => typeof each === 'string' && typeOf(op.operand(at)).kind === 'pointer')
-    )
+    const passesPoison = args.some((each, at) => isUnknown(each) && typeOf(op.operand(at)).kind === 'pointer');
+    if (behaviour.effects.arguments && passesPoison)
       undefinedBehaviour(op, 'it passes a poison pointer to a function that may use it');
     const places = this.placesFor(machine, behaviour, args);
     const bytes: Byte[] = [];
     for (const { pointer, size, access } of places)
-      if (access & READ) bytes.push(...memory.toBytes(memory.read(op, pointer, size, 1, READ)));
+      if (access & READ) bytes.push(...memory.toBytes(memory.read(op, pointer, size, 1)));
 
     // A function that keeps no state of its own is no event, and what it does follows from what it reads.
     let seed: number | 'poison';
@@ -181,8 +163,8 @@ export class BusyWorld implements World {
       seed = hash(this.seed, this.callCount);
     } else {
       const inputs = [...args.flatMap(lanesIn).filter((lane) => !(lane instanceof Pointer)), ...bytes];
-      const isUnknown = inputs.includes('nan') || unknownResult(inputs as Lane[], true) !== undefined;
-      seed = isUnknown ? 'poison' : hash(name, inputs.join(), behaviour.effects.hidden ? this.callCount : 0);
+      const hiddenState = behaviour.effects.hidden ? this.callCount : 0;
+      seed = inputs.some(isUnknown) ? 'poison' : hash(name, inputs.join(), hiddenState);
     }
     for (const { pointer, size, access } of places) {
       if (!(access & WRITE) || pointer.object!.isConstant) continue;
@@ -197,12 +179,8 @@ export class BusyWorld implements World {
   }
 
   /** The memory that a call touches. */
-  private placesFor(
-    { code, globals }: Machine,
-    { effects, parameters }: Behaviour,
-    args: readonly Datum[],
-  ): { pointer: Pointer; size: number; access: Access }[] {
-    const places: ReturnType<BusyWorld['placesFor']> = [];
+  private placesFor({ code, globals }: Machine, { effects, parameters }: Behaviour, args: readonly Datum[]): Place[] {
+    const places: Place[] = [];
     const add = (pointer: Datum | undefined, access: Access, size = BYTES_BEHIND_POINTER): void => {
       if (pointer instanceof Pointer && pointer.object?.state === 'live' && pointer.reaches(size))
         places.push({ pointer, size, access });
