@@ -17,6 +17,7 @@ export interface Edit {
 }
 
 type Picks = readonly [number, number, number];
+type Removable = Operation | Block | Argument;
 
 /**
  * What an `Edit` does.
@@ -34,7 +35,7 @@ function pick<T>(items: readonly T[], index: number): T {
 
 /** The first item that passes, going round from `index`. In a large function, that is far less work than a filter. */
 function pickWhere<T>(items: readonly T[], index: number, test: (item: T) => boolean): T {
-  for (let step = 0; step < items.length; step++) if (test(pick(items, index + step))) return pick(items, index + step);
+  for (let at = index; at < index + items.length; at++) if (test(pick(items, at))) return pick(items, at);
   throw NOTHING;
 }
 
@@ -44,14 +45,10 @@ class Choices {
 
   constructor(
     readonly root: Operation,
-    readonly detached: (Operation | Block | Argument)[],
+    readonly detached: Removable[],
     readonly picks: Picks,
   ) {
     this.all = operationsIn(blocksOf(root));
-  }
-
-  get op(): Operation {
-    return pick(this.all, this.picks[0]);
   }
 
   /** The picked operation among those that pass a test. */
@@ -59,18 +56,10 @@ class Choices {
     return pickWhere(this.all, this.picks[0], test);
   }
 
-  get block(): Block {
-    return this.where((op) => !op.block!.holdsGlobals).block!;
-  }
-
   get argument(): Argument {
-    return pick(
-      [this.root, ...this.all]
-        .filter((op) => op.regions.length > 0)
-        .flatMap(blocksOf)
-        .flatMap((block) => block.arguments),
-      this.picks[0],
-    );
+    const blocks = [this.root, ...this.all].filter((op) => op.regions.length > 0).flatMap(blocksOf);
+    const candidates = blocks.flatMap((block) => block.arguments);
+    return pick(candidates, this.picks[0]);
   }
 
   get usedValue(): Value {
@@ -79,9 +68,8 @@ class Choices {
 
   near(block: Block | null): Operation[] {
     const region = block?.region;
-    return !region || (region.parent === this.root && this.root.regions.length === 1)
-      ? this.all
-      : operationsIn(region.blocks);
+    const spansRoot = region?.parent === this.root && this.root.regions.length === 1;
+    return !region || spansRoot ? this.all : operationsIn(region.blocks);
   }
 
   otherOperation(block: Block | null): Operation {
@@ -108,16 +96,12 @@ class Choices {
   }
 
   /** Something that an earlier edit removed. A revert may have put it back since, which makes the handle stale. */
-  removed<Kind extends 'operation' | 'block' | 'argument'>(
-    kind: Kind,
-  ): Extract<Operation | Block | Argument, { kind: Kind }> {
-    return pick(
-      this.detached.filter((each) => each.kind === kind),
-      this.picks[2],
-    ) as Extract<Operation | Block | Argument, { kind: Kind }>;
+  removed<Kind extends Removable['kind']>(kind: Kind): Extract<Removable, { kind: Kind }> {
+    const candidates = this.detached.filter((each) => each.kind === kind);
+    return pick(candidates, this.picks[2]) as Extract<Removable, { kind: Kind }>;
   }
 
-  remove(node: Operation | Block | Argument): void {
+  remove(node: Removable): void {
     this.detached.push(node);
     node.remove();
   }
@@ -137,18 +121,19 @@ const isVariable = (value: Value): boolean => value.kind !== 'constant';
 const hasOperands = (op: Operation): boolean => op.operandCount > 0;
 const hasSuccessors = (op: Operation): boolean => op.successorCount > 0;
 const hasResult = (op: Operation): boolean => op.resultCount > 0;
-const withOperation =
-  (test: (op: Operation) => boolean, edit: (op: Operation, choices: Choices) => void) =>
-  (choices: Choices): void =>
-    edit(choices.where(test), choices);
-const anyOperation =
-  (edit: (op: Operation, choices: Choices) => void) =>
-  (choices: Choices): void =>
-    edit(choices.op, choices);
-const anyBlock =
-  (edit: (block: Block, choices: Choices) => void) =>
-  (choices: Choices): void =>
-    edit(choices.block, choices);
+
+type Editor = (choices: Choices) => void;
+type EditorOf<Node> = (node: Node, choices: Choices) => void;
+
+function withOperation(test: (op: Operation) => boolean, edit: EditorOf<Operation>): Editor {
+  return (choices) => edit(choices.where(test), choices);
+}
+
+const anyOperation = (edit: EditorOf<Operation>): Editor => withOperation(() => true, edit);
+
+function anyBlock(edit: EditorOf<Block>): Editor {
+  return (choices) => edit(choices.where((op) => !op.block!.holdsGlobals).block!, choices);
+}
 
 /** Edits shrink towards the top of this table. */
 const EDITS = {
@@ -279,7 +264,7 @@ export function applyEdits(root: Operation, script: readonly Edit[], options: Ed
 
 /** Makes edits one at a time, and throws the `EditError` of one that is refused. It remembers what it has removed. */
 export function editor(root: Operation): (edit: Edit) => void {
-  const detached: (Operation | Block | Argument)[] = [];
+  const detached: Removable[] = [];
   return ({ kind, picks }) => {
     try {
       EDITS[kind](new Choices(root, detached, picks));

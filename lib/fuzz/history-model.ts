@@ -32,7 +32,7 @@ interface ModelStep {
 
 interface ModelCheckpoint {
   readonly state: Snapshot;
-  readonly editCount: number;
+  readonly changeCount: number;
   readonly real: Checkpoint;
 }
 
@@ -44,8 +44,8 @@ export class HistoryModel<Edit> {
   private current: ModelStep;
   private state: Snapshot;
   /** How many changes stand since the current step. */
-  private editCount = 0;
-  /** What three listeners heard, as `[listener, change]`. */
+  private changeCount = 0;
+  /** What each listener heard, as `[listener, change]`. */
   private heard: (readonly [number, Change])[] = [];
   private readonly subscriptions;
 
@@ -71,7 +71,7 @@ export class HistoryModel<Edit> {
   /** Reverts what is open, undoes all steps, checks the state against the first, and ends the tracker. */
   dispose(): void {
     try {
-      if (this.depth > 0) this.revert(this.depth - 1, false);
+      if (this.depth > 0) this.revert(this.depth - 1);
       this.goTo(0);
     } finally {
       for (const subscription of this.subscriptions) subscription.unsubscribe();
@@ -91,14 +91,14 @@ export class HistoryModel<Edit> {
     const count = this.takeEvents('edit');
     if (isRefused && count > 0) throw new PropertyFailure(`a refused edit emitted ${count} changes`);
     if (count === 0) return this.expect(this.state, 'an edit with no event changed something');
-    this.editCount += count;
+    this.changeCount += count;
     this.state = this.subject.snapshot();
   }
 
   /** @internal */
   checkpoint(): void {
     this.closeStep();
-    this.open.push({ state: this.state, editCount: this.editCount, real: this.tracker.checkpoint('model') });
+    this.open.push({ state: this.state, changeCount: this.changeCount, real: this.tracker.checkpoint('model') });
   }
 
   /** @internal `outward` counts from the innermost checkpoint. */
@@ -109,17 +109,22 @@ export class HistoryModel<Edit> {
   }
 
   /** @internal */
-  revert(outward: number, applyAgain: boolean): void {
-    const { state: edited, editCount: laterCount } = this;
-    const { real, state, editCount } = this.settle(outward);
+  revert(outward: number): void {
+    const { real, state, changeCount } = this.settle(outward);
     real.revert();
-    if (this.takeEvents('revert') !== laterCount - editCount)
+    if (this.takeEvents('revert') !== this.changeCount - changeCount)
       throw new PropertyFailure('a revert did not emit one change for each edit');
-    this.editCount = editCount;
+    this.changeCount = changeCount;
     this.expect(state, 'the revert is not exact');
-    if (!applyAgain) return;
+  }
+
+  /** @internal */
+  revertAndApply(): void {
+    const edited = this.state;
+    const { real } = this.open.at(-1)!;
+    this.revert(0);
     this.tracker.apply(real.changes);
-    this.editCount += this.takeEvents('edit');
+    this.changeCount += this.takeEvents('edit');
     // Uses inside constants are made anew, so only the text has to be the same.
     this.state = this.subject.snapshot();
     assertSame({ ...edited, items: [] }, { ...this.state, items: [] }, 'applying reverted changes gave something else');
@@ -151,7 +156,7 @@ export class HistoryModel<Edit> {
   }
 
   private closeStep(): void {
-    if (this.depth > 0 || this.editCount === 0) return;
+    if (this.depth > 0 || this.changeCount === 0) return;
     this.current = this.current.redo = {
       state: this.state,
       parent: this.current,
@@ -159,7 +164,7 @@ export class HistoryModel<Edit> {
       redo: null,
     };
     this.steps.push(this.current);
-    this.editCount = 0;
+    this.changeCount = 0;
   }
 
   private expect(state: Snapshot, what: string): void {
@@ -170,16 +175,20 @@ export class HistoryModel<Edit> {
   /** Checks that each change reached `before$` and then both subscribers in order, and returns how many there were. */
   private takeEvents(...origins: Change['origin'][]): number {
     const { heard } = this;
+    const listeners = this.subscriptions.length;
     this.heard = [];
     const isOrdered = heard.every(
-      ([listener, change], at) => listener === at % 3 && change === heard[at - listener][1],
+      ([listener, change], at) => listener === at % listeners && change === heard[at - listener][1],
     );
-    if (!isOrdered || heard.length % 3 !== 0) throw new PropertyFailure('changes were not delivered in order');
+    if (!isOrdered || heard.length % listeners !== 0) throw new PropertyFailure('changes were not delivered in order');
     if (!heard.every(([, change]) => origins.includes(change.origin)))
       throw new PropertyFailure('a change has the wrong origin');
-    return heard.length / 3;
+    return heard.length / listeners;
   }
 }
+
+/** An edit is drawn this many times as often as each other kind of command. */
+const EDIT_WEIGHT = 7;
 
 /** Edits, nested checkpoints, accepts, reverts, undos, redos and jumps, as commands that shrink and replay. */
 export function historyCommands<Edit>(
@@ -192,11 +201,8 @@ export function historyCommands<Edit>(
   checkOptions('historyCommands()', options, ['maxCommands']);
   const { maxCommands = 40 } = options;
   type Model = HistoryModel<Edit>;
-  const command = (
-    text: string,
-    check: (model: Readonly<Model>) => boolean,
-    run: (model: Model) => void,
-  ): HistoryCommand<Edit> => ({
+  type Command = HistoryCommand<Edit>;
+  const command = (text: string, check: Command['check'], run: Command['run']): Command => ({
     check,
     run,
     toString: () => text,
@@ -207,11 +213,11 @@ export function historyCommands<Edit>(
   const editing = edits.map((edit) => command(`edit(${fc.stringify(edit)})`, always, (model) => model.edit(edit)));
   return fc.commands(
     [
-      ...Array.from({ length: 7 }, () => editing),
+      ...Array.from({ length: EDIT_WEIGHT }, () => editing),
       fc.constant(command('checkpoint', always, (model) => model.checkpoint())),
       fc.nat(2).map((outward) => command(`accept(${outward})`, inside, (model) => model.accept(outward))),
-      fc.nat(2).map((outward) => command(`revert(${outward})`, inside, (model) => model.revert(outward, false))),
-      fc.constant(command('revertAndApply', inside, (model) => model.revert(0, true))),
+      fc.nat(2).map((outward) => command(`revert(${outward})`, inside, (model) => model.revert(outward))),
+      fc.constant(command('revertAndApply', inside, (model) => model.revertAndApply())),
       fc
         .constantFrom('undo', 'redo')
         .map((direction) => command(direction, outside, (model) => model.travel(direction))),

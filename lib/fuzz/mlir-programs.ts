@@ -3,29 +3,26 @@ import { checkOptions } from '../core/options.js';
 
 interface Recipe {
   readonly name: string;
+  /** How far back each operand lies among the values in reach. */
   readonly picks: readonly [number, number];
   readonly regions: readonly (readonly Recipe[])[];
 }
 
+const FLAT_NAMES = ['arith.addi', 'arith.muli', 'arith.constant', 'arith.mului_extended', 'sample.effect', 'cf.br'];
+const MAX_DEPTH = 2;
+const MAX_NESTED_LENGTH = 3;
+
+const FUNCTION_HEAD = `"func.func"() <{function_type = (i32, i32, i32, i1) -> i32, sym_name = "f"}> ({
+^bb0(%a: i32, %b: i32, %step: i32, %flag: i1):`;
+
 function recipes(maxLength: number, depth: number): fc.Arbitrary<Recipe[]> {
   const picks = fc.tuple(fc.nat(5), fc.nat(5));
-  const flat = fc.record({
-    name: fc.constantFrom(
-      'arith.addi',
-      'arith.muli',
-      'arith.constant',
-      'arith.mului_extended',
-      'sample.effect',
-      'cf.br',
-    ),
-    picks,
-    regions: fc.constant([]),
-  });
+  const flat = fc.record({ name: fc.constantFrom(...FLAT_NAMES), picks, regions: fc.constant([]) });
   if (depth === 0) return fc.array(flat, { maxLength });
   const nested = fc.record({
     name: fc.constantFrom('scf.if', 'scf.for'),
     picks,
-    regions: fc.tuple(recipes(3, depth - 1), recipes(3, depth - 1)),
+    regions: fc.tuple(recipes(MAX_NESTED_LENGTH, depth - 1), recipes(MAX_NESTED_LENGTH, depth - 1)),
   });
   return fc.array(
     fc.oneof({ withCrossShrink: true }, { arbitrary: flat, weight: 4 }, { arbitrary: nested, weight: 1 }),
@@ -42,41 +39,48 @@ export function mlirModule(
 ): fc.Arbitrary<string> {
   checkOptions('mlirModule()', options, ['maxOperations']);
   const { maxOperations = 12 } = options;
-  return recipes(maxOperations, 2).map((body) => {
-    let count = 0;
-    const fresh = (): string => `%v${count++}`;
+  return recipes(maxOperations, MAX_DEPTH).map(writeFunction);
+}
 
-    const block = (list: readonly Recipe[], outer: readonly string[], terminator: string, indent: string): string => {
-      const scope = [...outer];
-      const lines = list.map(({ name, picks, regions }) => {
-        const [left, right] = picks.map((back) => scope.at(-1 - (back % scope.length))!);
-        const [result, second, third] = [fresh(), fresh(), fresh()];
-        const inner = (index: number, ...added: string[]): string =>
-          `${block(regions[index], [...scope, ...added], 'scf.yield', `${indent}  `)}${indent}}`;
-        // The regions of scf have one block each.
-        const texts: Record<string, (() => string) | false> = {
-          'arith.constant': () => `${result} = "${name}"() <{value = ${picks[0]} : i32}> : () -> i32`,
-          'arith.mului_extended': () =>
-            `${second}, ${result} = "${name}"(${left}, ${right}) : (i32, i32) -> (i32, i32)`,
-          'cf.br':
-            terminator !== 'scf.yield' &&
-            (() => `"${name}"(${left})[^b${count}] : (i32) -> ()\n^b${count}(${result}: i32):`),
-          'scf.if': () => `${result} = "${name}"(%flag) ({\n${inner(0)}, {\n${inner(1)}) : (i1) -> i32`,
-          'scf.for': () =>
-            `${result} = "${name}"(%a, %b, %step, ${left}) ({\n${indent}^bb0(${second}: i32, ${third}: i32):\n${inner(0, second, third)}) : (i32, i32, i32, i32) -> i32`,
-        };
-        const text = (
-          texts[name] ||
-          (() => `${result} = "${name.replace('cf.br', 'arith.xori')}"(${left}, ${right}) : (i32, i32) -> i32`)
-        )();
-        scope.push(result);
-        return `${indent}${text}\n`;
-      });
-      return `${lines.join('')}${indent}"${terminator}"(${scope.at(-1)}) : (i32) -> ()\n`;
-    };
+function writeFunction(body: readonly Recipe[]): string {
+  let count = 0;
+  const fresh = (): string => `%v${count++}`;
 
-    const head =
-      '"func.func"() <{function_type = (i32, i32, i32, i1) -> i32, sym_name = "f"}> ({\n^bb0(%a: i32, %b: i32, %step: i32, %flag: i1):';
-    return `${head}\n${block(body, ['%b', '%a'], 'func.return', '  ')}}) : () -> ()\n`;
-  });
+  function block(list: readonly Recipe[], outer: readonly string[], terminator: string, indent: string): string {
+    const scope = [...outer];
+    let text = '';
+    for (const recipe of list) {
+      // The regions of scf have one block each.
+      const name = recipe.name === 'cf.br' && terminator === 'scf.yield' ? 'arith.xori' : recipe.name;
+      const result = fresh();
+      text += `${indent}${operation({ ...recipe, name }, result, scope, indent)}\n`;
+      scope.push(result);
+    }
+    return `${text}${indent}"${terminator}"(${scope.at(-1)}) : (i32) -> ()\n`;
+  }
+
+  function operation({ name, picks, regions }: Recipe, result: string, scope: string[], indent: string): string {
+    const [left, right] = picks.map((back) => scope.at(-1 - (back % scope.length))!);
+    const [second, third] = [fresh(), fresh()];
+    const region = (index: number, ...added: string[]): string =>
+      `${block(regions[index], [...scope, ...added], 'scf.yield', `${indent}  `)}${indent}}`;
+    switch (name) {
+      case 'arith.constant':
+        return `${result} = "${name}"() <{value = ${picks[0]} : i32}> : () -> i32`;
+      case 'arith.mului_extended':
+        return `${second}, ${result} = "${name}"(${left}, ${right}) : (i32, i32) -> (i32, i32)`;
+      case 'cf.br':
+        return `"${name}"(${left})[^b${count}] : (i32) -> ()\n^b${count}(${result}: i32):`;
+      case 'scf.if':
+        return `${result} = "${name}"(%flag) ({\n${region(0)}, {\n${region(1)}) : (i1) -> i32`;
+      case 'scf.for': {
+        const loop = `{\n${indent}^bb0(${second}: i32, ${third}: i32):\n${region(0, second, third)}`;
+        return `${result} = "${name}"(%a, %b, %step, ${left}) (${loop}) : (i32, i32, i32, i32) -> i32`;
+      }
+      default:
+        return `${result} = "${name}"(${left}, ${right}) : (i32, i32) -> i32`;
+    }
+  }
+
+  return `${FUNCTION_HEAD}\n${block(body, ['%b', '%a'], 'func.return', '  ')}}) : () -> ()\n`;
 }

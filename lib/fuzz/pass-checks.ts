@@ -22,7 +22,7 @@ export interface PassUnderTest<Input, Root, Unit> {
 }
 
 /** Throws if a property does not hold of the input. */
-export type Check<Input> = (input: Input) => Work<void>;
+export type Check<Input> = (input: Input) => Work<unknown>;
 
 /** `runPipeline`, or `runPipelineAsync`. */
 export type Runner = <Root, Unit>(
@@ -41,9 +41,9 @@ export class PassChecks<Input, Root, Unit> {
   /** The checks one by one. Each loads the input for itself. */
   each(): Record<CheckName, Check<Input>> {
     return {
-      outputVerifies: (input) => this.outputVerifies(input),
+      outputVerifies: (input) => this.run(this.test.load(input)),
       revertIsExact: (input) => this.revertIsExact(input),
-      redoIsExact: (input) => this.redoIsExact(input),
+      redoIsExact: (input) => this.runAndRedo(this.test.load(input)),
       isDeterministic: (input) => this.isDeterministic(input),
       leavesNoTrace: (input) => this.leavesNoTrace(input),
     };
@@ -65,19 +65,11 @@ export class PassChecks<Input, Root, Unit> {
     return { before: reverted.root, after: kept.root };
   }
 
-  private *outputVerifies(input: Input): Work<void> {
-    yield* this.run(this.test.load(input));
-  }
-
   private *revertIsExact(input: Input): Work<void> {
     const program = this.test.load(input);
     const before = this.snapshot(program);
     yield* this.runAndRevert(program);
     assertSame(before, this.snapshot(program), 'the revert is not exact');
-  }
-
-  private *redoIsExact(input: Input): Work<void> {
-    yield* this.runAndRedo(this.test.load(input));
   }
 
   private *isDeterministic(input: Input): Work<void> {

@@ -44,7 +44,7 @@ export type AsyncProperties<Input, Properties> = {
 /** The properties of a pass or a pipeline on any tracked IR. */
 export function passProperties<Input, Root, Unit>(test: PassUnderTest<Input, Root, Unit>): PassProperties<Input> {
   checkOptions('passProperties()', test, ['inputs', 'load', 'pipeline', 'snapshot']);
-  return asProperties(test.inputs, new PassChecks(test, runAtOnce).each());
+  return asProperties(atOnce, test.inputs, new PassChecks(test, runAtOnce).each());
 }
 
 /** `passProperties`, for passes that return promises. */
@@ -52,7 +52,7 @@ export function passPropertiesAsync<Input, Root, Unit>(
   test: PassUnderTest<Input, Root, Unit>,
 ): AsyncProperties<Input, PassProperties<Input>> {
   checkOptions('passPropertiesAsync()', test, ['inputs', 'load', 'pipeline', 'snapshot']);
-  return asAsyncProperties(test.inputs, new PassChecks(test, runPipelineAsync).each());
+  return asProperties(waiting, test.inputs, new PassChecks(test, runPipelineAsync).each());
 }
 
 /** The properties of a pass or a pipeline on LLVM IR, by default over `llvmModule()`. */
@@ -65,10 +65,10 @@ export function llvmPassProperties(
 ): LlvmPassProperties {
   checkOptions('llvmPassProperties()', options, ['inputs', 'cost', 'passes']);
   const { inputs = llvmModule(), ...programOptions } = options;
-  return asProperties(inputs, llvmChecks(pipeline, programOptions, runAtOnce));
+  return asProperties(atOnce, inputs, llvmChecks(pipeline, programOptions, runAtOnce));
 }
 
-/** `llvmPassProperties`, for passes that return promises, such as the steps that run LLVM's own. */
+/** `llvmPassProperties`, for passes that return promises, such as those that run LLVM's own tools. */
 export function llvmPassPropertiesAsync(
   pipeline: Pipeline<Operation, Operation> | string,
   options: ProgramOptions & {
@@ -78,7 +78,7 @@ export function llvmPassPropertiesAsync(
 ): AsyncProperties<string, LlvmPassProperties> {
   checkOptions('llvmPassPropertiesAsync()', options, ['inputs', 'cost', 'passes']);
   const { inputs = llvmModule(), ...programOptions } = options;
-  return asAsyncProperties(inputs, llvmChecks(pipeline, programOptions, runPipelineAsync));
+  return asProperties(waiting, inputs, llvmChecks(pipeline, programOptions, runPipelineAsync));
 }
 
 function llvmChecks(
@@ -112,20 +112,6 @@ const runAtOnce: Runner = (program, pipeline) => {
   }
 };
 
-function asProperties<Input, Name extends string>(
-  inputs: fc.Arbitrary<Input>,
-  checks: Record<Name, Check<Input>>,
-): Record<Name, PropertyOf<Input>> {
-  return mapChecks(checks, (check) => fc.property(inputs, (input) => finishNow(check(input), NEEDS_ASYNC)));
-}
-
-function asAsyncProperties<Input, Name extends string>(
-  inputs: fc.Arbitrary<Input>,
-  checks: Record<Name, Check<Input>>,
-): Record<Name, PropertyOf<Input>> {
-  return mapChecks(checks, (check) => asyncProperty(inputs, (input) => finishLater(check(input))));
-}
-
 /** @internal In fast-check 5 every property may wait, so it need not have a second kind. */
 export function asyncProperty<Input>(
   inputs: fc.Arbitrary<Input>,
@@ -137,10 +123,17 @@ export function asyncProperty<Input>(
   return create(inputs, check);
 }
 
-function mapChecks<Input, Name extends string, Property>(
+/** How a check becomes a property: one that runs at once, or one that may wait. */
+type Form = <Input>(inputs: fc.Arbitrary<Input>, check: Check<Input>) => PropertyOf<Input>;
+
+const atOnce: Form = (inputs, check) => fc.property(inputs, (input) => void finishNow(check(input), NEEDS_ASYNC));
+const waiting: Form = (inputs, check) => asyncProperty(inputs, async (input) => void (await finishLater(check(input))));
+
+function asProperties<Input, Name extends string>(
+  form: Form,
+  inputs: fc.Arbitrary<Input>,
   checks: Record<Name, Check<Input>>,
-  convert: (check: Check<Input>) => Property,
-): Record<Name, Property> {
-  const entries = Object.entries<Check<Input>>(checks).map(([name, check]) => [name, convert(check)]);
-  return Object.fromEntries(entries) as Record<Name, Property>;
+): Record<Name, PropertyOf<Input>> {
+  const entries = Object.entries<Check<Input>>(checks).map(([name, check]) => [name, form(inputs, check)]);
+  return Object.fromEntries(entries) as Record<Name, PropertyOf<Input>>;
 }

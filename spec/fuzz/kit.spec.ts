@@ -35,16 +35,24 @@ describe('the fuzzing kit', () => {
     expect(kinds.filter((kind) => kind === 'returned').length).to.be.above(120);
   });
 
-  it('makes every kind of change with its edits, and can keep a module valid', async () => {
+  const scripts = () => fc.sample(fuzz.editScript({ maxLength: 40 }), { seed, numRuns: 150 });
+
+  it('makes every kind of change with its edits', async () => {
     const kinds = new Set();
-    for (const script of await fc.sample(fuzz.editScript({ maxLength: 40 }), { seed, numRuns: 150 })) {
-      const [free, valid] = [load(), load()];
-      fuzz.applyEdits(free.module, script);
-      fuzz.applyEdits(valid.module, script, { keepValid: llvm.verify });
-      expect(valid.problems()).to.eql([]);
-      for (const { kind, target } of free.events) kinds.add(`${kind} ${target}`);
+    for (const script of await scripts()) {
+      const { module, events } = load();
+      fuzz.applyEdits(module, script);
+      for (const { kind, target } of events) kinds.add(`${kind} ${target}`);
     }
     expect(kinds.size).to.equal(20);
+  });
+
+  it('can keep a module valid under its edits', async () => {
+    for (const script of await scripts()) {
+      const ir = load();
+      fuzz.applyEdits(ir.module, script, { keepValid: llvm.verify });
+      expect(ir.problems()).to.eql([]);
+    }
   });
 
   for (const [name, property] of Object.entries(fuzz.llvmPassProperties(`${FULL},${LOOPS}`))) {
@@ -52,14 +60,13 @@ describe('the fuzzing kit', () => {
       await fc.assert(property, { seed, numRuns: name === 'preservesMeaning' ? 60 : 15 }));
   }
 
-  it('finds that the passes for MLIR hold', async () => {
-    const properties = fuzz.passProperties({
-      inputs: fuzz.mlirModule(),
-      load: (text) => mlir.asProgram(mlir.parse(text)),
-      pipeline: 'early-cse,dce',
-    });
-    for (const property of Object.values(properties)) await fc.assert(property, { seed, numRuns: 40 });
+  const mlirProperties = fuzz.passProperties({
+    inputs: fuzz.mlirModule(),
+    load: (text) => mlir.asProgram(mlir.parse(text)),
+    pipeline: 'early-cse,dce',
   });
+  for (const [name, property] of Object.entries(mlirProperties))
+    it(`finds that the passes for MLIR hold: ${name}`, async () => await fc.assert(property, { seed, numRuns: 40 }));
 });
 
 describe('planted faults', () => {
@@ -137,16 +144,10 @@ describe('planted faults', () => {
         commands,
       );
     });
-    expect(
-      editsIn(
-        await withPatch(
-          CollectionEntries.prototype,
-          'insert',
-          () => CollectionEntries.prototype.set,
-          () => counterexampleOf(property),
-        ),
-      ),
-    ).to.be.at.most(3);
+    const { prototype } = CollectionEntries;
+    const patch = [prototype, 'insert', () => prototype.set];
+    const commands = await withPatch(...patch, () => counterexampleOf(property));
+    expect(editsIn(commands)).to.be.at.most(3);
   });
 
   let counter = 0;
@@ -195,10 +196,7 @@ describe('planted faults', () => {
       const root = track(context, raw);
       return { context, root, units: () => [root], passes: [{ name: 'sneak', run: () => raw.reverse() }] };
     };
-    expect(
-      await counterexampleOf(
-        fuzz.passProperties({ inputs: fc.array(fc.nat()), load: loadList, pipeline: 'sneak' }).revertIsExact,
-      ),
-    ).to.have.length(2);
+    const { revertIsExact } = fuzz.passProperties({ inputs: fc.array(fc.nat()), load: loadList, pipeline: 'sneak' });
+    expect(await counterexampleOf(revertIsExact)).to.have.length(2);
   });
 });

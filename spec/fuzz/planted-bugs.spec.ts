@@ -45,11 +45,14 @@ describe('the default fuzzer', () => {
   const { run } = onEach('sub', swapOperands);
   const waiting = { name: 'waiting', run: async (fn) => run(await fn) };
 
-  it('judges a pass that returns a promise', async () => {
-    const { preservesMeaning, ...others } = llvmPassPropertiesAsync(waiting);
-    for (const property of Object.values(others)) await fc.assert(property, { seed: 1, numRuns: 5 });
+  const { preservesMeaning, ...others } = llvmPassPropertiesAsync(waiting);
+
+  it('finds the fault of a pass that returns a promise', async () => {
     expect(await counterexampleOf(preservesMeaning)).to.include(' sub ');
   });
+
+  for (const [name, property] of Object.entries(others))
+    it(`finds that such a pass still holds ${name}`, async () => await fc.assert(property, { seed: 1, numRuns: 5 }));
 
   it('says which properties such a pass needs', async () => {
     const check = async () =>

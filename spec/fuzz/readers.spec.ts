@@ -10,36 +10,14 @@ import { fixture } from '../support/tools.js';
 /** Set MUTATIONS for a longer run. */
 const RUNS = { numRuns: Number(process.env.MUTATIONS ?? 1000), seed: Number(process.env.SEED ?? 1) };
 
+const ODD_TOKENS = ['"', '\\', '\0', 'é', '\ud800', '-', '0x', '9'.repeat(20), '*', '(', '<', '{', '[', 'null', '-1'];
+
 /** The text with a few of its tokens dropped, repeated, swapped for others or for odd characters, or cut short. */
 function mutated(text) {
   const tokens = text.match(/[%@!#]?[\w.]+|[^]/g);
-  const odd = fc.constantFrom(
-    '"',
-    '\\',
-    '\0',
-    'é',
-    '\ud800',
-    '-',
-    '0x',
-    '99999999999999999999',
-    '*',
-    '(',
-    '<',
-    '{',
-    '[',
-    'null',
-    '-1',
-  );
   const place = fc.nat(tokens.length - 1);
-  const mutation = fc.tuple(
-    place,
-    fc.nat(20),
-    fc.oneof(
-      odd,
-      place.map((at) => tokens[at]),
-      place.map((at) => tokens[at]),
-    ),
-  );
+  const own = place.map((at) => tokens[at]);
+  const mutation = fc.tuple(place, fc.nat(20), fc.oneof(fc.constantFrom(...ODD_TOKENS), own, own));
   return fc.array(mutation, { minLength: 1, maxLength: 3 }).map((mutations) => {
     const copy = [...tokens];
     for (const [at, how, other] of mutations)

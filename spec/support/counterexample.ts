@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
 
-/** The shrunk input that a property fails on, within this many runs. */
-export async function counterexampleOf(property, numRuns = 1000) {
+/** The shrunk input that a property fails on. */
+export async function counterexampleOf(property) {
   const seed = Number(process.env.SEED ?? 1);
   let details;
   const note = (each) => void (details = each);
@@ -10,7 +10,7 @@ export async function counterexampleOf(property, numRuns = 1000) {
   const reporting = fc.check
     ? { [property.isAsync() ? 'asyncReporter' : 'reporter']: note }
     : { noDefaultPlugins: true, plugins: [() => ({ onAllRunsComplete: note })] };
-  await fc.assert(property, { seed, numRuns, ...reporting });
+  await fc.assert(property, { seed, numRuns: 1000, ...reporting });
   expect(details.counterexample, 'a counterexample').not.to.equal(null);
   return details.counterexample[0];
 }

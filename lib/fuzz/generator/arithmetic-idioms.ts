@@ -2,25 +2,30 @@
 import { swapPredicate } from '../../llvm/ir/integer-semantics.js';
 import { DIVISIONS } from '../../llvm/ir/opcodes.js';
 import type { Draft, Idiom } from './draft.js';
+import { operandFor, type Instruction, type Operand } from './recipes.js';
 import {
   bitsOf,
   bytesOf,
   elementOf,
   isFloat,
   isInteger,
+  isScalarInteger,
   isVector,
   lengthOf,
   shapedLike,
   suffixOf,
   vectorOf,
-  type Instruction,
-  type Operand,
-} from './recipes.js';
+} from './types.js';
 
 const INTEGER_OPCODES = 'add add add sub sub mul mul and or xor shl shl lshr ashr udiv sdiv urem srem';
 const FLOAT_OPCODES = 'fadd fadd fsub fsub fmul fmul fdiv';
 const INTEGER_PREDICATES = 'eq eq ne slt ult sgt ugt sle ule sge uge';
 const FLOAT_PREDICATES = 'oeq oeq une olt ogt ole oge one ueq ult ugt ule uge ord uno';
+const SHIFTS = new Set(['shl', 'lshr', 'ashr']);
+const OVERFLOWING = new Set(['add', 'sub', 'mul']);
+const OVERFLOW_INTRINSICS = new Set(['sadd', 'uadd', 'ssub', 'usub', 'smul', 'umul']);
+/** An echo of one of these may lose its flags, but gets no new ones. */
+const WITHOUT_NEW_FLAGS = new Set(['call', 'tail', 'select', 'getelementptr']);
 
 /** The opcodes that undo each one, or that it is often folded with. */
 const PARTNERS: Readonly<Record<string, string>> = {
@@ -48,15 +53,18 @@ const predicateFor = ({ dice }: Draft, type: string): string =>
   dice.word(isFloat(type) ? FLOAT_PREDICATES : INTEGER_PREDICATES);
 
 /** A second operand that seldom makes the instruction undefined or poison by itself. */
-export function rightFor(draft: Draft, opcode: string, type: string, isConstant = draft.dice.chance(0.5)): Operand {
+function rightFor(draft: Draft, opcode: string, type: string, isConstant = draft.dice.chance(0.5)): Operand {
   const { dice } = draft;
-  const isShift = /^(shl|lshr|ashr)$/.test(opcode);
-  if (!isConstant && (!(isShift || DIVISIONS.has(opcode)) || dice.chance(isShift ? 0.3 : 0.12)))
-    return draft.variable(type);
-  if (isShift)
-    return draft.constant(type, () =>
-      BigInt(dice.pick([1, 1, 2, 3, 4, bitsOf(type) - 1, dice.between(0, bitsOf(type) - 1)])),
-    );
+  const isRisky = SHIFTS.has(opcode) || DIVISIONS.has(opcode);
+  const isVariable = !isConstant && (!isRisky || dice.chance(SHIFTS.has(opcode) ? 0.3 : 0.12));
+  return isVariable ? draft.variable(type) : rightConstantFor(draft, opcode, type);
+}
+
+export function rightConstantFor(draft: Draft, opcode: string, type: string): Operand {
+  const { dice } = draft;
+  const lastBit = bitsOf(type) - 1;
+  if (SHIFTS.has(opcode))
+    return draft.constant(type, () => BigInt(dice.pick([1, 1, 2, 3, 4, lastBit, dice.between(0, lastBit)])));
   if (DIVISIONS.has(opcode))
     return draft.constant(type, () => BigInt(dice.pick([1, 2, 2, 3, 4, 4, 7, 8, 16, -2, -4, dice.pick([-1, 5, 10])])));
   return draft.constant(type);
@@ -65,12 +73,12 @@ export function rightFor(draft: Draft, opcode: string, type: string, isConstant 
 export function compute(draft: Draft, type = draft.type(), left = draft.variable(type)): Operand {
   const opcode = opcodeFor(draft, type);
   const right = draft.dice.chance(DIVISIONS.has(opcode) ? 0.03 : 0.1) ? left : rightFor(draft, opcode, type);
-  const isSwapped = draft.dice.chance(/sub$/.test(opcode) ? 0.4 : 0.1) && !DIVISIONS.has(opcode);
+  const isSwapped = draft.dice.chance(opcode.endsWith('sub') ? 0.4 : 0.1) && !DIVISIONS.has(opcode);
   return isSwapped ? draft.binary(opcode, right, left) : draft.binary(opcode, left, right);
 }
 
 /** A comparison, which has as many lanes as the type. */
-export function comparison(draft: Draft, type: string): Operand {
+function comparison(draft: Draft, type: string): Operand {
   const left = draft.variable(type);
   const right = draft.dice.chance(0.2) ? draft.constant(type, () => (isFloat(type) ? '0.0' : 0n)) : draft.operand(type);
   return draft.compare(predicateFor(draft, type), left, right);
@@ -79,7 +87,7 @@ export function comparison(draft: Draft, type: string): Operand {
 /** An `i1`: a new comparison, or a condition that has been decided on before. */
 export function condition(draft: Draft): Operand {
   const known = draft.dice.chance(0.3) ? draft.dice.recent(draft.scope.filter(({ type }) => type === 'i1')) : undefined;
-  return known ? { type: 'i1', value: known.id } : comparison(draft, elementOf(draft.type()));
+  return known ? operandFor(known) : comparison(draft, elementOf(draft.type()));
 }
 
 /** Two operations in a row that might be folded into one, or cancel. */
@@ -89,7 +97,7 @@ function chain(draft: Draft): void {
   const first = isInteger(type) && dice.chance(0.45) ? dice.word('add add add mul shl') : opcodeFor(draft, type);
   const start = dice.chance(0.4) ? draft.parameter(type) : draft.variable(type);
   // Constants at the ends of the range overflow when they are folded together.
-  const isExtreme = /^(add|sub|mul)$/.test(first) && dice.chance(0.35);
+  const isExtreme = OVERFLOWING.has(first) && dice.chance(0.35);
   const extreme = (): bigint => (1n << BigInt(bitsOf(type) - 1)) - BigInt(dice.between(0, 2));
   const right = isExtreme ? draft.constant(type, extreme) : rightFor(draft, first, type, dice.chance(0.7));
   // Folds go wrong on flags above all, so a chain has them more often than other code.
@@ -116,8 +124,7 @@ export function echo(draft: Draft, original: Instruction, rename = (operand: Ope
   } else if (opcode.endsWith('cmp') && dice.chance(0.3)) {
     template = template.replace(/(?<=\$f)\w+/, predicateFor(draft, operands[0].type));
   } else if (dice.chance(0.5)) {
-    const canHaveOthers =
-      !original.effect && !/^(call|tail|select|getelementptr)$/.test(opcode) && operands[0]?.type !== 'ptr';
+    const canHaveOthers = !original.effect && !WITHOUT_NEW_FLAGS.has(opcode) && operands[0]?.type !== 'ptr';
     flags = canHaveOthers ? draft.flags(opcode, 0.3) : [];
     metadata = [];
   }
@@ -146,13 +153,8 @@ function choose(draft: Draft): void {
   const right = draft.operand(type);
   const test = draft.compare(predicateFor(draft, type), left, right);
   const other = dice.chance(0.7) ? right : negate(draft, left);
-  draft.select(
-    test,
-    ...dice.pick<[Operand, Operand]>([
-      [left, other],
-      [other, left],
-    ]),
-  );
+  if (dice.chance(0.5)) draft.select(test, left, other);
+  else draft.select(test, other, left);
 }
 
 function negate(draft: Draft, operand: Operand): Operand {
@@ -175,12 +177,7 @@ function logic(draft: Draft): void {
   if (form !== 'select') result = draft.binary(form, first, second, []);
   else if (dice.chance(0.5)) result = draft.select(first, second, { type: 'i1', constant: 'false' });
   else result = draft.select(first, { type: 'i1', constant: 'true' }, second);
-  if (dice.chance(0.3))
-    draft.cast(
-      dice.word('zext sext'),
-      result,
-      draft.type((each) => each[0] === 'i'),
-    );
+  if (dice.chance(0.3)) draft.cast(dice.word('zext sext'), result, draft.type(isScalarInteger));
 }
 
 function castTo(draft: Draft, operand: Operand, type: string): Operand {
@@ -218,9 +215,8 @@ function convert(draft: Draft): void {
 
 function freeze(draft: Draft): void {
   const type = draft.type();
-  const frozen = draft.add(type, `freeze ${type} $0`, [
-    draft.dice.chance(0.6) ? compute(draft, type) : draft.variable(type),
-  ]);
+  const operand = draft.dice.chance(0.6) ? compute(draft, type) : draft.variable(type);
+  const frozen = draft.add(type, `freeze ${type} $0`, [operand]);
   if (draft.dice.chance(0.4)) compute(draft, type, frozen);
 }
 
@@ -244,17 +240,18 @@ function intrinsic(draft: Draft): void {
     'smin smax umin umax abs abs ctpop ctlz cttz bswap bitreverse fshl fshr sadd.sat uadd.sat ssub.sat usub.sat sadd uadd ssub usub smul umul',
   );
   let result: Operand;
-  if (/^[su](add|sub|mul)$/.test(name)) {
+  if (OVERFLOW_INTRINSICS.has(name)) {
     const flag = shapedLike(type, 'i1');
     const pair = call(`${name}.with.overflow`, operands(2), `{ ${type}, ${flag} }`);
     result = draft.add(type, `extractvalue ${pair.type} $0, 0`, [pair]);
     if (dice.chance(0.7)) draft.add(flag, `extractvalue ${pair.type} $0, 1`, [pair]);
-  } else if (/^(abs|ctlz|cttz)$/.test(name)) {
+  } else if (name === 'abs' || name === 'ctlz' || name === 'cttz') {
     const callee = `llvm.${name}.${suffixOf(type)}`;
     const needs = [`declare ${type} @${callee}(${type}, i1)`];
     result = draft.add(type, `call ${type} @${callee}(${type} $0, i1 ${dice.chance(0.4)})`, operands(1), { needs });
-  } else if (/^(ctpop|b)/.test(name)) result = call(bitsOf(type) === 8 ? 'ctpop' : name, operands(1));
-  else result = call(name, operands(name[0] === 'f' ? 3 : 2));
+  } else if (name === 'ctpop' || name === 'bswap' || name === 'bitreverse') {
+    result = call(bitsOf(type) === 8 ? 'ctpop' : name, operands(1));
+  } else result = call(name, operands(name === 'fshl' || name === 'fshr' ? 3 : 2));
   if (dice.chance(0.3)) draft.compare(predicateFor(draft, type), result, draft.operand(type));
 }
 
@@ -282,7 +279,7 @@ function shuffle(draft: Draft, left: Operand): Operand {
   return draft.add(vectorOf(count, elementOf(type)), template, [left, right]);
 }
 
-/** A few steps that move lanes, each on the result of the last. */
+/** A few instructions that move lanes, each on the result of the last. */
 function lanes(draft: Draft): void {
   const { dice } = draft;
   let vector = draft.variable(draft.type(isVector, vectorOf(dice.pick([2, 4]), elementOf(draft.type()))));
@@ -292,24 +289,18 @@ function lanes(draft: Draft): void {
       : draft.number('i32', dice.between(0, lengthOf(vector.type) - 1));
   const insert = (into: Operand, at: Operand): Operand => {
     const element = elementOf(into.type);
-    return draft.add(into.type, `insertelement ${into.type} $0, ${element} $1, i32 $2`, [
-      into,
-      draft.operand(element),
-      at,
-    ]);
+    const template = `insertelement ${into.type} $0, ${element} $1, i32 $2`;
+    return draft.add(into.type, template, [into, draft.operand(element), at]);
   };
-  for (const step of dice.times(1, dice.pick([1, 2, 3]), () =>
-    dice.word('insert insert shuffle shuffle shuffle compute build bitcast'),
-  )) {
+  const drawForm = (): string => dice.word('insert insert shuffle shuffle shuffle compute build bitcast');
+  for (const form of dice.times(1, dice.pick([1, 2, 3]), drawForm)) {
     const { type } = vector;
-    if (step === 'insert') vector = insert(vector, lane());
-    else if (step === 'shuffle') vector = shuffle(draft, vector);
-    else if (step === 'compute') vector = compute(draft, type, vector);
-    else if (step === 'bitcast' && bytesOf(type) >= 4) {
-      const other =
-        bitsOf(type) === 16 || bytesOf(type) > 16
-          ? vectorOf(bytesOf(type) / 4, 'i32')
-          : vectorOf(bytesOf(type) / 2, 'i16');
+    if (form === 'insert') vector = insert(vector, lane());
+    else if (form === 'shuffle') vector = shuffle(draft, vector);
+    else if (form === 'compute') vector = compute(draft, type, vector);
+    else if (form === 'bitcast' && bytesOf(type) >= 4) {
+      const element = bitsOf(type) === 16 || bytesOf(type) > 16 ? 'i32' : 'i16';
+      const other = vectorOf(bytesOf(type) / bytesOf(element), element);
       if (other !== type) vector = draft.cast('bitcast', vector, other);
     } else if (lengthOf(type) <= 4) {
       vector = { type, constant: 'poison' };

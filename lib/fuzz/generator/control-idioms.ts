@@ -2,11 +2,10 @@
 import { compute, condition, echo } from './arithmetic-idioms.js';
 import type { Draft, Idiom } from './draft.js';
 import { callOutside, load, store, valuePromises } from './memory-idioms.js';
-import { isInteger, isVector, type Arm, type Definition, type Operand, type Statement } from './recipes.js';
+import { operandFor, type Arm, type Definition, type Operand, type Statement } from './recipes.js';
+import { isInteger, isScalarInteger } from './types.js';
 
 const MAX_DEPTH = 2;
-
-const scalarInteger = (draft: Draft): string => draft.type((type) => isInteger(type) && !isVector(type));
 
 /** An arm that `fill` fills. It brings its last values to the phis. */
 function arm(draft: Draft, phis: readonly Definition[], fill: () => unknown, rest: Partial<Arm> = {}): Arm {
@@ -32,7 +31,7 @@ function finishBranch(draft: Draft, selector: Operand, arms: readonly Arm[], phi
   draft.statements.push({ kind: 'branch', selector, arms, phis });
   draft.scope.push(...phis);
   draft.size += arms.length + phis.length;
-  for (const { id, type } of phis) if (type === 'ptr') draft.places.adopt({ type, value: id });
+  for (const phi of phis) if (phi.type === 'ptr') draft.places.adopt(operandFor(phi));
 }
 
 function drawPhis(draft: Draft): Definition[] {
@@ -70,9 +69,8 @@ function branch(draft: Draft): void {
 function twins(draft: Draft): void {
   const selector = condition(draft);
   const phis = [draft.newValue(draft.type())];
-  const first = arm(draft, phis, () => (draft.dice.chance(0.4) ? compute(draft, phis[0].type) : draft.addIdiom()), {
-    exit: 'join',
-  });
+  const fill = (): unknown => (draft.dice.chance(0.4) ? compute(draft, phis[0].type) : draft.addIdiom());
+  const first = arm(draft, phis, fill, { exit: 'join' });
   const copies = new Map<number, Operand>();
   const rename = (operand: Operand): Operand => {
     if ('value' in operand && copies.has(operand.value)) return copies.get(operand.value)!;
@@ -87,20 +85,17 @@ function twins(draft: Draft): void {
 function guarded(draft: Draft): void {
   const { dice, places } = draft;
   const form = dice.word('division division null null index store check assume');
-  const type = scalarInteger(draft);
+  const type = draft.type(isScalarInteger);
   const phis = [draft.newValue(type)];
-  const guard = (selector: Operand, fill: () => unknown): void =>
-    finishBranch(
-      draft,
-      selector,
-      [fill, () => {}].map((each) => arm(draft, phis, each, { exit: 'join' })),
-      phis,
-    );
+  const guard = (selector: Operand, fill: () => unknown): void => {
+    const arms = [fill, () => {}].map((each) => arm(draft, phis, each, { exit: 'join' }));
+    finishBranch(draft, selector, arms, phis);
+  };
   const subject = draft.variable(type);
   const divide = (): Operand => draft.binary(dice.word('udiv sdiv urem srem'), draft.operand(type), subject, []);
   if (form === 'division') return guard(draft.compare(dice.word('sgt ne'), subject, draft.number(type, 0)), divide);
   if (form === 'store') {
-    const address = places.address(places.spot(type, true), type);
+    const address = places.writable(type);
     return guard(condition(draft), () => store(draft, draft.operand(type), address));
   }
   if (form === 'check') {
@@ -108,8 +103,7 @@ function guarded(draft: Draft): void {
     return void divide();
   }
   if (form === 'assume') {
-    const assume = (): unknown =>
-      draft.callDeclared('void', 'llvm.assume', [condition(draft)], '', { effect: 'outside' });
+    const assume = (): unknown => draft.callDeclared('void', 'llvm.assume', [condition(draft)], { effect: 'outside' });
     return guard(condition(draft), () => [assume(), compute(draft, type)]);
   }
   const pointer = draft.parameter('ptr');
@@ -118,16 +112,15 @@ function guarded(draft: Draft): void {
     return guard(isSet, () => load(draft, type, { pointer, align: 1 }));
   }
   guard(draft.compare('ult', subject, draft.number(type, 4)), () => {
-    const element = draft.add('ptr', `getelementptr $f${type}, ptr $0, ${type} $1`, [pointer, subject], {
-      flags: ['inbounds'],
-    });
+    const template = `getelementptr $f${type}, ptr $0, ${type} $1`;
+    const element = draft.add('ptr', template, [pointer, subject], { flags: ['inbounds'] });
     load(draft, type, { pointer: element, align: 1 });
   });
 }
 
 function choice(draft: Draft): void {
   const { dice } = draft;
-  const selector = draft.variable(scalarInteger(draft));
+  const selector = draft.variable(draft.type(isScalarInteger));
   const phis = drawPhis(draft);
   const isTable = dice.chance(0.4);
   let value = dice.pick([0, 0, 1, -1, -2]) - 1;
@@ -140,19 +133,17 @@ function choice(draft: Draft): void {
 
 function loop(draft: Draft): void {
   const { dice } = draft;
-  const counter = draft.newValue(scalarInteger(draft));
+  const counter = draft.newValue(draft.type(isScalarInteger));
   const from = dice.pick([0, 0, 0, 0, 0, 1, -3, 124]);
   const bound = draft.operand(counter.type);
   const guard = dice.chance(0.25) ? condition(draft) : undefined;
   const sharedType = draft.type();
   const starts = dice.times(0, 2, () => ({ ...draft.newValue(sharedType), start: draft.operand(sharedType) }));
   const { body, carried } = draft.nested(() => {
-    const outer = draft.scope;
-    const inner = [counter, ...starts];
     // Work that comes before the loop's own values are in reach is invariant.
     if (dice.chance(0.35)) draft.addIdiom();
-    outer.push(...inner);
-    if (from === 0) draft.counters = [...draft.counters, { type: counter.type, value: counter.id }];
+    draft.scope.push(counter, ...starts);
+    if (from === 0) draft.counters = [...draft.counters, operandFor(counter)];
     fillSome(draft, 2);
     if (dice.chance(0.25)) {
       const leaves = condition(draft);
@@ -190,11 +181,11 @@ function loop(draft: Draft): void {
 /** Calls a helper, often twice, and often between two accesses to one place. */
 export function callHelper(draft: Draft): void {
   const { dice, places, plan } = draft;
-  if (plan.helpers.length === 0) return void draft.dice.pick([compute, callOutside])(draft);
+  if (plan.helpers.length === 0) return void dice.pick([compute, callOutside])(draft);
   const { recipe, parameters } = dice.recent(plan.helpers)!;
   const type = recipe.result?.type ?? 'void';
   const watchedType = draft.type();
-  const watched = dice.chance(0.4) ? places.address(places.spot(watchedType, true), watchedType) : undefined;
+  const watched = dice.chance(0.4) ? places.writable(watchedType) : undefined;
   const drawArguments = (): Record<string, Operand> =>
     Object.fromEntries(
       [...parameters].map(([name, each]) => [name, each === 'ptr' ? places.pointer() : draft.operand(each)]),

@@ -3,13 +3,7 @@ import { FLAGS_OF } from '../../llvm/ir/opcodes.js';
 import type { Dice } from '../../pipeline/dice.js';
 import { Places } from './places.js';
 import {
-  bitsOf,
-  elementOf,
-  isFloat,
-  isVector,
-  lengthOf,
-  parameterName,
-  shapedLike,
+  operandFor,
   type Definition,
   type FunctionRecipe,
   type Instruction,
@@ -17,6 +11,7 @@ import {
   type Statement,
 } from './recipes.js';
 import type { Style } from './style.js';
+import { bitsOf, elementOf, isFloat, isVector, lengthOf, parameterName, shapedLike } from './types.js';
 
 /** Adds a few statements that belong together. */
 export type Idiom = (draft: Draft) => unknown;
@@ -38,6 +33,8 @@ export interface Plan {
 }
 
 type Details = Partial<Pick<Instruction, 'flags' | 'metadata' | 'needs' | 'effect'>>;
+/** `attributes` are those of the callee's declaration. */
+type CallDetails = Details & { readonly attributes?: string };
 
 /** The doubles are all exact as floats, too. */
 const FLOAT_CONSTANTS =
@@ -95,7 +92,7 @@ export class Draft {
     const instruction = this.instruction(type, template, operands, details);
     this.statements.push(instruction);
     this.scope.push(instruction);
-    return { type, value: instruction.id };
+    return operandFor(instruction);
   }
 
   instruction(type: string, template: string, operands: readonly Operand[], details: Details = {}): Instruction {
@@ -114,9 +111,8 @@ export class Draft {
   compare(predicate: string, left: Operand, right: Operand): Operand {
     const opcode = isFloat(left.type) ? 'fcmp' : 'icmp';
     const flags = this.dice.chance(0.3) && left.type !== 'ptr' ? this.flags(opcode) : [];
-    return this.add(shapedLike(left.type, 'i1'), `${opcode} $f${predicate} ${left.type} $0, $1`, [left, right], {
-      flags,
-    });
+    const template = `${opcode} $f${predicate} ${left.type} $0, $1`;
+    return this.add(shapedLike(left.type, 'i1'), template, [left, right], { flags });
   }
 
   select(condition: Operand, whenTrue: Operand, whenFalse: Operand): Operand {
@@ -124,15 +120,14 @@ export class Draft {
     return this.add(type, `select ${condition.type} $0, ${type} $1, ${type} $2`, [condition, whenTrue, whenFalse]);
   }
 
-  /** Calls a function that the module only declares. `attributes` are those of the declaration. */
-  callDeclared(type: string, name: string, args: readonly Operand[], attributes = '', details: Details = {}): Operand {
+  /** Calls a function that the module only declares. */
+  callDeclared(type: string, name: string, args: readonly Operand[], options: CallDetails = {}): Operand {
+    const { attributes = '', ...details } = options;
     const list = args.map((each, index) => `${each.type} $${index}`).join(', ');
     const marker = args.every((each) => each.type !== 'ptr') && this.dice.chance(0.2) ? 'tail ' : '';
     const declaration = `declare ${type} @${name}(${args.map((each) => each.type).join(', ')}) ${attributes}`;
-    return this.add(type, `${marker}call $f${type} @${name}(${list})`, args, {
-      ...details,
-      needs: [declaration.trimEnd()],
-    });
+    const needs = [declaration.trimEnd()];
+    return this.add(type, `${marker}call $f${type} @${name}(${list})`, args, { ...details, needs });
   }
 
   /** Some of the flags that the opcode can have. */
@@ -156,16 +151,14 @@ export class Draft {
 
   /** A value, most likely a recent one, or else a parameter. */
   variable(type: string): Operand {
-    const value = this.dice.chance(0.55)
-      ? this.dice.recent(this.scope.filter((each) => each.type === type))
-      : undefined;
-    return value ? { type, value: value.id } : this.parameter(type);
+    const value = this.dice.chance(0.55) && this.dice.recent(this.scope.filter((each) => each.type === type));
+    return value ? operandFor(value) : this.parameter(type);
   }
 
   /** The last value of this type that is in reach. */
   latest(type: string): Operand {
     const value = this.scope.findLast((each) => each.type === type);
-    return value ? { type, value: value.id } : this.operand(type);
+    return value ? operandFor(value) : this.operand(type);
   }
 
   parameter(type: string, index = this.dice.between(0, 1)): Operand {

@@ -1,5 +1,6 @@
 /* The text of one function as it grows: its lines, the values in reach, and the parameters that it has turned out to need. */
-import { isAggregate, parameterName, suffixOf, type Definition, type Effect, type Operand } from './recipes.js';
+import type { Definition, Effect, Operand } from './recipes.js';
+import { isAggregate, isScalarInteger, parameterName, suffixOf } from './types.js';
 
 interface Named extends Definition {
   readonly text: string;
@@ -7,12 +8,7 @@ interface Named extends Definition {
 }
 
 /** `@f` always starts with these, and has no other integer parameters. */
-const MAIN_PARAMETERS = [
-  ['%a', 'i32'],
-  ['%b', 'i32'],
-  ['%c', 'i8'],
-  ['%d', 'i64'],
-] as const;
+const MAIN_PARAMETERS = { '%a': 'i32', '%b': 'i32', '%c': 'i8', '%d': 'i64' };
 
 /** An observer is an event, but no barrier to work on memory. */
 const OBSERVER_ATTRIBUTES = 'nounwind willreturn memory(inaccessiblemem: readwrite)';
@@ -34,7 +30,7 @@ export class FunctionText {
     readonly needs: Set<string>,
     private readonly isMain: boolean,
   ) {
-    this.parameters = new Map(isMain ? MAIN_PARAMETERS : []);
+    this.parameters = new Map(isMain ? Object.entries(MAIN_PARAMETERS) : []);
   }
 
   /** The text of an operand. If it is missing, or does not fit, a parameter of the type stands in. */
@@ -52,7 +48,7 @@ export class FunctionText {
     return named.text;
   }
 
-  bind({ id, type }: Definition, text: string, isUsed = false): void {
+  bind({ id, type }: Definition, text: string, { isUsed = false } = {}): void {
     this.scope.push({ id, type, text, isUsed });
   }
 
@@ -97,11 +93,10 @@ export class FunctionText {
   private parameter(type: string, index: number): string {
     if (isAggregate(type)) return 'zeroinitializer';
     const name = parameterName(type, index);
-    if (this.isMain && type[0] === 'i' && !this.parameters.has(name))
-      this.conversions.add(
-        `  ${name} = ${type === 'i64' ? 'sext' : 'trunc'} i32 ${parameterName('i32', index)} to ${type}`,
-      );
-    else this.parameters.set(name, type);
+    if (this.isMain && isScalarInteger(type) && !this.parameters.has(name)) {
+      const opcode = type === 'i64' ? 'sext' : 'trunc';
+      this.conversions.add(`  ${name} = ${opcode} i32 ${parameterName('i32', index)} to ${type}`);
+    } else this.parameters.set(name, type);
     return name;
   }
 }

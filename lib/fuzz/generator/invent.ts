@@ -4,8 +4,10 @@ import { ARITHMETIC_IDIOMS } from './arithmetic-idioms.js';
 import { callHelper, CONTROL_IDIOMS } from './control-idioms.js';
 import { Draft, type Helper, type Idiom, type Plan } from './draft.js';
 import { MEMORY_IDIOMS, PLAIN_IDIOMS, valuePromises } from './memory-idioms.js';
-import { isAggregate, type FunctionRecipe, type ModuleRecipe } from './recipes.js';
+import { REACH } from './places.js';
+import { operandFor, type FunctionRecipe, type ModuleRecipe } from './recipes.js';
 import { drawStyle } from './style.js';
+import { isAggregate, isScalarInteger } from './types.js';
 
 export interface Limits {
   readonly maxHelpers: number;
@@ -25,8 +27,8 @@ export function invent(dice: Dice, { maxHelpers, maxStatements }: Limits): Modul
   for (let index = 0; index < helperCount; index++) plan.helpers.push(inventHelper(plan));
   const draft = fill(plan, maxStatements);
   if (helperCount > 0 && maxStatements > 0) callHelper(draft);
-  const last = draft.scope.findLast(({ type }) => type[0] === 'i');
-  const result = last ? { type: last.type, value: last.id } : { type: 'i32', parameter: 0 };
+  const last = draft.scope.findLast(({ type }) => isScalarInteger(type));
+  const result = last ? operandFor(last) : { type: 'i32', parameter: 0 };
   return {
     helpers: plan.helpers.map(({ recipe }) => recipe),
     main: { ...finish(draft), result, showsAll: dice.chance(0.93), showsUsed: dice.chance(0.2) },
@@ -85,7 +87,7 @@ function inventHelper(plan: Plan): Helper {
     result: valuePromises(draft, result?.type ?? 'void'),
   };
   if (draft.parameters.has('%p') && dice.chance(0.12))
-    attributes['%p'] = ['byval([10 x i32]) align ' + draft.places.pointerAlign];
+    attributes['%p'] = [`byval([${REACH / 4} x i32]) align ${draft.places.pointerAlign}`];
   const linkage = dice.pick(['internal', 'internal', 'internal', 'internal', '', 'weak']);
   const recipe: FunctionRecipe = {
     ...plain,

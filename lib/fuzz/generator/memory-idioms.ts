@@ -1,11 +1,14 @@
 /* Idioms that touch memory: the shapes that forwarding, dead stores, vectorizers and copies look for. */
-import { compute, condition, extractLane, opcodeFor, rightFor } from './arithmetic-idioms.js';
+import { compute, condition, extractLane, opcodeFor, rightConstantFor } from './arithmetic-idioms.js';
 import type { Draft, Idiom } from './draft.js';
-import { global, MEMSET, type Address, type Spot } from './places.js';
-import { bytesOf, elementOf, isVector, lengthOf, vectorOf, type Effect, type Operand } from './recipes.js';
+import { global, MEMSET, type Access, type Address, type Spot } from './places.js';
+import type { Effect, Operand } from './recipes.js';
+import { bytesOf, elementOf, isScalarInteger, isVector, lengthOf, vectorOf } from './types.js';
+
+const ATOMIC_TYPES = new Set(['i16', 'i32', 'i64']);
 
 /** Volatile and atomic accesses rule out a function's promises about memory. */
-function access(
+function spellAccess(
   draft: Draft,
   opcode: 'load' | 'store',
   type: string,
@@ -14,7 +17,7 @@ function access(
 ): { template: string; flags: string[]; effect: Effect } {
   const { dice, style } = draft;
   const isSpecial = dice.chance(style.volatileRate);
-  const isAtomic = isSpecial && /^i\d\d$/.test(type) && align === bytesOf(type) && dice.chance(0.25);
+  const isAtomic = isSpecial && ATOMIC_TYPES.has(type) && align === bytesOf(type) && dice.chance(0.25);
   const head = isAtomic ? `${opcode} atomic` : opcode;
   const ordering = isAtomic ? ` ${dice.word('unordered monotonic seq_cst')}` : '';
   const plainEffect = opcode === 'load' ? 'read' : 'write';
@@ -26,77 +29,69 @@ function access(
 }
 
 export function load(draft: Draft, type: string, { pointer, align }: Address): Operand {
-  const { template, ...details } = access(draft, 'load', type, align, `${type}, ptr $0`);
+  const { template, ...details } = spellAccess(draft, 'load', type, align, `${type}, ptr $0`);
   const promises = ['!noundef !{}'];
-  if (/^i\d+$/.test(type))
+  if (isScalarInteger(type))
     promises.push(`!range !{${type} ${draft.dice.pick([0, -1, 1])}, ${type} ${draft.dice.pick([2, 8, 127])}}`);
   if (type === 'ptr') promises.push('!nonnull !{}');
-  return draft.add(type, template, [pointer], {
-    ...details,
-    metadata: fewOf(draft, promises),
-  });
+  return draft.add(type, template, [pointer], { ...details, metadata: fewOf(draft, promises) });
 }
 
 export function store(draft: Draft, value: Operand, { pointer, align }: Address): void {
-  const { template, ...details } = access(draft, 'store', value.type, align, `${value.type} $0, ptr $1`);
+  const { template, ...details } = spellAccess(draft, 'store', value.type, align, `${value.type} $0, ptr $1`);
   draft.add('void', template, [value, pointer], details);
 }
 
-function somewhere(draft: Draft, type: string, isWritten: boolean): Address {
+function somewhere(draft: Draft, type: string, access: Access): Address {
   const { places, dice, counters } = draft;
-  if (dice.chance(counters.length > 0 ? 0.5 : 0.08)) return places.indexed(type, isWritten);
-  return places.address(places.spot(type, isWritten), type);
+  if (dice.chance(counters.length > 0 ? 0.5 : 0.08)) return places.indexed(type, access);
+  return places.address(places.spot(type, access), type);
 }
 
 function loadOne(draft: Draft, type = draft.type()): Operand {
-  return load(draft, type, somewhere(draft, type, false));
+  return load(draft, type, somewhere(draft, type, 'read'));
 }
 
 function storeOne(draft: Draft, type = draft.type()): void {
-  store(draft, draft.operand(type), somewhere(draft, type, true));
+  store(draft, draft.operand(type), somewhere(draft, type, 'write'));
 }
 
 /** Loads a value, changes it, and stores it there or elsewhere. */
 function update(draft: Draft): void {
   const type = draft.type();
-  const address = somewhere(draft, type, true);
+  const address = somewhere(draft, type, 'write');
   const old = load(draft, type, address);
   const changed = draft.dice.chance(0.8) ? compute(draft, type, old) : old;
-  store(draft, changed, draft.dice.chance(0.6) ? address : somewhere(draft, type, true));
+  store(draft, changed, draft.dice.chance(0.6) ? address : somewhere(draft, type, 'write'));
 }
 
-/** A call that leaves the module. Each kind promises less harm than the one before. */
+interface OutsideFunction {
+  readonly result: string;
+  readonly takes?: 'ptr' | 'i32';
+  readonly attributes?: string;
+  readonly effect?: Effect;
+}
+
+const RETURNS = 'nounwind willreturn';
+const OUTSIDE_FUNCTIONS: Readonly<Record<string, OutsideFunction>> = {
+  unknown: { result: 'void', effect: 'outside' },
+  modify: { result: 'i32', takes: 'ptr', effect: 'outside' },
+  fill: { result: 'void', takes: 'ptr', attributes: `${RETURNS} memory(argmem: write)`, effect: 'outside' },
+  peek: { result: 'i32', attributes: `${RETURNS} memory(read)`, effect: 'outside' },
+  inspect: { result: 'i32', takes: 'ptr', attributes: `${RETURNS} memory(argmem: read)`, effect: 'read' },
+  check: { result: 'void', takes: 'i32', attributes: 'memory(inaccessiblemem: readwrite)', effect: 'outside' },
+  pure: { result: 'i32', takes: 'i32', attributes: `${RETURNS} memory(none)` },
+};
+
+/** A call that leaves the module. If the callee takes a pointer, it gets this one. */
 export function callOutside(draft: Draft, pointer?: Operand): void {
-  const { dice, places } = draft;
-  const returns = 'nounwind willreturn';
-  const outside = { effect: 'outside' } as const;
-  const target = (): Operand => pointer ?? places.address(places.spot('i32', true), 'i32').pointer;
-  switch (dice.word('unknown unknown unknown modify modify fill peek inspect check pure')) {
-    case 'unknown':
-      return void draft.callDeclared('void', 'unknown', [], '', outside);
-    case 'modify':
-      return void draft.callDeclared('i32', 'modify', [target()], '', outside);
-    case 'fill':
-      return void draft.callDeclared('void', 'fill', [target()], `${returns} memory(argmem: write)`, outside);
-    case 'peek':
-      return void draft.callDeclared('i32', 'peek', [], `${returns} memory(read)`, outside);
-    case 'inspect':
-      return void draft.callDeclared('i32', 'inspect', [target()], `${returns} memory(argmem: read)`, {
-        effect: 'read',
-      });
-    case 'check':
-      return void draft.callDeclared(
-        'void',
-        'check',
-        [draft.variable('i32')],
-        'memory(inaccessiblemem: readwrite)',
-        outside,
-      );
-    default:
-      draft.callDeclared('i32', 'pure', [draft.variable('i32')], `${returns} memory(none)`, {
-        flags: valuePromises(draft, 'i32'),
-      });
-  }
+  const name = draft.dice.word('unknown unknown unknown modify modify fill peek inspect check pure');
+  const { result, takes, attributes, effect } = OUTSIDE_FUNCTIONS[name];
+  const args: Operand[] = [];
+  if (takes === 'ptr') args.push(pointer ?? draft.places.writable('i32').pointer);
+  if (takes === 'i32') args.push(draft.variable('i32'));
+  const flags = name === 'pure' ? valuePromises(draft, result) : [];
+  draft.callDeclared(result, name, args, { attributes, effect, flags });
 }
 
 /** Some attributes that a value of this type may have. They are false for some arguments, as real ones are. */
@@ -105,7 +100,7 @@ export function valuePromises(draft: Draft, type: string): string[] {
   const promises = ['noundef'];
   if (type === 'ptr')
     promises.push('nonnull', 'noalias', `align ${places.pointerAlign}`, `dereferenceable(${dice.pick([4, 8, 16])})`);
-  else if (type[0] === 'i' && type !== 'i1' && dice.chance(0.5))
+  else if (isScalarInteger(type) && type !== 'i1' && dice.chance(0.5))
     promises.push(`range(${type} ${dice.pick([0, -8])}, ${dice.pick([8, 101])})`);
   else if (type === 'float' && dice.chance(0.5)) promises.push(`nofpclass(${dice.word('nan inf nzero')})`);
   return type === 'void' ? [] : fewOf(draft, promises);
@@ -124,10 +119,10 @@ function intrude(draft: Draft, type: string, spot: Spot): void {
   const kind = dice.word(
     'store store store store store store load load call call call call part part part block idiom',
   );
-  const nearby = (isWritten: boolean): Address =>
-    dice.chance(0.8) ? places.address(places.rival(spot, type), type) : somewhere(draft, type, isWritten);
-  if (kind === 'store') store(draft, draft.operand(type), nearby(true));
-  else if (kind === 'load') load(draft, type, nearby(false));
+  const nearby = (access: Access): Address =>
+    dice.chance(0.8) ? places.address(places.rival(spot, type), type) : somewhere(draft, type, access);
+  if (kind === 'store') store(draft, draft.operand(type), nearby('write'));
+  else if (kind === 'load') load(draft, type, nearby('read'));
   else if (kind === 'call') callOutside(draft, dice.chance(0.6) ? places.address(spot, type).pointer : undefined);
   else if (kind === 'block') block(draft);
   else if (kind === 'idiom' && draft.depth < 2 && dice.chance(0.8)) draft.addIdiom();
@@ -145,7 +140,7 @@ function intrude(draft: Draft, type: string, spot: Spot): void {
 function revisit(draft: Draft): void {
   const { dice, places } = draft;
   const type = draft.type();
-  const spot = places.spot(type, true);
+  const spot = places.spot(type, 'write');
   const [first, second] = dice
     .word('store,load store,load store,load load,load load,load store,store store,store load,store')
     .split(',');
@@ -169,11 +164,11 @@ function adjacent(draft: Draft): void {
     return dice.pick([indices, indices, indices, indices, indices.toReversed(), [...indices.slice(1), 0]]);
   };
   const element = (start: Spot, index: number): Spot => places.note({ ...start, offset: start.offset + size * index });
-  const target = places.span(count * size, size, true);
+  const target = places.span(count * size, size, 'write');
 
   /** Gives each lane's operand of one kind. */
   const source = (kind: string, opcode = 'add'): ((lane: number) => Operand) => {
-    if (kind === 'constants') return () => rightFor(draft, opcode, type, true);
+    if (kind === 'constants') return () => rightConstantFor(draft, opcode, type);
     if (kind === 'values') return () => draft.operand(type);
     const from = order();
     const shared = draft.operand(kind === 'vector' ? vectorOf(count, type) : type);
@@ -215,7 +210,7 @@ function gather(draft: Draft): void {
   const size = bytesOf(type);
   const count = dice.pick([2, 2, 3, 4]);
   const start = places.span(count * size, size);
-  const isPacked = type[0] === 'i' && size <= 2 && dice.chance(0.6);
+  const isPacked = isScalarInteger(type) && size <= 2 && dice.chance(0.6);
   const isBigEndian = dice.chance(0.3);
   const opcode = isPacked ? 'or' : opcodeFor(draft, type);
   let total: Operand | undefined;
@@ -234,7 +229,7 @@ function gather(draft: Draft): void {
 function block(draft: Draft): void {
   const { dice, places } = draft;
   const size = dice.pick([4, 8, 8, 16, 16, 12, 3, 2, 1, 24]);
-  const span = (isWritten: boolean): Spot => places.span(size, dice.pick([4, 4, 1]), isWritten);
+  const span = (access: Access): Spot => places.span(size, dice.pick([4, 4, 1]), access);
   const length = (): Operand => {
     if (dice.chance(0.12)) return draft.binary('and', draft.variable('i64'), draft.number('i64', size));
     return draft.number('i64', dice.chance(0.85) ? size : dice.between(0, size));
@@ -243,12 +238,12 @@ function block(draft: Draft): void {
   const effect = isVolatile ? 'outside' : 'write';
   const otherThan = (spot: Spot): Spot => {
     const rival = places.rival(spot, 'i32');
-    return isForeign(rival) ? rival : span(false);
+    return isShared(rival) ? rival : span('read');
   };
   const set = (to: Spot): void => {
     const { pointer, align } = places.address(to, 'i64');
     const byte = dice.chance(0.4) ? draft.number('i8', 0) : draft.operand('i8');
-    const template = `call void @llvm.memset.p0.i64(ptr align ${align} $0, i8 $1, i64 $2, i1 ${isVolatile && isForeign(to)})`;
+    const template = `call void @llvm.memset.p0.i64(ptr align ${align} $0, i8 $1, i64 $2, i1 ${isVolatile && isShared(to)})`;
     draft.add('void', template, [pointer, byte, length()], { effect, needs: [MEMSET] });
   };
   const copy = (to: Spot, from: Spot): void => {
@@ -259,21 +254,21 @@ function block(draft: Draft): void {
     const needs = [`declare void ${name}(ptr, ptr, i64, i1)`];
     draft.add('void', template, [target.pointer, source.pointer, length()], { effect: 'write', needs });
   };
-  const middle = span(true);
+  const middle = span('write');
   const type = draft.type();
   const within = (): Address =>
     places.address({ ...middle, offset: middle.offset + bytesOf(elementOf(type)) * dice.pick([0, 0, 0, 1, 2]) }, type);
   if (dice.chance(0.45)) store(draft, draft.operand(type), within());
   if (dice.chance(0.4)) set(middle);
-  else copy(middle, dice.chance(0.3) ? otherThan(middle) : span(false));
+  else copy(middle, dice.chance(0.3) ? otherThan(middle) : span('read'));
   if (dice.chance(0.35)) storeOne(draft, type);
   const sequel = dice.word('none copy load load');
-  if (sequel === 'copy') copy(span(true), middle);
+  if (sequel === 'copy') copy(span('write'), middle);
   if (sequel === 'load') load(draft, type, within());
 }
 
-/** LLVM may split a volatile `memset` of a stack slot into stores, so those are made only through parameters. */
-function isForeign({ base }: Spot): boolean {
+/** LLVM may split a volatile `memset` of a stack slot into stores, so those go only to parameters and shared arrays. */
+function isShared({ base }: Spot): boolean {
   return 'kind' in base && (base.kind === 'parameter' || base.kind === 'global');
 }
 
@@ -295,42 +290,25 @@ function launder(draft: Draft): void {
   revisit(draft);
 }
 
+const member = (type: string, ...indices: number[]): [path: string, type: string] => [indices.join(', '), type];
+
 /** A struct or an array as one value. Each has eight bytes, and the path to each of its scalars. */
-const AGGREGATES: readonly { type: string; members: readonly (readonly [path: string, type: string])[] }[] = [
-  {
-    type: '{ i32, i32 }',
-    members: [
-      ['0', 'i32'],
-      ['1', 'i32'],
-    ],
-  },
-  {
-    type: '[2 x i32]',
-    members: [
-      ['0', 'i32'],
-      ['1', 'i32'],
-    ],
-  },
-  {
-    type: '{ [2 x i16], float }',
-    members: [
-      ['0, 0', 'i16'],
-      ['0, 1', 'i16'],
-      ['1', 'float'],
-    ],
-  },
+const AGGREGATES = [
+  { type: '{ i32, i32 }', members: [member('i32', 0), member('i32', 1)] },
+  { type: '[2 x i32]', members: [member('i32', 0), member('i32', 1)] },
+  { type: '{ [2 x i16], float }', members: [member('i16', 0, 0), member('i16', 0, 1), member('float', 1)] },
 ];
 
 function aggregate(draft: Draft): void {
   const { dice, places } = draft;
   const { type, members } = dice.pick(AGGREGATES);
-  const address = (isWritten: boolean): Address => places.address(places.span(8, 4, isWritten), type);
-  let whole: Operand = dice.chance(0.6) ? load(draft, type, address(false)) : { type, constant: 'zeroinitializer' };
-  for (const [path, member] of dice.times(0, 2, () => dice.pick(members)))
-    whole = draft.add(type, `insertvalue ${type} $0, ${member} $1, ${path}`, [whole, draft.operand(member)]);
-  const [path, member] = dice.pick(members);
-  if (dice.chance(0.5)) store(draft, whole, address(true));
-  else draft.add(member, `extractvalue ${type} $0, ${path}`, [whole]);
+  const address = (access: Access): Address => places.address(places.span(8, 4, access), type);
+  let whole: Operand = dice.chance(0.6) ? load(draft, type, address('read')) : { type, constant: 'zeroinitializer' };
+  for (const [path, scalar] of dice.times(0, 2, () => dice.pick(members)))
+    whole = draft.add(type, `insertvalue ${type} $0, ${scalar} $1, ${path}`, [whole, draft.operand(scalar)]);
+  const [path, scalar] = dice.pick(members);
+  if (dice.chance(0.5)) store(draft, whole, address('write'));
+  else draft.add(scalar, `extractvalue ${type} $0, ${path}`, [whole]);
 }
 
 /** A vector in memory, of which single lanes are used. */
@@ -338,7 +316,7 @@ function laneInMemory(draft: Draft): void {
   const { dice, places } = draft;
   const type = draft.type(isVector, '<4 x i32>');
   const element = elementOf(type);
-  const start = places.span(bytesOf(type), bytesOf(element), true);
+  const start = places.span(bytesOf(type), bytesOf(element), 'write');
   const index = dice.between(0, lengthOf(type) - 1);
   const lane = (): Address => places.address({ ...start, offset: start.offset + index * bytesOf(element) }, element);
   if (dice.chance(0.5)) {
@@ -353,7 +331,7 @@ function laneInMemory(draft: Draft): void {
 /** An `atomicrmw`, which both reads and writes, between two plain accesses. */
 function exchange(draft: Draft): void {
   const { dice, places } = draft;
-  const address = places.address(places.spot('i32', true), 'i32');
+  const address = places.writable('i32');
   if (address.align < 4) return;
   if (dice.chance(0.6)) store(draft, draft.operand('i32'), address);
   const template = `atomicrmw ${dice.word('add xchg or umax')} ptr $0, i32 $1 seq_cst, align 4`;
@@ -369,10 +347,8 @@ function farFields(draft: Draft): void {
   const { dice, places } = draft;
   const type = elementOf(draft.type());
   for (const index of dice.times(2, 4, () => dice.between(0, 3))) {
-    const address = places.address(
-      { base: { kind: 'parameter', index: 0 }, offset: FAR + index * bytesOf(type) },
-      type,
-    );
+    const offset = FAR + index * bytesOf(type);
+    const address = places.address({ base: { kind: 'parameter', index: 0 }, offset }, type);
     if (dice.chance(0.5)) load(draft, type, address);
     else store(draft, draft.operand(type), address);
   }

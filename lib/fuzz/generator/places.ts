@@ -1,7 +1,8 @@
 /* Where a function's loads and stores go. They keep returning to the same few bytes, since that is where passes act. */
 import type { Draft } from './draft.js';
-import { bytesOf, elementOf, isAggregate, isInteger, isVector, suffixOf, type Operand } from './recipes.js';
+import { operandFor, type Operand } from './recipes.js';
 import type { Base } from './style.js';
+import { bytesOf, elementOf, isAggregate, isScalarInteger, suffixOf } from './types.js';
 
 /** A place that is a fixed number of bytes into a base. */
 export interface Spot {
@@ -9,6 +10,8 @@ export interface Spot {
   readonly base: Base | Operand;
   readonly offset: number;
 }
+
+export type Access = 'read' | 'write';
 
 export interface Address {
   readonly pointer: Operand;
@@ -48,16 +51,21 @@ export class Places {
   }
 
   /** A spot for a value of this type: mostly one that was just used, or its neighbour. */
-  spot(type: string, isWritten = false): Spot {
+  spot(type: string, access: Access = 'read'): Spot {
     const { dice } = this.draft;
     const unit = isAggregate(type) ? 4 : bytesOf(elementOf(type));
-    const earlier = dice.recent(this.spots.filter(({ base }) => this.isUsable(base, isWritten)));
-    let spot = { base: this.base(isWritten), offset: unit * dice.pick([0, 0, 0, 1, 1, 2, 3]) };
+    const earlier = dice.recent(this.spots.filter(({ base }) => this.isUsable(base, access)));
+    let spot = { base: this.base(access), offset: unit * dice.pick([0, 0, 0, 1, 1, 2, 3]) };
     if (earlier && dice.chance(0.1)) return this.rival(earlier, type);
     if (earlier && dice.chance(0.4)) spot = earlier;
     else if (earlier && dice.chance(0.3))
       spot = { ...earlier, offset: earlier.offset + dice.pick([unit, unit, -unit, 1, 2, 4]) };
     return this.note({ ...spot, offset: Math.max(0, Math.min(spot.offset, REACH - bytesOf(type))) });
+  }
+
+  /** The address of a spot that a value of this type can be stored to. */
+  writable(type: string): Address {
+    return this.address(this.spot(type, 'write'), type);
   }
 
   /** A spot with another base, that is the same bytes or their neighbours for some arguments. */
@@ -72,11 +80,11 @@ export class Places {
   }
 
   /** A spot from which there is room for this many bytes. */
-  span(bytes: number, unit: number, isWritten = false): Spot {
+  span(bytes: number, unit: number, access: Access = 'read'): Spot {
     const { dice } = this.draft;
-    const isFit = (base: Spot['base']): boolean => this.isUsable(base, isWritten) && !isSingle(base);
+    const isFit = (base: Spot['base']): boolean => this.isUsable(base, access) && !isSingle(base);
     const earlier = dice.chance(0.35) ? dice.recent(this.spots.filter(({ base }) => isFit(base))) : undefined;
-    const drawn = earlier?.base ?? this.base(isWritten);
+    const drawn = earlier?.base ?? this.base(access);
     const base = isFit(drawn) ? drawn : ({ kind: 'parameter', index: dice.between(0, 1) } as const);
     const offset = (earlier?.offset ?? 0) + unit * dice.pick([0, 0, 0, 1, 1, 2]);
     return this.note({ base, offset: Math.min(offset, REACH - bytes) });
@@ -84,7 +92,7 @@ export class Places {
 
   /** A pointer that can be passed around, and serve as a base itself. */
   pointer(): Operand {
-    const { base, offset } = this.span(REACH / 2, Math.max(this.pointerAlign, 4), true);
+    const { base, offset } = this.span(REACH / 2, Math.max(this.pointerAlign, 4), 'write');
     return this.address({ base, offset: offset - (offset % this.pointerAlign) }, 'i32').pointer;
   }
 
@@ -99,32 +107,29 @@ export class Places {
     const start = 'kind' in base ? this.startOf(base, type) : base;
     if (isSingle(base)) return { pointer: start, align: alignOf(type) };
     const isForeign = !('kind' in base) || base.kind === 'parameter';
-    const align = Math.min(
-      isForeign ? this.pointerAlign : draft.style.align,
-      offset & -offset || Infinity,
-      alignOf(type),
-    );
+    const alignOfOffset = offset & -offset || Infinity;
+    const align = Math.min(isForeign ? this.pointerAlign : draft.style.align, alignOfOffset, alignOf(type));
     if (offset === 0 && draft.dice.chance(0.92)) return { pointer: start, align };
     const key = JSON.stringify([start, offset]);
     let pointer = this.addresses.get(key);
     if (pointer === undefined || !this.isInReach(pointer) || draft.dice.chance(0.12)) {
-      pointer = this.step(start, offset, isAggregate(type) ? 'i32' : elementOf(type));
+      pointer = this.offsetFrom(start, offset, isAggregate(type) ? 'i32' : elementOf(type));
       this.addresses.set(key, pointer);
     }
     return { pointer, align };
   }
 
   /** The address of an element whose index is only known as the program runs. */
-  indexed(type: string, isWritten = false): Address {
+  indexed(type: string, access: Access = 'read'): Address {
     const { draft } = this;
     const { dice } = draft;
     const size = bytesOf(type);
-    if (size > 8) return this.address(this.spot(type, isWritten), type);
-    const { base } = this.span(REACH, size, isWritten);
+    if (size > 8) return this.address(this.spot(type, access), type);
+    const { base } = this.span(REACH, size, access);
     let index = dice.chance(0.85) && size <= 4 ? draft.counters.at(-1) : undefined;
     let offset = index ? size * dice.pick([0, 0, 1]) : 0;
     if (index === undefined) {
-      const source = draft.variable(draft.type((each) => isInteger(each) && !isVector(each)));
+      const source = draft.variable(draft.type(isScalarInteger));
       const isSigned = dice.chance(0.3);
       // The shift leaves a number from -2 to 1.
       const amount = isSigned ? 8 * bytesOf(source.type) - 2 : 3;
@@ -135,23 +140,23 @@ export class Places {
     return { pointer: this.gep(`${type}, ptr $0, ${index.type} $1`, [pointer, index]), align };
   }
 
-  private base(isWritten: boolean): Spot['base'] {
+  private base(access: Access): Spot['base'] {
     const { dice, style } = this.draft;
     const computed = dice.recent(this.computed.filter((each) => this.isInReach(each)));
     if (computed && dice.chance(0.5)) return computed;
     const base = dice.pick(style.bases);
-    return this.isUsable(base, isWritten) ? base : { kind: 'internal', index: 0 };
+    return this.isUsable(base, access) ? base : { kind: 'internal', index: 0 };
   }
 
-  private isUsable(base: Spot['base'], isWritten: boolean): boolean {
-    return 'kind' in base ? !(isWritten && base.kind === 'constant') : this.isInReach(base);
+  private isUsable(base: Spot['base'], access: Access): boolean {
+    return 'kind' in base ? access === 'read' || base.kind !== 'constant' : this.isInReach(base);
   }
 
   private isInReach(pointer: Operand): boolean {
     return !('value' in pointer) || this.draft.scope.some(({ id }) => id === pointer.value);
   }
 
-  private step(start: Operand, offset: number, element: string): Operand {
+  private offsetFrom(start: Operand, offset: number, element: string): Operand {
     const { dice, style } = this.draft;
     const form = dice.pick(style.addressForms);
     const size = bytesOf(element);
@@ -175,29 +180,22 @@ export class Places {
 
   private startOf({ kind, index }: Base, type: string): Operand {
     const { draft } = this;
-    const { align } = draft.style;
+    const array = (name: string, keywords: string, contents = CONTENTS): Operand =>
+      global(name, `${keywords} ${ARRAY} ${contents}, align ${draft.style.align}`);
     switch (kind) {
       case 'parameter':
         return draft.parameter('ptr', index);
       case 'global':
-        return global(
-          `@array${index}`,
-          `global ${ARRAY} ${index === 0 ? CONTENTS : 'zeroinitializer'}, align ${align}`,
-        );
+        return array(`@array${index}`, 'global', index === 0 ? CONTENTS : 'zeroinitializer');
       case 'internal':
-        return global('@hidden', `internal global ${ARRAY} ${CONTENTS}, align ${align}`);
+        return array('@hidden', 'internal global');
       case 'constant':
-        return global(
-          `@table${index}`,
-          `${index === 0 ? 'internal' : 'weak'} constant ${ARRAY} ${CONTENTS}, align ${align}`,
-        );
+        return array(`@table${index}`, index === 0 ? 'internal constant' : 'weak constant');
       case 'scalar': {
+        const name = `@global${index}.${suffixOf(type)}`;
         const linkage = index === 2 ? 'internal ' : '';
-        const initial = isInteger(type) && !isVector(type) ? index : 'zeroinitializer';
-        return global(
-          `@global${index}.${suffixOf(type)}`,
-          `${linkage}global ${type} ${initial}, align ${alignOf(type)}`,
-        );
+        const initial = isScalarInteger(type) ? index : 'zeroinitializer';
+        return global(name, `${linkage}global ${type} ${initial}, align ${alignOf(type)}`);
       }
       default:
         return this.slot(index, kind === 'slot' ? type : ARRAY);
@@ -211,8 +209,8 @@ export class Places {
     if (known) return known;
     const align = type === ARRAY ? draft.style.align : alignOf(type);
     const alloca = draft.instruction('ptr', `alloca ${type}, align ${align}`, []);
-    const pointer = { type: 'ptr', value: alloca.id };
-    const fill = 'call void @llvm.memset.p0.i64(ptr $0, i8 1, i64 64, i1 false)';
+    const pointer = operandFor(alloca);
+    const fill = `call void @llvm.memset.p0.i64(ptr $0, i8 1, i64 ${ARRAY_BYTES}, i1 false)`;
     const first = isAggregate(type)
       ? { type, constant: 'zeroinitializer' }
       : draft.dice.pick([draft.constant(type), draft.parameter(type)]);

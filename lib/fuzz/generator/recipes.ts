@@ -18,6 +18,8 @@ export interface Definition {
   readonly type: string;
 }
 
+export const operandFor = ({ id, type }: Definition): Operand => ({ type, value: id });
+
 /** `outside` is for whatever rules out all promises about memory. */
 export type Effect = 'read' | 'write' | 'outside';
 
@@ -33,7 +35,7 @@ export interface Instruction extends Definition {
 }
 
 /** Another name for its operand. Shrinking puts it in place of an instruction. */
-export interface Alias extends Definition {
+interface Alias extends Definition {
   readonly kind: 'alias';
   readonly operand: Operand;
 }
@@ -80,12 +82,12 @@ export interface Branch {
 }
 
 /** A value that goes round a loop. */
-export interface Carried extends Definition {
+interface Carried extends Definition {
   readonly start: Operand;
   readonly next: Operand;
 }
 
-/** It defines its counter, which takes at most eight steps. */
+/** It defines its counter, and goes round at most eight times. */
 export interface Loop extends Body, Definition {
   readonly kind: 'loop';
   readonly predicate: string;
@@ -102,7 +104,7 @@ export interface Loop extends Body, Definition {
 }
 
 /** Leaves the innermost loop, if there is one. */
-export interface Break {
+interface Break {
   readonly kind: 'break';
   readonly condition: Operand;
 }
@@ -122,6 +124,8 @@ export interface FunctionRecipe extends Body {
   readonly attributes: Readonly<Record<string, readonly string[]>>;
 }
 
+export const isByValue = (attribute: string): boolean => attribute.startsWith('byval');
+
 export interface ModuleRecipe {
   /** Each may call those before it. */
   readonly helpers: readonly FunctionRecipe[];
@@ -129,45 +133,3 @@ export interface ModuleRecipe {
   /** Without a target, LLVM's vectorizers find no registers to use. */
   readonly namesTarget: boolean;
 }
-
-const PARAMETER_NAMES: Readonly<Record<string, readonly string[]>> = {
-  i32: ['%a', '%b'],
-  i8: ['%c', '%c2'],
-  i64: ['%d', '%d2'],
-  ptr: ['%p', '%q', '%r'],
-  float: ['%x', '%y'],
-  double: ['%u', '%w'],
-};
-
-export function parameterName(type: string, index: number): string {
-  const names = PARAMETER_NAMES[type] ?? [`%e.${suffixOf(type)}`, `%g.${suffixOf(type)}`];
-  return names[index % names.length];
-}
-
-/** The type as it ends the name of an intrinsic. */
-export function suffixOf(type: string): string {
-  const scalar = elementOf(type);
-  const suffix = { float: 'f32', double: 'f64', ptr: 'p0' }[scalar] ?? scalar.replace(/\W/g, '');
-  return isVector(type) ? `v${lengthOf(type)}${suffix}` : suffix;
-}
-
-export const isVector = (type: string): boolean => type[0] === '<';
-export const isAggregate = (type: string): boolean => type[0] === '{' || type[0] === '[';
-export const elementOf = (type: string): string => (isVector(type) ? type.slice(type.indexOf('x') + 2, -1) : type);
-export const lengthOf = (type: string): number => (isVector(type) ? parseInt(type.slice(1)) : 1);
-export const isInteger = (type: string): boolean => elementOf(type)[0] === 'i';
-export const isFloat = (type: string): boolean => elementOf(type) === 'float' || elementOf(type) === 'double';
-export const vectorOf = (length: number, element: string): string => `<${length} x ${element}>`;
-
-/** `element`, or a vector of it if `shape` is one. */
-export const shapedLike = (shape: string, element: string): string =>
-  isVector(shape) ? vectorOf(lengthOf(shape), element) : element;
-
-/** The bits of a scalar, or of one lane. */
-export function bitsOf(type: string): number {
-  const scalar = elementOf(type);
-  if (scalar[0] === 'i') return Number(scalar.slice(1));
-  return scalar === 'float' ? 32 : 64;
-}
-
-export const bytesOf = (type: string): number => Math.ceil(bitsOf(type) / 8) * lengthOf(type);

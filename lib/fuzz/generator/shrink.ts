@@ -1,5 +1,15 @@
 /* fast-check shrinks each part by itself, and so could never take a statement out of the loop or the branch around it. */
-import type { FunctionRecipe, ModuleRecipe, Operand, Statement } from './recipes.js';
+import {
+  isByValue,
+  operandFor,
+  type Arm,
+  type Definition,
+  type FunctionRecipe,
+  type ModuleRecipe,
+  type Operand,
+  type Statement,
+} from './recipes.js';
+import { isScalarInteger } from './types.js';
 
 /** The simplest value of each field that has one. */
 const SIMPLEST: Readonly<Record<string, unknown>> = {
@@ -19,15 +29,15 @@ const SIMPLEST: Readonly<Record<string, unknown>> = {
   stride: 1,
 };
 
-/** The lists from which any item may go. */
-const LISTS = new Set(['helpers', 'body', 'arms', 'phis', 'carried', 'spares', 'flags', 'metadata']);
+/** The lists from which any run of items may go. */
+const LISTS = new Set(['helpers', 'body', 'arms', 'phis', 'carried', 'spares']);
 
 /** Recipes that are a little simpler, with those first that save the most. */
 export function* simplerRecipes(recipe: ModuleRecipe): Generator<ModuleRecipe> {
   const { helpers, main } = recipe;
   for (const [index, { body, result, attributes }] of helpers.entries()) {
-    const shown = result?.type[0] === 'i' ? result : main.result;
-    const kept = Object.entries(attributes).filter(([name, list]) => name !== 'result' && !/byval/.test(list.join()));
+    const shown = result && isScalarInteger(result.type) ? result : main.result;
+    const kept = Object.entries(attributes).filter(([name, list]) => name !== 'result' && !list.some(isByValue));
     const promoted = { ...main, body, result: shown, showsAll: true, attributes: Object.fromEntries(kept) };
     yield { ...recipe, helpers: helpers.slice(0, index), main: promoted };
   }
@@ -53,7 +63,7 @@ function* variants(part: unknown, key: string, simplify: Simplify): Generator<un
 }
 
 function* fewerParts(part: unknown, key: string): Generator<unknown> {
-  if (!Array.isArray(part) || !LISTS.has(key) || key === 'flags' || key === 'metadata') return;
+  if (!Array.isArray(part) || !LISTS.has(key)) return;
   for (let size = 2 ** Math.floor(Math.log2(part.length)); size >= 1; size /= 2)
     for (let end = part.length; end > 0; end -= size)
       yield part.toSpliced(Math.max(end - size, 0), Math.min(size, end));
@@ -71,7 +81,7 @@ function* simplerParts(part: unknown, key: string): Generator<unknown> {
   const operand = part as Operand;
   const { type } = operand;
   if ('value' in operand || 'needs' in operand) for (const parameter of [0, 1]) yield { type, parameter };
-  const needsConversion = 'parameter' in operand && type[0] === 'i' && type !== 'i32';
+  const needsConversion = 'parameter' in operand && isScalarInteger(type) && type !== 'i32';
   if (needsConversion && key !== 'result') for (const constant of ['0', '1']) yield { type, constant };
   if (needsConversion && operand.parameter > 0) yield { type, parameter: 0 };
 }
@@ -86,18 +96,10 @@ function* replacementsFor(statement: Statement): Generator<readonly Statement[]>
     for (const { body, results } of statement.arms)
       yield [...body, ...statement.phis.flatMap(({ id }) => alias(id, results[id]))];
   } else if (statement.kind === 'loop') {
-    const { id, type, carried, body } = statement;
+    const { id, type, carried, body, showsAll } = statement;
     const starts = [...alias(id, { type, constant: '0' }), ...carried.flatMap((each) => alias(each.id, each.start))];
     yield [...starts, ...body];
-    const arm = {
-      body,
-      showsAll: statement.showsAll,
-      cases: [],
-      results: {},
-      exit: 'join',
-      guard: undefined,
-      keepsBlock: false,
-    } as const;
+    const arm: Arm = { body, showsAll, cases: [], results: {}, exit: 'join', guard: undefined, keepsBlock: false };
     yield [...starts, { kind: 'branch', selector: { type: 'i1', parameter: 0 }, arms: [arm], phis: [] }];
   }
 }
@@ -105,8 +107,12 @@ function* replacementsFor(statement: Statement): Generator<readonly Statement[]>
 /** To return the one value that goes wrong saves observing all that are unused. */
 function integersIn({ body, showsAll }: FunctionRecipe): Operand[] {
   if (!showsAll) return [];
-  const definitions = body.flatMap((each) =>
-    each.kind === 'branch' ? each.phis : each.kind === 'loop' ? each.carried : 'id' in each ? [each] : [],
-  );
-  return definitions.filter(({ type }) => type[0] === 'i').map(({ id, type }) => ({ type, value: id }));
+  const definitions = body.flatMap(definitionsOf);
+  return definitions.filter(({ type }) => isScalarInteger(type)).map(operandFor);
+}
+
+function definitionsOf(statement: Statement): readonly Definition[] {
+  if (statement.kind === 'branch') return statement.phis;
+  if (statement.kind === 'loop') return statement.carried;
+  return statement.kind === 'break' ? [] : [statement];
 }

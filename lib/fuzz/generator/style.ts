@@ -3,9 +3,9 @@
  * meet far more often among few choices than among all. This is known as swarm testing.
  */
 import type { Dice } from '../../pipeline/dice.js';
-import { elementOf } from './recipes.js';
+import { elementOf } from './types.js';
 
-export type BaseKind = 'parameter' | 'global' | 'internal' | 'constant' | 'array' | 'slot' | 'scalar';
+type BaseKind = 'parameter' | 'global' | 'internal' | 'constant' | 'array' | 'slot' | 'scalar';
 
 /** One of the objects of a kind. */
 export interface Base {
@@ -27,7 +27,7 @@ export interface Style {
 }
 
 const ADDRESS_FORMS = ['element', 'byte', 'array', 'field', 'chain', 'expression'] as const;
-export type AddressForm = (typeof ADDRESS_FORMS)[number];
+type AddressForm = (typeof ADDRESS_FORMS)[number];
 
 const VECTORS = [
   '<4 x i32>',

@@ -1,6 +1,17 @@
 /* Turns a recipe into text. Whatever the recipe, the text is valid, and its functions end. */
 import { FunctionText } from './function-text.js';
-import type { Arm, Body, Branch, FunctionRecipe, HelperCall, Loop, ModuleRecipe, Statement } from './recipes.js';
+import {
+  isByValue,
+  type Arm,
+  type Body,
+  type Branch,
+  type FunctionRecipe,
+  type HelperCall,
+  type Loop,
+  type ModuleRecipe,
+  type Statement,
+} from './recipes.js';
+import { bitsOf, isScalarInteger } from './types.js';
 
 const TARGET = [
   'target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"',
@@ -25,11 +36,12 @@ interface Edge {
 export function writeModule({ helpers, main, namesTarget }: ModuleRecipe): string {
   const needs = new Set<string>();
   const callees = new Map<number, Callee>();
-  const functions = [...helpers, main].map((recipe, index) =>
-    new FunctionWriter(recipe, new FunctionText(needs, recipe === main), callees).write(
-      recipe === main ? '@f' : `@helper${index}`,
-    ),
-  );
+  const functions = [...helpers, main].map((recipe, index) => {
+    const isMain = recipe === main;
+    return new FunctionWriter(recipe, new FunctionText(needs, isMain), callees).write(
+      isMain ? '@f' : `@helper${index}`,
+    );
+  });
   // Types sort before variables, and those before declarations.
   const head = [...(namesTarget ? TARGET : []), ...[...needs].sort()];
   return [...(head.length > 0 ? [`${head.join('\n')}\n`] : []), ...functions].join('\n');
@@ -56,7 +68,7 @@ class FunctionWriter {
 
     const parameters = [...text.parameters].sort(([a], [b]) => (a < b ? -1 : 1));
     // Callers of `@f` may leave out what follows its integers.
-    if (name === '@f') parameters.sort(([, a], [, b]) => Number(a[0] !== 'i') - Number(b[0] !== 'i'));
+    if (name === '@f') parameters.sort(([, a], [, b]) => Number(isScalarInteger(b)) - Number(isScalarInteger(a)));
     const promisesEffects = recipe.declaresEffects && !text.effects.has('outside');
     const isReadOnly = promisesEffects && !text.effects.has('write');
     const list = parameters.map(
@@ -69,21 +81,15 @@ class FunctionWriter {
       parameters: parameters.map(([each, type]) => ({
         name: each,
         type,
-        byValue: spaced(attributes[each]?.filter((attribute) => attribute.startsWith('byval'))),
+        byValue: spaced(attributes[each]?.filter(isByValue)),
       })),
       effects: recipe.linkage === 'weak' ? new Set(['outside']) : text.effects,
     };
     this.callees.set(recipe.id, callee);
     const head = `define ${spaced([recipe.linkage])}${callee.convention}${spaced(result && attributes.result)}${callee.returnType}`;
     const promises = promisesEffects ? `nounwind willreturn memory(${memoryOf(text.effects)}) ` : '';
-    return [
-      `${head} ${name}(${list.join(', ')}) ${promises}{`,
-      'entry:',
-      ...text.conversions,
-      ...text.lines,
-      '}',
-      '',
-    ].join('\n');
+    const lines = [...text.conversions, ...text.lines];
+    return `${head} ${name}(${list.join(', ')}) ${promises}{\nentry:\n${lines.join('\n')}\n}\n`;
   }
 
   /** `finish` uses what leaves the body, before the rest is observed. */
@@ -108,7 +114,7 @@ class FunctionWriter {
         return text.define(statement, [filled, ...metadata].join(', '));
       }
       case 'alias':
-        return text.bind(statement, text.use(statement.operand), !('value' in statement.operand));
+        return text.bind(statement, text.use(statement.operand), { isUsed: !('value' in statement.operand) });
       case 'call':
         return this.call(statement);
       case 'branch':
@@ -138,10 +144,8 @@ class FunctionWriter {
     }
     const marker = call.isTail && callee.parameters.every((each) => each.type !== 'ptr') ? 'tail ' : '';
     const promises = type === call.type ? spaced(call.flags) : '';
-    text.define(
-      { id: call.id, type },
-      `${marker}call ${callee.convention}${promises}${type} ${target}(${list.join(', ')})`,
-    );
+    const instruction = `${marker}call ${callee.convention}${promises}${type} ${target}(${list.join(', ')})`;
+    text.define({ id: call.id, type }, instruction);
   }
 
   private branch({ selector, arms, phis }: Branch): void {
@@ -206,7 +210,7 @@ class FunctionWriter {
   private loop(loop: Loop): void {
     const { text, breakOut: outerBreak } = this;
     const { type, carried, testsFirst } = loop;
-    const { first, limit, step, predicate, flags } = this.counting(loop);
+    const { first, limit, stride, predicate, flags } = this.counting(loop);
     const [header, done, counter, next] = ['loop', 'done', '%i', '%next'].map((stem) => text.fresh(stem));
     const names = carried.map(() => text.fresh('%sum'));
     const entry: Edge = {
@@ -214,7 +218,12 @@ class FunctionWriter {
       values: [first, ...carried.map((each) => text.use(each.start, each.type))],
     };
     const exits: Edge[] = [];
-    const stayIf = (condition: string, values: readonly string[], target: string, isInverted = false): void => {
+    const stayIf = (
+      condition: string,
+      values: readonly string[],
+      target: string,
+      { isInverted = false } = {},
+    ): void => {
       exits.push({ from: text.block, values });
       const [whenTrue, whenFalse] = isInverted ? [done, target] : [target, done];
       text.line(`br i1 ${condition}, label %${whenTrue}, label %${whenFalse}`);
@@ -227,13 +236,13 @@ class FunctionWriter {
     const headerLine = text.start(header);
     const outer = text.scope;
     text.scope = [...outer];
-    text.bind(loop, counter, true);
-    carried.forEach((each, index) => text.bind(each, names[index], true));
+    text.bind(loop, counter, { isUsed: true });
+    carried.forEach((each, index) => text.bind(each, names[index], { isUsed: true }));
     if (testsFirst) stayIf(test(counter), names, text.fresh('body'));
-    this.breakOut = (condition) => stayIf(condition, names, text.fresh('body'), true);
+    this.breakOut = (condition) => stayIf(condition, names, text.fresh('body'), { isInverted: true });
     const again = this.body(loop, () => carried.map((each) => text.use(each.next, each.type)));
     this.breakOut = outerBreak;
-    text.line(`${next} = add ${spaced(flags)}${type} ${counter}, ${step}`);
+    text.line(`${next} = add ${spaced(flags)}${type} ${counter}, ${stride}`);
     const edges = [entry, { from: text.block, values: [next, ...again] }];
     if (testsFirst) text.line(`br label %${header}`);
     else stayIf(test(next), again, header);
@@ -242,31 +251,31 @@ class FunctionWriter {
 
     text.scope = outer;
     text.start(done);
-    if (!loop.guard) text.bind(loop, counter, true);
+    if (!loop.guard) text.bind(loop, counter, { isUsed: true });
     for (const [index, each] of carried.entries())
       text.bind(each, loop.isClosed || loop.guard ? text.emit(phiOf(each.type, exits, index)) : names[index]);
   }
 
-  /** How a loop counts. The distance between its ends is below 8, and it cannot step past the last unnoticed. */
-  private counting(loop: Loop): { first: string; limit: string; step: number; predicate: string; flags: string[] } {
+  /** How a loop counts. The distance between its ends is below 8, and it cannot go past the last unnoticed. */
+  private counting(loop: Loop): { first: string; limit: string; stride: number; predicate: string; flags: string[] } {
     const { text } = this;
     const { type, bound, testsFirst } = loop;
-    // Tested last, a count that starts at its bound would step past it.
+    // Tested last, a count that starts at its bound would go past it.
     const predicate = loop.predicate === 'ne' && !testsFirst ? 'ult' : loop.predicate;
-    const isDown = predicate[1] === 'g';
+    const isDown = predicate === 'sgt' || predicate === 'sge';
     const mayWrap = predicate === 'ne';
     const from = mayWrap || (predicate[0] === 's' && Math.abs(loop.from) < 8) ? loop.from : 0;
     let end: string;
     if ('constant' in bound)
-      end = String(BigInt.asIntN(Number(type.slice(1)), BigInt.asUintN(3, BigInt(bound.constant)) + BigInt(from)));
+      end = String(BigInt.asIntN(bitsOf(type), BigInt.asUintN(3, BigInt(bound.constant)) + BigInt(from)));
     else {
       end = text.emit(`and ${type} ${text.use(bound)}, 7`);
       if (from !== 0) end = text.emit(`add ${type} ${end}, ${from}`);
     }
     const stride = mayWrap ? 1 : loop.stride;
     const flags = loop.flags.filter((flag) => (flag === 'nuw' ? !isDown && from >= 0 : from < 8));
-    if (isDown) return { first: end, limit: String(from), step: -stride, predicate, flags };
-    return { first: String(from), limit: end, step: stride, predicate, flags };
+    if (isDown) return { first: end, limit: String(from), stride: -stride, predicate, flags };
+    return { first: String(from), limit: end, stride, predicate, flags };
   }
 }
 
