@@ -3,7 +3,7 @@ import type { Context } from '../core/stream/context.js';
 import { linkBlock, relocateBlock } from './changes/block-changes.js';
 import { setName } from './changes/field-changes.js';
 import { checkAttached, checkContext, checkDetached, checkPartner, describe, INSPECT, refuse } from './checks.js';
-import { cloneBlock, type CloneMap } from './clone.js';
+import { cloneBlocks, type CloneMap } from './clone.js';
 import { eraseBlock } from './erase.js';
 import type { Operation } from './operation.js';
 import type { Region } from './region.js';
@@ -227,7 +227,7 @@ export class Block extends Usable {
 
   /** A deep, detached copy. Operands that are keys of `map` are replaced, and `map` gains each value and block copied. */
   clone(map: CloneMap = new Map()): Block {
-    return cloneBlock(this, map);
+    return cloneBlocks([this], map)[0];
   }
 
   /** Turns every use to another block: in terminators, in phis and in block addresses. */

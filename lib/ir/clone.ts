@@ -16,8 +16,8 @@ export function cloneOperation(op: Operation, map: CloneMap): Operation {
   });
 }
 
-/** A copy that shares all its attributes with the original, which suits one that is to go into another module. */
-export function cloneVerbatim(op: Operation, map: CloneMap): Operation {
+/** A copy that shares all its attributes with the original. */
+function cloneVerbatim(op: Operation, map: CloneMap): Operation {
   checkAlive(op, 'clone');
   const blocks = blocksOf(op);
   const contents = planCopies(op, blocks, map);
@@ -32,10 +32,6 @@ export function cloneVerbatim(op: Operation, map: CloneMap): Operation {
   // The results are mapped last, so that the copy of a recursive function still calls the original.
   op.results.forEach((result, index) => map.set(result, results[index]));
   return copy;
-}
-
-export function cloneBlock(block: Block, map: CloneMap): Block {
-  return cloneBlocks([block], map)[0];
 }
 
 /**

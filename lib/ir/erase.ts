@@ -10,7 +10,7 @@ import type { Argument, Constant, Value } from './value.js';
 import { blocksOf, operationsIn } from './walk.js';
 
 export function eraseOperation(op: Operation): void {
-  if (isBare(op) && op._block !== null) removeOperation(op, true);
+  if (isBare(op) && op._block !== null) removeOperation(op, 'erase');
   else eraseWithContents(op);
 }
 
@@ -37,21 +37,22 @@ export function eraseBlock(block: Block): void {
  */
 export function eraseBlocks(blocks: Iterable<Block>): void {
   const all = [...new Set(blocks)];
-  for (const block of all) {
-    checkAlive(block, 'erase');
-    if (block.context !== all[0].context) refuse('foreign-context', 'erase', block, 'it belongs to another context');
-  }
+  checkGroup(all);
   if (all.length > 0) eraseTogether(all[0], operationsIn(all), all);
 }
 
 /** Erases operations that may use each other, such as a cycle of phis, or functions that only call one another. */
 export function eraseOperations(operations: Iterable<Operation>): void {
   const all = [...operations];
-  for (const op of all) {
-    checkAlive(op, 'erase');
-    if (op.context !== all[0].context) refuse('foreign-context', 'erase', op, 'it belongs to another context');
-  }
+  checkGroup(all);
   if (all.length > 0) eraseTogether(all[0], all.concat(operationsIn(all.flatMap(blocksOf))), []);
+}
+
+function checkGroup(nodes: readonly (Operation | Block)[]): void {
+  for (const node of nodes) {
+    checkAlive(node, 'erase');
+    if (node.context !== nodes[0].context) refuse('foreign-context', 'erase', node, 'it belongs to another context');
+  }
 }
 
 export function eraseArgument(argument: Argument): void {
@@ -91,7 +92,7 @@ function eraseTogether(subject: Operation | Block, operations: readonly Operatio
 function eraseEmptied(op: Operation): void {
   if (op.regions.length > 0) blocksOf(op).reverse().forEach(eraseEmptiedBlock);
   if (op._block === null) markErased(op);
-  else removeOperation(op, true);
+  else removeOperation(op, 'erase');
 }
 
 function eraseEmptiedBlock(block: Block): void {
@@ -144,7 +145,7 @@ function poison(use: Use): void {
   use.user.setOperand(use.index, operand._without(use._value));
 }
 
-/** An operation, and the doomed ones that must go before it. Each comes after its contents and, where there is no cycle, after its users. */
+/** An operation, after the doomed ones that must go first. Each follows its contents and, but for cycles, its users. */
 function usersFirst(root: Operation, doomed: ReadonlySet<Operation>): Operation[] {
   // This is a depth-first search with a stack of its own. An operation is listed when it comes to the top again.
   const order: Operation[] = [];

@@ -365,7 +365,7 @@ export class Operation {
   /** Detaches it, so that it uses nothing itself. Its contents keep their uses, and it can be inserted again. */
   remove(): void {
     checkAttached(this, this._block, 'remove');
-    removeOperation(this, false);
+    removeOperation(this, 'remove');
   }
 
   /** Removes it and its contents for good. Nothing outside may use them; debug uses become poison. */

@@ -57,7 +57,7 @@ export function planReplacement(from: Value | Block, to: Value | Block, uses: re
     const constant = use.user.operand(use.index) as Constant;
     return constant._substitute((each) => (each === from ? to : each));
   };
-  // Rebuilding is what can be refused. It is done again later, since an earlier step may change the same operand.
+  // Rebuilding is what can be refused. It is done again later, since the same operand may be rebuilt before then.
   rebuilt.forEach(operandFor);
   return () => {
     if (from === to) return;
@@ -85,8 +85,7 @@ export function replaceOperation(op: Operation, replacement: Operation | Value |
   if (inserts) {
     checkAttached(op, op._block, 'replace');
     // It may take over the name of the global that it replaces.
-    const takesOverName = clashingName(newcomer, op._block!) === op._result?._name;
-    checkInsertion(newcomer, op._block!, takesOverName);
+    checkInsertion(newcomer, op._block!, op._result?._name);
   }
   checkContentsErasable(op);
   const plans = results.map((result, index) => planReplacement(result, values[index], result.uses));

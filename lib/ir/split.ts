@@ -56,7 +56,7 @@ function checkedBranchTo(block: Block): Operation {
   return branch;
 }
 
-/** Checks that a block's arguments and phis can be replaced by what the branch brings, and returns the steps that do it. */
+/** Checks that a block's arguments and phis can be replaced by what the branch brings, and returns functions that do it. */
 function planEntering(block: Block, branch: Operation, phis: readonly Operation[]): (() => void)[] {
   if (phis.some((phi) => phi.operandCount !== 1)) refuseMerge(block, 'each of its phis needs exactly one entry');
   const entering: Value[] = [...block._arguments, ...phis.map((phi) => phi.result)];

@@ -5,6 +5,9 @@ import { catchUp } from './backlog.js';
 import { isSame, RawRecord, type Membrane } from './raw.js';
 import { queueSplice, writeSplice, type Splice } from './splices.js';
 
+/** The kind of a change that takes out as many items as it puts in. It is a `move` if they are the same ones. */
+export type SwapKind = 'set' | 'move';
+
 const NONE: readonly unknown[] = [];
 
 /** Puts raw `items` in place of `count` items: one change, or a removal and an insertion. Holes stay holes. */
@@ -14,7 +17,7 @@ export function spliceArray(
   index: number,
   count: number,
   items: readonly unknown[],
-  isMove = false,
+  swapKind: SwapKind = 'set',
 ): void {
   const removed = count === 0 ? NONE : slice(raw, index, count);
   if (sameItems(removed, items)) return;
@@ -24,11 +27,11 @@ export function spliceArray(
   const { context } = membrane;
   const { length } = raw;
   if (count === 0 || items.length === 0 || count === items.length) {
-    return context.commit(asChange(new SpliceArray('edit', membrane, raw, index, removed, items, length, isMove)));
+    return context.commit(asChange(new SpliceArray('edit', membrane, raw, index, removed, items, length, swapKind)));
   }
   context.batch(() => {
-    context.commit(asChange(new SpliceArray('edit', membrane, raw, index, removed, NONE, length, false)));
-    context.commit(asChange(new SpliceArray('edit', membrane, raw, index, NONE, items, length - count, false)));
+    context.commit(asChange(new SpliceArray('edit', membrane, raw, index, removed, NONE, length, swapKind)));
+    context.commit(asChange(new SpliceArray('edit', membrane, raw, index, NONE, items, length - count, swapKind)));
   });
 }
 
@@ -60,7 +63,7 @@ class SpliceArray extends RawRecord<unknown[]> implements Splice {
     private readonly after: readonly unknown[],
     /** The array's length before the change. */
     private readonly length: number,
-    private readonly isMove: boolean,
+    private readonly swapKind: SwapKind,
   ) {
     super();
   }
@@ -71,7 +74,7 @@ class SpliceArray extends RawRecord<unknown[]> implements Splice {
   get kind(): string {
     if (this.before.length === 0) return 'insert';
     if (this.after.length === 0) return 'remove';
-    return this.isMove ? 'move' : 'set';
+    return this.swapKind;
   }
   get target(): 'array' {
     return 'array';
@@ -100,19 +103,9 @@ class SpliceArray extends RawRecord<unknown[]> implements Splice {
   }
 
   inverse(origin: Origin): Change {
-    const { before, after } = this;
-    return asChange(
-      new SpliceArray(
-        origin,
-        this.membrane,
-        this.raw,
-        this.index,
-        after,
-        before,
-        this.length + after.length - before.length,
-        this.isMove,
-      ),
-    );
+    const { membrane, raw, index, before, after } = this;
+    const length = this.length + after.length - before.length;
+    return asChange(new SpliceArray(origin, membrane, raw, index, after, before, length, this.swapKind));
   }
 
   again(): Change | null {
@@ -121,6 +114,6 @@ class SpliceArray extends RawRecord<unknown[]> implements Splice {
     const now = slice(raw, index, before.length);
     // An index means something else once the array has grown or shrunk.
     if (raw.length !== length || !sameItems(now, before)) return null;
-    return asChange(new SpliceArray('edit', this.membrane, raw, index, now, after, length, this.isMove));
+    return asChange(new SpliceArray('edit', this.membrane, raw, index, now, after, length, this.swapKind));
   }
 }

@@ -72,7 +72,7 @@ function arrayMethods(membrane: Membrane): StandIns {
   const reorder = (proxy: unknown[], arrange: (copy: unknown[]) => unknown[]): unknown[] => {
     const raw = untrack(proxy);
     const arranged = membrane.context.reading(() => arrange(slice(raw, 0, raw.length).map(wrap)));
-    spliceArray(membrane, raw, 0, raw.length, arranged.map(untrack), true);
+    spliceArray(membrane, raw, 0, raw.length, arranged.map(untrack), 'move');
     return proxy;
   };
   const searching = (name: (typeof SEARCHING)[number]) =>

@@ -52,8 +52,8 @@ export function forEachReachable(
     for (const key of Reflect.ownKeys(node)) {
       const { get, value } = Object.getOwnPropertyDescriptor(node, key)!;
       if (get !== undefined) continue;
-      if (options.ignoreKeys?.includes(key)) visit(path + stepTo(node, key), value, undefined);
-      else meet(node, path + stepTo(node, key), value);
+      if (options.ignoreKeys?.includes(key)) visit(path + accessorOf(node, key), value, undefined);
+      else meet(node, path + accessorOf(node, key), value);
     }
   }
 }
@@ -65,7 +65,7 @@ function isEntered(holder: object | null, value: object): boolean {
   return kindOf(value) !== undefined && (!isBehindProxy || Object.isFrozen(value));
 }
 
-function stepTo(node: object, key: PropertyKey): string {
+function accessorOf(node: object, key: PropertyKey): string {
   if (typeof key === 'string' && /^[a-z_$][\w$]*$/i.test(key)) return `.${key}`;
   return `[${Array.isArray(node) ? String(key) : show(key)}]`;
 }

@@ -90,16 +90,13 @@ class WriteEntry<Container extends object> extends RawRecord<Container> {
   }
 
   inverse(origin: Origin): Change {
-    return asChange(
-      new WriteEntry(origin, this.membrane, this.entries, this.raw, this.rawKey, this.after, this.before, this.place),
-    );
+    const { membrane, entries, raw, rawKey, before, after, place } = this;
+    return asChange(new WriteEntry(origin, membrane, entries, raw, rawKey, after, before, place));
   }
 
   again(): Change | null {
-    const { entries, raw, rawKey, after } = this;
-    const before = entries.read(raw, rawKey);
-    return entries.isSame(before, this.before)
-      ? WriteEntry.edit(this.membrane, entries, raw, rawKey, before, after)
-      : null;
+    const { membrane, entries, raw, rawKey, before, after } = this;
+    const now = entries.read(raw, rawKey);
+    return entries.isSame(now, before) ? WriteEntry.edit(membrane, entries, raw, rawKey, now, after) : null;
   }
 }

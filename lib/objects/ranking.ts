@@ -22,7 +22,7 @@ export interface Ordering<Container> {
   moveToEnd(container: Container, key: unknown): void;
 }
 
-export class Ranking<Container extends object> implements Chore {
+class Ranking<Container extends object> implements Chore {
   private readonly ranks = new Map<unknown, number>();
   private nextRank = 0;
   /** No entry that is there has a higher rank. */

@@ -100,7 +100,7 @@ function combine(raw: readonly unknown[], splices: readonly Splice[]): Splice {
   return { index: 0, count: raw.length, items, hasShifted: false };
 }
 
-/** What an array consists of after a range of the splices. Halving the range makes that take n log n steps. */
+/** What an array consists of after a range of the splices. Halving the range makes that take n log n time. */
 function piecesAfter(splices: readonly Splice[], first: number, end: number): Piece[] {
   if (end - first > 1) {
     const middle = (first + end) >>> 1;

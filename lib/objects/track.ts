@@ -20,9 +20,9 @@ export interface TrackOptions {
 }
 
 /**
- * A proxy through which writes to objects, arrays, Maps and Sets, also weak ones and however deep, are changes of `context`. Each object has
- * one proxy, so tracking it again gives the same one. Frozen objects, functions, other built-in objects and this package's
- * own are leaves. A write through a raw reference is not seen.
+ * A proxy through which writes to objects, arrays, Maps and Sets, also weak ones and however deep, are changes of
+ * `context`. Each object has one proxy, so tracking it again gives the same one. Frozen objects, functions, other built-in
+ * objects and this package's own are leaves. A write through a raw reference is not seen.
  */
 export function track<T extends object>(context: Context, root: T, options: TrackOptions = {}): T {
   checkOptions('track()', options, ['ignore']);

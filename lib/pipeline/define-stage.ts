@@ -22,7 +22,7 @@ export interface StageDefinition<Root, Unit> {
   prefetch?(units: readonly Unit[], tools: StageTools<Root, Unit>): Work<void>;
 }
 
-/** Makes a step of a pipeline that decides how other pipelines run, as `try`, `best` and `inline` do. */
+/** Makes a part of a pipeline that decides how other pipelines run, as `try`, `best` and `inline` do. */
 export function defineStage<Root, Unit>(definition: StageDefinition<Root, Unit>): Stage<Root, Unit> {
   const { name, pipelines, comparesCosts = false } = definition;
   if (typeof name !== 'string' || !Array.isArray(pipelines) || typeof definition.run !== 'function') {

@@ -21,7 +21,7 @@ export interface PassTools<Root, Options = PassOptions> {
   readonly recent: readonly Change[] | undefined;
   /** Like `Math.random`, but seeded, so that a run can be repeated. Each trial of a `search` has another seed. */
   readonly random: () => number;
-  /** Runs `body` under a checkpoint, and keeps its edits if it returns true, and not if false. Statistics and reports show it as `name`. */
+  /** Runs `body`, which must return a boolean, and keeps its edits only if that is true. Reports call it `name`. */
   speculate(name: string, body: () => boolean): boolean;
 }
 

@@ -27,7 +27,7 @@ function* costOfUnit<Root, Unit>(program: Program<Root, Unit>, unit: Unit): Work
   return checkCost(yield* awaited(program.cost(unit)));
 }
 
-function checkCost(answer: unknown): number {
+export function checkCost(answer: unknown): number {
   if (typeof answer === 'number' && !Number.isNaN(answer)) return answer;
   throw new PipelineError(`a cost must be a number, not ${answer}`);
 }

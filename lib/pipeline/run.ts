@@ -120,10 +120,8 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     const isRoot = subject === this.program.root;
     if (stage.scope === 'root' && !isRoot) throw new PipelineError(`${stage.name} runs on the root, not on a unit`);
     const { keptCount } = this;
-    const work =
-      isRoot && (stage.scope === 'root' || !this.isAmongUnits)
-        ? executeOnRoot(stage, this)
-        : stage.execute(subject, this);
+    const isWhole = isRoot && (stage.scope === 'root' || !this.isAmongUnits);
+    const work = isWhole ? executeOnRoot(stage, this) : stage.execute(subject, this);
     yield* options === undefined ? work : this.withOptions(work, options);
     return this.keptCount > keptCount;
   }

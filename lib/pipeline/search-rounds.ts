@@ -5,8 +5,9 @@
  */
 import type { Change } from '../core/stream/change.js';
 import { EditError } from '../core/stream/edit-error.js';
-import { PipelineError, type Stage } from './pass.js';
+import type { Stage } from './pass.js';
 import type { Cost } from './program.js';
+import { checkCost } from './questions.js';
 import { seededRandom, type Random } from './random.js';
 import type { SearchOptions } from './search.js';
 import { Odds, type Outcome } from './search-odds.js';
@@ -82,10 +83,10 @@ export class Searcher<Root, Unit> {
   }
 
   *playRound(): Work<void> {
-    const index = this.odds.pickMove();
-    const move = this.moves[index];
+    const moveIndex = this.odds.pickMove();
+    const move = this.moves[moveIndex];
     const seed = Math.floor(this.random() * SEED_RANGE);
-    const trials = this.plan(index);
+    const trials = this.plan(moveIndex);
     const before = this.totalCost;
     const scores = yield* this.tools.preview(() => this.tryAll(move, trials, seed));
     const measured = sumOf([...scores.keys()], scores).cost;
@@ -93,28 +94,28 @@ export class Searcher<Root, Unit> {
     for (const trial of trials) {
       const outcome = trial.hasFailed
         ? yield* this.showFailure(move, trial, seed)
-        : yield* this.settle(index, trial, verdicts.get(trial), scores);
-      if (this.isLive(trial.subject)) this.odds.noteTrial(index, trial.subject, outcome);
+        : yield* this.settle(moveIndex, trial, verdicts.get(trial), scores);
+      if (this.isLive(trial.subject)) this.odds.noteTrial(moveIndex, trial.subject, outcome);
     }
     // A cost that is infinite, zero or less says nothing of the work that measuring takes, so the units are counted.
     const isTelling = before > 0 && measured >= 0 && Number.isFinite(before + measured);
     const share = isTelling ? measured / before : scores.size / Math.max(this.scores.size, 1);
     const gain = (before - this.totalCost) / (Math.abs(before) || 1);
-    this.odds.noteRound(index, Number.isFinite(gain) ? gain : 0, share);
+    this.odds.noteRound(moveIndex, Number.isFinite(gain) ? gain : 0, share);
   }
 
   /** The trials of a round. No two of them share a unit. */
-  private plan(index: number): Trial<Root, Unit>[] {
+  private plan(moveIndex: number): Trial<Root, Unit>[] {
     const { tools } = this;
-    const move = this.moves[index];
+    const move = this.moves[moveIndex];
     const all = [...this.scores.keys()];
     if (move.stage.scope === 'root') {
-      return this.odds.pickSubjects(index, [tools.program.root]).map((root) => newTrial<Root, Unit>(root, all, []));
+      return this.odds.pickSubjects(moveIndex, [tools.program.root]).map((root) => newTrial<Root, Unit>(root, all, []));
     }
     const admitted = all.filter((unit) => tools.admits(unit));
     const trials: Trial<Root, Unit>[] = [];
     const taken = new Set<Unit>();
-    const picked = this.odds.pickSubjects(index, admitted) as Unit[];
+    const picked = this.odds.pickSubjects(moveIndex, admitted) as Unit[];
     const candidates = picked.map((unit) => [...new Set([unit, ...move.reach(unit)])]);
     // A trial that needs several units would seldom find them all free after the others.
     candidates.sort((left, right) => Number(left.length === 1) - Number(right.length === 1));
@@ -182,7 +183,7 @@ export class Searcher<Root, Unit> {
 
   /** Makes a trial again, with its verdict. One that changed nothing has none. */
   private *settle(
-    index: number,
+    moveIndex: number,
     { subject, units, changes }: Trial<Root, Unit>,
     verdict: Judged | undefined,
     scores: ReadonlyMap<Unit, Score>,
@@ -190,7 +191,7 @@ export class Searcher<Root, Unit> {
     const { tools } = this;
     if (verdict === undefined) return 'unchanged';
     const [before, after] = verdict.cost;
-    const isKept = yield* tools.attempt(this.moves[index].name, subject, () =>
+    const isKept = yield* tools.attempt(this.moves[moveIndex].name, subject, () =>
       tools.wait(applyIfFits(changes, subject, tools) ? verdict : { keep: false }),
     );
     if (isKept) {
@@ -198,8 +199,8 @@ export class Searcher<Root, Unit> {
       return after < before ? 'gained' : 'level';
     }
     const result = `${changes.length} ${after - before}`;
-    const isRepeated = this.lastResults[index].get(subject) === result;
-    this.lastResults[index].set(subject, result);
+    const isRepeated = this.lastResults[moveIndex].get(subject) === result;
+    this.lastResults[moveIndex].set(subject, result);
     return isRepeated ? 'repeated' : 'lost';
   }
 
@@ -239,12 +240,7 @@ export class Searcher<Root, Unit> {
 
   private *askEach(cost: Cost<Unit> | undefined, units: readonly Unit[]): Work<number[]> {
     const answers: number[] = [];
-    for (const unit of units) {
-      const answer = yield* this.tools.wait(cost === undefined ? 0 : cost(unit));
-      if (typeof answer !== 'number' || Number.isNaN(answer))
-        throw new PipelineError(`a cost must be a number, not ${answer}`);
-      answers.push(answer);
-    }
+    for (const unit of units) answers.push(cost === undefined ? 0 : checkCost(yield* this.tools.wait(cost(unit))));
     return answers;
   }
 

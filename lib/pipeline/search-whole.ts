@@ -5,7 +5,7 @@
 import type { Work } from './work.js';
 
 /** A trial that its units' costs would keep. */
-export interface Proposal {
+interface Proposal {
   /** Whether those say that it saves anything. */
   readonly gains: boolean;
 }

@@ -7,7 +7,7 @@ import type { Program } from './program.js';
 import type { Work } from './work.js';
 
 /** Once a run has made a change, the context's passes are known to record their edits, and are watched no more. */
-const createRecord = (): { hasChanged: boolean } => ({ hasChanged: false });
+const createEvidence = (): { hasChanged: boolean } => ({ hasChanged: false });
 
 /**
  * Does a run, and throws if that has written to the program without making a single change. A raw program is not refused
@@ -15,15 +15,15 @@ const createRecord = (): { hasChanged: boolean } => ({ hasChanged: false });
  */
 export function* refusingRawEdits<Root, Unit, Result>(program: Program<Root, Unit>, run: Work<Result>): Work<Result> {
   const { context } = program;
-  const record = context.store(createRecord);
-  const raws = record.hasChanged ? [] : rawPartsOf(program);
+  const evidence = context.store(createEvidence);
+  const raws = evidence.hasChanged ? [] : rawPartsOf(program);
   if (raws.length === 0) return yield* run;
 
   const image = new Image(raws, {});
-  const watching = context.watch(() => (record.hasChanged = true));
+  const watching = context.watch(() => (evidence.hasChanged = true));
   try {
     const result = yield* run;
-    if (record.hasChanged || image.isCurrent) return result;
+    if (evidence.hasChanged || image.isCurrent) return result;
   } finally {
     watching.unsubscribe();
   }

@@ -1,3 +1,4 @@
+import { isThenable } from '../core/thenable.js';
 import { PipelineError } from './pass.js';
 
 /**
@@ -6,11 +7,11 @@ import { PipelineError } from './pass.js';
  */
 export type Work<T> = Generator<PromiseLike<unknown>, T, unknown>;
 
+const PLAIN_YIELD = 'a stage has yield where it needs yield*';
+
 /** @internal Waits for the value if it is a promise. */
 export function* awaited<T>(value: T | PromiseLike<T>): Work<T> {
-  const isPromise = typeof (value as Partial<PromiseLike<T>> | undefined)?.then === 'function';
-  if (!isPromise) return value as T;
-  return (yield value as PromiseLike<T>) as T;
+  return (isThenable(value) ? yield value : value) as T;
 }
 
 /** @internal A plain function in place of a generator is an easy mistake, which would otherwise be ignored or obscure. */
@@ -21,31 +22,29 @@ export function checkWork<T>(work: Work<T>, source: string): Work<T> {
 
 /** @internal Runs work to its end. Wherever it would wait, an error is thrown into it. */
 export function finishNow<T>(work: Work<T>, whyNoWait: string): T {
-  let step = work.next();
-  while (!step.done) step = work.throw(refusal(step.value, whyNoWait));
-  return step.value;
+  let state = work.next();
+  while (!state.done) state = work.throw(refusal(state.value, whyNoWait));
+  return state.value;
 }
 
 /** @internal Runs work to its end, and waits wherever it asks to. */
 export async function finishLater<T>(work: Work<T>): Promise<T> {
-  let step = work.next();
-  while (!step.done) {
-    if (typeof step.value?.then !== 'function') {
-      step = work.throw(new PipelineError(PLAIN_YIELD));
+  let state = work.next();
+  while (!state.done) {
+    if (!isThenable(state.value)) {
+      state = work.throw(new PipelineError(PLAIN_YIELD));
       continue;
     }
-    step = await step.value.then(
+    state = await state.value.then(
       (value) => work.next(value),
       (error: unknown) => work.throw(error),
     );
   }
-  return step.value;
+  return state.value;
 }
 
-const PLAIN_YIELD = 'a stage has yield where it needs yield*';
-
 function refusal(yielded: PromiseLike<unknown>, whyNoWait: string): PipelineError {
-  if (typeof yielded?.then !== 'function') return new PipelineError(PLAIN_YIELD);
+  if (!isThenable(yielded)) return new PipelineError(PLAIN_YIELD);
   // Nobody will wait for the promise, so its failure must not bring the process down later.
   yielded.then(undefined, () => {});
   return new PipelineError(whyNoWait);

@@ -1,3 +1,4 @@
+import { isThenable } from '../thenable.js';
 import type { Checkpoint } from './checkpoint.js';
 import { RevertMismatchError, TrackerError } from './errors.js';
 import type { StepMetadata } from './step.js';
@@ -122,10 +123,9 @@ function abandon(checkpoint: Checkpoint, cause: unknown): never {
   throw cause;
 }
 
-/** Returns the value, unless it is a promise or has a `then` like one. */
+/** Returns the value, unless it is a promise. */
 export function refusePromise<T>(value: T, message: string): T {
-  const isPromise = typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === 'function';
-  if (isPromise) throw new TrackerError('promise', message);
+  if (isThenable(value)) throw new TrackerError('promise', message);
   return value;
 }
 

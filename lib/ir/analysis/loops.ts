@@ -7,12 +7,12 @@ import type { DominatorTree } from './dominators.js';
 export class Loop {
   /** @internal */
   _parent: Loop | null = null;
-  /** @internal */
-  readonly _children: Loop[] = [];
-  /** @internal */
-  readonly _ownBlocks: Block[] = [];
-  /** @internal */
-  readonly _exiting: Block[] = [];
+  /** @internal The loops directly inside it. */
+  readonly children: Loop[] = [];
+  /** @internal Its blocks that are in no inner loop, each after its dominators. */
+  readonly ownBlocks: Block[] = [];
+  /** @internal Its blocks, with those of inner loops, that can jump out of it, each after its dominators. */
+  readonly exitingBlocks: Block[] = [];
   /** @internal This loop and those inside it have the `_size` numbers from `_number` on. */
   _number = 0;
   /** @internal */
@@ -31,22 +31,7 @@ export class Loop {
     return this._parent;
   }
 
-  /** @internal The loops directly inside it. */
-  get children(): readonly Loop[] {
-    return this._children;
-  }
-
-  /** @internal Its blocks that are in no inner loop, each after its dominators. */
-  get ownBlocks(): readonly Block[] {
-    return this._ownBlocks;
-  }
-
-  /** @internal Its blocks, with those of inner loops, that can jump out of it, each after its dominators. */
-  get exitingBlocks(): readonly Block[] {
-    return this._exiting;
-  }
-
-  /** With those of inner loops, each after its dominators. */
+  /** Its blocks, with those of inner loops, each after its dominators. */
   get blocks(): readonly Block[] {
     this.allBlocks ??= this.nest._blocksOf(this);
     return this.allBlocks;
@@ -71,13 +56,15 @@ export class Loop {
 
   /** The blocks outside that the loop can jump to. */
   get exits(): Block[] {
-    return [...new Set(this._exiting.flatMap((block) => block.successors))].filter((block) => !this.contains(block));
+    return [...new Set(this.exitingBlocks.flatMap((block) => block.successors))].filter(
+      (block) => !this.contains(block),
+    );
   }
 }
 
 /** The natural loops of a region, as it was when this was made. */
 export class LoopNest {
-  /** Each before the loops around it. */
+  /** Every loop, each before those around it. */
   readonly loops: readonly Loop[];
   private readonly innermost = new Map<Block, Loop>();
   /** The place of each block of a loop in an order that has dominators first. */
@@ -99,8 +86,8 @@ export class LoopNest {
   /** @internal Made on demand, since the lists of all loops together grow with the square of a nest's depth. */
   _blocksOf(outermost: Loop): Block[] {
     const loops = [outermost];
-    for (const loop of loops) for (const child of loop._children) loops.push(child);
-    const blocks = loops.flatMap((loop) => loop._ownBlocks);
+    for (const loop of loops) for (const child of loop.children) loops.push(child);
+    const blocks = loops.flatMap((loop) => loop.ownBlocks);
     return blocks.sort((left, right) => this.ranks.get(left)! - this.ranks.get(right)!);
   }
 
@@ -117,7 +104,7 @@ export class LoopNest {
       if (inner === undefined) this.innermost.set(block, loop);
       else {
         inner._parent = loop;
-        loop._children.push(inner);
+        loop.children.push(inner);
         loop._size += inner._size;
       }
       for (const each of (inner?.header ?? block).predecessors) pending.push(each);
@@ -135,7 +122,7 @@ export class LoopNest {
     };
     const outermost = this.loops.filter((loop) => loop.parent === null);
     numberFrom(0, outermost);
-    for (const loop of this.loops.toReversed()) numberFrom(loop._number + 1, loop._children);
+    for (const loop of this.loops.toReversed()) numberFrom(loop._number + 1, loop.children);
   }
 
   /** Lists a block in its innermost loop, and in each loop that it can leave. */
@@ -143,10 +130,11 @@ export class LoopNest {
     const home = this.loopOf(block);
     if (home === null) return;
     this.ranks.set(block, this.ranks.size);
-    home._ownBlocks.push(block);
+    home.ownBlocks.push(block);
     const { successors } = block;
     const canLeave = (loop: Loop): boolean => successors.some((next) => !loop.contains(next));
-    for (let loop: Loop | null = home; loop !== null && canLeave(loop); loop = loop.parent) loop._exiting.push(block);
+    for (let loop: Loop | null = home; loop !== null && canLeave(loop); loop = loop.parent)
+      loop.exitingBlocks.push(block);
   }
 }
 

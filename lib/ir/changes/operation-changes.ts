@@ -13,7 +13,7 @@ import { isCleanlyErased, writeErased } from './erasure.js';
 import type { OperationPlace } from './events.js';
 
 export function insertOperation(op: Operation, block: Block, next: Operation | null): void {
-  checkInsertion(op, block, false);
+  checkInsertion(op, block);
   op.context.commit(SpliceOperation.insertion(op, block, next, false));
 }
 
@@ -25,22 +25,22 @@ export function appendUnseen(op: Operation, block: Block): void {
   linkOtherUses(op, undefined);
 }
 
-export function removeOperation(op: Operation, erases: boolean): void {
-  op.context.commit(SpliceOperation.removal(op, erases));
+export function removeOperation(op: Operation, action: 'remove' | 'erase'): void {
+  op.context.commit(SpliceOperation.removal(op, action === 'erase'));
 }
 
 export function moveOperation(op: Operation, block: Block, next: Operation | null): void {
   checkAttached(op, op._block, 'move');
-  if (block !== op._block) checkDestination(op, block, 'move', false);
+  if (block !== op._block) checkDestination(op, block, 'move');
   else if (next === op || next === op._next) return;
   op.context.commit(new MoveOperation('edit', op, op._block!, op._next, block, next));
 }
 
-/** Refuses an operation that cannot be inserted into the block. With `mayClash`, its name may be taken there. */
-export function checkInsertion(op: Operation, block: Block, mayClash: boolean): void {
+/** Refuses an operation that cannot be inserted into the block. `freedName` is about to be free there. */
+export function checkInsertion(op: Operation, block: Block, freedName?: string): void {
   checkDetached(op, op._block, 'insert');
   if (op.context !== block.context) refuseForeignBlock(op, block);
-  if (op._rare !== null || block._symbols !== null) checkDestination(op, block, 'insert', mayClash);
+  if (op._rare !== null || block._symbols !== null) checkDestination(op, block, 'insert', freedName);
   const erased = findErasedOperand(op);
   if (erased !== undefined) refuseErasedOperand(op, erased);
 }
@@ -53,10 +53,11 @@ function refuseErasedOperand(op: Operation, erased: Value | Block): never {
   refuse('erased', 'insert', op, `it uses ${describe(erased)}, which has been erased`);
 }
 
-function checkDestination(op: Operation, block: Block, action: string, mayClash: boolean): void {
+function checkDestination(op: Operation, block: Block, action: string, freedName?: string): void {
   if (op.regions.length > 0 && op.contains(block.parent)) refuse('cycle', action, op, 'the place is inside it');
-  const name = mayClash ? undefined : clashingName(op, block);
-  if (name !== undefined) refuse('name-clash', action, op, `the module already has a global @${name}`);
+  const name = clashingName(op, block);
+  if (name !== undefined && name !== freedName)
+    refuse('name-clash', action, op, `the module already has a global @${name}`);
 }
 
 /** Whether the place still exists, and would take the operation. */

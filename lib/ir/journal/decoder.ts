@@ -9,13 +9,14 @@ import { ERASED, NAME, SetAttribute, SetField, TYPE } from '../changes/field-cha
 import { SetUse, SpliceUse } from '../changes/operand-changes.js';
 import { MoveOperation, SpliceOperation } from '../changes/operation-changes.js';
 import { ReplaceUses } from '../changes/replace-uses.js';
+import { hasReferences } from '../checks.js';
 import { Operation } from '../operation.js';
 import { Region } from '../region.js';
 import { Type } from '../type.js';
 import { Usable } from '../usable.js';
 import type { Use } from '../use.js';
 import { createSlot, slotAt } from '../use-slots.js';
-import { Argument, Constant, Result, Value } from '../value.js';
+import { Argument, Result, Value } from '../value.js';
 import type { Entry, JournalCodec, Json } from './format.js';
 
 type Class<T> = { readonly prototype: T; readonly name: string };
@@ -50,14 +51,10 @@ export class Decoder {
       this.context.commit(change);
       return change;
     });
-    need(
-      changes.every((change) => change.settles?.() ?? true),
-      'no use of anything erased',
-    );
-    need(
-      this.objects.slice(this.checked).every((each) => !(each instanceof Result) || each.definition),
-      'an operation for each result',
-    );
+    const areSettled = changes.every((change) => change.settles?.() ?? true);
+    need(areSettled, 'no use of anything erased');
+    const hasOrphan = this.objects.slice(this.checked).some((each) => each instanceof Result && !each.definition);
+    need(!hasOrphan, 'an operation for each result');
     this.checked = this.objects.length;
   }
 
@@ -65,13 +62,13 @@ export class Decoder {
   private recordFor(entry: Entry): ChangeOf<string, string> | undefined {
     const [tag, id, first, second, third] = entry;
     switch (tag) {
-      case 'operation':
-        return this.operationRecord(
-          this.find(id, Operation),
-          this.optional(first, Block),
-          this.optional(second, Operation),
-          third === true,
-        );
+      case 'operation': {
+        const op = this.find(id, Operation);
+        const next = this.optional(second, Operation);
+        if (op.block === null) return SpliceOperation.insertion(op, this.find(first, Block), next, third === true);
+        if (first === null) return SpliceOperation.removal(op, third === true);
+        return new MoveOperation('edit', op, op.block, op.next, this.find(first, Block), next);
+      }
       case 'block': {
         const block = this.find(id, Block);
         const from = block.region && { parent: block.region, next: block.next };
@@ -102,16 +99,11 @@ export class Decoder {
       case 'uses': {
         const from = this.find(id, Usable) as Value | Block;
         const to = this.find<Value | Block>(first, from.kind === 'block' ? Block : Value);
-        const uses = list(second)
-          .map(list)
-          .map(([user, index]) =>
-            this.slot(this.find(user, Operation), from.kind === 'block' ? 'successor' : 'operand', count(index)),
-          );
-        need(uses.length > 0 && new Set(uses).size === uses.length && from !== to, 'some uses, each once');
-        need(
-          [from, to].every((each) => !(each instanceof Constant && each.references.length > 0)),
-          'a plain value',
-        );
+        const role = from.kind === 'block' ? 'successor' : 'operand';
+        const slots = list(second).map(list);
+        const uses = slots.map(([user, index]) => this.slot(this.find(user, Operation), role, count(index)));
+        need(uses.length > 0 && areDistinct(uses) && from !== to, 'some uses, each once');
+        need(!hasReferences(from) && !hasReferences(to), 'a plain value');
         return ReplaceUses.some(from, to, uses);
       }
       case 'name': {
@@ -139,18 +131,6 @@ export class Decoder {
     }
   }
 
-  private operationRecord(
-    op: Operation,
-    block: Block | null,
-    next: Operation | null,
-    erased: boolean,
-  ): ChangeOf<string, string> {
-    if (op.block === null) return SpliceOperation.insertion(op, block ?? this.find(null, Block), next, erased);
-    return block === null
-      ? SpliceOperation.removal(op, erased)
-      : new MoveOperation('edit', op, op.block, op.next, block, next);
-  }
-
   private define(entry: Entry): void {
     const { context, codec, objects } = this;
     const [tag, ...fields] = entry;
@@ -176,8 +156,11 @@ export class Decoder {
       case 'body':
         need(count(fields[0]) >= this.checked && codec.decodeBody, 'a new object');
         return codec.decodeBody(any(fields[0]), fields[1], any);
-      default:
-        objects.push(codec.decode(entry, any, context) ?? this.find(tag, Object));
+      default: {
+        const object = codec.decode(entry, any, context);
+        need(object, `a known tag, not ${JSON.stringify(tag)}`);
+        objects.push(object);
+      }
     }
   }
 
@@ -190,25 +173,18 @@ export class Decoder {
 
   private newBlock([hint, argumentIds, holdsGlobals, erased]: readonly Json[]): Block {
     const values = list(argumentIds).map((id) => this.find(id, Argument));
-    need(new Set(values).size === values.length && values.every((each) => each.block === null), 'new arguments');
+    need(areDistinct(values) && values.every((each) => each.block === null), 'new arguments');
     const block = new Block(this.context, { name: name(hint) });
     writeErased(block, erased === true);
     if (holdsGlobals === true) block.initAsGlobalScope();
     return block.initArguments(values);
   }
 
-  private newOperation([
-    opcode,
-    resultIds,
-    operands,
-    successors,
-    attributes,
-    regions,
-    erased,
-  ]: readonly Json[]): Operation {
+  private newOperation(fields: readonly Json[]): Operation {
+    const [opcode, resultIds, operands, successors, attributes, regions, erased] = fields;
     const results = list(resultIds).map((id) => this.find(id, Result));
-    const areNew = new Set(results).size === results.length && results.every((each) => !each.definition);
-    need(areNew && count(regions) < MAX_REGIONS, 'new results');
+    need(areDistinct(results) && results.every((each) => !each.definition), 'new results');
+    need(count(regions) < MAX_REGIONS, 'fewer regions');
     const op = new Operation(
       this.context,
       this.codec.dialect,
@@ -284,6 +260,10 @@ export function text(json: Json): string {
 export function count(json: Json): number {
   need(typeof json === 'number' && Number.isSafeInteger(json) && json >= 0, 'a whole number');
   return json;
+}
+
+function areDistinct(items: readonly object[]): boolean {
+  return new Set(items).size === items.length;
 }
 
 function name(json: Json): string | undefined {

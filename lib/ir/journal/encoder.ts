@@ -6,7 +6,10 @@ import { Operation } from '../operation.js';
 import { Region } from '../region.js';
 import { Argument, Result } from '../value.js';
 import { blocksOf, operationsIn } from '../walk.js';
-import { partsOf, type Entry, type JournalCodec, type Json } from './format.js';
+import type { Entry, JournalCodec, Json } from './format.js';
+
+/** Which field of an `attribute` entry holds the value. */
+const ATTRIBUTE_FIELD = 3;
 
 /** Turns changes into entries. Whatever a change is the first to mention is defined before it, as it is at that moment. */
 export class Encoder {
@@ -28,10 +31,15 @@ export class Encoder {
 
   /** Call it in the state just before the change. */
   add(change: IrChange): void {
-    const entry = this.encode(change);
+    const fields = this.fieldsOf(change);
+    this.declareAll(fields);
     for (let index = 0; index < this.later.length; index++) this.later[index]();
     this.later.length = 0;
-    this.entries.push(entry());
+    const encode = (field: unknown, index: number): Json => {
+      const isAttribute = change.target === 'attribute' && index === ATTRIBUTE_FIELD;
+      return isAttribute ? this.attribute(field as AttributeValue) : this.plain(field);
+    };
+    this.entries.push(fields.map(encode) as unknown as Entry);
   }
 
   take(): Entry[] {
@@ -40,17 +48,9 @@ export class Encoder {
     return entries;
   }
 
-  private encode(change: IrChange): () => Entry {
-    const fields = this.fieldsOf(change);
-    const declare = (field: unknown): void => {
-      if (Array.isArray(field)) field.forEach(declare);
-      else if (typeof field === 'object' && field !== null) this.declare(field);
-    };
-    declare(fields);
-    return () =>
-      fields.map((field, index) =>
-        change.target === 'attribute' && index === 3 ? this.attribute(field as AttributeValue) : this.plain(field),
-      ) as unknown as Entry;
+  private declareAll(field: unknown): void {
+    if (Array.isArray(field)) for (const each of field) this.declareAll(each);
+    else if (typeof field === 'object' && field !== null) this.declare(field);
   }
 
   private fieldsOf(change: IrChange): unknown[] {
@@ -66,14 +66,10 @@ export class Encoder {
         return [target, change.node, change.kind, change.index, change.to];
       case 'uses':
         return [target, change.from, change.to, change.uses.map((use) => [use.user, use.index])];
-      case 'attribute':
-        return [
-          target,
-          change.node,
-          change.name,
-          change.to,
-          namesIn((change as SetAttribute).after).indexOf(change.name),
-        ];
+      case 'attribute': {
+        const place = namesIn((change as SetAttribute).after).indexOf(change.name);
+        return [target, change.node, change.name, change.to, place];
+      }
       default:
         return [target, change.node, change.to];
     }
@@ -128,25 +124,15 @@ export class Encoder {
       this.emit(['new-result', this.refer(result.type), result.name ?? null], result);
     for (const block of blocks) {
       block.arguments.forEach((argument) => this.declareArgument(argument));
-      this.emit(
-        ['new-block', block.name ?? null, this.plain(block.arguments), block.holdsGlobals, block.erased],
-        block,
-      );
+      const { name = null, holdsGlobals, erased } = block;
+      this.emit(['new-block', name, this.plain(block.arguments), holdsGlobals, erased], block);
     }
     this.later.push(() => {
       for (const op of operations) {
         const parts = [op.results, op.operands, op.successors].map((list) => this.plain(list));
-        this.entries.push([
-          'new-operation',
-          op.name,
-          ...parts,
-          this.attribute(op.attributeList),
-          op.regions.length,
-          op.erased,
-        ]);
-        partsOf(op)
-          .filter((part) => !(part instanceof Result))
-          .forEach(this.number);
+        const attributes = this.attribute(op.attributeList);
+        this.entries.push(['new-operation', op.name, ...parts, attributes, op.regions.length, op.erased]);
+        for (const part of [op, ...op.regions]) this.number(part);
       }
       for (const block of blocks)
         if (block.region) this.entries.push(['holds', this.refer(block.region), this.refer(block)]);
@@ -155,16 +141,8 @@ export class Encoder {
   }
 
   private declareArgument(argument: Argument): void {
-    this.emit(
-      [
-        'new-argument',
-        this.refer(argument.type),
-        argument.name ?? null,
-        this.attribute(argument.attributeList),
-        argument.erased,
-      ],
-      argument,
-    );
+    const { type, name = null, attributeList, erased } = argument;
+    this.emit(['new-argument', this.refer(type), name, this.attribute(attributeList), erased], argument);
   }
 
   private emit(entry: Entry, defined: object): void {

@@ -9,6 +9,8 @@ import { blocksOf, operationsIn } from '../walk.js';
 
 export const FORMAT = 'rewind-ir-journal';
 export const VERSION = 1;
+/** How many hexadecimal digits of its digest a line ends in. */
+const CHECK_LENGTH = 8;
 
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
 
@@ -50,7 +52,7 @@ export class JournalError extends Error {
 }
 
 const digest = (text: string): string => bytesToHex(sha256(utf8ToBytes(text)));
-const checkOf = (json: string): string => digest(json).slice(0, 8);
+const checkOf = (json: string): string => digest(json).slice(0, CHECK_LENGTH);
 
 /** The line for an object, which ends in a check of all that stands before it. */
 export function seal(record: Json): string {
@@ -63,11 +65,6 @@ export function isSealed(line: string): boolean {
   return at > 0 && line.slice(at) === `,"check":"${checkOf(line.slice(0, at))}"}`;
 }
 
-/** @internal An operation, then its results and regions. */
-export function partsOf(op: Operation): object[] {
-  return [op, ...op.results, ...op.regions];
-}
-
 /** @internal Everything in the input that a journal can refer to, by its number, and the input's fingerprint. */
 export function surveyInput(module: Operation, codec: JournalCodec): { objects: object[]; fingerprint: string } {
   if (module?.dialect !== codec?.dialect)
@@ -75,7 +72,7 @@ export function surveyInput(module: Operation, codec: JournalCodec): { objects: 
   const operations = [module, ...operationsIn(blocksOf(module))];
   const withArguments = (block: Block): object[] => [block, ...block.arguments];
   const objects = operations
-    .flatMap((op) => [...partsOf(op), ...blocksOf(op).flatMap(withArguments)])
+    .flatMap((op) => [op, ...op.results, ...op.regions, ...blocksOf(op).flatMap(withArguments)])
     .concat(codec.objectsOf(module));
   // The text groups globals by kind, and so does not show the order that they are numbered in.
   const outline = operations.filter((op) => op.parent === module).map((op) => op.name);

@@ -24,6 +24,8 @@ export interface ReplayResult {
 }
 
 const NEWLINE = 0x0a;
+/** Lines are counted from 1, and the first is the header. */
+const FIRST_STEP_LINE = 2;
 
 type Line = Readonly<Record<string, Json | undefined>>;
 
@@ -52,7 +54,7 @@ export function replayJournal(
   checkHeader(lines[0].trimEnd(), codec, fingerprint);
   const { steps, warning } = readSteps(lines, to ?? Infinity);
   if (to !== undefined && steps.length < to)
-    throw new JournalError(steps.length + 2, `there is no step ${to}: the last is ${steps.length}`);
+    throw new JournalError(FIRST_STEP_LINE + steps.length, `there is no step ${to}: the last is ${steps.length}`);
 
   const historyLimit = steps.length + DEFAULT_HISTORY_LIMIT;
   const tracker = Tracker.find(module.context) ?? new Tracker(module.context, { historyLimit });
@@ -62,9 +64,8 @@ export function replayJournal(
       try {
         decoder.applyStep(list(changes ?? null).map(list) as Entry[]);
       } catch (error) {
-        throw Object.assign(new JournalError(index + 2, `this step cannot be applied: ${(error as Error).message}`), {
-          cause: error,
-        });
+        const reason = `this step cannot be applied: ${(error as Error).message}`;
+        throw Object.assign(new JournalError(FIRST_STEP_LINE + index, reason), { cause: error });
       }
     };
     tracker.transact(() => module.context.batch(apply), {
@@ -122,10 +123,8 @@ function readSteps(lines: readonly string[], to: number): { steps: Line[]; warni
     const isLast = index >= lines.length - 1;
     // A crash leaves the last line without its end. A whole line that fails its check is damage.
     if (line === undefined && isLast && (text === '' || tryParse(text) === undefined)) {
-      return {
-        steps,
-        warning: `the journal is cut off at line ${index + 1}; its ${steps.length} whole steps were replayed`,
-      };
+      const warning = `the journal is cut off at line ${index + 1}; its ${steps.length} whole steps were replayed`;
+      return { steps, warning };
     }
     if (line === undefined) throw new JournalError(index + 1, 'this line is damaged');
     if (line.end === steps.length) {

@@ -104,12 +104,7 @@ export class JournalWriter implements Disposable {
           stepForward();
         }
         this.stepCount++;
-        return seal({
-          step: this.stepCount,
-          label,
-          metadata: metadata as Json | undefined,
-          changes: this.encoder.take(),
-        });
+        return seal({ step: this.stepCount, label, metadata: metadata as Json, changes: this.encoder.take() });
       }),
     );
   }

@@ -92,7 +92,7 @@ function makePlan(entries: readonly Entry[], name: string, calleeNames: readonly
 
   const unguarded = (list: readonly Entry[]): Entry[] =>
     list.flatMap((entry) => (entry.kind === 'guard' ? unguarded(entry.entries) : entry));
-  const preVisitsIn = (list: readonly Entry[], inParents: boolean): Entry[] => {
+  const preVisitsIn = (list: readonly Entry[], inParents = false): Entry[] => {
     const level = unguarded(list);
     const inLevel = level.some((entry) => entry.kind === 'visit' && matches(entry.selector));
     return level.flatMap((entry) => {
@@ -105,26 +105,27 @@ function makePlan(entries: readonly Entry[], name: string, calleeNames: readonly
       return applies ? entry : [];
     });
   };
-  return [...preVisitsIn(entries, false), ...visits];
+  return [...preVisitsIn(entries), ...visits];
 }
 
 function execute(plan: Plan, root: Operation, op: Operation, payload: unknown): VisitResult {
   for (const entry of plan) {
     if (!root.contains(op)) return 'skip';
-    let result: VisitResult = undefined;
-    if (entry.kind === 'nest') result = execute(entry.entries, root, op, entry.project(payload));
-    else if (entry.kind === 'guard')
-      entry.guard(
-        op,
-        () => {
-          result = execute(entry.entries, root, op, payload);
-        },
-        payload,
-      );
-    else result = entry.callback(op, payload);
+    const result = executeEntry(entry, root, op, payload);
     if (result === 'skip' || result === 'stop') return result;
   }
   return undefined;
+}
+
+function executeEntry(entry: Entry, root: Operation, op: Operation, payload: unknown): VisitResult {
+  if (entry.kind === 'nest') return execute(entry.entries, root, op, entry.project(payload));
+  if (entry.kind !== 'guard') return entry.callback(op, payload);
+  let result: VisitResult = undefined;
+  const visit = (): void => {
+    result = execute(entry.entries, root, op, payload);
+  };
+  entry.guard(op, visit, payload);
+  return result;
 }
 
 function inReversePostOrder(root: Operation, found: Operation[] = []): Operation[] {

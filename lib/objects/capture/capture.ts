@@ -1,5 +1,6 @@
 import { assertContext, type Context } from '../../core/stream/context.js';
 import { EditError } from '../../core/stream/edit-error.js';
+import { isThenable } from '../../core/thenable.js';
 import { kindOf } from '../kinds.js';
 import { untrack } from '../raw.js';
 import { assertCaptureOptions, type CaptureOptions } from './options.js';
@@ -76,8 +77,4 @@ function flushAndThrow(recorder: Recorder, cause: unknown): never {
     if (error instanceof EditError) throw Object.assign(error, { cause });
   }
   throw cause;
-}
-
-function isThenable(value: unknown): boolean {
-  return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function';
 }

@@ -1,18 +1,19 @@
 /* The writes that lead from one state of a container to another. */
 import { diffArrays } from 'diff/lib/diff/array.js';
+import type { SwapKind } from '../array-change.js';
 import { ABSENT, isIndex } from '../entries.js';
 import { isFixed, isSameHeld } from './definitions.js';
 import type { Listing } from './note.js';
 
 /** Gives a key a value or, with `ABSENT`, removes it. */
-export type EntryWrite = readonly [key: unknown, held: unknown];
+type EntryWrite = readonly [key: unknown, held: unknown];
 
 /** Puts `items` in place of `count` items, from `index` on. */
 export interface Hunk {
   readonly index: number;
   readonly count: number;
   readonly items: readonly unknown[];
-  readonly isMove?: boolean;
+  readonly swapKind?: SwapKind;
 }
 
 /** Past this many inserted and removed items, the search for the fewest costs more than it helps. */
@@ -108,7 +109,7 @@ export function hunksBetween(from: readonly unknown[], to: readonly unknown[]): 
 
   const hunks = fewestHunks(removed, items, head);
   const isSpliced = hunks !== undefined && hunks.length <= HUNKS_OF_A_MOVE;
-  if (!isSpliced && isPermutation(removed, items)) return [{ ...whole, isMove: true }];
+  if (!isSpliced && isPermutation(removed, items)) return [{ ...whole, swapKind: 'move' }];
   return hunks?.reverse() ?? [whole];
 }
 

@@ -3,13 +3,18 @@ import jsTokens from 'js-tokens';
 import { builtInBaseOf, type Kind } from '../kinds.js';
 
 /** What these built-in classes hold is either fixed, or compared by `contentsOf`. The rest, such as WeakMap, can change unseen. */
-const OPEN_BUILT_IN =
-  /^(Number|String|Boolean|BigInt|Symbol|Promise|WeakRef|Collator|Locale|PluralRules|Segmenter|\w+Format|Text(En|De)coder)$/;
+// prettier-ignore
+const OPEN_BUILT_INS: ReadonlySet<string> = new Set([
+  'Number', 'String', 'Boolean', 'BigInt', 'Symbol', 'Promise', 'WeakRef', 'TextEncoder', 'TextDecoder', 'Collator', 'Locale',
+  'PluralRules', 'Segmenter', 'DateTimeFormat', 'DurationFormat', 'ListFormat', 'NumberFormat', 'RelativeTimeFormat',
+]);
 /** For older engines, TypeScript, esbuild, Babel and swc turn an access to a private field into a call of one of these. */
 const LOWERED_ACCESS =
   /(classPrivateField[GS]et\d?|__private[GS]et|class_private_field_[gs]et)\)?\((?:[\w$]+, ?)?this\b/;
-const NOT_CODE = /WhiteSpace|LineTerminator|Comment/;
+const NOT_CODE = new Set(['WhiteSpace', 'LineTerminatorSequence', 'SingleLineComment', 'MultiLineComment']);
+/** A private name after one of these, or before one of the next, declares no field of an instance. */
 const BEFORE_NO_FIELD: ReadonlySet<string> = new Set(['static', '.', '?.']);
+const AFTER_NO_FIELD: ReadonlySet<string> = new Set(['(', 'in']);
 
 const privacyByPrototype = new WeakMap<object, boolean>();
 
@@ -17,7 +22,7 @@ const privacyByPrototype = new WeakMap<object, boolean>();
 export function hiddenStateOf(raw: object, kind: Kind | undefined): string | undefined {
   const prototype = Object.getPrototypeOf(raw) as object | null;
   if (prototype === Object.prototype || prototype === Array.prototype || prototype === null) return undefined;
-  if (kind === undefined) return OPEN_BUILT_IN.test(builtInBaseOf(prototype)) ? undefined : 'the inside';
+  if (kind === undefined) return OPEN_BUILT_INS.has(builtInBaseOf(prototype)) ? undefined : 'the inside';
   if (hasPrivateFields(prototype)) return 'the #private fields';
   const isProxyOfCollection = kind === 'object' && ['Map', 'Set'].includes(builtInBaseOf(prototype));
   return isProxyOfCollection ? 'the entries behind a Proxy' : undefined;
@@ -42,7 +47,7 @@ function hasPrivateFields(prototype: object | null): boolean {
   if (!privacyByPrototype.has(prototype)) {
     const type = classOf(prototype);
     const source = type === undefined ? '' : Function.prototype.toString.call(type);
-    const hasOwn = LOWERED_ACCESS.test(source) || (source.includes('#') && declaresPrivateField(source));
+    const hasOwn = LOWERED_ACCESS.test(source) || declaresPrivateField(source);
     privacyByPrototype.set(prototype, hasOwn || hasPrivateFields(Object.getPrototypeOf(prototype) as object | null));
   }
   return privacyByPrototype.get(prototype)!;
@@ -50,13 +55,14 @@ function hasPrivateFields(prototype: object | null): boolean {
 
 /** A private method holds no state, and a static field is no part of an instance. Inner classes speak for themselves. */
 function declaresPrivateField(classSource: string): boolean {
-  const tokens = [...jsTokens(classSource)].filter(({ type }) => !NOT_CODE.test(type));
+  if (!classSource.startsWith('class') || !classSource.includes('#')) return false;
+  const tokens = [...jsTokens(classSource)].filter(({ type }) => !NOT_CODE.has(type));
   let depth = 0;
   for (const [at, { type, value }] of tokens.entries()) {
     if (type === 'Punctuator' && value === '{') depth++;
     if (type === 'Punctuator' && value === '}') depth--;
-    if (type !== 'PrivateIdentifier' || depth !== 1 || !classSource.startsWith('class')) continue;
-    if (!BEFORE_NO_FIELD.has(tokens[at - 1].value) && !['(', 'in'].includes(tokens[at + 1].value)) return true;
+    if (type !== 'PrivateIdentifier' || depth !== 1) continue;
+    if (!BEFORE_NO_FIELD.has(tokens[at - 1].value) && !AFTER_NO_FIELD.has(tokens[at + 1].value)) return true;
   }
   return false;
 }

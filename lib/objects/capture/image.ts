@@ -13,7 +13,7 @@ import { Tape, type Difference, type Visitor } from './tape.js';
 export type Noted = Note | number;
 
 /** An object that has state which no note holds, and a phrase for that state. */
-export interface Unseen {
+interface Unseen {
   readonly raw: object;
   readonly what: string;
 }

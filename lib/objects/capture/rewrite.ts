@@ -37,7 +37,7 @@ const RAW_PEN: Pen = {
 function changePen(membrane: Membrane): Pen {
   return {
     prototype: (raw, prototype) => writeValue(membrane, PROTOTYPE, raw, '__proto__', prototype),
-    splice: (raw, { index, count, items, isMove }) => spliceArray(membrane, raw, index, count, items, isMove),
+    splice: (raw, { index, count, items, swapKind }) => spliceArray(membrane, raw, index, count, items, swapKind),
     entry: (entries, raw, key, held) => writeEntry(membrane, entries, raw, key, held),
   };
 }
@@ -50,7 +50,7 @@ type Written =
 type Notes = Map<object, Noted>;
 
 /** The objects that were written, and have been put back. */
-export interface Rewound {
+interface Rewound {
   objects: Written[];
   /** Tells of the first write that could not be taken back. */
   loss?: EditError;
@@ -169,10 +169,8 @@ export function commitAgain(membrane: Membrane, { objects, loss }: Rewound): voi
         continue;
       }
       const { before, after } = written;
-      if (before.members !== null)
-        entriesOf(before.kind)
-          .rankings.find(before.raw as Collection)
-          ?.refresh();
+      const { rankings } = entriesOf(before.kind);
+      if (before.members !== null) rankings.find(before.raw as Collection)?.refresh();
       writeDifferences(pen, before, after);
     }
   });
