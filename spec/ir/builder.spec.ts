@@ -21,12 +21,16 @@ describe('the builder', () => {
     const builder = builderAt(op('x'), { onInsert: (each) => (heard.push(each.name), each.result.setName('made')) });
     const sum = builder.binary('add', value('a'), builder.binary('mul', ir.int(6), ir.int(7)));
     builder.declareFunction(ir.module, 'other', builder.types.function(builder.types.void, []));
-    expect([heard, sum.definition.next]).to.eql([['add', 'function'], op('x')]);
+    expect(heard).to.eql(['add', 'function']);
+    expect(sum.definition.next).to.equal(op('x'));
     expect(ir.text()).to.include('%made = add i32 %a, 42');
   });
 
-  it('takes another folder, or none', () => {
+  it('folds nothing without a folder', () => {
     expect(builderAt(op('x'), { folder: null }).binary('add', ir.int(1), ir.int(2)).definition.name).to.equal('add');
+  });
+
+  it('takes another folder', () => {
     expect(builderAt(op('x'), { folder: (each) => each.operand(0) }).freeze(value('b'))).to.equal(value('b'));
   });
 
@@ -38,20 +42,27 @@ describe('the builder', () => {
     ir.tracker.transact(
       () => {
         products[7].definition.setOperand(1, builder.constants.integer(value('a').type, 1000));
-        expect([times(1000) === products[7], times(7) === products[7]]).to.eql([true, false]);
+        expect(times(1000)).to.equal(products[7]);
+        expect(times(7)).not.to.equal(products[7]);
       },
       { keepIf: () => false },
     );
-    expect([times(1000) === products[7], times(7) === products[7]]).to.eql([false, true]);
+    expect(times(1000)).not.to.equal(products[7]);
+    expect(times(7)).to.equal(products[7]);
   });
 
-  it('never reuses what a revert took away, nor an `add nsw` for a plain `add`', () => {
+  it('never reuses what a revert took away', () => {
     const builder = builderAt(op('z'), { folder: reuseExisting });
     const build = () => builder.binary('add', value('a'), value('b'));
     const dead = ir.tracker.transact(() => (expect(build()).to.equal(build()), build()), { keepIf: () => false });
-    expect([dead, value('x')]).not.to.include(build());
-    expect(builder.binary('add', value('a'), value('b'), { flags: ['nsw'] })).to.equal(value('x'));
+    expect(build()).not.to.equal(dead);
     expect(ir.problems()).to.eql([]);
+  });
+
+  it('reuses an `add nsw` only for another `add nsw`', () => {
+    const builder = builderAt(op('z'), { folder: reuseExisting });
+    expect(builder.binary('add', value('a'), value('b'))).not.to.equal(value('x'));
+    expect(builder.binary('add', value('a'), value('b'), { flags: ['nsw'] })).to.equal(value('x'));
   });
 
   const DEPARTURES = {
@@ -93,40 +104,59 @@ describe('the builder', () => {
     expect(weak.deref()).to.equal(undefined);
   });
 
-  it('refuses operands that do not fit', () => {
-    const builder = builderAt(op('x'));
-    ir.expectRefused('type-mismatch', '(i32, ptr) -> i32', () => builder.binary('add', value('a'), value('g')));
-    ir.expectRefused('type-mismatch', "cannot build 'zext'", () => builder.cast('zext', value('a'), builder.types.i8));
-    ir.expectRefused('type-mismatch', 'does not take (i32)', () => builder.call(value('f'), [value('a')]));
-    ir.expectRefused('type-mismatch', 'the function returns i32', () => builder.ret());
-    ir.expectRefused('invalid-argument', 'expected a value, not 1', () => builder.binary('add', value('a'), 1));
-    ir.expectRefused('detached', 'setInsertionPoint', () => new LlvmBuilder(ir.context).unreachable());
-  });
+  const REFUSALS = [
+    ['type-mismatch', '(i32, ptr) -> i32', (builder) => builder.binary('add', value('a'), value('g'))],
+    ['type-mismatch', "cannot build 'zext'", (builder) => builder.cast('zext', value('a'), builder.types.i8)],
+    ['type-mismatch', 'does not take (i32)', (builder) => builder.call(value('f'), [value('a')])],
+    ['type-mismatch', 'the function returns i32', (builder) => builder.ret()],
+    ['invalid-argument', 'expected a value, not 1', (builder) => builder.binary('add', value('a'), 1)],
+    ['detached', 'setInsertionPoint', () => new LlvmBuilder(ir.context).unreachable()],
+  ];
+  for (const [code, message, build] of REFUSALS)
+    it(`refuses with ${code}: ${message}`, () => ir.expectRefused(code, message, () => build(builderAt(op('x')))));
 
-  itWith('opt-22', 'edits function attributes, attaches a new tuple, and replaces a terminator', () => {
+  itWith('opt-22', 'edits function attributes', () => {
     const fn = llvm.LlvmFunction.of(op('f'));
     const text = ir.roundTrip(() => {
       ['memory(read)', 'nounwind', 'cold', 'memory(none)', '"key"="value"'].forEach((each) => fn.addAttribute(each));
       fn.removeAttribute('cold');
-      ir.block('loop').last.setAttribute(
-        '!prof',
-        llvm.MetadataNode.tuple(ir.context, ['branch_weights', ir.int(9), ir.int(1)]),
-      );
+    });
+    expect(canonical(text)).to.include('{ nounwind memory(none) "key"="value" }');
+  });
+
+  it('refuses a text that is more than one function attribute', () => {
+    const fn = llvm.LlvmFunction.of(op('f'));
+    ir.expectRefused('invalid-argument', /one attribute/, () => fn.addAttribute('cold } oops'));
+  });
+
+  itWith('opt-22', 'attaches a new tuple', () => {
+    const weights = llvm.MetadataNode.tuple(ir.context, ['branch_weights', ir.int(9), ir.int(1)]);
+    const text = ir.roundTrip(() => ir.block('loop').last.setAttribute('!prof', weights));
+    expect(canonical(text)).to.include('!{!"branch_weights", i32 9, i32 1}');
+  });
+
+  itWith('opt-22', 'replaces a terminator', () => {
+    const text = ir.roundTrip(() => {
       llvm.replaceTerminator(ir.block('entry').last, ir.block('loop'));
       llvm.eraseUnreachableBlocks(op('f').regions[0]);
     });
-    expect(canonical(text))
-      .to.include('{ nounwind memory(none) "key"="value" }')
-      .and.include('!{!"branch_weights", i32 9, i32 1}')
-      .and.include('%r = phi i32 [ %step, %loop ]\n');
-    ir.expectRefused('invalid-argument', /one attribute/, () => fn.addAttribute('cold } oops'));
+    expect(canonical(text)).to.include('%r = phi i32 [ %step, %loop ]\n');
+  });
+
+  it('refuses to replace what is no terminator', () => {
     ir.expectRefused('invalid-argument', /not a terminator/, () => llvm.replaceTerminator(op('x'), null));
   });
 
   it('reads a constant as signed, as unsigned or as a float', () => {
     const { types, constants } = builderAt(op('x'));
     const byte = constants.integer(types.i8, 200);
-    expect([byte.integer, byte.unsigned, constants.float(types.double, 0.1).float]).to.eql([-56n, 200n, 0.1]);
+    expect(byte.integer).to.equal(-56n);
+    expect(byte.unsigned).to.equal(200n);
+    expect(constants.float(types.double, 0.1).float).to.equal(0.1);
+  });
+
+  it('refuses an array of void', () => {
+    const { types } = builderAt(op('x'));
     expect(() => types.array(2, types.void)).to.throw('cannot hold void');
   });
 
@@ -157,10 +187,9 @@ describe('the builder', () => {
     }
 
     itWith('opt-22', 'agrees with LLVM at any width', async () => {
-      const opcodes =
-        'add sub mul udiv sdiv urem srem shl lshr ashr and or xor eq ne ult ule ugt uge slt sle sgt sge zext sext trunc'.split(
-          ' ',
-        );
+      const binaries = 'add sub mul udiv sdiv urem srem shl lshr ashr and or xor'.split(' ');
+      const predicates = 'eq ne ult ule ugt uge slt sle sgt sge'.split(' ');
+      const opcodes = [...binaries, ...predicates, 'zext', 'sext', 'trunc'];
       const number = fc.oneof(fc.bigInt(-4n, 70n), fc.bigInt());
       const cases = await fc.sample(
         fc.tuple(fc.constantFrom(...opcodes), fc.constantFrom(2, 8, 33, 64, 200), number, number),
@@ -175,10 +204,9 @@ describe('the builder', () => {
         for (const [index, [name, width, ...numbers]] of cases.entries()) {
           const [a, b] = numbers.map((each) => constants.integer(types.integer(width), each));
           const target = types.integer(name === 'trunc' ? 1 : width + 1 + (index % 9));
-          const at = opcodes.indexOf(name);
-          builder.call(sink, [
-            at < 13 ? builder.binary(name, a, b) : at < 23 ? builder.icmp(name, a, b) : builder.cast(name, a, target),
-          ]);
+          if (binaries.includes(name)) builder.call(sink, [builder.binary(name, a, b)]);
+          else if (predicates.includes(name)) builder.call(sink, [builder.icmp(name, a, b)]);
+          else builder.call(sink, [builder.cast(name, a, target)]);
         }
         builder.ret();
         return llvm.print(module);
@@ -228,19 +256,38 @@ describe('the builder', () => {
     expect(interpret(llvm.print(module))).to.eql({ status: 5, stdout: 'é 55 -0.1\n' });
   });
 
-  it('reads instructions back through typed views', () => {
-    const { op, value, block } = load(fixture('language.ll'));
-    const call = llvm.Call.of(op('r'));
-    expect([
-      call.calleeName,
-      call.arguments.length,
-      call.bundles.map((each) => each.tag),
-      call.argumentAttribute(0, 'align'),
-    ]).to.eql(['callee', 2, ['deopt', 'empty'], '8']);
-    expect(llvm.Phi.of(op('answer')).valueFor(block('asm goto')).integer).to.equal(2n);
-    expect(llvm.MemoryAccess.of(op('v'))).to.include({ isVolatile: true, ordering: 'acquire', align: 4 });
-    expect(llvm.Alloca.of(op('slot'))).to.include({ count: op('slot').operand(0), isStatic: false });
-    expect(llvm.LlvmFunction.of(op('itanium')).personality).to.equal(value('personality'));
-    expect([llvm.Comparison.of(ir.op('done')).predicate, llvm.Comparison.of(op('r'))]).to.eql(['eq', undefined]);
+  describe('has typed views that read back', () => {
+    let language;
+    before(() => (language = load(fixture('language.ll'))));
+
+    it('a call', () => {
+      const call = llvm.Call.of(language.op('r'));
+      expect(call.calleeName).to.equal('callee');
+      expect(call.arguments).to.have.length(2);
+      expect(call.bundles.map((each) => each.tag)).to.eql(['deopt', 'empty']);
+      expect(call.argumentAttribute(0, 'align')).to.equal('8');
+    });
+
+    it('a phi', () => {
+      expect(llvm.Phi.of(language.op('answer')).valueFor(language.block('asm goto')).integer).to.equal(2n);
+    });
+
+    it('an access to memory', () => {
+      expect(llvm.MemoryAccess.of(language.op('v'))).to.include({ isVolatile: true, ordering: 'acquire', align: 4 });
+    });
+
+    it('an alloca', () => {
+      const slot = language.op('slot');
+      expect(llvm.Alloca.of(slot)).to.include({ count: slot.operand(0), isStatic: false });
+    });
+
+    it('a function', () => {
+      expect(llvm.LlvmFunction.of(language.op('itanium')).personality).to.equal(language.value('personality'));
+    });
+
+    it('a comparison, and no other instruction as one', () => {
+      expect(llvm.Comparison.of(op('done')).predicate).to.equal('eq');
+      expect(llvm.Comparison.of(language.op('r'))).to.equal(undefined);
+    });
   });
 });

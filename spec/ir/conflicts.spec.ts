@@ -203,20 +203,21 @@ describe('applying a change after another edit', () => {
     });
   }
 
-  it('keeps an attribute that was set since, and puts one back in its place if none was', () => {
+  it('keeps an attribute that was set since', () => {
     x.setAttribute('last.n', 1);
     const reordered = tryOut(() => (x.setAttribute('nsw', undefined), x.setAttribute('nsw', true)));
     x.setAttribute('new.n', 2);
     ir.tracker.apply(reordered);
     expect([...x.attributes.keys()]).to.eql(['last.n', 'new.n', 'nsw']);
+  });
 
-    const checkpoint = ir.tracker.checkpoint();
-    x.setAttribute('last.n', undefined);
-    checkpoint.revert();
+  it('puts an attribute back in its place if no other was set since', () => {
+    x.setAttribute('last.n', 1);
+    tryOut(() => x.setAttribute('nsw', undefined));
     const putBack = ir.events.at(-1);
-    x.setAttribute('last.n', undefined);
+    x.setAttribute('nsw', undefined);
     ir.tracker.apply([putBack]);
-    expect([...x.attributes.keys()]).to.eql(['last.n', 'new.n', 'nsw']);
+    expect([...x.attributes.keys()]).to.eql(['nsw', 'last.n']);
   });
 
   it('brings back what was erased, from the events of a revert', () => {
@@ -226,7 +227,10 @@ describe('applying a change after another edit', () => {
     const backward = ir.events.filter((change) => change.origin === 'revert');
     eraseAll();
     ir.tracker.apply(backward);
-    expect([ir.text(), unused.erased, extra.erased, spare.erased]).to.eql([before, false, false, false]);
+    expect(ir.text()).to.eql(before);
+    expect(unused.erased).to.equal(false);
+    expect(extra.erased).to.equal(false);
+    expect(spare.erased).to.equal(false);
   });
 
   it('refuses a list in which one change is from another context', () => {

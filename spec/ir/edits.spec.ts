@@ -105,16 +105,10 @@ describe('editing the IR', () => {
 
   it('names the true old and new place of a move', () => {
     op('x').moveToEnd(block('one'));
-    const [{ kind, target, node, from, to }] = ir.events;
-    expect([kind, target, node, from.parent, from.next, to.parent, to.next]).to.have.ordered.members([
-      'move',
-      'operation',
-      op('x'),
-      block('entry'),
-      op('y'),
-      block('one'),
-      null,
-    ]);
+    const [change] = ir.events;
+    expect(change).to.include({ kind: 'move', target: 'operation', node: op('x') });
+    expect(change.from).to.include({ parent: block('entry'), next: op('y') });
+    expect(change.to).to.include({ parent: block('one'), next: null });
   });
 
   it('emits nothing for an edit that changes nothing', () => {
@@ -179,7 +173,8 @@ describe('editing the IR', () => {
     const added = Array.from({ length: 40 }, () => {
       const each = create('add', value('a'), value('b'));
       each.insertBefore(op('y'));
-      expect(each.isBefore(op('y')) && each.previous.isBefore(each)).to.equal(true);
+      expect(each.isBefore(op('y'))).to.equal(true);
+      expect(each.previous.isBefore(each)).to.equal(true);
       return each;
     });
     expect(added[39].isBefore(added[0])).to.equal(false);

@@ -29,7 +29,7 @@ describe('the journal', () => {
     undo: ({ tracker }) => tracker.undo(),
     jump: ({ tracker }, script) => tracker.goTo(tracker.steps[script.length % tracker.steps.length]),
   };
-  const sessions = fc.array(fc.tuple(fc.constantFrom(...Object.keys(ACTIONS)), editScript()), { maxLength: 6 });
+  const histories = fc.array(fc.tuple(fc.constantFrom(...Object.keys(ACTIONS)), editScript()), { maxLength: 6 });
 
   for (const [name, dialect] of [
     ['language.ll', llvm],
@@ -38,15 +38,15 @@ describe('the journal', () => {
     ['generic.mlir', mlir],
   ]) {
     it(`replays random edits, undos and jumps on ${name} byte for byte, and each step can be undone`, async () => {
-      const property = fc.property(sessions, (session) => {
+      const property = fc.property(histories, (history) => {
         const play = (actions) =>
           record(fixture(name), dialect, (ir) => actions.forEach(([action, script]) => ACTIONS[action](ir, script)));
-        const { journal, text } = play(session);
+        const { journal, text } = play(history);
         const { module, steps, ...replayed } = replay(fixture(name), dialect, journal);
         expect(replayed).to.eql({ text, warning: undefined });
         for (let step = steps; step > 0; step--) expect(Tracker.of(module.context).undo()).to.equal(true);
         expect(dialect.print(module)).to.equal(fixture(name));
-        expect(play(session.map(([action, script]) => [action, action === 'drop' ? [] : script])).journal).to.equal(
+        expect(play(history.map(([action, script]) => [action, action === 'drop' ? [] : script])).journal).to.equal(
           journal,
         );
       });
@@ -88,10 +88,17 @@ describe('the journal', () => {
     const { journal } = record(LOOP, llvm, renames);
     const lines = journal.split('\n');
 
-    it('stops at a step, where 0 is the input, and keeps labels', () => {
+    it('stops at the input for step 0', () => {
       expect(replay(LOOP, llvm, journal, { to: 0 }).text).to.equal(LOOP);
+    });
+
+    it('stops at a step, which keeps its label', () => {
       const { module, text } = replay(LOOP, llvm, journal, { to: 2 });
-      expect([text.includes('%two ='), Tracker.of(module.context).currentStep.label]).to.eql([true, 'two']);
+      expect(text).to.include('%two =');
+      expect(Tracker.of(module.context).currentStep.label).to.equal('two');
+    });
+
+    it('refuses to stop at a step that it does not have', () => {
       expect(() => replay(LOOP, llvm, journal, { to: 4 })).to.throw(JournalError, 'there is no step 4: the last is 3');
     });
 
@@ -103,16 +110,19 @@ describe('the journal', () => {
       }
     });
 
-    it('replays its whole steps when a crash cuts a character in two, or leaves zeros behind', () => {
+    it('replays its whole steps when a crash cuts a character in two', () => {
       const bytes = Buffer.from(record(LOOP, llvm, ({ value }) => value('x').setName('größe€')).journal);
       const endOfStep = bytes.lastIndexOf('\n', -2);
       for (let length = bytes.indexOf('\n') + 1; length < bytes.length - 1; length++) {
         const { steps, warning } = replay(LOOP, llvm, bytes.subarray(0, length));
-        expect([steps, warning.includes('cut off')]).to.eql([length < endOfStep ? 0 : 1, true]);
+        expect(steps).to.eql(length < endOfStep ? 0 : 1);
+        expect(warning).to.include('cut off');
       }
-      expect(replay(LOOP, llvm, Buffer.concat([bytes.subarray(0, endOfStep + 1), Buffer.alloc(512)])).steps).to.equal(
-        1,
-      );
+    });
+
+    it('replays its whole steps when a crash leaves zeros behind', () => {
+      const bytes = Buffer.concat([Buffer.from(`${lines[0]}\n${lines[1]}\n`), Buffer.alloc(512)]);
+      expect(replay(LOOP, llvm, bytes).steps).to.equal(1);
     });
 
     it('may be larger than a source file (long)', () => {
@@ -146,7 +156,8 @@ describe('the journal', () => {
       );
       renames(ir);
       expect(() => writer.close()).to.throw(SyntaxError);
-      expect([ir.value('x').name, ir.problems()]).to.eql(['three', []]);
+      expect(ir.value('x').name).to.equal('three');
+      expect(ir.problems()).to.eql([]);
     });
   });
 });

@@ -6,14 +6,14 @@ import { NodeNumbers, UNNUMBERED } from '../../lib/ir/node-numbers.js';
 describe('numbering nodes', () => {
   const NUMBERING_COUNT = 3;
   const NODE_COUNT = 6;
-  const step = fc.record({ which: fc.nat(NUMBERING_COUNT - 1), node: fc.nat(NODE_COUNT - 1), adds: fc.boolean() });
+  const turn = fc.record({ which: fc.nat(NUMBERING_COUNT - 1), node: fc.nat(NODE_COUNT - 1), adds: fc.boolean() });
 
   it('answers as a Map would, however numberings of the same nodes take turns', () => {
-    const property = fc.property(fc.array(step, { maxLength: 60, size: 'max' }), (steps) => {
+    const property = fc.property(fc.array(turn, { maxLength: 60, size: 'max' }), (turns) => {
       const context = new Context();
       const nodes = Array.from({ length: NODE_COUNT }, () => new Block(context));
       const pairs = [];
-      for (const { which, node, adds } of steps) {
+      for (const { which, node, adds } of turns) {
         pairs[which] ??= { numbers: new NodeNumbers(), model: new Map() };
         const { numbers, model } = pairs[which];
         if (adds && !model.has(nodes[node])) {

@@ -39,38 +39,56 @@ describe('the nodes of the IR', () => {
       expect(nodes.map((node) => inspect(node))).to.eql(texts.map((text) => `<${text}>`));
     });
 
-    it('have any number of results, beside any number of regions', () => {
-      for (const results of [0, 1, 2]) {
-        for (const regions of [0, 2]) {
+    for (const results of [0, 1, 2]) {
+      for (const regions of [0, 2]) {
+        it(`can have ${results} results beside ${regions} regions`, () => {
           const each = make('some', [], { results, regions });
-          expect([each.resultCount, each.regions.length, each.isUsed]).to.eql([results, regions, false]);
-          expect(each.results.map((result) => result.definition === each && result.index)).to.eql(
-            [0, 1].slice(0, results),
-          );
-          expect(each.regions.every((region) => region.parent === each && region.last === null)).to.equal(true);
-          if (results === 0) continue;
+          expect(each).to.include({ resultCount: results, isUsed: false });
+          expect(each.results).to.have.length(results);
+          each.results.forEach((result, index) => expect(result).to.include({ definition: each, index }));
+          expect(each.regions).to.have.length(regions);
+          for (const region of each.regions) expect(region).to.include({ parent: each, last: null });
+          if (results === 0) return;
           x.setOperand(0, each.results.at(-1));
           expect(each.isUsed).to.equal(true);
-        }
+        });
       }
+    }
+
+    it('have no parts unless they are given some', () => {
       const bare = Operation.create(ir.context, toy, 'bare');
-      expect([bare.operands, bare.results, bare.successors, bare.attributes.size]).to.eql([[], [], [], 0]);
+      expect(bare).to.deep.include({ operands: [], results: [], successors: [], attributes: new Map() });
     });
 
-    it('know where they are', () => {
-      const { region } = one;
-      same(
-        [region.first, region.last, one.previous, one.next],
-        [block('entry'), block('exit'), block('entry'), block('two')],
-      );
-      same(
-        [x.parent, x.result.block, a.definition, ir.int(1).block, a.context],
-        [op('f'), block('entry'), null, null, ir.context],
-      );
-      expect([a.index, b.index, a.clone().index]).to.eql([0, 1, -1]);
-      expect([x, op('f'), ir.module, null].map((each) => op('f').contains(each))).to.eql([true, true, false, false]);
-      expect([x, op('f'), ir.module].map((each) => op('f').block.contains(each))).to.eql([true, true, false]);
-      expect([x.isBefore(x), x.isBefore(op('y')), op('y').isBefore(x)]).to.eql([false, true, false]);
+    it('know their neighbours', () => {
+      expect(one.region).to.include({ first: block('entry'), last: block('exit') });
+      expect(one).to.include({ previous: block('entry'), next: block('two') });
+    });
+
+    it('know what holds them', () => {
+      expect(x.parent).to.equal(op('f'));
+      expect(x.result.block).to.equal(block('entry'));
+      expect(a).to.include({ definition: null, context: ir.context });
+      expect(ir.int(1).block).to.equal(null);
+    });
+
+    it('know which argument they are', () => {
+      expect(a.index).to.equal(0);
+      expect(b.index).to.equal(1);
+      expect(a.clone().index).to.equal(-1);
+    });
+
+    it('know what they contain', () => {
+      for (const holder of [op('f'), op('f').block]) {
+        const contained = [x, op('f'), ir.module, null].filter((each) => holder.contains(each));
+        same(contained, [x, op('f')]);
+      }
+    });
+
+    it('know which of two comes first', () => {
+      expect(x.isBefore(x)).to.equal(false);
+      expect(x.isBefore(op('y'))).to.equal(true);
+      expect(op('y').isBefore(x)).to.equal(false);
     });
 
     it('keep the order of a block through moves to its start and its end', () => {
@@ -87,7 +105,8 @@ describe('the nodes of the IR', () => {
     it('know the order of operations that were added before it was first asked for', () => {
       const last = make('last');
       last.insertAtEnd(x.block);
-      expect([x.isBefore(op('y')), op('y').isBefore(last)]).to.eql([true, true]);
+      expect(x.isBefore(op('y'))).to.equal(true);
+      expect(op('y').isBefore(last)).to.equal(true);
     });
 
     it('take edges only from the last operation of a block, and none from a phi', () => {
@@ -99,13 +118,16 @@ describe('the nodes of the IR', () => {
       expect([block('next'), block('exit'), makeBlock('empty')].map((each) => each.successors)).to.eql([[], [], []]);
     });
 
-    it('list uses with their roles and indices, and users once each', () => {
+    it('list uses with their roles and indices', () => {
       const outline = (node) => node.uses.map((use) => `${use.user.name} ${use.role} ${use.index}`);
       expect(outline(value('g'))).to.eql(['global constant 0', 'store operand 1']);
       expect(outline(one)).to.eql(['switch successor 1', 'phi successor 2']);
-      expect(names(x.result.users)).to.eql(['mul', 'sub', 'xor', 'phi']);
       op('table').insertOperand(0, a);
       expect(outline(value('g'))[0]).to.equal('global constant 1');
+    });
+
+    it('list users once each', () => {
+      expect(names(x.result.users)).to.eql(['mul', 'sub', 'xor', 'phi']);
     });
 
     it('walk nested regions in program order', () => {
@@ -119,7 +141,8 @@ describe('the nodes of the IR', () => {
       const each = make('some', [], { attributes: { first: 'second', none: undefined, second: [1] } });
       each.setAttribute('second', [1]);
       each.setAttribute('absent', undefined);
-      expect([each.attribute('second'), ir.events.length]).to.eql([[1], 0]);
+      expect(each.attribute('second')).to.eql([1]);
+      expect(ir.events).to.have.length(0);
       for (const list of [[1, 2], [1, 3], [1], 1]) {
         each.setAttribute('second', list);
         expect([...each.attributes]).to.eql([
@@ -127,9 +150,16 @@ describe('the nodes of the IR', () => {
           ['second', list],
         ]);
       }
+    });
+
+    it('take their attributes from a Map too', () => {
       expect(make('some', [], { attributes: new Map([['n', false]]) }).attribute('n')).to.equal(false);
+    });
+
+    it('have attributes as arguments too, which a clone keeps', () => {
       a.setAttribute('n', i32);
-      same([a.attribute('n'), a.clone().attributes.get('n')], [i32, i32]);
+      expect(a.attribute('n')).to.equal(i32);
+      expect(a.clone().attributes.get('n')).to.equal(i32);
     });
   });
 
@@ -149,7 +179,8 @@ describe('the nodes of the IR', () => {
             expect(indices()).to.eql([...read(user).keys()]);
             user[`remove${list}`](index);
             same(read(user), present);
-            expect([indices(), added.users.includes(user)]).to.eql([[...present.keys()], false]);
+            expect(indices()).to.eql([...present.keys()]);
+            expect(added.users.includes(user)).to.equal(false);
             user.erase();
           }
         }
@@ -190,12 +221,15 @@ describe('the nodes of the IR', () => {
       }
     });
 
-    it('are replaced inside constants, and by constants that hold others', () => {
+    it('are replaced inside constants', () => {
       expect(ir.roundTrip(() => value('g').replaceAllUsesWith(value('h')))).to.include(
         '[ptr @h, ptr getelementptr (i8, ptr @h',
       );
-      expect([value('g').uses, value('h').uses.length]).to.eql([[], 2]);
+      expect(value('g').uses).to.eql([]);
+      expect(value('h').uses).to.have.length(2);
+    });
 
+    it('are replaced by constants that hold others', () => {
       const other = loadWithToys(`@g = global i8 0  @h = global i8 0  @p = global ptr getelementptr (i8, ptr @g, i64 1)
         define void @f() { store ptr @h, ptr @h  ret void }`);
       other.roundTrip(() => other.value('h').replaceAllUsesWith(other.op('p').operand(0)));
@@ -206,13 +240,19 @@ describe('the nodes of the IR', () => {
       ]);
     });
 
-    it('are replaced result by result, by values or by an operation that is in place', () => {
+    it('are replaced result by result', () => {
       const pair = make('pair', [], { results: 2 });
       pair.insertBefore(x);
       pair.results.forEach((result, index) => x.setOperand(index, result));
       expect(ir.roundTrip(() => pair.replaceWith([b, a]))).to.include('add nsw i32 %b, %a');
       expect(pair.results.map((result) => result.erased)).to.eql([true, true]);
+    });
+
+    it('are replaced by an operation that is in place', () => {
       expect(ir.roundTrip(() => op('y').replaceWith(x))).to.include('store i32 %x');
+    });
+
+    it('keep their name when a global of another name replaces them', () => {
       const copy = op('h').clone();
       copy.result.setName('copy');
       op('h').replaceWith(copy);
@@ -224,10 +264,11 @@ describe('the nodes of the IR', () => {
       value('g').setName('new');
       value('h').setName('');
       op('table').remove();
-      same(
-        [find('g'), find('new'), find('h'), find('table'), value('h').name],
-        [undefined, op('g'), undefined, undefined, undefined],
-      );
+      expect(find('g')).to.equal(undefined);
+      expect(find('new')).to.equal(op('g'));
+      expect(find('h')).to.equal(undefined);
+      expect(find('table')).to.equal(undefined);
+      expect(value('h').name).to.equal(undefined);
       const pair = make('pair', [], { results: 2 });
       pair.insertAfter(op('g'));
       pair.results[0].setName('f');
@@ -243,11 +284,22 @@ describe('the nodes of the IR', () => {
       const head = makeBlock('head', [jump(tail, a)]);
       for (const each of [tail, head]) each.insertAfter(one);
       tail.mergeIntoPredecessor();
-      same([...head.operations, user.operand(0), tail.erased, tail.arguments[0].erased], [user, a, true, true]);
-      same([head.splitBefore(user).first, head.first], [user, null]);
+      same(head.operations, [user]);
+      expect(user.operand(0)).to.equal(a);
+      expect(tail.erased).to.equal(true);
+      expect(tail.arguments[0].erased).to.equal(true);
     });
 
-    it('erase detached containers, nested ones, and those that use each other', () => {
+    it('split a block with no branch between the parts, in a dialect that makes none', () => {
+      const user = make('user');
+      const head = makeBlock('head', [user]);
+      head.insertAfter(one);
+      const tail = head.splitBefore(user);
+      expect(tail.first).to.equal(user);
+      expect(head.first).to.equal(null);
+    });
+
+    it('erase detached containers, from the inside out', () => {
       const [inner, spare] = [make('inner'), makeBlock('spare', [], 1)];
       const deep = makeBlock('deep', [inner], 1);
       const outer = nest('outer', makeBlock('body', [nest('middle', deep)]));
@@ -263,8 +315,12 @@ describe('the nodes of the IR', () => {
         'set erased outer',
       ]);
       expect([inner.result, deep.arguments[0], spare.arguments[0], outer].every((node) => node.erased)).to.equal(true);
+    });
+
+    it('erase globals that use each other', () => {
       eraseOperations([op('g'), op('f'), op('table')]);
-      expect([ir.text(), x.erased]).to.eql(['@h = global i32 1\n', true]);
+      expect(ir.text()).to.equal('@h = global i32 1\n');
+      expect(x.erased).to.equal(true);
     });
 
     it('erase a user before its definition, wherever it stands', () => {
@@ -282,10 +338,17 @@ describe('the nodes of the IR', () => {
       ir.expectRefused('in-use', "argument is still used by 'add'", () => outer.erase());
     });
 
-    it('turn debug uses to poison when they are erased, and do not count those as users', () => {
+    it('do not count debug uses as users', () => {
       const debug = loadWithToys(fixture('debug.ll'));
       const result = debug.value('x');
-      expect([result.isUsed, result.users, result.uses.map((use) => use.role)]).to.eql([false, [], ['debug', 'debug']]);
+      expect(result.isUsed).to.equal(false);
+      expect(result.users).to.eql([]);
+      expect(result.uses.map((use) => use.role)).to.eql(['debug', 'debug']);
+    });
+
+    it('turn debug uses to poison when they are erased', () => {
+      const debug = loadWithToys(fixture('debug.ll'));
+      const result = debug.value('x');
       debug.roundTrip(() => result.replaceAllUsesWith(debug.value('a')));
       debug.op('x').erase();
       expect(debug.roundTrip(() => debug.value('a').erase())).to.include('!DIArgList(i32 poison, i32 %y)');
@@ -301,7 +364,8 @@ describe('the nodes of the IR', () => {
       one.replaceUsesWithIf(block('two'), () => false);
       eraseBlocks([]);
       eraseOperations([]);
-      expect([cloneBlocks([]), ir.events]).to.eql([[], []]);
+      expect(cloneBlocks([])).to.eql([]);
+      expect(ir.events).to.eql([]);
     });
   });
 
@@ -318,12 +382,13 @@ describe('the nodes of the IR', () => {
       const copy = outer.clone(map);
       const [middle, pairCopy, jumpCopy] = copy.walk();
       const deepCopy = middle.regions[1].first;
-      same(
-        [deepCopy.name, pairCopy.attribute('n'), map.get(outer.result), map.get(deep)],
-        ['deep', 1, copy.result, deepCopy],
-      );
+      expect(deepCopy.name).to.equal('deep');
+      expect(pairCopy.attribute('n')).to.equal(1);
+      expect(map.get(outer.result)).to.equal(copy.result);
+      expect(map.get(deep)).to.equal(deepCopy);
       same(pairCopy.operands, [b, deepCopy.arguments[0]]);
-      same([...jumpCopy.operands, ...jumpCopy.successors], [pairCopy.results[1], outer.result, ir.int(2), deepCopy]);
+      same(jumpCopy.operands, [pairCopy.results[1], outer.result, ir.int(2)]);
+      same(jumpCopy.successors, [deepCopy]);
     });
 
     it('leave out an argument that is given a value, but not one that an earlier clone has mapped', () => {
@@ -336,12 +401,8 @@ describe('the nodes of the IR', () => {
 
     it('give a module a table of its own globals', () => {
       const copy = ir.module.clone();
-      same(
-        [findGlobal(copy, 'g')],
-        findGlobal(copy, 'table')
-          .operand(0)
-          .references.map((each) => each.definition),
-      );
+      const { references } = findGlobal(copy, 'table').operand(0);
+      same(references, [findGlobal(copy, 'g').result]);
     });
   });
 
@@ -413,9 +474,12 @@ describe('the nodes of the IR', () => {
         const [made, taken] = ir.events;
         expect(made, title).to.include({ origin: 'edit', kind, target, context: ir.context, ...rest });
         expect(taken, title).to.include({ origin: 'revert', kind: OPPOSITE[kind] ?? kind, target, ...rest });
-        same([made.node, ...flat(made.from), ...flat(made.to)], [node, ...from, ...to]);
-        same([...flat(taken.from), ...flat(taken.to)], [...to, ...from]);
-        expect([ir.events.length, isIrChange(made), made.erased ?? false], title).to.eql([2, true, false]);
+        expect(made.node, title).to.equal(node);
+        for (const state of [made.from, taken.to]) expect(flat(state), title).to.have.ordered.members(from);
+        for (const state of [made.to, taken.from]) expect(flat(state), title).to.have.ordered.members(to);
+        expect(ir.events, title).to.have.length(2);
+        expect(isIrChange(made), title).to.equal(true);
+        expect(made.erased ?? false, title).to.equal(false);
       }
     });
 
@@ -453,7 +517,7 @@ describe('the nodes of the IR', () => {
         [() => (x.setOperand(0, b), x.setOperand(1, a)), 'changed add'],
         [() => (x.insertOperand(0, b), x.removeOperand(0), a.setName('new'), a.setName('a'), pair.erase()), ''],
       ];
-      for (const [edit, expected] of rows) expect(net(edit)).to.equal(expected);
+      for (const [edit, expected] of rows) expect(net(edit), String(edit)).to.equal(expected);
     });
   });
 });

@@ -36,7 +36,8 @@ describe('Visitor', () => {
         .on('add', note('4'))
         .on('xor', note('5', 'stop')),
     );
-    expect([log, finished]).to.eql([['1x', '4x', '1y', '2y', '5unused'], false]);
+    expect(log).to.eql(['1x', '4x', '1y', '2y', '5unused']);
+    expect(finished).to.equal(false);
   });
 
   const ORDERS = { program: ['a', 'c', 'b'], 'reverse-post-order': ['a', 'b', 'c'], 'by-declaration': ['b', 'a', 'c'] };

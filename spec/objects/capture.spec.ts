@@ -28,12 +28,12 @@ describe('capture', () => {
 
   it('leaves what random raw edits made of a random graph, and undoes, redoes and applies them exactly', async () => {
     const scripts = fc.array(fc.array(aRawEdit, { maxLength: 20 }), { minLength: 1, maxLength: 3 });
-    const property = fc.property(aGraph, scripts, (graph, steps) => {
+    const property = fc.property(aGraph, scripts, (graph, rounds) => {
       const tracker = new Tracker(new Context());
       const nodes = buildGraph(graph);
       const root = [...nodes];
       const states = new Map([[tracker.currentStep, picture(nodes)]]);
-      for (const script of steps) {
+      for (const script of rounds) {
         const before = picture(nodes);
         const attempt = tracker.checkpoint();
         const after = capture(tracker.context, root, () => {
@@ -105,14 +105,18 @@ describe('capture', () => {
     expect(root.value).to.equal(1);
   });
 
-  it('returns what the body does, and emits nothing if that changes nothing', () => {
+  it('returns what the body does', () => {
+    const root = {};
+    expect(capture(context, root, () => root)).to.equal(root);
+  });
+
+  it('emits nothing if the body changes nothing', () => {
     const root = { list: [1, NaN], map: new Map([[1, 2]]) };
-    const result = capture(context, root, () => {
+    capture(context, root, () => {
       root.list.push(root.list.pop());
       root.map.set(1, 2);
-      return root;
     });
-    expect([result, events]).to.have.deep.ordered.members([root, []]);
+    expect(events).to.eql([]);
   });
 
   it('gives insertions and removals for splices, and one move for a sort', () => {
@@ -137,20 +141,38 @@ describe('capture', () => {
     root.next = last;
     for (let depth = 0; depth < 50_000; depth++) root.next = { next: root.next };
     reverted(() => capture(context, root, () => [last.value++, (root.long.length = 1), (root.sparse[4e9] = 1)]));
-    expect([last.value, root.long.length, root.long.at(-1), root.sparse.length]).to.eql([1, 150_000, 149_999, 0]);
+    expect(last.value).to.equal(1);
+    expect(root.long).to.have.length(150_000);
+    expect(root.long.at(-1)).to.equal(149_999);
+    expect(root.sparse).to.have.length(0);
   });
 
-  it('records what a body did before it threw or rejected, and waits for a promise', async () => {
+  function countAndFail(root) {
+    root.value++;
+    throw new Error('broken');
+  }
+  const captureLater = (root, body) => capture(context, root, () => Promise.resolve(root).then(body));
+
+  it('records what a body did before it threw', () => {
     const root = { value: 1 };
-    const fail = () => {
-      root.value++;
-      throw new Error('broken');
-    };
-    const later = (body) => () => capture(context, root, () => Promise.resolve().then(body));
-    expect(() => tracker.transact(() => capture(context, root, fail))).to.throw('broken');
-    expect(await tracker.transactAsync(later(fail)).catch((error) => error.message)).to.equal('broken');
-    expect(await tracker.transactAsync(later(() => root.value++))).to.equal(1);
-    expect([root.value, tracker.undo(), root.value]).to.eql([2, true, 1]);
+    expect(() => tracker.transact(() => capture(context, root, () => countAndFail(root)))).to.throw('broken');
+    expect(root.value).to.equal(1);
+  });
+
+  it('records what a body did before it rejected', async () => {
+    const root = { value: 1 };
+    const error = await tracker.transactAsync(() => captureLater(root, countAndFail)).catch((thrown) => thrown);
+    expect(error.message).to.equal('broken');
+    expect(root.value).to.equal(1);
+  });
+
+  it('waits for a promise', async () => {
+    const root = { value: 1 };
+    const result = await tracker.transactAsync(() => captureLater(root, () => root.value++));
+    expect(result).to.equal(1);
+    expect(root.value).to.equal(2);
+    tracker.undo();
+    expect(root.value).to.equal(1);
   });
 
   it('nests, and mixes with track and our IR, with no change recorded twice', () => {
@@ -166,14 +188,18 @@ describe('capture', () => {
     });
     expect(checkpoint.changes.map(({ key, target }) => key ?? target)).to.eql(['a', 'b', 'c', 'operation']);
     checkpoint.revert();
-    expect([root.a, root.b, root.c, ir.text()]).to.eql([0, 0, 0, original]);
+    expect(root).to.include({ a: 0, b: 0, c: 0 });
+    expect(ir.text()).to.equal(original);
   });
 
   it('redoes a new object that was written both raw and through its proxy', () => {
     const root = {};
     const build = () => [(root.list = []), track(context, root).list.push(1), root.list.unshift(0)];
     tracker.transact(() => capture(context, root, build));
-    expect([tracker.undo(), { ...root }, tracker.redo(), root]).to.eql([true, {}, true, { list: [0, 1] }]);
+    tracker.undo();
+    expect(root).to.eql({});
+    tracker.redo();
+    expect(root).to.eql({ list: [0, 1] });
   });
 
   it('takes back only what was written under a checkpoint inside the body', () => {
@@ -184,17 +210,26 @@ describe('capture', () => {
       reverted(() => (root.value = 3));
       expect(root.value).to.equal(1);
     });
-    expect([root.value, tracker.undo(), root.value]).to.eql([1, true, 0]);
+    expect(root.value).to.equal(1);
+    tracker.undo();
+    expect(root.value).to.equal(0);
   });
 
-  it('looks into frozen objects, and not into what the options leave out', () => {
-    const root = { frozen: Object.freeze({ list: [] }), loc: { line: 1 }, type: { isType: true, uses: 0 } };
+  it('looks into frozen objects', () => {
+    const root = { frozen: Object.freeze({ list: [] }) };
+    reverted(() => capture(context, root, () => root.frozen.list.push(1)));
+    expect(root.frozen.list).to.eql([]);
+  });
+
+  it('does not look into what the options leave out, nor does dump', () => {
+    const root = { loc: { line: 1 }, type: { isType: true, uses: 0 } };
     const { loc } = root;
     const options = { ignoreKeys: ['loc'], ignore: (value) => value.isType };
     const before = dump(root, options);
-    const body = () => [root.frozen.list.push(1), loc.line++, (root.loc = null), root.type.uses++];
-    reverted(() => capture(context, root, body, options));
-    expect([root.frozen.list, root.loc === loc, loc.line, root.type.uses]).to.eql([[], true, 2, 1]);
+    reverted(() => capture(context, root, () => [loc.line++, (root.loc = null), root.type.uses++], options));
+    expect(root.loc).to.equal(loc);
+    expect(loc.line).to.equal(2);
+    expect(root.type.uses).to.equal(1);
     expect(dump(root, options)).to.equal(before);
   });
 
@@ -202,7 +237,8 @@ describe('capture', () => {
     const root = { list: [1] };
     root.view = new Proxy(root.list, {});
     reverted(() => capture(context, root, () => root.view.unshift(0)));
-    expect([root.list, events]).to.eql([[1], ['insert array', 'remove array']]);
+    expect(root.list).to.eql([1]);
+    expect(events).to.eql(['insert array', 'remove array']);
   });
 
   it("records an assignment once, and on the object itself, when that holds a user's own Proxy of it", () => {
@@ -211,7 +247,8 @@ describe('capture', () => {
     const program = captureProgram(context, root);
     const pass = { name: 'count', run: () => root.value++ };
     runPipeline(program, [pass, pass]);
-    expect([root.value, events]).to.eql([3, ['set object', 'set object']]);
+    expect(root.value).to.equal(3);
+    expect(events).to.eql(['set object', 'set object']);
   });
 
   it('takes an object with many properties, between two with few', () => {
@@ -256,7 +293,8 @@ describe('capture', () => {
       const root = { node: { value: 1 }, count: 0 };
       const body = () => [root.count++, root.node.value++, damage(root.node)];
       expect(() => tracker.transact(() => capture(context, root, body))).to.throw(EditError, message);
-      expect([root.count, root.node.value]).to.eql([0, left]);
+      expect(root.count).to.equal(0);
+      expect(root.node.value).to.eql(left);
     });
   }
 
@@ -268,20 +306,29 @@ describe('capture', () => {
     expect(root.count).to.equal(0);
   });
 
-  it('refuses wrong arguments, and a listener, before it runs the body', () => {
-    const body = () => expect.fail('the body ran');
-    expect(() => capture({}, {}, body)).to.throw(TypeError, 'needs a Context');
-    expect(() => capture(context, new Date(), body)).to.throw(TypeError, 'needs a root');
-    expect(() => capture(context, {})).to.throw(TypeError, 'needs a function');
-    expect(() => capture(context, {}, body, { ignoreKeys: 'loc' })).to.throw(TypeError, 'a list of keys');
-    expect(() => capture(context, {}, body, { ignore: ['loc'] })).to.throw(TypeError, 'must be a function');
-    context.on('insert', () => capture(context, {}, body));
+  const neverRun = () => expect.fail('the body ran');
+  const MISTAKES = {
+    'needs a Context': () => capture({}, {}, neverRun),
+    'needs a root': () => capture(context, new Date(), neverRun),
+    'needs a function': () => capture(context, {}),
+    'ignoreKeys must be a list of keys': () => capture(context, {}, neverRun, { ignoreKeys: 'loc' }),
+    'ignore must be a function': () => capture(context, {}, neverRun, { ignore: ['loc'] }),
+  };
+  for (const [message, call] of Object.entries(MISTAKES))
+    it(`refuses a wrong argument before it runs the body: ${message}`, () => expect(call).to.throw(TypeError, message));
+
+  it('refuses a listener before it runs the body', () => {
+    context.on('insert', () => capture(context, {}, neverRun));
     expect(() => track(context, []).push(1)).to.throw(EditError, 'from a listener');
   });
 
-  it('lets dump, snapshotTracked and checkReverts read the raw tree', () => {
+  it('lets snapshotTracked read the raw tree', () => {
     const root = { node: { value: 1 } };
     expect(snapshotTracked(root).items).to.have.ordered.members([root, root.node, 1]);
+  });
+
+  it('lets dump and checkReverts name a write outside any capture', () => {
+    const root = { node: { value: 1 } };
     const checkpoint = new Tracker(new Context(), { checkReverts: () => dump(root) }).checkpoint();
     root.node.value = 2;
     expect(() => checkpoint.revert()).to.throw(RevertMismatchError, '+root.node.value = 2');
@@ -308,7 +355,8 @@ describe('captureProgram', () => {
   it('tries passes on raw objects, also on those that an earlier pass made', async () => {
     const before = snapshotTracked(root);
     const { failures } = await runPipelineAsync(program, 'try(grow),try(renew),best(grow|halve|renew),guess,wait');
-    expect([failures, root.items]).to.eql([[], [{ size: 4 }]]);
+    expect(failures).to.eql([]);
+    expect(root.items).to.eql([{ size: 4 }]);
     const tracker = Tracker.of(program.context);
     tracker.goTo(tracker.steps[0]);
     expectSame(snapshotTracked(root).items, before.items);
@@ -317,7 +365,8 @@ describe('captureProgram', () => {
   it('notes the objects once for a run, however many passes it tries', () => {
     runPipeline(program, 'try(grow),try(grow),revert(grow,grow),try(grow)');
     // It meets the list and its two items, and later the item that the first of two passes has added.
-    expect([looks, cost(root)]).to.eql([4, 26]);
+    expect(looks).to.equal(4);
+    expect(cost(root)).to.equal(26);
   });
 
   it('keeps what was written raw between two runs', () => {
@@ -329,6 +378,7 @@ describe('captureProgram', () => {
 
   it('rolls back a pass that is over the change budget', () => {
     const { failures } = runPipeline(program, 'halve,grow', { changeBudget: 1 });
-    expect([failures.map(({ pass }) => pass), cost(root)]).to.eql([['halve'], 31]);
+    expect(failures.map(({ pass }) => pass)).to.eql(['halve']);
+    expect(cost(root)).to.equal(31);
   });
 });

@@ -27,7 +27,8 @@ describe('capture, around a real library on a real file', () => {
       expectSame(look(), after);
       // Printing comes last, since some printers write to the tree.
       const printed = print(tree);
-      expect([printed === print(plain), printed === original]).to.eql([true, false]);
+      expect(printed === print(plain), 'is as without a capture').to.equal(true);
+      expect(printed === original, 'is as before the run').to.equal(false);
     });
   }
 });

@@ -106,5 +106,6 @@ export function picture(root, leftOut = []) {
 
 export function expectSame(actual, expected) {
   const firstDifference = expected.findIndex((item, at) => !Object.is(item, actual[at]));
-  expect([firstDifference, actual.length]).to.eql([-1, expected.length]);
+  expect(firstDifference, 'the first difference').to.equal(-1);
+  expect(actual.length, 'the number of items').to.equal(expected.length);
 }

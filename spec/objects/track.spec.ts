@@ -101,34 +101,39 @@ describe('track', () => {
     await fc.assert(property, { numRuns: 300 });
   });
 
-  it('makes a splice or a sort of a long array one event, and no change none', () => {
-    const long = track(
-      context,
-      Array.from({ length: 1000 }, (_, at) => at),
-    );
+  it('makes a splice or a sort of a long array one event', () => {
+    const long = track(context, [...Array(1000).keys()]);
     long.splice(1, 500);
     long.unshift(7, 8);
     long.sort((left, right) => right - left);
-    long.sort((left, right) => right - left);
-    long[0] = 999;
+    expect(events).to.eql(['remove array', 'insert array', 'move array']);
+  });
+
+  it('emits nothing for a write that changes nothing', () => {
+    graph.list.sort(() => 0);
+    graph.list[0] = 3;
     graph.record.q = raw.nodes[1];
     graph.set.add(NaN);
-    expect(events).to.eql(['remove array', 'insert array', 'move array']);
+    expect(events).to.eql([]);
   });
 
   it('names the node, the key and both values in an event', () => {
     let seen;
     context.on('set', (change) => (seen = change));
     graph.map.set(graph.nodes[1], graph.nodes[2]);
-    expect([seen.node, seen.key, seen.from, seen.to]).to.have.ordered.members([
-      graph.map,
-      graph.nodes[1],
-      1,
-      graph.nodes[2],
-    ]);
+    expect(seen.node).to.equal(graph.map);
+    expect(seen.key).to.equal(graph.nodes[1]);
+    expect(seen.from).to.equal(1);
+    expect(seen.to).to.equal(graph.nodes[2]);
   });
 
-  it('is idempotent, works in a constructor, and finds proxies that raw objects hold', () => {
+  it('has one proxy for each object', () => {
+    expect(track(context, graph)).to.equal(graph);
+    expect(track(context, raw)).to.equal(graph);
+    expect(untrack(graph)).to.equal(raw);
+  });
+
+  it('works in a constructor', () => {
     class Tracked {
       constructor() {
         return track(context, this);
@@ -138,17 +143,18 @@ describe('track', () => {
       operands = [];
     }
     const made = new Instruction();
-    graph.record.block = { list: [made], index: new Map([[made, 1]]) };
-    const { list, index } = graph.record.block;
-    expect([track(context, graph), track(context, raw), untrack(graph), list[0]]).to.have.ordered.members([
-      graph,
-      graph,
-      raw,
-      made,
-    ]);
-    expect([list.indexOf(untrack(made)), index.get(made), index.set(untrack(made), 2).size]).to.eql([0, 1, 1]);
     tracker.transact(() => made.operands.push(1), { keepIf: () => false });
     expect(made.operands).to.eql([]);
+  });
+
+  it('finds proxies that raw objects hold', () => {
+    const held = track(context, {});
+    const { list, index } = track(context, { list: [held], index: new Map([[held, 1]]) });
+    expect(list[0]).to.equal(held);
+    expect(list.indexOf(untrack(held))).to.equal(0);
+    expect(index.get(held)).to.equal(1);
+    index.set(untrack(held), 2);
+    expect(index.size).to.equal(1);
   });
 
   it('leaves frozen, ignored, built-in and fixed objects as they are', () => {
@@ -172,10 +178,19 @@ describe('track', () => {
     for (const [name, leaf] of Object.entries({ ...leaves, fixed: raw })) expect(holder[name], name).to.equal(leaf);
   });
 
-  it('refuses what it could not take back, edits from a listener, and proxies of another context', () => {
-    expect(() => Object.freeze(graph.record)).to.throw(EditError, 'could not be taken back');
-    expect(() => Object.defineProperty(graph, 'hidden', { value: 1 })).to.throw(EditError, 'read-only');
-    expect(() => graph.list.push(track(new Context(), {}))).to.throw(EditError, 'another context');
+  const REFUSALS = {
+    'to freeze an object': [() => Object.freeze(graph.record), 'could not be taken back'],
+    'a hidden property': [() => Object.defineProperty(graph, 'hidden', { value: 1 }), 'read-only'],
+    'a proxy of another context': [() => graph.list.push(track(new Context(), {})), 'another context'],
+  };
+  for (const [what, [edit, message]] of Object.entries(REFUSALS)) {
+    it(`refuses ${what}`, () => {
+      expect(edit).to.throw(EditError, message);
+      expect(events).to.eql([]);
+    });
+  }
+
+  it('refuses an edit from a listener', () => {
     context.on('insert', () => graph.list.pop());
     expect(() => graph.set.add(5)).to.throw(EditError, 'from a listener');
     expect(events).to.eql(['insert set']);
@@ -194,14 +209,12 @@ describe('track', () => {
     const edit = () => (notes.delete(ir.op('unused')), ir.op('unused').erase());
     expect(ir.roundTrip(edit)).not.to.include('unused');
     ir.tracker.undo();
-    expect([...notes.keys(), notes.get(ir.op('unused')).value]).to.have.ordered.members([
-      ir.op('unused'),
-      ir.value('x'),
-    ]);
+    expect([...notes.keys()]).to.have.ordered.members([ir.op('unused')]);
+    expect(notes.get(ir.op('unused')).value).to.equal(ir.value('x'));
   });
 
-  it('takes a change of your own, for state that no proxy sees', () => {
-    const heap = new Uint8Array(4);
+  describe('with a change of your own, for state that no proxy sees', () => {
+    let heap, checkpoint;
     const poke = defineChange({
       kind: 'set',
       target: 'heap',
@@ -209,13 +222,32 @@ describe('track', () => {
       inverse: ({ at, from, to }) => ({ at, from: to, to: from }),
       fits: ({ at, from }) => heap[at] === from,
     });
-    const checkpoint = tracker.checkpoint();
-    poke(context, { at: 1, from: 0, to: 9 });
-    checkpoint.revert();
-    expect([heap[1], events]).to.eql([0, ['set heap', 'set heap']]);
-    tracker.apply(checkpoint.changes);
-    expect(() => tracker.apply(checkpoint.changes)).to.throw(EditError, 'set heap');
-    expect([heap[1], tracker.undo(), heap[1], tracker.redo(), heap[1]]).to.eql([9, true, 0, true, 9]);
+    beforeEach(() => {
+      heap = new Uint8Array(4);
+      checkpoint = tracker.checkpoint();
+      poke(context, { at: 1, from: 0, to: 9 });
+    });
+
+    it('reverts it', () => {
+      checkpoint.revert();
+      expect(heap[1]).to.equal(0);
+      expect(events).to.eql(['set heap', 'set heap']);
+    });
+
+    it('applies it again only where it fits', () => {
+      checkpoint.revert();
+      tracker.apply(checkpoint.changes);
+      expect(heap[1]).to.equal(9);
+      expect(() => tracker.apply(checkpoint.changes)).to.throw(EditError, 'set heap');
+    });
+
+    it('undoes and redoes it', () => {
+      checkpoint.accept();
+      tracker.undo();
+      expect(heap[1]).to.equal(0);
+      tracker.redo();
+      expect(heap[1]).to.equal(9);
+    });
   });
 
   for (const [kind, collection] of [
@@ -228,17 +260,18 @@ describe('track', () => {
         if (seen.push(each) > 20) break;
         tracker.transact(() => (tracked.delete(each), tracked.delete(3)), { keepIf: () => false });
       }
-      expect([seen, [...tracked.keys()]]).to.eql([
-        [1, 2, 3, 4],
-        [1, 2, 3, 4],
-      ]);
+      expect(seen).to.eql([1, 2, 3, 4]);
+      expect([...tracked.keys()]).to.eql([1, 2, 3, 4]);
     });
   }
 
   it('does not take an object that inherits from a proxy for that proxy', () => {
     const scope = Object.create(graph.record);
     scope.p = 'shadowed';
-    expect([untrack(scope) === scope, scope.p, graph.record.p, events]).to.eql([true, 'shadowed', 1, []]);
+    expect(untrack(scope)).to.equal(scope);
+    expect(scope.p).to.equal('shadowed');
+    expect(graph.record.p).to.equal(1);
+    expect(events).to.eql([]);
   });
 
   for (const [what, make, edit] of [
@@ -259,7 +292,8 @@ describe('track', () => {
       const root = make();
       const before = dump(root);
       edit(track(context, root));
-      expect([events.length, dump(root) === before]).to.eql([1, false]);
+      expect(events).to.have.length(1);
+      expect(dump(root)).not.to.equal(before);
       tracker.undo();
       expect(dump(root)).to.equal(before);
     });

@@ -70,13 +70,12 @@ describe('pipelines, on an IR of lists', () => {
     ['revert(halve), trim', [revert(halve), trim], [1, 8]],
   ];
   for (const [text, typed, expected] of CASES) {
-    it(`${text} decides unit by unit, as text and as objects`, () => {
-      Tracker.of(program.context).transact(() => (runPipeline(program, text), expect(lengths()).to.eql(expected)), {
-        keepIf: () => false,
+    for (const [form, pipeline] of Object.entries({ text, objects: typed })) {
+      it(`${text} decides unit by unit, as ${form}`, () => {
+        runPipeline(program, pipeline);
+        expect(lengths()).to.eql(expected);
       });
-      runPipeline(program, typed);
-      expect(lengths()).to.eql(expected);
-    });
+    }
   }
 
   it('decides once when a pass on the root is inside', () => {
@@ -98,18 +97,17 @@ describe('pipelines, on an IR of lists', () => {
   it('runs each alternative of best once', () => {
     let runs = 0;
     runPipeline(program, best({ name: 'counted', run: (unit) => (runs++, unit.pop()) }, grow));
-    expect([runs, lengths()]).to.eql([2, [1, 7]]);
+    expect(runs).to.equal(2);
+    expect(lengths()).to.eql([1, 7]);
   });
 
   it('rolls back a pass that throws, breaks the IR or never stops, for that unit, and goes on', () => {
     const { failures } = runPipeline(program, 'crash,spoil,endless,halve', { changeBudget: 50 });
     const shown = failures.map(({ pass, unit, kind, changes }) => `${pass} ${unit} ${kind} ${changes.length}`);
     expect(shown.slice(2)).to.eql(['crash list 1 threw 1', 'spoil list 1 invalid 1', 'endless list 1 over-budget 51']);
-    expect([failures[2].error.name, failures[3].cause, lengths()]).to.eql([
-      'SyntaxError',
-      'it left invalid IR: it holds -1',
-      [1, 4],
-    ]);
+    expect(failures[2].error.name).to.equal('SyntaxError');
+    expect(failures[3].cause).to.equal('it left invalid IR: it holds -1');
+    expect(lengths()).to.eql([1, 4]);
   });
 
   it('counts as reverted what an outer attempt took back', () => {
@@ -123,14 +121,26 @@ describe('pipelines, on an IR of lists', () => {
     });
   });
 
-  it('waits for a cost or a pass, but only when it is asked to', async () => {
-    const slow = { ...program, cost: async (subject) => subject.length };
-    expect(() => runPipeline(slow, 'try(halve)')).to.throw(PipelineError, 'runPipelineAsync');
-    const { failures } = await runPipelineAsync(slow, [
-      ifCheaper(halve),
-      { name: 'late', run: async (unit) => (await 0, crash.run(unit)) },
-    ]);
-    expect([lengths(), failures.length, Tracker.of(program.context).depth]).to.eql([[3, 4], 1, 0]);
+  const withSlowCost = () => ({ ...program, cost: async (subject) => subject.length });
+
+  it('does not wait for a cost unless it is asked to', () => {
+    expect(() => runPipeline(withSlowCost(), 'try(halve)')).to.throw(PipelineError, 'runPipelineAsync');
+    expect(Tracker.of(program.context).depth).to.equal(0);
+  });
+
+  it('waits for a cost', async () => {
+    await runPipelineAsync(withSlowCost(), ifCheaper(halve));
+    expect(lengths()).to.eql([2, 4]);
+  });
+
+  it('waits for a pass, and rolls it back if it rejects', async () => {
+    const { failures } = await runPipelineAsync(program, {
+      name: 'late',
+      run: async (unit) => (await 0, crash.run(unit)),
+    });
+    expect(lengths()).to.eql([3, 8]);
+    expect(failures).to.have.length(1);
+    expect(Tracker.of(program.context).depth).to.equal(0);
   });
 
   const MISTAKES = {
@@ -153,43 +163,43 @@ describe('pipelines, on an IR of lists', () => {
       ifCheaper(onLast('grow', (unit) => unit.push(0))),
       ifCheaper(onLast('shrink', (unit) => unit.pop())),
     ]);
-    expect([failures.map((each) => each.pass), root[1].length]).to.eql([['spoil'], 7]);
+    expect(failures.map((each) => each.pass)).to.eql(['spoil']);
+    expect(root[1]).to.have.length(7);
   });
 
-  it('rolls back a pass whose speculation gives no answer, or that throws what has no text', () => {
-    const { failures, changed } = runPipeline(program, [
-      { name: 'mute', run: (unit, { speculate }) => speculate('push', () => void unit.push(0)) },
-      {
-        name: 'odd',
-        run(unit) {
-          unit.push(0);
-          throw Object.create(null);
-        },
-      },
-    ]);
-    expect([changed, failures[0].cause.includes('must return true or false'), failures[1].cause]).to.eql([
-      false,
-      true,
-      '[object Object]',
-    ]);
+  it('rolls back a pass whose speculation gives no answer', () => {
+    const mute = { name: 'mute', run: (unit, { speculate }) => speculate('push', () => void unit.push(0)) };
+    const { failures, changed } = runPipeline(program, mute);
+    expect(changed).to.equal(false);
+    expect(failures[0].cause).to.include('must return true or false');
+  });
+
+  it('rolls back a pass that throws what has no text', () => {
+    function run(unit) {
+      unit.push(0);
+      throw Object.create(null);
+    }
+    const { failures, changed } = runPipeline(program, { name: 'odd', run });
+    expect(changed).to.equal(false);
+    expect(failures[0].cause).to.equal('[object Object]');
   });
 });
 
 describe('pipelines, on LLVM IR', () => {
-  it('learn from the stream whether a pass changed anything', () => {
-    const { module, value } = load();
-    const replacing = (name) => ({ name, run: () => value(name).replaceAllUsesWith(value('a')) });
-    expect(['unused', 'x'].map((name) => runPipeline(asProgram(module), replacing(name)).changed)).to.eql([
-      false,
-      true,
-    ]);
-  });
+  for (const [name, changed] of Object.entries({ unused: false, x: true })) {
+    it(`learn from the stream that replacing the uses of %${name} changes ${changed ? 'something' : 'nothing'}`, () => {
+      const { module, value } = load();
+      const replace = { name: 'replace', run: () => value(name).replaceAllUsesWith(value('a')) };
+      expect(runPipeline(asProgram(module), replace)).to.include({ changed });
+    });
+  }
 
   it('run no more passes on a function that one has made a declaration', () => {
     const module = parse('define void @f() { ret void }');
     const declare = { name: 'declare', run: (fn) => fn.regions[0].first.erase() };
     const { failures, changed } = runPipeline(asProgram(module), [declare, simplifycfg]);
-    expect([failures, changed]).to.eql([[], true]);
+    expect(failures).to.eql([]);
+    expect(changed).to.equal(true);
   });
 
   it('skip optnone functions, and say how to compile without it', () => {
@@ -197,7 +207,8 @@ describe('pipelines, on LLVM IR', () => {
       asProgram(parse('define void @f() noinline optnone { %x = add i8 1, 1  ret void }')),
       'dce',
     );
-    expect([changed, skipped[0].unit]).to.eql([false, '@f']);
+    expect(changed).to.equal(false);
+    expect(skipped[0].unit).to.equal('@f');
     expect(skipped[0].reason).to.include('-disable-O0-optnone');
   });
 
@@ -209,7 +220,8 @@ describe('pipelines, on LLVM IR', () => {
     weighed.length = 0;
     op('unused').erase();
     op('x').setAttribute('nuw', true);
-    expect([cost(module), weighed]).to.eql([before - 1, [op('x')]]);
+    expect(cost(module)).to.equal(before - 1);
+    expect(weighed).to.eql([op('x')]);
   });
 
   it('keep a cost equal to a fresh count through random edits and their revert', async () => {

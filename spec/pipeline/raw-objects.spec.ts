@@ -1,9 +1,19 @@
 import { expect } from 'chai';
 import { setImmediate } from 'node:timers/promises';
-import * as rewind from '../../lib/index.js';
+import {
+  best,
+  capture,
+  captureProgram,
+  Context,
+  ifCheaper,
+  PipelineError,
+  runPipeline,
+  runPipelineAsync,
+  search,
+  track,
+  Tracker,
+} from '../../lib/index.js';
 
-const { best, capture, captureProgram, Context, ifCheaper, PipelineError, runPipeline, search, track, Tracker } =
-  rewind;
 const pad = { name: 'pad', run: (fn) => fn.code.unshift('nop') };
 const makeRoot = () => ({ functions: [{ code: ['ret'] }] });
 const cost = (fn) => fn.code.length;
@@ -59,7 +69,7 @@ describe('a run on a captured program', () => {
       heldCount = made.filter((each) => each.deref()).length;
     }
     const program = captureProgram(context, { child: { size: 1000 } }, { cost: (root) => root.child.size });
-    await rewind.runPipelineAsync(program, search([{ name: 'renew', run }], { rounds: 300 }));
+    await runPipelineAsync(program, search([{ name: 'renew', run }], { rounds: 300 }));
     expect(heldCount).to.be.within(1, 50);
   });
 

@@ -14,7 +14,7 @@ function points(starts, cost, extras = {}) {
   return { context, root, units: () => root, isLive, cost: ({ x }) => cost(x), ...extras };
 }
 const places = (program) => program.root.map(({ x }) => x);
-const step = { name: 'step', run: (point, { random }) => (point.x += random() < 0.5 ? -1 : 1) };
+const stray = { name: 'stray', run: (point, { random }) => (point.x += random() < 0.5 ? -1 : 1) };
 const shifting = (name, by) => ({ name, run: (point) => (point.x += by) });
 const rowOf = ({ statistics }, name) => statistics.find(({ pass }) => pass === name);
 
@@ -38,16 +38,19 @@ describe('search', () => {
     const program = points([4, 9], (x) => Math.ceil(Math.abs(x) / 3));
     const seen = [];
     const onProgress = ({ cost }) => seen.push(cost);
-    const result = runPipeline(program, search([step], { rounds: 200, onProgress }));
-    expect([places(program), seen.length, seen[0], seen.at(-1)]).to.eql([[0, 0], 201, 5, 0]);
+    const result = runPipeline(program, search([stray], { rounds: 200, onProgress }));
+    expect(places(program)).to.eql([0, 0]);
+    expect(seen).to.have.length(201);
+    expect(seen[0]).to.equal(5);
+    expect(seen.at(-1)).to.equal(0);
     expect(seen).to.eql(seen.toSorted((left, right) => right - left));
-    expect(rowOf(result, 'step').cost).to.equal(-5);
+    expect(rowOf(result, 'stray').cost).to.equal(-5);
   });
 
   it('gives one result for a seed, with and without promises, and another for another seed', async () => {
     const wander = async (seed, cost) => {
       const program = points([0, 0, 0], cost);
-      await runPipelineAsync(program, search([step, shifting('jump', 100)], { rounds: 40, seed }));
+      await runPipelineAsync(program, search([stray, shifting('jump', 100)], { rounds: 40, seed }));
       return places(program);
     };
     const first = await wander(5, () => 1);
@@ -83,18 +86,20 @@ describe('search', () => {
     ]);
   });
 
-  it('takes a cost of its own, a constraint and a tie-breaker', () => {
-    const end = (options) => {
+  const distanceTo = (goal) => (point) => Math.abs(point.x - goal);
+  const GOALS = {
+    'lowers a cost of its own': [{ cost: distanceTo(3) }, 3],
+    'stops where a constraint would rise': [{ cost: distanceTo(3), constraint: distanceTo(6) }, 6],
+    'follows a tie-breaker where the cost is level': [{ cost: () => 0, tieBreaker: distanceTo(8) }, 8],
+    'puts the cost before a tie-breaker': [{ cost: distanceTo(3), tieBreaker: distanceTo(8) }, 3],
+  };
+  for (const [title, [options, end]] of Object.entries(GOALS)) {
+    it(title, () => {
       const program = points([10], expect.fail);
       runPipeline(program, search([shifting('down', -1)], { rounds: 20, ...options }));
-      return places(program)[0];
-    };
-    const distanceTo = (goal) => (point) => Math.abs(point.x - goal);
-    expect(end({ cost: distanceTo(3) })).to.equal(3);
-    expect(end({ cost: distanceTo(3), constraint: distanceTo(6) })).to.equal(6);
-    expect(end({ cost: () => 0, tieBreaker: distanceTo(8) })).to.equal(8);
-    expect(end({ cost: distanceTo(3), tieBreaker: distanceTo(8) })).to.equal(3);
-  });
+      expect(places(program)).to.eql([end]);
+    });
+  }
 
   it('judges a move by all that it reaches, and gives no unit to two trials at once', () => {
     const program = points([3, 4, 5, 6], (x) => x + 1);
@@ -107,7 +112,9 @@ describe('search', () => {
     };
     const move = { name: 'merge', pipeline: absorb, reach: (point) => [neighbour(point) ?? []].flat() };
     const result = runPipeline(program, search([move], { rounds: 40 }));
-    expect([places(program), rowOf(result, 'merge').cost, result.failures]).to.eql([[18], -3, []]);
+    expect(places(program)).to.eql([18]);
+    expect(rowOf(result, 'merge').cost).to.equal(-3);
+    expect(result.failures).to.eql([]);
   });
 
   it('drops a trial whose reach an earlier one of its round has widened', () => {
@@ -121,7 +128,8 @@ describe('search', () => {
     }
     const wide = { pipeline: { name: 'unload', run }, reach };
     runPipeline({ ...program, units: () => [first, second] }, search([wide], { rounds: 1 }));
-    expect([first.x + second.x, third.x]).to.eql([1, 0]);
+    expect(first.x + second.x).to.equal(1);
+    expect(third.x).to.equal(0);
   });
 
   it('still favours a move that pays after it has met an infinite cost', () => {
@@ -147,19 +155,22 @@ describe('search', () => {
     const program = points([2, 3], Math.abs);
     const crash = { name: 'crash', run: (point) => (point.x--, expect.fail('crashed')) };
     const { failures } = runPipeline(program, search([crash, shifting('down', -1)], { rounds: 60 }));
-    expect([places(program), failures.map(({ pass }) => pass)]).to.eql([
-      [0, 0],
-      ['crash', 'crash'],
-    ]);
+    expect(places(program)).to.eql([0, 0]);
+    expect(failures.map(({ pass }) => pass)).to.eql(['crash', 'crash']);
   });
 
-  it('ends when its time is up, or its signal is aborted', () => {
+  it('ends when its time is up', () => {
+    const program = points([100], Math.abs);
+    runPipeline(program, search([shifting('down', -1)], { seconds: 0 }));
+    expect(places(program)).to.eql([100]);
+  });
+
+  it('ends when its signal is aborted', () => {
     const controller = new AbortController();
     const onProgress = ({ rounds }) => rounds === 3 && controller.abort();
-    const [timed, aborted] = [points([100], Math.abs), points([100], Math.abs)];
-    runPipeline(timed, search([shifting('down', -1)], { seconds: 0 }));
-    runPipeline(aborted, search([shifting('down', -1)], { seconds: 100, signal: controller.signal, onProgress }));
-    expect([places(timed), places(aborted)]).to.eql([[100], [97]]);
+    const program = points([100], Math.abs);
+    runPipeline(program, search([shifting('down', -1)], { seconds: 100, signal: controller.signal, onProgress }));
+    expect(places(program)).to.eql([97]);
   });
 
   it('holds on to nothing of past rounds (long)', async () => {
@@ -179,26 +190,35 @@ describe('search', () => {
     expect(isCollected).to.equal(true);
   });
 
-  it('can be named in pipeline text, and refuses a budget that makes no sense', () => {
+  it('can be named in pipeline text', () => {
     const module = parse('define i8 @f(i8 %a) { %x = add i8 %a, 0  %y = mul i8 %a, 3  ret i8 %x }');
     runPipeline(asProgram(module), 'search<rounds=4;seed=2>(dce|instsimplify)');
     expect(print(module)).not.to.match(/add|mul/);
-    expect(() => runPipeline(asProgram(module), 'search<rounds=0>(dce)')).to.throw(PipelineError, 'needs a limit');
-    expect(() => search([], {})).to.throw(PipelineError, 'moves');
-    expect(() => search([step], { seconds: NaN })).to.throw(PipelineError, '0 or more');
-    expect(() => search([step], { seed: 0.5 })).to.throw(PipelineError, 'whole number');
   });
+
+  const MISTAKES = {
+    'no limit in pipeline text': [() => runPipeline(asProgram(parse('')), 'search<rounds=0>(dce)'), 'needs a limit'],
+    'an empty list of moves': [() => search([], {}), 'moves'],
+    'a time that is no number': [() => search([stray], { seconds: NaN }), '0 or more'],
+    'a fraction as a seed': [() => search([stray], { seed: 0.5 }), 'whole number'],
+  };
+  for (const [what, [call, message]] of Object.entries(MISTAKES))
+    it(`refuses ${what}`, () => expect(call).to.throw(PipelineError, message));
 });
 
 describe("a pass's random", () => {
-  it('follows the seed, and is not moved on by what is reverted', () => {
-    const scatter = { name: 'scatter', run: (point, { random }) => (point.x = random()) };
-    const end = (pipeline, seed) => {
-      const program = points([0, 0], Math.abs, { passes: [scatter] });
-      runPipeline(program, pipeline, { seed });
-      return places(program);
-    };
+  const scatter = { name: 'scatter', run: (point, { random }) => (point.x = random()) };
+  function end(pipeline, seed) {
+    const program = points([0, 0], Math.abs, { passes: [scatter] });
+    runPipeline(program, pipeline, { seed });
+    return places(program);
+  }
+
+  it('gives other numbers for each unit and each seed', () => {
     expect(new Set([...end('scatter'), ...end('scatter', 2)]).size).to.equal(4);
+  });
+
+  it('is not moved on by what is reverted', () => {
     expect(end('revert(scatter),scatter')).to.eql(end('scatter'));
   });
 });

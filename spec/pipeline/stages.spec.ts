@@ -40,29 +40,29 @@ describe('a combinator of your own', () => {
       [pipeline],
     );
 
-  it('decides for each unit, and runs alike with and without promises', async () => {
-    const [now, later] = [lists(), lists()];
-    const { cost } = later;
-    later.cost = async (list) => cost(list);
-    const reasons = [];
-    const observers = [
-      { settled: ({ pass, outcome, reason }) => pass === 'twice' && reasons.push(`${outcome} ${reason}`) },
-    ];
-    const results = [runPipeline(now, twice(halve), { observers }), await runPipelineAsync(later, twice(halve))];
-    expect([shown(now), shown(later), ...results.map((each) => each.changed)]).to.eql([
-      '1,2 1 0',
-      '1,2 1 0',
-      true,
-      true,
-    ]);
-    expect(reasons).to.eql(['reverted 3 to 0', 'kept 4 to 1', 'unchanged 0 to 0']);
-  });
+  const { cost } = lists();
+  for (const [how, run, extras] of [
+    ['without promises', runPipeline, {}],
+    ['with promises', runPipelineAsync, { cost: async (list) => cost(list) }],
+  ]) {
+    it(`decides for each unit, ${how}`, async () => {
+      const program = lists(extras);
+      const reasons = [];
+      const settled = ({ pass, outcome, reason }) => pass === 'twice' && reasons.push(`${outcome} ${reason}`);
+      const { changed } = await run(program, twice(halve), { observers: [{ settled }] });
+      expect(changed).to.equal(true);
+      expect(shown(program)).to.equal('1,2 1 0');
+      expect(reasons).to.eql(['reverted 3 to 0', 'kept 4 to 1', 'unchanged 0 to 0']);
+    });
+  }
 
   it('decides once when a pass on the root is inside', () => {
     const program = lists();
     const stage = twice([halve, { name: 'nothing', scope: 'root', run() {} }]);
     runPipeline(program, stage);
-    expect([stage.scope, toStage([halve, double]).scope, shown(program)]).to.eql(['root', 'unit', '0,0 1 0']);
+    expect(stage.scope).to.equal('root');
+    expect(toStage([halve, double]).scope).to.equal('unit');
+    expect(shown(program)).to.equal('0,0 1 0');
   });
 
   it('works on a program whose one unit is its root', () => {
@@ -81,10 +81,8 @@ describe('a combinator of your own', () => {
       });
     });
     const { failures, statistics } = runPipeline(program, lower, { measureCost: true });
-    expect([shown(program), failures.map((each) => `${each.unit} ${each.kind}`)]).to.eql([
-      '0,2 3 0',
-      ['list 2 invalid'],
-    ]);
+    expect(shown(program)).to.equal('0,2 3 0');
+    expect(failures.map((each) => `${each.unit} ${each.kind}`)).to.eql(['list 2 invalid']);
     expect(statistics[0]).to.include({ kept: 2, reverted: 1, cost: -14 });
   });
 
@@ -99,26 +97,37 @@ describe('a combinator of your own', () => {
       seen.push(cost);
     });
     const result = runPipeline(program, look, { observers: [{ started: () => expect.fail('observed') }] });
-    expect([seen, shown(program)]).to.eql([[6, 8, 0], '1,2 4 0']);
+    expect(seen).to.eql([6, 8, 0]);
+    expect(shown(program)).to.equal('1,2 4 0');
     expect(result).to.eql({ changed: false, failures: [], skipped: [], statistics: [] });
   });
 
-  it('gives passes in focus the recent changes, and verifies trusted ones only when the attempt is kept', () => {
-    for (const keep of [false, true]) {
-      const program = lists();
-      const counts = [];
-      const spoil = { ...mapping('spoil', () => -1), isTrusted: true };
-      const count = { name: 'count', run: (_, { recent }) => counts.push(recent.length) };
-      const focused = stageOf(function* (list, tools) {
-        yield* tools.attempt('edit', list, function* () {
-          yield* tools.execute([spoil, count], list, { focus: true });
-          return { keep };
-        });
+  function runInFocus(program, passes, verdict) {
+    const focused = stageOf(function* (list, tools) {
+      yield* tools.attempt('edit', list, function* () {
+        yield* tools.execute(passes, list, { focus: true });
+        return verdict;
       });
-      const failed = runPipeline(program, focused).failures.map((each) => each.pass);
-      expect([counts, failed, shown(program)]).to.eql([[2, 1, 1], keep ? Array(3).fill('edit') : [], '1,2 4 0']);
-    }
+    });
+    return runPipeline(program, focused);
+  }
+  const trustedSpoil = { ...mapping('spoil', () => -1), isTrusted: true };
+
+  it('gives passes in focus the recent changes', () => {
+    const counts = [];
+    const count = { name: 'count', run: (_, { recent }) => counts.push(recent.length) };
+    runInFocus(lists(), [trustedSpoil, count], { keep: false });
+    expect(counts).to.eql([2, 1, 1]);
   });
+
+  for (const keep of [false, true]) {
+    it(`${keep ? 'verifies' : 'does not verify'} a trusted pass in focus if the attempt is ${keep ? 'kept' : 'reverted'}`, () => {
+      const program = lists();
+      const { failures } = runInFocus(program, trustedSpoil, { keep });
+      expect(failures.map((each) => each.pass)).to.eql(keep ? ['edit', 'edit', 'edit'] : []);
+      expect(shown(program)).to.equal('1,2 4 0');
+    });
+  }
 
   const mistakes = {
     'must be a generator': () => stageOf(() => {}),
@@ -137,7 +146,8 @@ describe('a combinator of your own', () => {
       const program = lists();
       expect(() => runPipeline(program, make())).to.throw(PipelineError, message);
       const error = await (async () => runPipelineAsync(program, make()))().catch((thrown) => thrown);
-      expect([error.message.includes(message), shown(program)]).to.eql([true, '1,2 4 0']);
+      expect(error.message).to.include(message);
+      expect(shown(program)).to.equal('1,2 4 0');
     });
   }
 });
@@ -172,21 +182,24 @@ describe('work in bulk', () => {
       const [counts, expected] = results.map(({ statistics }) =>
         statistics.map(({ attempts, kept }) => [attempts, kept]),
       );
-      expect([pass.batches, shown(bulk), counts]).to.eql([batches, shown(plain), expected]);
+      expect(pass.batches).to.eql(batches);
+      expect(shown(bulk)).to.eql(shown(plain));
+      expect(counts).to.eql(expected);
     });
   }
 
-  it('measures all units at once, for deciding and for statistics', () => {
-    for (const [pipeline, measureCost] of [
-      [best(double, halve), false],
-      [[double, halve, halve], true],
-    ]) {
+  for (const [purpose, pipeline, options] of [
+    ['deciding', best(double, halve), {}],
+    ['statistics', [double, halve, halve], { measureCost: true }],
+  ]) {
+    it(`measures all units at once for ${purpose}`, () => {
       const { batches, many, one } = remembering(lists().cost);
       const program = lists({ cost: one, costs: many });
-      runPipeline(program, pipeline, { measureCost });
-      expect([batches, shown(program)]).to.eql([['1,2 4 0', '2,4 8', '0,1 2'], '0,1 2 0']);
-    }
-  });
+      runPipeline(program, pipeline, options);
+      expect(batches).to.eql(['1,2 4 0', '2,4 8', '0,1 2']);
+      expect(shown(program)).to.equal('0,1 2 0');
+    });
+  }
 });
 
 describe('a program with edit', () => {
@@ -205,7 +218,8 @@ describe('a combinator that takes text', () => {
   it('gets all that is between its brackets', () => {
     const program = lists({ passes: [tool] });
     runPipeline(program, `best(tool( a(b,c<d>)|e{f=")"} )|tool()),tool(')')`);
-    expect([texts, shown(program)]).to.eql([['a(b,c<d>)|e{f=")"}', '', "')'"], '0,0 1 0']);
+    expect(texts).to.eql(['a(b,c<d>)|e{f=")"}', '', "')'"]);
+    expect(shown(program)).to.equal('0,0 1 0');
   });
 
   it('needs both brackets', () => {

@@ -43,6 +43,10 @@ describe('the change stream', () => {
     expect(picked({ kind: 'move' })).to.eql(['edit move', 'revert move']);
     expect(picked({ target: 'operation', origin: 'edit' })).to.eql(['edit move', 'edit remove']);
     expect(picked({ kind: ['insert', 'set'], origin: ['revert', 'undo'] })).to.eql(['revert insert', 'revert set']);
+  });
+
+  it('refuses a guard that is given no pattern', () => {
+    move();
     expect(() => ir.events.filter(isChange)).to.throw(TypeError, 'pattern');
     expect(() => isChange('move')).to.throw(TypeError, 'pattern');
   });
@@ -63,27 +67,28 @@ describe('the change stream', () => {
     expect(heard).to.eql(['other']);
   });
 
-  it('refuses edits and tracker calls during delivery', () => {
-    const codes = [];
-    const calls = [
-      () => op('x').setAttribute('nuw', true),
-      () => ir.tracker.checkpoint(),
-      () => ir.tracker.undo(),
-      () => ir.tracker.dispose(),
-    ];
-    for (const stream of [context.before$, context.changes$]) {
-      stream.subscribe(() =>
-        calls.forEach((call) =>
-          expect(call)
-            .to.throw()
-            .that.satisfies((error) => codes.push(error.code)),
-        ),
-      );
-    }
-    move();
-    expect(codes).to.eql(Array(8).fill('during-delivery'));
-    expect(ir.events).to.have.length(1);
-  });
+  const CALLS = {
+    'an edit': () => op('x').setAttribute('nuw', true),
+    'a checkpoint': () => ir.tracker.checkpoint(),
+    'an undo': () => ir.tracker.undo(),
+    'disposing of the tracker': () => ir.tracker.dispose(),
+  };
+  for (const [what, call] of Object.entries(CALLS)) {
+    it(`refuses ${what} during delivery, before the change and after it`, () => {
+      const codes = [];
+      const tryCall = () => {
+        try {
+          call();
+        } catch (error) {
+          codes.push(error.code);
+        }
+      };
+      for (const stream of [context.before$, context.changes$]) stream.subscribe(tryCall);
+      move();
+      expect(codes).to.eql(['during-delivery', 'during-delivery']);
+      expect(ir.events).to.have.length(1);
+    });
+  }
 
   it('refuses an edit in answer to an undo, and redo still works', () => {
     move();
@@ -101,7 +106,8 @@ describe('the change stream', () => {
       let count = 0;
       context.on('remove', () => count++, { before });
       expect(() => op('f').erase()).to.throw('from a listener');
-      expect([op('f').erased, count]).to.eql([true, 23]);
+      expect(op('f').erased).to.equal(true);
+      expect(count).to.equal(23);
     });
   }
 

@@ -38,8 +38,11 @@ describe('a context', () => {
     expect(context.store(create).owner).to.equal(context);
   });
 
-  it('refuses a hook that is no function, and a pattern that is no object', () => {
+  it('refuses a hook that is no function', () => {
     expect(() => context.on('set')).to.throw(TypeError, 'on() needs');
+  });
+
+  it('refuses a pattern that is no object', () => {
     expect(() => isChange(null)).to.throw(TypeError, 'takes a pattern');
   });
 
@@ -70,7 +73,9 @@ describe('a context', () => {
     for (let count = 0; count < 2; count++) context.on('insert', () => throwNext(errors));
     const edits = () => [context.batch(() => add(1)), context.batch(() => add(2)), add(4)];
     expect(() => context.batch(edits)).to.throw('first');
-    expect([total, context.batch(() => (add(8), 'result'))]).to.eql([7, 'result']);
+    expect(total).to.equal(7);
+    const result = context.batch(() => (add(8), 'result'));
+    expect(result).to.equal('result');
     errors.push(new Error('later'));
     expect(() => add(1)).to.throw('later');
   });
@@ -81,14 +86,16 @@ describe('a context', () => {
       context.batch(() => {});
     });
     expect(() => add(1)).to.throw(EditError, 'cannot edit or move the tracker from a listener');
-    expect([total, heard]).to.eql([11, ['edit 1']]);
+    expect(total).to.equal(11);
+    expect(heard).to.eql(['edit 1']);
   });
 
   it("asks its guard about new edits, and not about the tracker's", () => {
     add(1);
     context.editGuard = throwing(new Error('no more'));
     expect(() => add(2)).to.throw('no more');
-    expect([tracker.undo(), total]).to.eql([true, 0]);
+    tracker.undo();
+    expect(total).to.equal(0);
   });
 
   describe("with a user's kind of change", () => {
@@ -98,22 +105,36 @@ describe('a context', () => {
       }
     });
 
-    it('swaps insert and remove in a revert, and never takes one for a change to the IR', () => {
+    function changesOfReverted(kind) {
       const changes = [];
       context.changes$.subscribe((change) => changes.push(change));
-      for (const kind of ['insert', 'remove', 'move']) {
-        tracker.transact(() => defineChange({ ...definition, kind })(context, 1), { keepIf: () => false });
-      }
-      expect(changes.map((change) => change.kind)).to.eql(['insert', 'remove', 'remove', 'insert', 'move', 'move']);
-      tracker.apply([changes[1]]);
-      expect([changes.some(isIrChange), heard.at(-1)]).to.eql([false, 'edit -1']);
+      tracker.transact(() => defineChange({ ...definition, kind })(context, 1), { keepIf: () => false });
+      return changes;
+    }
+
+    for (const [kind, opposite] of Object.entries({ insert: 'remove', remove: 'insert', move: 'move' })) {
+      it(`reverts one of kind ${kind} by one of kind ${opposite}`, () => {
+        expect(changesOfReverted(kind).map((change) => change.kind)).to.eql([kind, opposite]);
+      });
+    }
+
+    it('can apply the change that reverted one', () => {
+      const [, reverting] = changesOfReverted('insert');
+      tracker.apply([reverting]);
+      expect(heard.at(-1)).to.equal('edit -1');
+    });
+
+    it('never takes one for a change to the IR, whatever its target', () => {
+      expect(changesOfReverted('insert').filter(isIrChange)).to.eql([]);
     });
 
     it('refuses an edit that throws, without a second try', () => {
       for (const error of [new Error('refused'), FULL_STACK]) {
         applyErrors.push(error);
         expect(() => add(1)).to.throw(error);
-        expect([tracker.canUndo, total, heard]).to.eql([false, 0, []]);
+        expect(tracker.canUndo).to.equal(false);
+        expect(total).to.equal(0);
+        expect(heard).to.eql([]);
       }
     });
 
@@ -122,7 +143,8 @@ describe('a context', () => {
       [1, 2, 4].forEach(add);
       applyErrors.push(new Error('first'), new Error('second'));
       expect(() => checkpoint.revert()).to.throw('first');
-      expect([total, tracker.depth]).to.eql([6, 0]);
+      expect(total).to.equal(6);
+      expect(tracker.depth).to.equal(0);
     });
   });
 
@@ -135,7 +157,9 @@ describe('a context', () => {
       const last = context.watch(() => calls.push('after'));
       failWatcher(new Error('third'), new Error('third again'), new Error('third, at the next edit'));
       expect(() => add(1)).to.throw('second');
-      expect([calls, total, heard]).to.eql([['before', 'after'], 1, ['edit 1']]);
+      expect(calls).to.eql(['before', 'after']);
+      expect(total).to.equal(1);
+      expect(heard).to.eql(['edit 1']);
       last.unsubscribe();
       expect(() => add(1)).to.throw('at the next edit');
       expect(calls).to.eql(['before', 'after', 'before']);
@@ -164,7 +188,8 @@ describe('a context', () => {
         expect(use).to.throw(FULL_STACK);
         expect(heard).to.eql([]);
         use();
-        expect([total, heard]).to.eql([1, ['edit 1']]);
+        expect(total).to.equal(1);
+        expect(heard).to.eql(['edit 1']);
         hook.unsubscribe();
         add(2);
         context.on('insert', throwing(new Error('for this edit')));
@@ -195,7 +220,8 @@ describe('a context', () => {
         expect(() => checkpoint.revert()).to.throw(FULL_STACK);
         expect(total).to.equal(3);
         next(checkpoint);
-        expect([total, tracker.depth]).to.eql([0, 0]);
+        expect(total).to.equal(0);
+        expect(tracker.depth).to.equal(0);
       }
     });
 
@@ -205,7 +231,10 @@ describe('a context', () => {
       tracker.events$.subscribe((event) => events.push(event.kind));
       fillStackAfterOneChange();
       expect(() => tracker.undo()).to.throw(FULL_STACK);
-      expect([total, tracker.canRedo, total, events]).to.eql([3, true, 0, ['undo']]);
+      expect(total, 'before the next use').to.equal(3);
+      expect(tracker.canRedo).to.equal(true);
+      expect(total, 'after it').to.equal(0);
+      expect(events).to.eql(['undo']);
     });
 
     it('in a rehearsal comes back at the next use', () => {
@@ -213,7 +242,10 @@ describe('a context', () => {
       const lookBack = () => tracker.lookBack(tracker.currentStep.changes, fillStackAfterOneChange);
       expect(lookBack).to.throw(FULL_STACK);
       applyErrors.length = 0;
-      expect([total, tracker.depth, total, heard.length]).to.eql([1, 0, 3, 2]);
+      expect(total, 'before the next use').to.equal(1);
+      expect(tracker.depth).to.equal(0);
+      expect(total, 'after it').to.equal(3);
+      expect(heard).to.have.length(2);
     });
   });
 
@@ -226,15 +258,25 @@ describe('a context', () => {
 });
 
 describe('a full stack', () => {
-  it('is known by its name and message, in any engine', () => {
-    const errors = [FULL_STACK, { name: 'InternalError' }, new RangeError('index'), new Error('call stack'), null];
-    expect(errors.map(isStackOverflow)).to.eql([true, true, false, false, false]);
-  });
+  for (const [title, error, isKnown] of [
+    ["V8's error", FULL_STACK, true],
+    ["Firefox's error", { name: 'InternalError' }, true],
+    ['another RangeError', new RangeError('index'), false],
+    ['another error with those words', new Error('call stack'), false],
+    ['null', null, false],
+  ]) {
+    it(`is ${isKnown ? 'known by' : 'not taken for'} ${title}`, () => {
+      expect(isStackOverflow(error)).to.equal(isKnown);
+    });
+  }
 });
 
 describe('a diff of texts', () => {
-  it('has hunks with context, and is empty for equal texts', () => {
+  it('has hunks with context', () => {
     expect(textDiff('a\nb\nc\nd\n', 'a\nb\nx\ny\nd\n', 1)).to.equal('@@ -2,3 +2,4 @@\n b\n-c\n+x\n+y\n d');
+  });
+
+  it('is empty for equal texts', () => {
     expect(textDiff('a\n', 'a\n')).to.equal('');
   });
 

@@ -31,21 +31,38 @@ describe('reading history', () => {
     ir.expectAt(before);
   });
 
-  it('between loose edits changes no undo, and each step that was read still names its state', () => {
-    const { tracker, list } = startList();
-    const held = ['a', 'b', 'c'].map((item) => (list.push(item), tracker.currentStep));
-    expect(held.map((step) => step.changes.length)).to.eql([1, 2, 3]);
-    expect([tracker.steps[1], tracker.steps[0].children, tracker.currentStep.positions]).to.eql([
-      held[2],
-      [held[2]],
-      [],
-    ]);
-    expect([tracker.undo(), list.join(), tracker.canUndo]).to.eql([true, '', false]);
+  describe('between loose edits', () => {
+    let tracker, list, held;
+    beforeEach(() => {
+      ({ tracker, list } = startList());
+      held = ['a', 'b', 'c'].map((item) => (list.push(item), tracker.currentStep));
+    });
     const visit = (step) => (tracker.goTo(step), list.join(''));
-    expect(held.map(visit)).to.eql(['a', 'ab', 'abc']);
-    tracker.goTo(held[0]);
-    list.push('x');
-    expect([tracker.currentStep, ...held].map(visit)).to.eql(['ax', 'a', 'ab', 'abc']);
+
+    it('leaves them in one step', () => {
+      const [root, ...steps] = tracker.steps;
+      expect(steps).to.have.ordered.members([held[2]]);
+      expect(root.children).to.have.ordered.members([held[2]]);
+      expect(held[2].positions).to.eql([]);
+    });
+
+    it('changes no undo', () => {
+      tracker.undo();
+      expect(list.join()).to.equal('');
+      expect(tracker.canUndo).to.equal(false);
+    });
+
+    it('gives steps that each still name their state', () => {
+      expect(held.map((step) => step.changes.length)).to.eql([1, 2, 3]);
+      tracker.undo();
+      expect(held.map(visit)).to.eql(['a', 'ab', 'abc']);
+    });
+
+    it('gives steps that a branch can start from', () => {
+      tracker.goTo(held[0]);
+      list.push('x');
+      expect([tracker.currentStep, ...held].map(visit)).to.eql(['ax', 'a', 'ab', 'abc']);
+    });
   });
 });
 
@@ -80,7 +97,8 @@ describe("a hook's error", () => {
       expect(() => refuse(context, 1)).to.throw('refused');
       later();
     }
-    expect([list.join(), tracker.currentStep.changes.length]).to.eql(['1,2', 2]);
+    expect(list.join()).to.equal('1,2');
+    expect(tracker.currentStep.changes).to.have.length(2);
   });
 
   it('is not thrown at another listener who reads a file or looks back', () => {
@@ -109,7 +127,8 @@ describe('a write that can never be made', () => {
     expect(() => (root.node.value = 3)).to.throw(TypeError);
     expect(checkpoint.changeCount).to.equal(2);
     expect(() => checkpoint.revert()).to.throw(TypeError);
-    expect([root.count, tracker.depth]).to.eql([0, 0]);
+    expect(root.count).to.equal(0);
+    expect(tracker.depth).to.equal(0);
   });
 });
 
@@ -126,35 +145,52 @@ describe('deeply nested checkpoints', () => {
       open[0][settle]();
       tracker.transact(() => list.push('later'));
       const items = (checkpoint) => checkpoint.changes.map((change) => change.to[0]);
-      expect([items(open[19_997]), items(open[19_999])]).to.eql([[19_997, 19_998, 19_999], [19_999]]);
-      expect([open[0].changeCount, open[19_997].changeCount]).to.eql([20_000, 3]);
+      expect(items(open[19_997])).to.eql([19_997, 19_998, 19_999]);
+      expect(items(open[19_999])).to.eql([19_999]);
+      expect(open[0].changeCount).to.equal(20_000);
+      expect(open[19_997].changeCount).to.equal(3);
     });
   }
 });
 
 describe('lookBack', () => {
-  it('shows the earlier state, with its analyses, step by step, and tells no subscriber', () => {
-    const ir = load();
-    const [region] = ir.op('f').regions;
-    const survey = () => [
-      ir.text(),
-      instructionCount(ir.module),
-      dominatorsOf(region).dominates(ir.block('two'), ir.block('next')),
-    ];
-    const [before, answers] = [ir.snapshot(), survey()];
-    const checkpoint = ir.tracker.checkpoint();
-    ir.op('unused').erase();
-    ir.block('entry').last.setSuccessor(1, ir.block('next'));
-    const [after, later] = [ir.snapshot(), survey()];
-    const counts = ir.tracker.lookBack(checkpoint.changes, (stepForward) => {
-      ir.expectAt(before);
-      expect(survey()).to.eql(answers);
-      stepForward();
-      return [answers[1], instructionCount(ir.module)];
+  describe('on two edits to the IR', () => {
+    let ir, checkpoint, before, after;
+    const survey = () => ({
+      snapshot: ir.snapshot(),
+      count: instructionCount(ir.module),
+      dominates: dominatorsOf(ir.op('f').regions[0]).dominates(ir.block('two'), ir.block('next')),
     });
-    expect([counts[0] - counts[1], answers[2], later[2]]).to.eql([1, true, false]);
-    ir.expectAt(after);
-    expect([survey(), ir.events.length, checkpoint.changeCount]).to.eql([later, 2, 2]);
+    function expectAt({ snapshot, count, dominates }) {
+      ir.expectAt(snapshot);
+      expect(survey()).to.include({ count, dominates });
+    }
+    beforeEach(() => {
+      ir = load();
+      before = survey();
+      checkpoint = ir.tracker.checkpoint();
+      ir.op('unused').erase();
+      ir.block('entry').last.setSuccessor(1, ir.block('next'));
+      after = survey();
+    });
+
+    it('shows the earlier state with its analyses, and comes back to the present with its own', () => {
+      expect(before.dominates).not.to.equal(after.dominates);
+      ir.tracker.lookBack(checkpoint.changes, () => expectAt(before));
+      expectAt(after);
+    });
+
+    it('goes forward by one change at a time', () => {
+      const between = ir.tracker.lookBack(checkpoint.changes, (stepForward) => (stepForward(), survey()));
+      expect(between).to.include({ count: before.count - 1, dominates: true });
+      expectAt(after);
+    });
+
+    it('tells no subscriber and no log', () => {
+      ir.tracker.lookBack(checkpoint.changes, (stepForward) => stepForward());
+      expect(ir.events).to.have.length(2);
+      expect(checkpoint.changeCount).to.equal(2);
+    });
   });
 
   it('reaches through checkpoints into history', () => {
@@ -165,20 +201,34 @@ describe('lookBack', () => {
     expect(tracker.lookBack([...steps[1].changes, ...checkpoint.changes], () => list.join())).to.equal('a');
   });
 
-  it('comes back after a throw, and refuses edits, promises and changes that are not the latest', () => {
-    const { tracker, list } = startList();
-    list.push('a', 'b');
-    const { changes } = tracker.currentStep;
-    const looking = (read) => () => tracker.lookBack(changes, read);
-    expect(looking(fail('from the body'))).to.throw('from the body');
-    expect(looking(() => list.push('c'))).to.throw(EditError, 'cannot edit');
-    expect(looking(async () => {})).to.throw(TrackerError, 'promise');
-    expect(looking((stepForward) => (stepForward(), stepForward()))).to.throw(RangeError, 'the present');
-    expect(looking(looking(() => {}))).to.throw(EditError, 'not the latest');
-    expect(looking(undefined)).to.throw(TypeError, 'lookBack()');
-    list.push('c');
-    expect(looking(() => {})).to.throw(EditError, 'not the latest');
-    expect(list.join('')).to.equal('abc');
+  describe('on one step', () => {
+    let tracker, list, changes;
+    beforeEach(() => {
+      ({ tracker, list } = startList());
+      list.push('a', 'b');
+      ({ changes } = tracker.currentStep);
+    });
+
+    const FAILURES = {
+      'a throw': [fail('from the body'), Error, 'from the body'],
+      'an edit': [() => list.push('c'), EditError, 'cannot edit'],
+      'a promise': [async () => {}, TrackerError, 'promise'],
+      'going past the present': [(stepForward) => (stepForward(), stepForward()), RangeError, 'the present'],
+      'looking back again': [() => tracker.lookBack(changes, () => {}), EditError, 'not the latest'],
+      'a body that is no function': [undefined, TypeError, 'lookBack()'],
+    };
+    for (const [what, [read, type, message]] of Object.entries(FAILURES)) {
+      it(`fails on ${what}, and is in the present afterwards`, () => {
+        expect(() => tracker.lookBack(changes, read)).to.throw(type, message);
+        expect(list.join('')).to.equal('ab');
+      });
+    }
+
+    it('refuses changes that are not the latest', () => {
+      list.push('c');
+      expect(() => tracker.lookBack(changes, () => {})).to.throw(EditError, 'not the latest');
+      expect(list.join('')).to.equal('abc');
+    });
   });
 });
 
@@ -194,7 +244,8 @@ describe('a pipeline', () => {
       });
     };
     const { failures } = runPipeline(asProgram(parse(TEXT)), { name: 'flip', run: flip }, { changeBudget: 100 });
-    expect([failures[0].kind, edits]).to.eql(['over-budget', 101]);
+    expect(failures[0].kind).to.equal('over-budget');
+    expect(edits).to.equal(101);
   });
 
   it('leaves a pass that is an instance of a class its own state, when the text gives it options', () => {
@@ -211,6 +262,7 @@ describe('a pipeline', () => {
     }
     const pass = new Count();
     runPipeline(asProgram(parse(TEXT), { passes: [pass] }), 'count<by=2>,count');
-    expect([pass.total, pass.options]).to.eql([3, { by: 1 }]);
+    expect(pass.total).to.equal(3);
+    expect(pass.options).to.eql({ by: 1 });
   });
 });

@@ -90,7 +90,8 @@ for (const [title, kind] of Object.entries(FAULTS)) {
           tracker.apply(step.changes);
           strike(() => checkpoint.revert());
           checkpoint[Symbol.dispose]();
-          expect([tracker.depth, isAt(before)], `${each.kind} is reverted, ${where}`).to.eql([0, true]);
+          expect(tracker.depth, where).to.equal(0);
+          expect(isAt(before), `${each.kind} is reverted, ${where}`).to.equal(true);
         });
       }
     });
@@ -115,7 +116,8 @@ for (const [title, kind] of Object.entries(FAULTS)) {
           });
           rename('last');
         });
-        expect([tracker.depth, x.erased], where).to.eql([0, false]);
+        expect(tracker.depth, where).to.equal(0);
+        expect(x.erased, where).to.equal(false);
         tracker.goTo(middle);
         expect(isAt(before), where).to.equal(true);
         for (const step of tracker.steps) {
@@ -134,7 +136,8 @@ for (const [title, kind] of Object.entries(FAULTS)) {
           const started = [];
           hasStruck = withFault(kind, point, () => started.push(attempt()));
           await Promise.allSettled(started);
-          expect([tracker.depth, isAt(before)], `at point ${point}`).to.eql([1, true]);
+          expect(tracker.depth, `at point ${point}`).to.equal(1);
+          expect(isAt(before), `at point ${point}`).to.equal(true);
         }
       });
     });
@@ -151,25 +154,36 @@ for (const [title, kind] of Object.entries(FAULTS)) {
         y.setAttribute('nuw', true);
         expect(library.llvm.print(module)).to.contain('mul nuw');
         tracker.undo();
-        expect([tracker.canUndo, isAt(before)], where).to.eql([false, true]);
+        expect(tracker.canUndo, where).to.equal(false);
+        expect(isAt(before), where).to.equal(true);
       });
     });
 
-    it('of looking back, or of applying changes, leaves the state and the caches true', () => {
+    it('of looking back leaves the state and the caches true', () => {
       const { module, tracker, snapshot, isAt, named } = start();
-      const [before, x, count] = [snapshot(), named('x'), library.instructionCount(module)];
+      const [x, count] = [named('x'), library.instructionCount(module)];
       const attempt = tracker.checkpoint();
       x.replaceWith(x.operand(0));
       const after = snapshot();
       atEachPoint((strike, where) => {
         strike(() => tracker.lookBack(attempt.changes, (stepForward) => stepForward()));
-        expect([isAt(after), attempt.changeCount], where).to.eql([true, 2]);
+        expect(isAt(after), where).to.equal(true);
+        expect(attempt.changeCount, where).to.equal(2);
         expect(library.instructionCount(module), where).to.equal(count - 1);
       });
+    });
+
+    it('of applying changes leaves the state and the caches true', () => {
+      const { module, tracker, snapshot, isAt, named } = start();
+      const [before, x, count] = [snapshot(), named('x'), library.instructionCount(module)];
+      const attempt = tracker.checkpoint();
+      x.replaceWith(x.operand(0));
       attempt.revert();
       atEachPoint((strike, where) => {
         strike(() => tracker.transact(() => tracker.apply(attempt.changes), { keepIf: () => false }));
-        expect([tracker.depth, isAt(before), library.instructionCount(module)], where).to.eql([0, true, count]);
+        expect(tracker.depth, where).to.equal(0);
+        expect(isAt(before), where).to.equal(true);
+        expect(library.instructionCount(module), where).to.eql(count);
       });
     });
   });
@@ -197,7 +211,8 @@ describe('a recursive pass that really runs out of stack', () => {
       const eraseAndFail = () => (start(eraseAll)(), start(tryEach)());
       expect(() => ir.tracker.transact(eraseAndFail)).to.throw();
       expect(start(tryEach)).to.throw(RangeError);
-      expect([ir.tracker.depth, ir.text() === original]).to.eql([0, true]);
+      expect(ir.tracker.depth).to.equal(0);
+      expect(ir.text() === original).to.equal(true);
       ir.events.length = 0;
     }
   });

@@ -12,32 +12,51 @@ describe('branching history', () => {
     return tracker.currentStep;
   };
 
-  it('starts a branch after an undo, loses nothing, and jumps through the common ancestor', () => {
+  function fork() {
     const [, , left] = ['a', 'b', 'left'].map(step);
     tracker.undo();
-    const right = step('right');
-    const heard = [];
-    tracker.events$.subscribe((event) => heard.push(`${event.kind} ${event.step.label}`));
-    ir.events.length = 0;
-    tracker.goTo(left);
-    expect([name(), heard, ir.events.length]).to.eql(['left', ['undo right', 'redo left'], 2]);
+    return { left, right: step('right') };
+  }
+
+  it('starts a branch after an undo, and loses nothing', () => {
+    const { left, right } = fork();
     expect(left.parent.children).to.have.ordered.members([left, right]);
     expect(tracker.steps.map((each) => each.label)).to.eql([undefined, 'a', 'b', 'left', 'right']);
     expect(left.metadata).to.eql({ pass: 'rename' });
   });
 
-  it('visits a labelled position inside a step, and can branch from there', () => {
-    const whole = (tracker.transact(() => ['one', 'two', 'three'].forEach(step)), tracker.currentStep);
+  it('jumps to another branch through the common ancestor', () => {
+    const { left } = fork();
+    const heard = [];
+    tracker.events$.subscribe((event) => heard.push(`${event.kind} ${event.step.label}`));
+    ir.events.length = 0;
+    tracker.goTo(left);
+    expect(name()).to.equal('left');
+    expect(heard).to.eql(['undo right', 'redo left']);
+    expect(ir.events).to.have.length(2);
+  });
+
+  const stepOfThree = () => (tracker.transact(() => ['one', 'two', 'three'].forEach(step)), tracker.currentStep);
+
+  it('visits a labelled position inside a step, and redoes the rest from there', () => {
+    tracker.goTo(stepOfThree().positions[1]);
+    expect(name()).to.equal('two');
+    tracker.redo();
+    expect(name()).to.equal('three');
+  });
+
+  it('can branch from a position inside a step', () => {
+    const whole = stepOfThree();
     const [one, two] = whole.positions;
-    tracker.goTo(two);
-    expect([name(), tracker.redo(), name()]).to.eql(['two', true, 'three']);
     tracker.goTo(one);
     const side = step('side');
     const visits = [two, side, whole, one].map((target) => (tracker.goTo(target), name()));
-    expect([...visits, tracker.undo(), name()]).to.eql(['two', 'side', 'three', 'one', true, 'x']);
+    expect(visits).to.eql(['two', 'side', 'three', 'one']);
+    tracker.undo();
+    expect(name()).to.equal('x');
   });
 
-  it('is bounded over all branches, drops abandoned ones first, and can be cleared', () => {
+  it('is bounded over all branches, and drops abandoned ones first', () => {
     tracker.dispose();
     tracker = new Tracker(ir.context, { historyLimit: 3 });
     const abandoned = step('abandoned');
@@ -45,9 +64,16 @@ describe('branching history', () => {
     ['a', 'b', 'c'].forEach(step);
     expect(tracker.steps.map((each) => each.label)).to.eql([undefined, 'a', 'b', 'c']);
     expect(() => tracker.goTo(abandoned)).to.throw(TrackerError, 'not in this history');
+  });
+
+  it('can be cleared, which leaves the state as it is', () => {
+    ['a', 'b', 'c'].forEach(step);
     tracker.undo();
     tracker.clearHistory();
-    expect([tracker.steps.length, tracker.undo(), tracker.redo(), name()]).to.eql([1, false, false, 'b']);
+    expect(tracker.steps).to.have.length(1);
+    expect(tracker.undo()).to.equal(false);
+    expect(tracker.redo()).to.equal(false);
+    expect(name()).to.equal('b');
   });
 
   it('tells of checkpoints, accepts and reverts', () => {
@@ -80,7 +106,8 @@ describe('applying reverted changes', () => {
     const winners = ['f2', 'g2'].map((name) => tryOut(reload(name)));
     expect(ir.roundTrip(() => winners.forEach((changes) => ir.tracker.apply(changes)))).not.to.include('add');
     expect([ir.op('f1').next, ir.op('g1').next]).to.have.ordered.members(winners.map(([first]) => first.node));
-    expect([ir.problems(), ir.value('v').uses.length]).to.eql([[], 4]);
+    expect(ir.problems()).to.eql([]);
+    expect(ir.value('v').uses).to.have.length(4);
   });
 
   const CONFLICTS = {
@@ -127,9 +154,11 @@ describe('summarize', () => {
     op('z').moveBefore(op('y'));
     op('z').setAttribute('nsw', true);
     op('unused').erase();
-    const names = Object.values(summarize(checkpoint.changes)).map((nodes) =>
-      [...nodes].map((node) => node.result.name),
-    );
-    expect(names).to.eql([['x'], ['unused'], ['z'], ['z']]);
+    const { inserted, removed, moved, changed } = summarize(checkpoint.changes);
+    const names = (nodes) => [...nodes].map((node) => node.result.name);
+    expect(names(inserted)).to.eql(['x']);
+    expect(names(removed)).to.eql(['unused']);
+    expect(names(moved)).to.eql(['z']);
+    expect(names(changed)).to.eql(['z']);
   });
 });

@@ -19,15 +19,19 @@ describe('a tracker of a list', () => {
     expect(call).to.throw(TrackerError).that.includes({ name: 'TrackerError', code, message });
 
   describe('has steps', () => {
-    it('that are numbered as they are made, and hand out copies of their lists', () => {
+    it('that are numbered as they are made', () => {
       const steps = [tracker.currentStep, step('a'), step('b')];
-      for (const name of ['changes', 'children', 'positions']) steps[1][name].pop();
-      expect(steps.map((each) => [each.id, each.changeCount, each.children.length, each.positions.length])).to.eql([
-        [0, 0, 1, 0],
-        [1, 1, 1, 1],
-        [2, 1, 0, 1],
-      ]);
+      expect(steps.map((each) => each.id)).to.eql([0, 1, 2]);
+      expect(steps.map((each) => each.changeCount)).to.eql([0, 1, 1]);
     });
+
+    for (const name of ['changes', 'children', 'positions']) {
+      it(`that hand out a copy of their ${name}`, () => {
+        const [first] = [step('a'), step('b')];
+        first[name].pop();
+        expect(first[name]).to.have.length(1);
+      });
+    }
 
     it('with a position for each accepted inner checkpoint that has a label and a change', () => {
       const outer = tracker.checkpoint();
@@ -42,7 +46,9 @@ describe('a tracker of a list', () => {
       inner.accept();
       add('e');
       const spansOf = (holder) => holder.spans.map(({ label, start, end }) => `${label} ${start}-${end}`);
-      expect([spansOf(inner), spansOf(reverted), itemsOf(reverted)]).to.eql([['c 0-1', 'd 1-2', 'cd 0-2'], [], 'x']);
+      expect(spansOf(inner)).to.eql(['c 0-1', 'd 1-2', 'cd 0-2']);
+      expect(spansOf(reverted)).to.eql([]);
+      expect(itemsOf(reverted)).to.equal('x');
       outer.accept();
       const { currentStep } = tracker;
       expect(currentStep.positions.map(itemsOf)).to.eql(['a', 'c', 'd', 'cd', 'e']);
@@ -62,28 +68,33 @@ describe('a tracker of a list', () => {
       expect([head, middle, tail].map(itemsOf)).to.eql(['a', 'bc', 'd']);
       expect([head, middle, tail].map((each) => labels(each.positions))).to.eql([['a'], ['b', 'c'], ['d']]);
       expect([a, b, c, d].map(itemsOf)).to.eql(['a', 'b', 'c', 'd']);
-      expect([...head.children, ...middle.children, b.step]).to.have.ordered.members([
-        middle,
-        first,
-        tail,
-        second,
-        middle,
-      ]);
-      expect([tracker.steps.map((each) => each.id), head.label]).to.eql([[0, 1, 2, 3, 4, 5], 'abcd']);
+      expect(head.children).to.have.ordered.members([middle, first]);
+      expect(middle.children).to.have.ordered.members([tail, second]);
+      expect(b.step).to.equal(middle);
+      expect(tracker.steps.map((each) => each.id)).to.eql([0, 1, 2, 3, 4, 5]);
+      expect(head.label).to.equal('abcd');
       expect([b, tail, first, second].map(visit)).to.eql(['ab', 'abcd', 'ax', 'abcy']);
     });
 
     it('of which redo follows those that were visited last', () => {
       const [root, left] = [tracker.currentStep, step('ab')];
-      expect([tracker.canUndo, tracker.canRedo]).to.eql([true, false]);
+      expect(tracker.canUndo).to.equal(true);
+      expect(tracker.canRedo).to.equal(false);
       tracker.undo();
       step('c');
       tracker.goTo(left.positions[0]);
       tracker.goTo(root);
-      expect([tracker.canUndo, tracker.canRedo, tracker.redo(), list.join('')]).to.eql([false, true, true, 'ab']);
-      tracker.goTo(left.positions[0]);
+      expect(tracker.canUndo).to.equal(false);
+      expect(tracker.canRedo).to.equal(true);
+      tracker.redo();
+      expect(list.join('')).to.equal('ab');
+    });
+
+    it('that it can neither undo nor redo while a checkpoint is open', () => {
+      tracker.goTo(step('ab').positions[0]);
       tracker.checkpoint();
-      expect([tracker.canUndo, tracker.canRedo]).to.eql([false, false]);
+      expect(tracker.canUndo).to.equal(false);
+      expect(tracker.canRedo).to.equal(false);
     });
 
     it('of which a jump tells only as far as it changes them', () => {
@@ -102,8 +113,12 @@ describe('a tracker of a list', () => {
       list.push('c');
       const held = tracker.steps.at(-1);
       list.push('d');
-      expect([tracker.steps.map(itemsOf), itemsOf(held), held.changeCount]).to.eql([['', 'a', 'b', 'cd'], 'c', 1]);
-      expect([tracker.undo(), tracker.redo(), list.join('')]).to.eql([true, true, 'abcd']);
+      expect(tracker.steps.map(itemsOf)).to.eql(['', 'a', 'b', 'cd']);
+      expect(itemsOf(held)).to.equal('c');
+      expect(held.changeCount).to.equal(1);
+      tracker.undo();
+      tracker.redo();
+      expect(list.join('')).to.equal('abcd');
     });
 
     it('that it can look back on from inside one', () => {
@@ -121,25 +136,23 @@ describe('a tracker of a list', () => {
 
   describe('forgets', () => {
     const expectReleased = (dropped) =>
-      expect([dropped.parent, dropped.children, dropped.changes, dropped.positions]).to.eql([null, [], [], []]);
+      expect(dropped).to.deep.include({ parent: null, children: [], changes: [], positions: [] });
 
     it('an abandoned branch tip by tip, and then the oldest step', () => {
       start({ historyLimit: 3 });
       const [root, , tip] = [tracker.currentStep, step('x'), step('y')];
       tracker.goTo(root);
       const [first] = [step('a'), step('b')];
-      expect([labels(), visit(tracker.steps[1]), tracker.canRedo]).to.eql([['x', 'a', 'b'], 'x', false]);
+      expect(labels()).to.eql(['x', 'a', 'b']);
+      expect(visit(tracker.steps[1])).to.equal('x');
+      expect(tracker.canRedo).to.equal(false);
       expectReleased(tip);
       tracker.goTo(tracker.steps[3]);
       ['c', 'd'].forEach(step);
       expectReleased(root);
-      expect([labels(), first.parent, first.changes, first.positions, visit(first)]).to.eql([
-        ['b', 'c', 'd'],
-        null,
-        [],
-        [],
-        'a',
-      ]);
+      expect(labels()).to.eql(['b', 'c', 'd']);
+      expect(first).to.deep.include({ parent: null, changes: [], positions: [] });
+      expect(visit(first)).to.equal('a');
       expectRefused(
         () => tracker.goTo(tip),
         'unknown-step',
@@ -153,59 +166,74 @@ describe('a tracker of a list', () => {
       const [oldest] = ['x', 'y', 'z'].map((item) => (tracker.goTo(fork), step(item)));
       [oldest, root].forEach(visit);
       ['a', 'b'].forEach(step);
-      expect([visit(fork), tracker.redo(), list.join('')]).to.eql(['f', true, 'fz']);
+      expect(visit(fork)).to.equal('f');
+      tracker.redo();
+      expect(list.join('')).to.equal('fz');
     });
 
-    it('loose edits by the same limit', () => {
-      for (const historyLimit of [0, 1]) {
+    for (const historyLimit of [0, 1]) {
+      it(`loose edits by the same limit of ${historyLimit}`, () => {
         start({ historyLimit });
         step('a');
         list.push('b');
-        expect([tracker.historyLimit, tracker.steps.length, tracker.undo(), tracker.undo()]).to.eql([
-          historyLimit,
-          historyLimit + 1,
-          historyLimit === 1,
-          false,
-        ]);
+        expect(tracker.historyLimit).to.equal(historyLimit);
+        expect(tracker.steps).to.have.length(historyLimit + 1);
         expect(tracker.steps[0].changes).to.eql([]);
-      }
-    });
+        while (tracker.undo());
+        expect(list).to.have.length(2 - historyLimit);
+      });
+    }
 
-    it('everything when it is cleared, even inside a step or among loose edits', () => {
+    it('everything when it is cleared, even inside a step', () => {
       const steps = [tracker.currentStep, step('a'), step('bc')];
       tracker.goTo(steps[2].positions[0]);
       tracker.clearHistory();
       [...steps, tracker.currentStep].forEach(expectReleased);
-      expect([tracker.canRedo, tracker.steps.length, visit(tracker.currentStep)]).to.eql([false, 1, 'ab']);
+      expect(tracker.canRedo).to.equal(false);
+      expect(tracker.steps).to.have.length(1);
+      expect(visit(tracker.currentStep)).to.equal('ab');
+    });
+
+    it('the loose edits before it is cleared, and not those after', () => {
       list.push('d');
       tracker.clearHistory();
       list.push('e');
-      expect([tracker.undo(), list.join('')]).to.eql([true, 'abd']);
+      tracker.undo();
+      expect(list.join('')).to.equal('d');
     });
 
-    it('everything when it is disposed, and a second disposal leaves the next tracker alone', () => {
-      const old = tracker;
+    it('everything when it is disposed, and refuses further calls', () => {
       step('a');
-      old[Symbol.dispose]();
-      tracker = Tracker.of(context, { historyLimit: Infinity });
-      old.dispose();
+      tracker[Symbol.dispose]();
       list.push('b');
-      expect([old.canUndo, Tracker.of(context) === tracker, tracker.historyLimit]).to.eql([false, true, Infinity]);
-      for (const call of [() => old.apply([]), () => old.undo()])
+      expect(tracker.canUndo).to.equal(false);
+      for (const call of [() => tracker.apply([]), () => tracker.undo()])
         expectRefused(call, 'disposed', 'this tracker has been disposed');
+    });
+
+    it('nothing of the next tracker when it is disposed a second time', () => {
+      tracker.dispose();
+      const next = Tracker.of(context, { historyLimit: Infinity });
+      tracker.dispose();
+      expect(Tracker.of(context)).to.equal(next);
+      expect(next.historyLimit).to.equal(Infinity);
     });
   });
 
   describe('in a transaction', () => {
-    it('lets the body settle its own checkpoint, and shows that to the predicate', async () => {
-      const keepIf = (result, checkpoint) => checkpoint.label === result;
-      for (const transact of ['transact', 'transactAsync']) {
+    for (const transact of ['transact', 'transactAsync']) {
+      it(`lets the body of ${transact} settle its own checkpoint`, async () => {
         await tracker[transact]((checkpoint) => (list.push('a'), checkpoint.accept()), { keepIf: () => false });
         await tracker[transact]((checkpoint) => (list.push('x'), checkpoint.revert()));
+        expect(list.join('')).to.equal('a');
+      });
+
+      it(`shows the predicate of ${transact} the result and the checkpoint`, async () => {
+        const keepIf = (result, checkpoint) => checkpoint.label === result;
         await tracker[transact](() => (list.push('b'), 'label'), { label: 'label', keepIf });
-      }
-      expect(list.join('')).to.equal('abab');
-    });
+        expect(list.join('')).to.equal('b');
+      });
+    }
 
     it('rejects an asynchronous one that a checkpoint around it has accepted', async () => {
       const outer = tracker.checkpoint();
@@ -216,7 +244,8 @@ describe('a tracker of a list', () => {
 
     it('reverts an asynchronous one at once if its body throws before it waits', async () => {
       const pending = tracker.transactAsync(() => (list.push('x'), JSON.parse(''))).catch((error) => error);
-      expect([list.length, tracker.depth]).to.eql([0, 0]);
+      expect(list).to.have.length(0);
+      expect(tracker.depth).to.equal(0);
       expect(await pending).to.be.instanceOf(SyntaxError);
     });
 
@@ -250,34 +279,62 @@ describe('a tracker of a list', () => {
     expect(heard).to.eql(['accept 1', 'accept 0', 'revert 1', 'revert 0']);
   });
 
-  it('refuses arguments of the wrong sort, and says what it takes', async () => {
-    for (const historyLimit of [-1, 0.5, NaN, '1'])
-      expect(() => start({ historyLimit })).to.throw(RangeError, `or Infinity, not ${historyLimit}`);
-    expect(() => start({ checkReverts: true })).to.throw(TypeError, 'checkReverts must be a function');
-    for (const make of [() => new Tracker({}), () => Tracker.of({})])
-      expect(make).to.throw(TypeError, 'a tracker needs a Context');
-    start();
-    expect(() => tracker.apply(tracker.currentStep)).to.throw(TypeError, 'apply() takes a list');
-    expect(() => tracker.lookBack(tracker.currentStep, () => {})).to.throw(TypeError, 'lookBack() takes a list');
-    expect(() => tracker.goTo(0)).to.throw(TypeError, 'goTo() takes one of');
-    expect(await tracker.transactAsync(list.pop, list.pop).catch(String)).to.include('must be an object');
+  describe('says what it takes, and refuses', () => {
+    for (const historyLimit of [-1, 0.5, NaN, '1']) {
+      it(`the ${typeof historyLimit} ${historyLimit} as a historyLimit`, () => {
+        expect(() => start({ historyLimit })).to.throw(RangeError, `or Infinity, not ${historyLimit}`);
+      });
+    }
+
+    const MISTAKES = {
+      'a flag as checkReverts': [() => start({ checkReverts: true }), 'checkReverts must be a function'],
+      'to be made without a context': [() => new Tracker({}), 'a tracker needs a Context'],
+      'to be found without a context': [() => Tracker.of({}), 'a tracker needs a Context'],
+      'to apply a step': [() => tracker.apply(tracker.currentStep), 'apply() takes a list'],
+      'to look back on a step': [() => tracker.lookBack(tracker.currentStep, () => {}), 'lookBack() takes a list'],
+      'to go to a number': [() => tracker.goTo(0), 'goTo() takes one of'],
+    };
+    for (const [what, [call, message]] of Object.entries(MISTAKES))
+      it(what, () => expect(call).to.throw(TypeError, message));
+
+    it('a function as the options of transactAsync', async () => {
+      expect(await tracker.transactAsync(list.pop, list.pop).catch(String)).to.include('must be an object');
+    });
   });
 
-  it('refuses calls that do not fit its state, and says what to do', async () => {
-    const promised = (part) => `the ${part} of transact() returned a promise: use transactAsync()`;
-    expectRefused(() => tracker.transact(async () => {}), 'promise', promised('body'));
-    expectRefused(() => tracker.transact(() => null, { keepIf: async () => true }), 'promise', promised('predicate'));
-    expectRefused(() => new Tracker(context), 'second-tracker', 'this context has a tracker: use Tracker.of(context)');
-    const [, second] = await Promise.allSettled([0, 1].map(() => tracker.transactAsync(() => {})));
-    expect(second.reason.message).to.include('overlap without nesting');
+  describe('says what to do, and refuses', () => {
+    it('a promise from the body or the predicate of transact', () => {
+      const promised = (part) => `the ${part} of transact() returned a promise: use transactAsync()`;
+      expectRefused(() => tracker.transact(async () => {}), 'promise', promised('body'));
+      expectRefused(() => tracker.transact(() => null, { keepIf: async () => true }), 'promise', promised('predicate'));
+    });
 
-    const checkpoint = tracker.checkpoint();
-    const calls = { undo: 'undo', redo: 'redo', goTo: 'go to a step', clearHistory: 'clear history' };
-    for (const [method, action] of Object.entries(calls)) {
-      const message = `cannot ${action} while a checkpoint is open: accept or revert it first`;
-      expectRefused(() => tracker[method](tracker.currentStep), 'checkpoint-open', message);
+    it('a second tracker', () => {
+      expectRefused(
+        () => new Tracker(context),
+        'second-tracker',
+        'this context has a tracker: use Tracker.of(context)',
+      );
+    });
+
+    it('asynchronous transactions that overlap', async () => {
+      const [, second] = await Promise.allSettled([0, 1].map(() => tracker.transactAsync(() => {})));
+      expect(second.reason.message).to.include('overlap without nesting');
+    });
+
+    const ACTIONS = { undo: 'undo', redo: 'redo', goTo: 'go to a step', clearHistory: 'clear history' };
+    for (const [method, action] of Object.entries(ACTIONS)) {
+      it(`to ${action} while a checkpoint is open`, () => {
+        tracker.checkpoint();
+        const message = `cannot ${action} while a checkpoint is open: accept or revert it first`;
+        expectRefused(() => tracker[method](tracker.currentStep), 'checkpoint-open', message);
+      });
     }
-    checkpoint.accept();
-    expectRefused(() => checkpoint.revert(), 'settled', 'this checkpoint is already accepted');
+
+    it('to settle a checkpoint twice', () => {
+      const checkpoint = tracker.checkpoint();
+      checkpoint.accept();
+      expectRefused(() => checkpoint.revert(), 'settled', 'this checkpoint is already accepted');
+    });
   });
 });

@@ -32,21 +32,19 @@ describe('Tracker', () => {
       rename('two');
       inner.accept();
       outer.revert();
-      expect([name(), tracker.canUndo]).to.eql(['x', false]);
+      expect(name()).to.equal('x');
+      expect(tracker.canUndo).to.equal(false);
     });
 
-    it('settles those inside with the outer one, and refuses to settle twice', () => {
-      for (const [settle, state] of [
-        ['accept', 'accepted'],
-        ['revert', 'reverted'],
-      ]) {
+    for (const [settle, state] of Object.entries({ accept: 'accepted', revert: 'reverted' })) {
+      it(`leaves those inside ${state} with the outer one, and none can be settled again`, () => {
         const [outer, inner] = [tracker.checkpoint(), tracker.checkpoint()];
         outer[settle]();
         expect(inner.state).to.equal(state);
         expectCode('settled', () => inner.revert());
         expectCode('settled', () => outer.accept());
-      }
-    });
+      });
+    }
 
     it('lists its changes, without those of a reverted inner one', () => {
       const outer = tracker.checkpoint();
@@ -82,22 +80,28 @@ describe('Tracker', () => {
   });
 
   describe('transactions', () => {
-    it('returns the result, and reverts on a throw or a no', () => {
-      expect(tracker.transact(() => (rename('kept'), 1), { keepIf: (result) => result === 1 })).to.equal(1);
-      expect(tracker.transact(() => (rename('dropped'), 2), { keepIf: (result) => result === 1 })).to.equal(2);
+    for (const [verdict, expected] of Object.entries({ yes: 'new', no: 'x' })) {
+      it(`returns the result, and does as the predicate says: ${verdict}`, () => {
+        const result = tracker.transact(() => (rename('new'), verdict), { keepIf: (answer) => answer === 'yes' });
+        expect(result).to.equal(verdict);
+        expect(name()).to.equal(expected);
+      });
+    }
+
+    it('reverts on a throw', () => {
       expect(() => tracker.transact(() => (rename('thrown'), JSON.parse('')))).to.throw(SyntaxError);
-      expect(name()).to.equal('kept');
+      expect(name()).to.equal('x');
     });
 
-    it('refuses a promise from the body or the predicate, and a predicate in place of options', () => {
+    it('reverts when the body or the predicate gives a promise', () => {
       expectCode('promise', () => tracker.transact(async () => rename('body')));
       expectCode('promise', () => tracker.transact(() => rename('predicate'), { keepIf: async () => true }));
-      expect(() =>
-        tracker.transact(
-          () => rename('ignored'),
-          () => false,
-        ),
-      ).to.throw(TypeError, 'keepIf');
+      expect(name()).to.equal('x');
+    });
+
+    it('refuses a predicate in place of options', () => {
+      const keepIf = () => false;
+      expect(() => tracker.transact(() => rename('ignored'), keepIf)).to.throw(TypeError, 'keepIf');
       expect(name()).to.equal('x');
     });
 
@@ -114,7 +118,9 @@ describe('Tracker', () => {
       const results = await Promise.allSettled(
         ['first', 'second'].map((each) => tracker.transactAsync(async () => (await tick(), rename(each)))),
       );
-      expect([results[0].status, results[1].reason.code, name()]).to.eql(['fulfilled', 'overlap', 'first']);
+      expect(results[0].status).to.equal('fulfilled');
+      expect(results[1].reason.code).to.equal('overlap');
+      expect(name()).to.equal('first');
     });
 
     it('reverts and refuses both when the earlier one ends first', async () => {
@@ -129,7 +135,9 @@ describe('Tracker', () => {
       gates[0]();
       expect(await first).to.equal('overlap');
       gates[1]();
-      expect([await second, name(), tracker.depth]).to.eql(['overlap', 'x', 0]);
+      expect(await second).to.equal('overlap');
+      expect(name()).to.equal('x');
+      expect(tracker.depth).to.equal(0);
     });
 
     it('also reverts what the later one does after the earlier one has ended', async () => {
@@ -144,14 +152,17 @@ describe('Tracker', () => {
       gates[0]();
       await first;
       gates[1]();
-      expect([await second, name(), tracker.depth]).to.eql(['overlap', 'x', 0]);
+      expect(await second).to.equal('overlap');
+      expect(name()).to.equal('x');
+      expect(tracker.depth).to.equal(0);
     });
 
     it('rejects an asynchronous one that a checkpoint around it has reverted', async () => {
       const outer = tracker.checkpoint();
       const pending = tracker.transactAsync(async () => (rename('lost'), tick())).catch((error) => error.code);
       outer.revert();
-      expect([await pending, name()]).to.eql(['settled', 'x']);
+      expect(await pending).to.equal('settled');
+      expect(name()).to.equal('x');
     });
   });
 
@@ -161,7 +172,8 @@ describe('Tracker', () => {
       for (const each of ['p', 'q', 'r']) tracker.transact(() => op.result.setName(each));
       const end = ir.snapshot();
       while (tracker.undo());
-      expect([op.block, op.result.name]).to.eql([null, undefined]);
+      expect(op.block).to.equal(null);
+      expect(op.result.name).to.equal(undefined);
       while (tracker.redo());
       ir.expectAt(end);
     });
@@ -170,14 +182,17 @@ describe('Tracker', () => {
       rename('one');
       rename('two');
       tracker.transact(() => {});
-      expect([tracker.undo(), name(), tracker.undo()]).to.eql([true, 'x', false]);
+      tracker.undo();
+      expect(name()).to.equal('x');
+      expect(tracker.undo()).to.equal(false);
     });
 
     it('leaves redo as it was after a reverted checkpoint', () => {
       rename('one');
       tracker.undo();
       tracker.transact(() => rename('two'), { keepIf: () => false });
-      expect([tracker.redo(), name()]).to.eql([true, 'one']);
+      tracker.redo();
+      expect(name()).to.equal('one');
     });
 
     it('records an edit through a stale handle, and stays sound', () => {
@@ -190,10 +205,12 @@ describe('Tracker', () => {
       ir.expectAt(state);
     });
 
-    it('is refused while a checkpoint is open', () => {
-      tracker.checkpoint();
-      expectCode('checkpoint-open', () => tracker.undo());
-      expectCode('checkpoint-open', () => tracker.redo());
+    it('says whether there was a step to take back, or to make again', () => {
+      rename('one');
+      for (const move of ['undo', 'redo']) {
+        expect(tracker[move](), `the first ${move}`).to.equal(true);
+        expect(tracker[move](), `the second ${move}`).to.equal(false);
+      }
     });
 
     for (const [historyLimit, expected] of [
@@ -217,7 +234,8 @@ describe('Tracker', () => {
       tracker.transact(() => rename('later'));
       ir.events.length = 0;
       await collectGarbage();
-      expect([reverted.deref(), dropped.deref()]).to.eql([undefined, undefined]);
+      expect(reverted.deref()).to.equal(undefined);
+      expect(dropped.deref()).to.equal(undefined);
     });
   });
 
@@ -225,15 +243,23 @@ describe('Tracker', () => {
     expect(() => new Tracker(ir.module)).to.throw(TypeError, 'module.context');
   });
 
-  it('is one to a context, until it is disposed, which reverts what is open', () => {
-    expectCode('second-tracker', () => new Tracker(ir.context));
+  it('is one to a context, until it is disposed', () => {
     expect(Tracker.of(ir.context)).to.equal(tracker);
+    tracker.dispose();
+    expect(Tracker.of(ir.context)).not.to.equal(tracker);
+  });
+
+  it('reverts what is open when it is disposed, and opens no more', () => {
     tracker.checkpoint();
     rename('open');
     tracker.dispose();
     expect(name()).to.equal('x');
     expectCode('disposed', () => tracker.checkpoint());
+  });
+
+  it('does not take its context if its options are refused', () => {
+    tracker.dispose();
     expect(() => new Tracker(ir.context, { historyLimit: -1 })).to.throw(RangeError);
-    expect(Tracker.of(ir.context)).not.to.equal(tracker);
+    expect(() => new Tracker(ir.context)).not.to.throw();
   });
 });

@@ -32,18 +32,22 @@ describe('dominators', () => {
     expect(tree.dominates(region.first, block)).to.equal(true);
   });
 
-  it('are cached across other edits, and fresh after an edit, an undo and a redo', () => {
-    const { block, op, tracker, context } = load();
+  it('are cached across edits that change no edge', () => {
+    const { block, op } = load();
     const { region } = block('entry');
-    const parent = () => dominatorsOf(region).immediateDominator(block('next')).name;
-    const heard = [];
-    context.on('set', () => heard.push(parent()));
     const tree = dominatorsOf(region);
     op('unused').erase();
     expect(dominatorsOf(region)).to.equal(tree);
+  });
+
+  it('are fresh for a listener to an edit, an undo and a redo', () => {
+    const { block, tracker, context } = load();
+    const parent = () => dominatorsOf(block('entry').region).immediateDominator(block('next')).name;
+    const heard = [parent()];
+    context.on('set', () => heard.push(parent()));
     tracker.transact(() => block('one').last.setSuccessor(0, block('next')));
     tracker.undo();
     tracker.redo();
-    expect(heard).to.eql(['entry', 'two', 'entry']);
+    expect(heard).to.eql(['two', 'entry', 'two', 'entry']);
   });
 });
