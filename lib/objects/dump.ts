@@ -1,5 +1,5 @@
 import { catchUp } from './backlog.js';
-import { assertCaptureOptions, type CaptureOptions } from './capture/options.js';
+import { assertCaptureOptions, ignoredKeysOf, type CaptureOptions } from './capture/options.js';
 import { kindOf } from './kinds.js';
 import { untrack } from './raw.js';
 
@@ -26,6 +26,7 @@ export function forEachReachable(
   if (typeof root !== 'object' || root === null || kindOf(untrack(root)) === undefined)
     throw new TypeError('expected a proxy from track(), or an object that capture() takes');
   assertCaptureOptions('dump()', options);
+  const ignoredKeys = ignoredKeysOf(options);
   const paths = new Map<unknown, string>();
   const pending: (readonly [object, string])[] = [];
   const meet = (holder: object | null, path: string, value: unknown): void => {
@@ -52,7 +53,7 @@ export function forEachReachable(
     for (const key of Reflect.ownKeys(node)) {
       const { get, value } = Object.getOwnPropertyDescriptor(node, key)!;
       if (get !== undefined) continue;
-      if (options.ignoreKeys?.includes(key)) visit(path + accessorOf(node, key), value, undefined);
+      if (ignoredKeys.includes(key)) visit(path + accessorOf(node, key), value, undefined);
       else meet(node, path + accessorOf(node, key), value);
     }
   }

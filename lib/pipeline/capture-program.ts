@@ -26,12 +26,12 @@ export function captureProgram<Root extends object, Unit = Root>(
   options: CaptureProgramOptions<Root, Unit> = {},
 ): Program<Root, Unit> {
   checkOptions('captureProgram()', options, [...CAPTURE_OPTIONS, ...MEMBERS]);
-  const { ignore, ignoreKeys, ...members } = options;
+  const { ignore, ignoreKeys, units = () => [root as unknown as Unit], ...members } = options;
   assertCapturable('captureProgram()', context, root, { ignore, ignoreKeys });
   let lease: Lease | undefined;
   return {
-    units: () => [root as unknown as Unit],
     ...members,
+    units,
     context,
     root,
     edit(_, body) {

@@ -233,6 +233,15 @@ describe('capture', () => {
     expect(dump(root, options)).to.equal(before);
   });
 
+  it('takes a number for an index to leave out, as dump does', () => {
+    const root = [{ line: 1 }];
+    const options = { ignoreKeys: [0] };
+    const before = dump(root, options);
+    capture(context, root, () => root[0].line++, options);
+    expect(events).to.eql([]);
+    expect(dump(root, options)).to.equal(before);
+  });
+
   it("records a write once when the tree holds a user's own Proxy of the object", () => {
     const root = { list: [1] };
     root.view = new Proxy(root.list, {});
@@ -367,6 +376,11 @@ describe('captureProgram', () => {
     // It meets the list and its two items, and later the item that the first of two passes has added.
     expect(looks).to.equal(4);
     expect(cost(root)).to.equal(26);
+  });
+
+  it('has the root as its one unit if units is undefined', () => {
+    const { units } = captureProgram(new Context(), root, { units: undefined });
+    expect(units()).to.have.ordered.members([root]);
   });
 
   it('keeps what was written raw between two runs', () => {

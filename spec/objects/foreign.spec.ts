@@ -148,6 +148,8 @@ describe('capture, with state that it cannot see', () => {
     'a private field of a Map': () => instanceOf('class Name extends Map { #text }'),
     'a private field that a compiler has lowered': () =>
       instanceOf('class Name { #text; rename(text) { this.#text = text } }', 'es2020'),
+    'a private field of a class whose name is a method': () =>
+      instanceOf('class Name {} Name = class extends Name { #text; static name() {} }'),
     'a WeakMap': () => instanceOf('class Name extends WeakMap {}'),
     'a Proxy of a Map': () => new Proxy(instanceOf('class Name extends Map {}'), {}),
   };

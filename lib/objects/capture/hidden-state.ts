@@ -32,12 +32,12 @@ export function hiddenStateOf(raw: object, kind: Kind | undefined): string | und
 export function classNameOf(raw: object): string {
   for (let each: unknown = Object.getPrototypeOf(raw); each !== null; each = Object.getPrototypeOf(each)) {
     const name = classOf(each as object)?.name;
-    if (name) return name;
+    if (typeof name === 'string' && name !== '') return name;
   }
   return 'Object';
 }
 
-function classOf(prototype: object): { readonly name: string } | undefined {
+function classOf(prototype: object): { readonly name: unknown } | undefined {
   const type: unknown = Object.getOwnPropertyDescriptor(prototype, 'constructor')?.value;
   return typeof type === 'function' ? type : undefined;
 }

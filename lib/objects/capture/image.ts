@@ -6,7 +6,7 @@ import { contentsOf, isSameContents, notedKindOf } from './built-ins.js';
 import { valueOf } from './definitions.js';
 import { hiddenStateOf } from './hidden-state.js';
 import { isCurrent, takeNote, type Note } from './note.js';
-import type { CaptureOptions } from './options.js';
+import { ignoredKeysOf, type CaptureOptions } from './options.js';
 import { Tape, type Difference, type Visitor } from './tape.js';
 
 /** An object's note or, for a plain one, the position of its entry on the tape. */
@@ -40,12 +40,12 @@ export class Image implements Visitor {
   private readonly ignoredKeys: unknown[];
 
   /** The options also hold for objects that come into reach later. */
-  constructor(root: object, { ignore, ignoreKeys = [] }: CaptureOptions) {
-    this.ignore = ignore;
-    this.ignoredKeys = ignoreKeys.map((key) => (typeof key === 'number' ? String(key) : key));
+  constructor(root: object, options: CaptureOptions) {
+    this.ignore = options.ignore;
+    this.ignoredKeys = ignoredKeysOf(options);
     const kind = notedKindOf(root);
     this.noteUnseen(root, kind);
-    if (this.unseen !== undefined && ignore?.(root)) this.unseen = undefined;
+    if (this.unseen !== undefined && this.ignore?.(root)) this.unseen = undefined;
     this.noteNew(root, kind ?? 'object');
     this.explore();
     this.firstSize = this.size;

@@ -10,6 +10,11 @@ export interface CaptureOptions {
 
 export const CAPTURE_OPTIONS = ['ignore', 'ignoreKeys'] as const;
 
+/** The keys to leave out as an object lists them, where an index is a string. */
+export function ignoredKeysOf({ ignoreKeys = [] }: CaptureOptions): unknown[] {
+  return ignoreKeys.map((key) => (typeof key === 'number' ? String(key) : key));
+}
+
 export function assertCaptureOptions(taker: string, options: CaptureOptions): void {
   checkOptions(taker, options, CAPTURE_OPTIONS);
   const { ignore, ignoreKeys = [] } = options;
