@@ -7,7 +7,7 @@ import { itWith, output, projectPath, scratchFolder, SHAPES } from './support/to
 
 const { exports } = JSON.parse(readFileSync(projectPath('package.json'), 'utf8'));
 const ENTRIES = Object.keys(exports).flatMap((path) => (path.endsWith('.json') ? [] : `rewind-ir${path.slice(1)}`));
-const BROWSER_ENTRIES = ENTRIES.filter((entry) => entry !== 'rewind-ir/tools');
+const BROWSER_ENTRIES = ENTRIES.filter((entry) => !['rewind-ir/tools', 'rewind-ir/tune'].includes(entry));
 const programUsing = (
   entries,
 ) => `${entries.map((entry, index) => `import * as entry${index} from '${entry}';`).join('\n')}
@@ -98,7 +98,7 @@ describe('the package', () => {
   });
 
   it('keeps a dialect known to the tools in a bundle that only names its reader', async () => {
-    expect(await bundle(`export { parse } from 'rewind-ir/llvm';`)).to.match(/= defineLanguage\(/);
+    expect(await bundle(`export { parse } from 'rewind-ir/llvm';`)).to.match(/\.language = language/);
   });
 
   itWith(CHROMIUM, 'bundles, and runs in a browser', async () => {

@@ -9,7 +9,7 @@ import type { Argument, Value } from './value.js';
 /** What can be inserted, removed and moved. */
 export type IrNode = Operation | Block | Argument;
 
-/** @internal Is told what changes touch. A change and its inverse touch the same things. */
+/** Is told what changes touch. A change and its inverse touch the same things. */
 export interface Touches {
   /** A node has another operand, successor, attribute, name or type. An operation stands for its results. */
   edited?(node: IrNode): void;

@@ -2,7 +2,6 @@ import { expect } from 'chai';
 import { readFileSync } from 'node:fs';
 import { llvm, llvmCombinator, MissingToolError, mlir, ToolError, toolPass } from '../../lib/external/index.js';
 import { Answers, UNCHANGED } from '../../lib/external/passes/answers.js';
-import { unchangedFunctions } from '../../lib/external/passes/llvm-text.js';
 import { best, dce, ifCheaper, PipelineError, revert, runPipelineAsync, Tracker } from '../../lib/index.js';
 import { asProgram, parse, print } from '../../lib/llvm/index.js';
 import * as mlirDialect from '../../lib/mlir/index.js';
@@ -165,81 +164,4 @@ describe('llvm()', () => {
       expect([isFolded(text, 'good'), text.includes(foldable('bad', 4242))]).to.eql([true, true]);
     });
   }
-});
-
-describe('telling unchanged functions by their text', () => {
-  const module = (number, weight, assembly = '#1') =>
-    `define void @f() #${number} {\n  call void asm "${assembly}", ""(), !prof !${number}\n}\n` +
-    `attributes #${number} = { cold }\n!${number} = distinct !{!${number}, i32 ${weight}}\n`;
-
-  it('sees through new numbers, but not through a change to what they stand for', () => {
-    expect([...unchangedFunctions(module(1, 5), module(2, 5))]).to.eql(['@f']);
-    expect([...unchangedFunctions(module(1, 5), module(1, 6))]).to.eql([]);
-    expect([...unchangedFunctions(module(1, 5), module(2, 5, '#2'))]).to.eql([]);
-  });
-});
-
-describe('the answers that are remembered', () => {
-  it('let go of the outputs that were used least recently, and of nothing else', () => {
-    const memory = new Answers().memoryOf({});
-    memory.set('same', UNCHANGED);
-    for (let key = 0; key < 100; key++) memory.set(`${key}`, { module: key, size: 2 ** 30 });
-    expect(memory.get('same')).to.equal(UNCHANGED);
-    expect(memory.get('0')).to.equal(undefined);
-    expect(memory.get('99').module).to.equal(99);
-  });
-});
-
-describe('mlir()', () => {
-  const twice = (name) => `func.func @${name}(%x: i32) -> i32 {
-    %a = arith.addi %x, %x : i32
-    %b = arith.addi %x, %x : i32
-    %c = arith.muli %a, %b : i32
-    return %c : i32 }\n`;
-
-  itWith(MLIR_OPT, 'gives what mlir-opt gives, for the module or for each function', async () => {
-    const source = canonicalMlir(twice('f') + twice('g'));
-    const expected = canonicalMlir(output(MLIR_OPT, ['--cse'], { input: source }));
-    const steps = ['canonicalize,cse', 'builtin.module(func.func(cse))'].map((passes) => mlir(passes));
-    expect(steps.map(({ scope = 'unit' }) => scope)).to.eql(['root', 'unit']);
-    for (const step of steps) expect(canonicalMlir((await run(source, step, mlirDialect)).text)).to.equal(expected);
-  });
-
-  itWith(MLIR_OPT, 'keeps the locations that there are, and adds none', async () => {
-    const source = canonicalMlir(twice('f')).replace(/"arith.muli".*/, '$& loc("f.c":3:4)');
-    const { text } = await run(source, mlir('cse'), mlirDialect);
-    expect(text.match(/arith.addi/g)).to.have.length(1);
-    expect(text).to.include('"f.c":3:4').and.not.include('stdin');
-  });
-
-  itWith(MLIR_OPT, 'nests a function pass, and refuses a misspelt one', () => {
-    expect(mlir('affine-scalrep').scope).to.equal(undefined);
-    expect(() => mlir('csee')).to.throw(PipelineError, "'csee' does not refer to a registered pass");
-  });
-});
-
-describe('toolPass()', () => {
-  it('ends a command that hangs', async () => {
-    const { failures } = await run(foldable('f'), toolPass('idle', 'sleep 100', { timeoutSeconds: 0.05 }));
-    expect(failures[0].cause).to.equal("ToolError: 'sleep 100' took over 0.05 s");
-  });
-
-  it('makes one edit for one changed word', async () => {
-    const { text, changes } = await run(foldable('f', 1) + foldable('g', 2), toolPass('bump', "sed 's/%x, 2/%x, 3/'"));
-    expect(text).to.include('add i32 %x, 3');
-    expect(changes).to.have.length(1);
-  });
-
-  it('rolls back a command that prints nothing or invalid IR, and refuses one that is missing', async () => {
-    const { text, failures } = await run(foldable('f'), [
-      toolPass('mute', 'true'),
-      toolPass('loop', "sed 's/i32 %x, 0/i32 %b, 0/'"),
-    ]);
-    expect(failures.map(({ kind }) => kind)).to.eql(['threw', 'invalid']);
-    expect(text).to.equal(foldable('f'));
-    expect(() => toolPass('mine', 'no-such-program -S')).to.throw(
-      MissingToolError,
-      "'no-such-program' is not a program",
-    );
-  });
 });

@@ -186,6 +186,22 @@ describe('capture, with state that it cannot see', () => {
     expect(() => runPipeline(program, 'add,add')).to.throw(PipelineError, 'class WeakMap');
   });
 
+  it('refuses a checkpoint within the body, once that has brought such an object in', () => {
+    const context = new Context();
+    const root = {};
+    function body() {
+      root.cache = new WeakMap();
+      Tracker.of(context).checkpoint();
+    }
+    expect(() => capture(context, root, body)).to.throw(EditError, 'class WeakMap');
+  });
+
+  it('takes back the own properties of a Date', () => {
+    const root = { day: Object.assign(new Date(0), { events: [] }) };
+    captured(root, () => root.day.events.push(1)).undo();
+    expect(root.day.events).to.eql([]);
+  });
+
   it('takes back the place of a RegExp', () => {
     const root = { word: /a/g };
     captured(root, () => root.word.test('aa')).undo();

@@ -152,6 +152,8 @@ export class Image implements Visitor {
     const contents = contentsOf(leaf);
     if (contents === undefined) this.noteUnseen(leaf, undefined);
     else this.contents.set(leaf, contents);
+    // It may have properties besides. To list those of a typed array would list each of its items too.
+    if (!ArrayBuffer.isView(leaf)) this.noteAnew(leaf, 'object');
   }
 
   private noteUnseen(raw: object, kind: Kind | undefined): void {

@@ -65,6 +65,8 @@ export class Recorder {
       this.isCommitting = false;
       if (this.isIntercepting) image.refresh();
     }
+    // The body goes on, and a revert within it could not take back a write to what it has brought in.
+    if (this.isIntercepting) refuseUnseen(image);
   }
 
   /** Brings the last capture's image up to date, if that can serve again. */
@@ -118,8 +120,13 @@ export class Recorder {
 
 function takeImage(root: object, options: CaptureOptions): Image {
   const image = new Image(root, options);
-  if (image.unseen === undefined) return image;
-  const { raw, what } = image.unseen;
+  refuseUnseen(image);
+  return image;
+}
+
+function refuseUnseen({ unseen }: Image): void {
+  if (unseen === undefined) return;
+  const { raw, what } = unseen;
   const name = classNameOf(raw);
   throw new EditError(
     'invalid-argument',
