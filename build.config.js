@@ -22,7 +22,7 @@ const SEAMS = [
   { in: 'lib/index.ts', out: 'chunks/core' },
 ];
 /** These have no CommonJS build to require, so ours holds a copy of what it uses. */
-const ESM_ONLY = /^(@noble\/hashes|p-limit)\b/;
+const ESM_ONLY = /^(@exodus\/bytes|@noble\/hashes|p-limit)\b/;
 
 /** The files that an output loads, directly or not, and itself. */
 function loadedBy(...paths) {
@@ -63,8 +63,8 @@ async function buildCommonJs() {
     plugins: [{ name: 'keep-imports', setup: (plugin) => plugin.onResolve({ filter: /./ }, keepImports) }],
   });
   writeFileSync('dist/cjs/package.json', JSON.stringify({ type: 'commonjs' }));
-  const copied = Object.keys(copy.inputs).filter((path) => path.includes('node_modules/'));
-  for (const folder of new Set(copied.map(dirname))) {
+  const packageOf = (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [];
+  for (const folder of new Set(Object.keys(copy.inputs).flatMap(packageOf))) {
     const licence = readdirSync(folder).find((name) => /^license$/i.test(name));
     copyFileSync(`${folder}/${licence}`, `dist/cjs/LICENSE-${basename(folder)}`);
   }

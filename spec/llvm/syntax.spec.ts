@@ -1,7 +1,8 @@
 import { expect } from 'chai';
+import * as fc from 'fast-check';
 import { readFileSync } from 'node:fs';
 import { Context, ParseError } from '../../lib/index.js';
-import { Constants, parse, print, Types, verify } from '../../lib/llvm/index.js';
+import { Constants, findGlobal, parse, print, Types, verify } from '../../lib/llvm/index.js';
 import { load, LOOP } from '../support/ir.js';
 import { canonical, collectGarbage, fixture, itWith, SAVED, SHAPES } from '../support/tools.js';
 
@@ -77,6 +78,37 @@ describe('LLVM IR text', () => {
     expect(reprint(source)).to.equal('@"\\E9" = global [3 x i8] c"\\FF\\C3\\A9"\n');
   });
 
+  it('keeps such bytes after a byte order mark too', () => {
+    const source = Buffer.from('\xef\xbb\xbf@a = global [1 x i8] c"\xff"\r\n', 'latin1');
+    expect(reprint(source)).to.equal('@a = global [1 x i8] c"\\FF"\n');
+  });
+
+  it('takes any bytes in a name for the same name, be they raw or escaped', () => {
+    const byte = fc.oneof(fc.integer({ min: 0x80, max: 0xff }), fc.constant(0x20));
+    const character = fc.constantFrom('é', '\ufffd', '\ufeff', '😀').map((text) => [...Buffer.from(text)]);
+    const property = fc.property(fc.array(fc.oneof(byte, character), { minLength: 1 }), (pieces) => {
+      const bytes = pieces.flat();
+      const escaped = bytes.map((each) => (each === 0x20 ? ' ' : `\\${each.toString(16).toUpperCase()}`)).join('');
+      const source = Buffer.from(`@"${String.fromCharCode(...bytes)}" = global ptr @"${escaped}"`, 'latin1');
+      expect(reprint(source)).to.equal(`@"${escaped}" = global ptr @"${escaped}"\n`);
+    });
+    fc.assert(property);
+  });
+
+  it('reads a name that is UTF-8 as text, in a file that has other bytes too', () => {
+    const source = Buffer.concat([Buffer.from('@"é\ufffd" = global i8 0 ; '), Buffer.of(0xff)]);
+    expect(findGlobal(parse(source), 'é\ufffd')).to.not.equal(undefined);
+  });
+
+  for (const [order, bytes] of [
+    ['little', Buffer.from('; nothing', 'utf16le')],
+    ['big', Buffer.from('; nothing', 'utf16le').swap16()],
+  ]) {
+    it(`refuses ${order}-endian UTF-16 without a byte order mark`, () => {
+      expect(() => parse(bytes)).to.throw(ParseError, 'if it is UTF-16, save it as UTF-8 or with a byte order mark');
+    });
+  }
+
   for (const [how, save] of Object.entries(SAVED)) {
     it(`gives the same result for a file with ${how}`, () => {
       for (const name of ['language.ll', 'debug.ll']) expect(reprint(save(fixture(name)))).to.equal(fixture(name));
@@ -115,6 +147,7 @@ describe('LLVM IR text', () => {
     [`!0 = ${'!{'.repeat(1e5)}`, 'nests deeper than the limit of 500'],
     [`@a = global i8 ${'add (i8 '.repeat(1e5)}`, 'nests deeper than the limit of 500'],
     [Uint8Array.of(0x42, 0x43, 0xc0, 0xde, 0x35), 'run llvm-dis'],
+    [Buffer.of(0x42, 0x43, 0xc0, 0xde, 0x35).toString(), 'this is LLVM bitcode'],
     [new Uint8Array(2 ** 28 + 1), 'larger than the limit of 256 MiB'],
   ];
   for (const [source, message] of ERRORS)

@@ -84,7 +84,7 @@ export const SAVED = {
   CR: (text) => text.replaceAll('\n', '\r'),
   'a BOM': (text) => Buffer.from(`\ufeff${text}`),
   'UTF-16 from PowerShell': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
-  'big-endian UTF-16 without a BOM': (text) => Buffer.from(text, 'utf16le').swap16(),
+  'big-endian UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
   tabs: (text) => text.replace(/"[^"]*"| /g, (piece) => (piece === ' ' ? '\t' : piece)),
   'no last newline': (text) => text.trimEnd(),
 };
