@@ -10,13 +10,11 @@ import { llvm } from './ir/dialect.js';
 import { AttributeGroup, MetadataNode } from './ir/metadata.js';
 import { Types, type LlvmType, type StructType } from './ir/types.js';
 import { print } from './syntax/print.js';
-import { unescape } from './syntax/strings.js';
+import { exactLengthOf, isNamedStruct, structNameIn } from './syntax/type-text.js';
 
 type Refer = (part: object) => number;
-type Find = (id: Json) => object;
 
-const isNamedStruct = (object: unknown): boolean =>
-  object instanceof Type && /^%(?:"[^"]*"|[-\w$.]+)$/.test(object.text);
+const isNamed = (object: object): boolean => object instanceof Type && isNamedStruct(object as LlvmType);
 
 /** For `JournalWriter` and `replayJournal`. */
 export const journalCodec: JournalCodec = {
@@ -28,16 +26,13 @@ export const journalCodec: JournalCodec = {
     if (object instanceof MetadataNode) return ['new-metadata', object.number ?? null];
     if (object instanceof AttributeGroup) return ['new-attributes', object.number ?? null, object._attributes];
     if (!(object instanceof LlvmConstant)) return encodeType(object as LlvmType, refer);
-    return [
-      'new-constant',
-      refer(object.type),
-      object.form,
-      object._parts.map((part) => (typeof part === 'string' ? part : refer(part))),
-    ];
+    const type = refer(object.type);
+    const parts = object._parts.map((part) => (typeof part === 'string' ? part : refer(part)));
+    return ['new-constant', type, object.form, parts];
   },
 
   encodeBody(object, refer) {
-    if (isNamedStruct(object)) return (object as StructType).fields?.map(refer);
+    if (isNamed(object)) return (object as StructType).fields?.map(refer);
     if (!(object instanceof MetadataNode)) return undefined;
     // A number is wrapped in a list, to tell it from a reference.
     return object._parts.map((part) => {
@@ -52,37 +47,36 @@ export const journalCodec: JournalCodec = {
     if (tag === 'new-metadata') return Object.assign(new MetadataNode(context, number()), { _parts: ['!{}'] });
     if (tag === 'new-attributes')
       return Object.assign(new AttributeGroup(context, number()), { _attributes: list(second).map(text) });
-    if (tag !== 'new-constant') return decodeType(entry, (id) => expect(find(id), Type) as LlvmType, Types.of(context));
-    const type = expect(find(first), Type) as LlvmType;
+    if (tag !== 'new-constant')
+      return decodeType(entry, (id) => ofClass(find(id), Type) as LlvmType, Types.of(context));
+    const type = ofClass(find(first), Type) as LlvmType;
     const constants = Constants.of(context);
     const parts = list(third).map((part) =>
-      typeof part === 'string' ? part : (expect(find(part), Usable, MetadataNode) as ConstantPart),
+      typeof part === 'string' ? part : (ofClass(find(part), Usable, MetadataNode) as ConstantPart),
     );
     if (second !== 'integer' || type.kind !== 'integer')
       return constants.compose(type, text(second) as ConstantForm, parts);
     const digits = parts[0] as string;
-    return constants.integer(
-      type,
-      digits === 'true' || digits === 'false' ? Number(digits === 'true') : BigInt(digits),
-    );
+    const isBoolean = digits === 'true' || digits === 'false';
+    return constants.integer(type, isBoolean ? Number(digits === 'true') : BigInt(digits));
   },
 
-  decodeBody(object, body, find: Find) {
-    if (isNamedStruct(object)) {
-      Object.assign(object, { fields: list(body).map((id) => expect(find(id), Type)) });
+  decodeBody(object, body, find) {
+    if (isNamed(object)) {
+      Object.assign(object, { fields: list(body).map((id) => ofClass(find(id), Type)) });
       return;
     }
     const parts = list(body);
     // A node starts with text, which says its kind.
     text(parts[0]);
-    (expect(object, MetadataNode) as MetadataNode)._parts = parts.map((part) => {
+    (ofClass(object, MetadataNode) as MetadataNode)._parts = parts.map((part) => {
       if (typeof part === 'string') return part;
-      return Array.isArray(part) ? count(part[0] as Json) : (expect(find(part), MetadataNode) as MetadataNode);
+      return Array.isArray(part) ? count(part[0] as Json) : (ofClass(find(part), MetadataNode) as MetadataNode);
     });
   },
 };
 
-function expect(object: object, ...classes: (abstract new (...args: never[]) => object)[]): object {
+function ofClass(object: object, ...classes: (abstract new (...args: never[]) => object)[]): object {
   if (classes.some((each) => object instanceof each)) return object;
   throw new Error(`${String(object)} cannot stand there`);
 }
@@ -109,7 +103,7 @@ function encodeType(type: LlvmType, refer: Refer): Entry {
     case 'pointer':
       return ['new-pointer', type.addressSpace, type.pointee ? refer(type.pointee) : null];
     case 'array':
-      return ['new-array', /\d+/.exec(type.text)![0], refer(type.element)];
+      return ['new-array', String(exactLengthOf(type)), refer(type.element)];
     case 'vector':
       return ['new-vector', type.length, refer(type.element), type.scalable];
     case 'function':
@@ -131,14 +125,8 @@ function decodeType(
   switch (tag) {
     case 'new-type':
       return text(first).startsWith('target(') ? types.target(text(first)) : types.named(text(first));
-    case 'new-named-struct': {
-      const name = text(first).slice(1);
-      return types.identified(
-        /^\d+$/.test(name) ? Number(name) : unescape(name.replace(/^"|"$/g, '')),
-        undefined,
-        second === true,
-      );
-    }
+    case 'new-named-struct':
+      return types.identified(structNameIn(text(first)), undefined, second === true);
     case 'new-pointer':
       return types.pointer(count(first), second === null ? undefined : find(second));
     case 'new-array':

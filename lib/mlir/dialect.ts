@@ -83,3 +83,8 @@ export function mlirType(context: Context, text: string): Type {
   if (!types.has(text)) types.set(text, new Type(context, text));
   return types.get(text)!;
 }
+
+/** One type can be spelt in several ways, unless it is a single word. So only two such words surely differ. */
+export function mayBeSameType(left: Type, right: Type): boolean {
+  return left === right || /\W/.test(left.text + right.text);
+}

@@ -1,3 +1,4 @@
+import { groupBy } from '../ir/group-by.js';
 import type { Operation } from '../ir/operation.js';
 import { blocksOf } from '../ir/walk.js';
 import { symbolNameOf } from './dialect.js';
@@ -31,12 +32,7 @@ export function extract(functions: readonly Operation[]): string {
     .flatMap((each) => each.operations)
     .filter((op) => !enclosing.has(op));
 
-  const symbols = new Map<string | undefined, Operation[]>();
-  for (const op of neighbours) {
-    const name = symbolNameOf(op);
-    if (!symbols.has(name)) symbols.set(name, []);
-    symbols.get(name)!.push(op);
-  }
+  const symbols = groupBy(neighbours, symbolNameOf);
   const kept = new Set([...functions, ...neighbours.filter((op) => !isOptional(op))]);
   const keepSymbols = (names: readonly string[]): void => {
     for (const op of names.flatMap((name) => symbols.get(name) ?? [])) kept.add(op);

@@ -5,6 +5,10 @@ import type { PrintOptions } from '../ir/text/annotator.js';
 import { uniqueNames } from '../ir/text/unique-names.js';
 import type { Value } from '../ir/value.js';
 
+/** The hints that could be taken for the names which the printer makes up. */
+const MADE_UP_VALUE = /^(\d|arg\d+$)/;
+const MADE_UP_BLOCK = /^(\d|bb\d+$)/;
+
 /** Names every value and block in `root`. Unnamed ones are numbered in the order that `mlir-opt` uses for the generic form. */
 export function nameAll(
   root: Operation,
@@ -14,11 +18,13 @@ export function nameAll(
   const names = new Map<Value | Block, string>();
   /** The names of the regions around the one being named. */
   const inReach = new Set<string>();
-  let [valueCount, argumentCount] = [0, 0];
+  let valueCount = 0;
+  let argumentCount = 0;
 
   const nameValues = (blocks: readonly Block[]): readonly string[] => {
     const hinted: Value[] = [];
-    const add = (value: Value, isEntryArgument = false): void => {
+    const add = (value: Value): void => {
+      const isEntryArgument = value.kind === 'argument' && value.block === blocks[0];
       if (value.name !== undefined) hinted.push(value);
       else names.set(value, isEntryArgument ? `%arg${argumentCount++}` : `%${numberOf?.(value) ?? valueCount++}`);
     };
@@ -29,14 +35,11 @@ export function nameAll(
     };
     if (blocks.length === 0) addResults(root);
     for (const block of blocks) {
-      for (const argument of block.arguments) add(argument, block.previous === null);
+      for (const argument of block.arguments) add(argument);
       operationsOf(block).forEach(addResults);
     }
-    const unique = uniqueNames(
-      hinted.map((value) => legal(value.name!, /^(\d|arg\d+$)/)),
-      '_',
-      inReach,
-    );
+    const hints = hinted.map((value) => legal(value.name!, MADE_UP_VALUE));
+    const unique = uniqueNames(hints, '_', inReach);
     hinted.forEach((value, index) => names.set(value, `%${unique[index]}`));
     for (const { results } of groups) {
       const group = names.get(results[0]);
@@ -48,10 +51,8 @@ export function nameAll(
 
   const nameRegion = ({ blocks }: Region): void => {
     if (blocks.length === 0) return;
-    const labels = uniqueNames(
-      blocks.map((block, index) => (block.name === undefined ? `bb${index}` : legal(block.name, /^(\d|bb\d+$)/))),
-      '_',
-    );
+    const hints = blocks.map(({ name }, index) => (name === undefined ? `bb${index}` : legal(name, MADE_UP_BLOCK)));
+    const labels = uniqueNames(hints, '_');
     blocks.forEach((block, index) => names.set(block, `^${labels[index]}`));
     const taken = nameValues(blocks);
     blocks

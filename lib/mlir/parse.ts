@@ -16,6 +16,7 @@ const BLOCK_NAME = /\^(?:\d+|[-a-zA-Z$._][-\w$.]*)/y;
 const BARE_NAME = /[a-zA-Z_][\w$.]*/y;
 const ALIAS_NAME = /[#!](?:[-a-zA-Z_$][-\w$]*|\d+)/y;
 const COUNT = /0x[\da-fA-F]{1,7}|\d{1,9}/y;
+const LLVM_WORDS: ReadonlySet<string> = new Set(['define', 'declare', 'target', 'source_filename']);
 
 /**
  * Reads MLIR's generic form, and returns its `builtin.module`. As in `mlir-opt`, other top-level operations are put
@@ -47,16 +48,14 @@ class Reader {
     const { scanner, context } = this;
     const body = new Block(context);
     const aliases = new Set<string>();
-    let [preamble, trailer]: string[][] = [[], []];
+    const preamble: string[] = [];
+    const trailer: string[] = [];
     this.scopes.enterRegion();
     for (let next = scanner.peek(); next !== ''; next = scanner.peek()) {
       if (next === '#' || next === '!') trailer.push(this.alias(aliases));
       else if (next === '{') trailer.push(this.resources());
       else {
-        if (trailer.length > 0) {
-          preamble = preamble.concat(trailer);
-          trailer = [];
-        }
+        for (const line of trailer.splice(0)) preamble.push(line);
         this.operation(body);
       }
     }
@@ -126,16 +125,8 @@ class Reader {
 
     const operands = references.map((reference, index) => scopes.use(reference, operandTypes[index]));
     const results = this.results(groups, resultTypes, start);
-    const op = new Operation(
-      this.context,
-      mlir,
-      name,
-      operands,
-      results,
-      toList(this.context, attributes),
-      successors,
-      regions.length,
-    );
+    const list = toList(this.context, attributes);
+    const op = new Operation(this.context, mlir, name, operands, results, list, successors, regions.length);
     regions.forEach((blocks, index) => blocks.forEach((each) => each.insertAtEnd(op.regions[index])));
     op.appendUnseen(block);
     this.onOperation?.(op, (reason) => scanner.error(reason, start));
@@ -164,7 +155,7 @@ class Reader {
     if (scanner.peek() === '"') return scanner.string().slice(1, -1);
     const { at } = scanner;
     const word = scanner.match(BARE_NAME) ?? scanner.unexpected('an operation');
-    if (/^(define|declare|target|source_filename)$/.test(word)) scanner.fail('this looks like LLVM IR, not MLIR', at);
+    if (LLVM_WORDS.has(word)) scanner.fail('this looks like LLVM IR, not MLIR', at);
     return scanner.fail(`'${word}' is in a custom form: convert the file with mlir-opt --mlir-print-op-generic`, at);
   }
 
@@ -236,7 +227,8 @@ class Reader {
     this.scopes.enterRegion();
     while (!scanner.take('}')) {
       if (scanner.peek() === '^') blocks.push(this.blockHeader());
-      else this.operation((blocks[Math.max(blocks.length - 1, 0)] ??= new Block(this.context)));
+      else if (blocks.length === 0) blocks.push(new Block(this.context));
+      else this.operation(blocks[blocks.length - 1]);
     }
     this.scopes.leaveRegion();
     return blocks;

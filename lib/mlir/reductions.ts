@@ -7,6 +7,7 @@ import { blocksOf } from '../ir/walk.js';
 import { linesAround, LOCATION, mlir, PREAMBLE, PROPERTIES, symbolNameOf, TRAILER } from './dialect.js';
 import { symbolsUsedBy } from './extract.js';
 import { print } from './print.js';
+import { isResourceBlock } from './reconcile/resources.js';
 
 /** With no operands, it makes values of any types out of nothing. */
 const STAND_IN = 'builtin.unrealized_conversion_cast';
@@ -28,9 +29,8 @@ function eraseOrStandIn(group: readonly Operation[]): void {
     if (op.erased) continue;
     if (!op.isUsed) op.erase();
     else if (op.name !== STAND_IN || op.operandCount > 0) {
-      op.replaceWith(
-        Operation.create(op.context, mlir, STAND_IN, { resultTypes: op.results.map((result) => result.type) }),
-      );
+      const resultTypes = op.results.map((result) => result.type);
+      op.replaceWith(Operation.create(op.context, mlir, STAND_IN, { resultTypes }));
     }
   }
 }
@@ -40,10 +40,17 @@ function dropUnusedAliases(module: Operation): void {
   const mentions = new Map<string, number>();
   for (const name of text.match(/[#!][-\w$]+/g) ?? []) mentions.set(name, (mentions.get(name) ?? 0) + 1);
   const isUsed = (line: string): boolean =>
-    line.startsWith('{') ? text.includes('dense_resource<') : mentions.get(line.split(' ')[0]) !== 1;
+    isResourceBlock(line) ? text.includes('dense_resource<') : mentions.get(line.split(' ')[0]) !== 1;
   for (const side of [PREAMBLE, TRAILER] as const) {
     if (module.attribute(side) !== undefined) module.setAttribute(side, linesAround(module, side).filter(isUsed));
   }
+}
+
+/** What makes a symbol or a function stays. So do properties, and what is not in the dictionary, apart from the location. */
+function mayDrop(name: string, op: Operation): boolean {
+  if (name[0] === '<') return name === LOCATION;
+  const isProperty = [op.attribute(PROPERTIES)].flat().includes(name);
+  return !isProperty && name !== 'sym_name' && name !== 'function_type';
 }
 
 export const MLIR_REDUCTIONS: readonly IrReduction[] = [
@@ -81,12 +88,6 @@ export const MLIR_REDUCTIONS: readonly IrReduction[] = [
       argument.erase();
     }),
   ),
-  dropAttributes(
-    (name, op) =>
-      name === LOCATION ||
-      (name[0] !== '<' &&
-        !/^(sym_name|function_type)$/.test(name) &&
-        ![op.attribute(PROPERTIES)].flat().includes(name)),
-  ),
+  dropAttributes(mayDrop),
   reduction('unused aliases', (module) => [module], eachOf(dropUnusedAliases)),
 ];

@@ -51,7 +51,8 @@ export class Scanner extends TextReader<string> {
     for (; text[end] !== '"'; end += text[end] === '\\' ? 2 : 1) {
       if (end >= text.length || text[end] === '\n') this.fail('this string is never closed', start);
     }
-    return text.slice(start, (this.at = end + 1)).replace(/[^ -~]+/g, hexEscape);
+    this.at = end + 1;
+    return text.slice(start, this.at).replace(/[^ -~]+/g, hexEscape);
   }
 
   type(): string {
@@ -66,15 +67,7 @@ export class Scanner extends TextReader<string> {
   }
 
   attribute(): string {
-    const first = this.peek();
-    let text =
-      first === '('
-        ? this.type()
-        : first === '"'
-          ? this.string()
-          : first === '[' || first === '{'
-            ? this.group()
-            : this.term('an attribute');
+    let text = this.attributeHead();
     while (this.take('::')) text += `::${this.term('a symbol')}`;
     return this.take(':') ? `${text} : ${this.type()}` : text;
   }
@@ -88,7 +81,8 @@ export class Scanner extends TextReader<string> {
    * A bracketed group, with its comments dropped and its spaces evened out. The body of a dialect's own type or
    * attribute is data to MLIR unless it knows the dialect, so that is kept as it is.
    */
-  group(isRaw = false): string {
+  group(owner: 'builtin' | 'dialect' = 'builtin'): string {
+    const isRaw = owner === 'dialect';
     const { text } = this;
     const open: number[] = [];
     let result = '';
@@ -117,8 +111,15 @@ export class Scanner extends TextReader<string> {
   unexpected(expected: string): never {
     if (this.peek() === '') this.fail(`expected ${expected}, found the end of the file`);
     const word = /^[\w$.%^#!@]+/.exec(this.text.slice(this.at, this.at + 50))?.[0];
-    const found = word === undefined ? showCharacter(this.text.codePointAt(this.at)!) : `'${clip(word, 40)}'`;
+    const found = word === undefined ? showCharacter(this.text.codePointAt(this.at)!) : `'${clip(word)}'`;
     return this.fail(`expected ${expected}, found ${found}`);
+  }
+
+  private attributeHead(): string {
+    const first = this.peek();
+    if (first === '(') return this.type();
+    if (first === '"') return this.string();
+    return first === '[' || first === '{' ? this.group() : this.term('an attribute');
   }
 
   /** A word, with the brackets that belong to it. */
@@ -137,7 +138,7 @@ export class Scanner extends TextReader<string> {
     const { at } = this;
     const name = this.matchHere(ALIAS_OR_DIALECT);
     if (name === undefined) return undefined;
-    if (this.text[this.at] === '<') return name + this.group(true);
+    if (this.text[this.at] === '<') return name + this.group('dialect');
     if (!name.includes('.') && !this.aliasUses.has(name)) this.aliasUses.set(name, at);
     return name;
   }

@@ -2,6 +2,7 @@ import type { Context } from '../core/stream/context.js';
 import { Block } from '../ir/block.js';
 import type { Type } from '../ir/type.js';
 import { Result, type Argument, type Value } from '../ir/value.js';
+import { mayBeSameType } from './dialect.js';
 import type { Scanner } from './scanner.js';
 
 /** `%name`, with `#index` if it is not the first result of a group. */
@@ -89,11 +90,8 @@ export class Scopes {
     return value;
   }
 
-  /** One type can be spelt in several ways, so only what is surely different is refused. */
   private checked(value: Value, type: Type, key: string, offset: number): Value {
-    const isPlain = (each: Type): boolean => /^\w+$/.test(each.text);
-    if (value.type !== type && isPlain(value.type) && isPlain(type))
-      this.scanner.fail(`${key} is used as both ${value.type} and ${type}`, offset);
+    if (!mayBeSameType(value.type, type)) this.scanner.fail(`${key} is used as both ${value.type} and ${type}`, offset);
     return value;
   }
 }

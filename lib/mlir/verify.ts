@@ -1,8 +1,7 @@
 import { Verifier, type DialectRules, type Problem } from '../ir/analysis/verifier.js';
 import type { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
-import type { Value } from '../ir/value.js';
-import { symbolNameOf, UNKNOWN } from './dialect.js';
+import { mayBeSameType, symbolNameOf, UNKNOWN } from './dialect.js';
 
 /**
  * The problems of a module, or of any operation; empty if it is valid. It checks links and use lists, dominance,
@@ -40,14 +39,8 @@ export const mlirRules: DialectRules = {
 };
 
 function passesArguments({ successors, operands }: Operation): boolean {
-  const mayFit = (value: Value, argument: Value): boolean =>
-    value.type === argument.type || /\W/.test(value.type.text + argument.type.text);
-  const expected = successors[0]?.arguments;
-  return (
-    successors.length === 1 &&
-    expected.length === operands.length &&
-    operands.every((value, index) => mayFit(value, expected[index]))
-  );
+  if (successors.length !== 1 || successors[0].arguments.length !== operands.length) return false;
+  return operands.every((value, index) => mayBeSameType(value.type, successors[0].arguments[index].type));
 }
 
 function repeatedSymbols(block: Block): Operation[] {

@@ -2,7 +2,7 @@ import type { AttributeValue } from '../attributes.js';
 import type { Block } from '../block.js';
 import type { Operation } from '../operation.js';
 import type { Constant, Value } from '../value.js';
-import type { Translation } from './translation.js';
+import type { Side, Translation } from './translation.js';
 
 /** An operation, with hashes of more and more of it. Equal hashes suggest a pair; they never decide what is edited. */
 export interface Fingerprint {
@@ -25,6 +25,9 @@ export interface Fingerprint {
 const FNV_PRIME = 0x01000193;
 /** Hashes have 30 bits, since JavaScript engines store such integers without allocating. */
 const HASH_MASK = 2 ** 30 - 1;
+/** What a shape says of an operand that the two sides may number differently. */
+const ANY_ARGUMENT = 1;
+const ANY_LOCAL_RESULT = 2;
 
 export function mix(hash: number, part: number): number {
   const product = Math.imul(hash ^ part, FNV_PRIME) + 1;
@@ -44,7 +47,7 @@ export class Fingerprinter {
 
   constructor(
     private readonly translation: Translation,
-    private readonly isOfSource: boolean,
+    private readonly side: Side,
   ) {}
 
   take(operations: readonly Operation[]): Map<Operation, Fingerprint> {
@@ -87,7 +90,7 @@ export class Fingerprinter {
   }
 
   private typeId({ type }: Value): number {
-    return (this.isOfSource ? this.translation.type(type) : type).id;
+    return (this.side === 'source' ? this.translation.type(type) : type).id;
   }
 
   private shapeOf({ op, outline }: Fingerprint, scope: ReadonlyMap<Operation, Fingerprint>): number {
@@ -103,14 +106,14 @@ export class Fingerprinter {
   private operand(value: Value, scope: ReadonlyMap<Operation, Fingerprint>): number {
     if (value.kind === 'constant') return this.hint(value as Constant);
     const { definition } = value;
-    if (definition === null) return 1;
-    return scope.has(definition) ? 2 : this.word(value.name ?? '');
+    if (definition === null) return ANY_ARGUMENT;
+    return scope.has(definition) ? ANY_LOCAL_RESULT : this.word(value.name ?? '');
   }
 
   private hint(part: AttributeValue | Constant): number {
     let hash = this.hints.get(part);
     if (hash === undefined) {
-      hash = hashText(this.translation.hint(part, this.isOfSource));
+      hash = hashText(this.translation.hint(part, this.side));
       this.hints.set(part, hash);
     }
     return hash;

@@ -22,16 +22,16 @@ export class Matching {
   readonly surplus = { operations: [] as Operation[], blocks: [] as Block[], arguments: [] as Argument[] };
 
   private readonly taken = new Set<Value | Block>();
-  private readonly targetPrinter: Fingerprinter;
-  private readonly sourcePrinter: Fingerprinter;
+  private readonly targetFingerprinter: Fingerprinter;
+  private readonly sourceFingerprinter: Fingerprinter;
 
   constructor(
     readonly target: Operation,
     readonly source: Operation,
     private readonly translation: Translation,
   ) {
-    this.targetPrinter = new Fingerprinter(translation, false);
-    this.sourcePrinter = new Fingerprinter(translation, true);
+    this.targetFingerprinter = new Fingerprinter(translation, 'target');
+    this.sourceFingerprinter = new Fingerprinter(translation, 'source');
     this.operations.set(source, target);
     this.matchContents(target, source);
   }
@@ -40,8 +40,8 @@ export class Matching {
     const old = scopeOf(target);
     const wanted = scopeOf(source);
     if (old.blocks.length === 0) return;
-    const olds = this.targetPrinter.take(old.operations);
-    const wanteds = this.sourcePrinter.take(wanted.operations);
+    const olds = this.targetFingerprinter.take(old.operations);
+    const wanteds = this.sourceFingerprinter.take(wanted.operations);
     this.pairOperations(olds, wanteds);
     for (const { op, partner } of wanteds.values()) if (partner) this.operations.set(op, partner.op);
     for (const { op, partner } of olds.values()) if (!partner) this.surplus.operations.push(op);

@@ -56,10 +56,7 @@ export class Rewiring {
 }
 
 /** Where to remove or add items so that two lists get the same length: just after what they start with in common. */
-function difference(
-  current: readonly Node[],
-  wanted: readonly Node[],
-): { start: number; removed: number; added: number } {
+function difference(current: readonly Node[], wanted: readonly Node[]): Record<'start' | 'removed' | 'added', number> {
   const shorter = Math.min(current.length, wanted.length);
   let start = 0;
   while (start < shorter && current[start] === wanted[start]) start++;

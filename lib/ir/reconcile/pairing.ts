@@ -47,9 +47,9 @@ export class Lists {
   pairNeighbours(key: Key): void {
     const { olds, wanteds } = this;
     if (!this.prepare()) return;
-    const extend = (wanted: Fingerprint, step: number): void => {
-      const old = wanted.partner && olds[wanted.partner.index + step];
-      const next = wanteds[wanted.index + step];
+    const extend = (wanted: Fingerprint, direction: number): void => {
+      const old = wanted.partner && olds[wanted.partner.index + direction];
+      const next = wanteds[wanted.index + direction];
       if (old && next && key(old) === key(next)) pair(old, next);
     };
     for (const wanted of wanteds) extend(wanted, 1);

@@ -4,6 +4,8 @@ import type { Operation } from '../operation.js';
 import type { Type } from '../type.js';
 import type { Constant, Value } from '../value.js';
 
+export type Side = 'source' | 'target';
+
 /** Gives the value or block of the target that stands for one of the source. */
 export type Resolve = (node: Value | Block) => Value | Block;
 
@@ -18,7 +20,7 @@ export interface Translation {
   /** Likewise for a constant. A dialect that has none leaves this out. */
   constant?(constant: Constant, current: Value | undefined, resolve: Resolve): Value;
   /** Text that is equal for equal things, however each side numbers them. It only guides the matching. */
-  hint(part: AttributeValue | Constant, isOfSource: boolean): string;
+  hint(part: AttributeValue | Constant, side: Side): string;
   /** The name by which the rest of the module knows an operation, if it has one. */
   symbolOf(op: Operation): string | undefined;
   /** Whether an attribute is one of the module's tables, which the dialect brings up to date by itself. */

@@ -2,7 +2,7 @@ import type { Block } from '../block.js';
 import type { Operation } from '../operation.js';
 import type { Argument } from '../value.js';
 import type { Annotation, Annotator, PrintOptions, Spelling } from './annotator.js';
-import { positionsAt } from './parse-error.js';
+import { positionsAt, printable } from './parse-error.js';
 
 type Node = Operation | Block | Argument;
 
@@ -98,15 +98,10 @@ export class Page {
 
   finish(): string {
     this.flush();
-    const { text } = this;
-    const positions =
-      this.marks.length > 0
-        ? positionsAt(
-            text,
-            this.marks.map(([, offset]) => offset),
-          )
-        : [];
-    this.marks.forEach(([node], index) => this.options.positions!.set(node, positions[index]));
+    const { text, marks } = this;
+    if (marks.length === 0) return text;
+    const offsets = marks.map(([, offset]) => offset);
+    positionsAt(text, offsets).forEach((position, index) => this.options.positions!.set(marks[index][0], position));
     return text;
   }
 
@@ -137,5 +132,5 @@ export class Page {
 
 /** No character may end a comment early, in our readers or in LLVM's. */
 function commentLines(text: string): string[] {
-  return text.split(/\r\n|[\n\r\v\f\x85\u2028\u2029]/).map((line) => line.replace(/(?!\t)[\p{Cc}\p{Cs}]/gu, '?'));
+  return text.split(/\r\n|[\n\r\v\f\x85\u2028\u2029]/).map(printable);
 }

@@ -1,3 +1,8 @@
+/** How many characters a message shows of a token, of its cause, and of the line on each side of the caret. */
+const TOKEN_LENGTH = 40;
+const REASON_LENGTH = 400;
+const EXCERPT_REACH = 80;
+
 /** A place in a text. Both numbers start at 1. */
 export interface SourcePosition {
   /** The line, counted from 1. */
@@ -25,7 +30,8 @@ export class ParseError extends Error implements SourcePosition {
     offset: number,
   ) {
     const { line, column } = positionsAt(text, [offset])[0];
-    super(`${filename}:${line}:${column}: error: ${printable(clip(reason, 400))}${excerpt(text, offset, column)}`);
+    const cause = printable(clip(reason, REASON_LENGTH));
+    super(`${filename}:${line}:${column}: error: ${cause}${excerpt(text, offset, column)}`);
     this.line = line;
     this.column = column;
   }
@@ -37,12 +43,15 @@ export function positionsAt(text: string, offsets: readonly number[]): SourcePos
   let lineStart = 0;
   let lineEnd = text.indexOf('\n');
   return offsets.map((offset) => {
-    for (; lineEnd >= 0 && lineEnd < offset; line++) lineEnd = text.indexOf('\n', (lineStart = lineEnd + 1));
+    for (; lineEnd >= 0 && lineEnd < offset; line++) {
+      lineStart = lineEnd + 1;
+      lineEnd = text.indexOf('\n', lineStart);
+    }
     return { line, column: offset - lineStart + 1 };
   });
 }
 
-export function clip(text: string, length: number): string {
+export function clip(text: string, length = TOKEN_LENGTH): string {
   return text.length > length ? `${text.slice(0, length)}...` : text;
 }
 
@@ -51,8 +60,6 @@ export function showCharacter(codePoint: number): string {
   const isPlain = codePoint > 32 && codePoint < 127;
   return isPlain ? `'${String.fromCharCode(codePoint)}'` : `U+${codePoint.toString(16).toUpperCase().padStart(4, '0')}`;
 }
-
-const EXCERPT_REACH = 80;
 
 function excerpt(text: string, offset: number, column: number): string {
   if (text === '') return '';
@@ -63,6 +70,6 @@ function excerpt(text: string, offset: number, column: number): string {
 }
 
 /** Control characters from a file must not reach a terminal. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/(?!\t)[\p{Cc}\p{Cs}]/gu, '?');
 }

@@ -7,3 +7,7 @@ export function intern(text: string): string {
 export function words(list: string): string[] {
   return list.trim().split(/\s+/).map(intern);
 }
+
+export function wordSet(list: string): ReadonlySet<string> {
+  return new Set(words(list));
+}

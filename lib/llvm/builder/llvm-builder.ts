@@ -64,16 +64,14 @@ export class LlvmBuilder extends ModuleBuilder {
 
   /** Compares integers or pointers. The result is `i1`, or a vector of that. */
   icmp(predicate: IntegerPredicate, left: Value, right: Value, options?: InstructionOptions): Value {
-    return this.value('icmp', [left, right], this.types.shapedLike(typeIn(left), this.types.i1), options, {
-      predicate,
-    });
+    const type = this.types.shapedLike(typeIn(left), this.types.i1);
+    return this.value('icmp', [left, right], type, options, { predicate });
   }
 
   /** Compares floating-point values. The result is `i1`, or a vector of that. */
   fcmp(predicate: FloatPredicate, left: Value, right: Value, options?: InstructionOptions): Value {
-    return this.value('fcmp', [left, right], this.types.shapedLike(typeIn(left), this.types.i1), options, {
-      predicate,
-    });
+    const type = this.types.shapedLike(typeIn(left), this.types.i1);
+    return this.value('fcmp', [left, right], type, options, { predicate });
   }
 
   /** A cast to the type that the value has already is the value. */
@@ -93,15 +91,9 @@ export class LlvmBuilder extends ModuleBuilder {
 
   /** Entries can be given now, or added later with `addEntry`. */
   phi(type: Type, entries: Phi['entries'] = [], options?: InstructionOptions): Phi {
-    const op = this.make(
-      'phi',
-      entries.map((each) => each.value),
-      type,
-      options,
-      undefined,
-      entries.map((each) => each.block),
-    );
-    return Phi.of(this.insert(op))!;
+    const values = entries.map((each) => each.value);
+    const blocks = entries.map((each) => each.block);
+    return Phi.of(this.insert(this.make('phi', values, type, options, undefined, blocks)))!;
   }
 
   /** The member of a struct or an array that `indices` lead to. */
@@ -128,10 +120,8 @@ export class LlvmBuilder extends ModuleBuilder {
   shuffleVector(left: Value, right: Value, mask: readonly number[], options?: InstructionOptions): Value {
     const { types, constants } = this;
     const type = types.vector(mask.length, types.i32);
-    const lanes = constants.aggregate(
-      type,
-      mask.map((lane) => (lane < 0 ? constants.poison(types.i32) : constants.integer(types.i32, lane))),
-    );
+    const indices = mask.map((lane) => (lane < 0 ? constants.poison(types.i32) : constants.integer(types.i32, lane)));
+    const lanes = constants.aggregate(type, indices);
     return this.value('shufflevector', [left, right, lanes], shuffleResultType(types, typeIn(left), type), options);
   }
 
@@ -149,16 +139,8 @@ export class LlvmBuilder extends ModuleBuilder {
   ): Value {
     checkOptions('alloca()', options, ['name', 'align', 'count']);
     const address = this.pointerIn(moduleOf(this.insertionPoint?.block.parent ?? null), type as LlvmType, 'A');
-    return this.value(
-      'alloca',
-      options.count ? [options.count] : [],
-      address,
-      { name: options.name },
-      {
-        allocatedType: type,
-        align: options.align,
-      },
-    );
+    const { name, align, count } = options;
+    return this.value('alloca', count ? [count] : [], address, { name }, { allocatedType: type, align });
   }
 
   /** Reads a value of `type` through a pointer. */
@@ -178,9 +160,8 @@ export class LlvmBuilder extends ModuleBuilder {
       ...indices.map((each) => (typeof each === 'number' ? this.constants.integer(this.types.i32, each) : each)),
     ];
     operands.forEach(typeIn);
-    return this.value('getelementptr', operands, gepResultType(this.types, sourceType, operands), options, {
-      sourceType,
-    });
+    const type = gepResultType(this.types, sourceType, operands);
+    return this.value('getelementptr', operands, type, options, { sourceType });
   }
 
   /** `operation` is `add`, `xchg`, `umax` or the like. */
@@ -284,12 +265,9 @@ export class LlvmBuilder extends ModuleBuilder {
     const target = LlvmFunction.of(address?.definition);
     const given = args.map(typeIn);
     const type = options.type ?? target?.type ?? this.types.function(this.types.void, given);
-    if (
-      type.parameters.some((each, index) => each !== given[index]) ||
-      (!type.variadic && given.length > type.parameters.length)
-    ) {
+    const hasTooMany = !type.variadic && given.length > type.parameters.length;
+    if (hasTooMany || type.parameters.some((each, index) => each !== given[index]))
       throw new EditError('type-mismatch', `cannot build '${opcode}': ${type} does not take (${given.join(', ')})`);
-    }
     const attributes = {
       callingConvention: target?.op.attribute('callingConvention'),
       functionType: type.variadic ? type : undefined,

@@ -40,12 +40,10 @@ export abstract class ModuleBuilder extends Builder {
   /** Adds a function without a body to the end of a module. */
   declareFunction(module: Operation, name: string, type: FunctionType, options: GlobalOptions = {}): LlvmFunction {
     checkOptions('a function', options, ['linkage']);
-    const { linkage } = options;
     if (type?.kind !== 'function') throw new EditError('type-mismatch', `a function cannot have type ${type}`);
     const address = this.pointerIn(module, type, 'P');
-    return LlvmFunction.of(
-      this.addGlobal(module, 'function', name, address, [], { linkage: spelt(linkage), functionType: type }),
-    )!;
+    const attributes = { linkage: spelt(options.linkage), functionType: type };
+    return LlvmFunction.of(this.addGlobal(module, 'function', name, address, [], attributes))!;
   }
 
   /** Adds a function with an empty entry block to the end of a module, and moves the insertion point there. */
@@ -85,9 +83,8 @@ export abstract class ModuleBuilder extends Builder {
     if (operands.some((each) => each.kind !== 'constant' && !isGlobal(each)))
       throw new EditError('invalid-argument', `${content} is not a constant`);
     const attributes = { linkage: spelt(options.linkage), constant: options.constant || undefined, valueType };
-    return GlobalVariable.of(
-      this.addGlobal(module, 'global', name, this.pointerIn(module, valueType, 'G'), operands, attributes),
-    )!;
+    const address = this.pointerIn(module, valueType, 'G');
+    return GlobalVariable.of(this.addGlobal(module, 'global', name, address, operands, attributes))!;
   }
 
   /** Adds a private constant that holds `text` in UTF-8 and then a null byte, and returns its address. */

@@ -1,4 +1,5 @@
 import { EditError } from '../../core/stream/edit-error.js';
+import { groupBy } from '../../ir/group-by.js';
 import type { Operation } from '../../ir/operation.js';
 import { attributeOf } from '../ir/attributes.js';
 import { holderOf, namesGlobals } from '../ir/holders.js';
@@ -22,11 +23,11 @@ interface Session {
 const createSessions = (): WeakMap<Operation, Session> => new WeakMap();
 
 /** The kinds of node that belong to code, rather than describe the source program. A tuple has no kind. */
-const isOfCode = (node: MetadataNode): boolean =>
-  /^(distinct )?!(\{|DILocation\(|DIAssignID\()/.test(node._parts[0] as string);
+const CODE_KINDS: ReadonlySet<string> = new Set(['', 'DILocation', 'DIAssignID']);
+const isOfCode = (node: MetadataNode): boolean => CODE_KINDS.has(node.kind);
 
 /** Whether only its place says which node it is, as for a loop, an alias scope or an inlined call. */
-const isAnonymous = (node: MetadataNode): boolean => isOfCode(node) && hasIdentity(node) && !namesGlobals(node);
+const isAnonymous = (node: MetadataNode): boolean => hasIdentity(node) && isOfCode(node) && !namesGlobals(node);
 
 const indexShareable = (table: readonly MetadataNode[]): Map<number, MetadataNode[]> =>
   byHash(table.filter((node) => !isAnonymous(node)));
@@ -35,15 +36,11 @@ const compileUnitsOf = (module: Operation): MetadataNode[] => [attributeOf(modul
 
 /** A module's compile units, by the file and the compiler that each came from. */
 function compileUnitsByOrigin(module: Operation): Map<string, MetadataNode[]> {
-  const units = new Map<string, MetadataNode[]>();
-  for (const unit of compileUnitsOf(module)) {
+  return groupBy(compileUnitsOf(module), (unit) => {
     const file = unit.field('file');
     const place = typeof file === 'object' ? file : unit;
-    const origin = [place.field('directory'), place.field('filename'), unit.field('producer')].join();
-    if (!units.has(origin)) units.set(origin, []);
-    units.get(origin)!.push(unit);
-  }
-  return units;
+    return [place.field('directory'), place.field('filename'), unit.field('producer')].join();
+  });
 }
 
 /** Whether a compile unit leads to a node, as it does to a subprogram through a static variable of that. */

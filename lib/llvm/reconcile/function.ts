@@ -16,13 +16,11 @@ import { TypeMap } from './types.js';
 /** Edits a function until it equals one of another module, and gives its own module what the function newly needs. */
 export function reconcileFunction(target: Operation, source: Operation): void {
   const module = target.parent!;
-  if (module.attribute('typedPointers') !== source.parent!.attribute('typedPointers'))
-    throw new EditError(
-      'conflict',
-      'cannot reconcile one function: only one of the two modules has typed pointers',
-      target,
-    );
-  const types = new TypeMap(module, source.parent!, false);
+  if (module.attribute('typedPointers') !== source.parent!.attribute('typedPointers')) {
+    const reason = 'only one of the two modules has typed pointers';
+    throw new EditError('conflict', `cannot reconcile one function: ${reason}`, target);
+  }
+  const types = new TypeMap(module, source.parent!, 'function');
   types.matchNumbered(target, source);
   const metadata = new FunctionMetadata(target, source, types);
   const translation = new LlvmTranslation(module, types, metadata.nodes);

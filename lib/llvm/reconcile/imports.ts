@@ -24,9 +24,8 @@ export class Imports {
   private readonly newNames = new Set<string>();
   /** The unnamed globals of the target's module and of the source's, once one has been met. */
   private unnamed: Operation[][] | undefined;
-
   /** The globals that the function names in the module, and in the source, once that has mattered. */
-  private named: Set<Operation>[] | undefined;
+  private named: { readonly olds: Set<Operation>; readonly wanteds: Set<Operation> } | undefined;
   /** The globals of the source whose contents are being compared. They can lead back to themselves. */
   private readonly comparing = new Set<Operation>();
   private readonly module: Operation;
@@ -124,10 +123,8 @@ export class Imports {
       return inPlace;
     const same = olds.find(isSame);
     if (same === undefined || isMergeable(global)) return same;
-    throw new EditError(
-      'conflict',
-      "cannot reconcile: the source has only some of the module's unnamed globals, or has changed them",
-    );
+    const reason = "the source has only some of the module's unnamed globals, or has changed them";
+    throw new EditError('conflict', `cannot reconcile: ${reason}`);
   }
 
   /**
@@ -163,8 +160,8 @@ export class Imports {
 
   /** Whether something uses the one in the source, and the other in the module, or did through what the tool has inlined. */
   private haveSameUser(global: Operation, old: Operation): boolean {
-    this.named ??= [this.target, this.root].map(globalsUsedBy);
-    if (this.named[0].has(old) && this.named[1].has(global)) return true;
+    this.named ??= { olds: globalsUsedBy(this.target), wanteds: globalsUsedBy(this.root) };
+    if (this.named.olds.has(old) && this.named.wanteds.has(global)) return true;
     const wantedUsers = new Set(membersUsing(global));
     // Both loops also reach what they add. The name of a local user proves nothing either, so its own users stand for it.
     for (const user of wantedUsers)

@@ -13,7 +13,7 @@ import { TypeMap } from './types.js';
 
 /** Edits a module until it equals another. Its tables end up with what the source's have, and no more. */
 export function reconcileModule(target: Operation, source: Operation): void {
-  const types = new TypeMap(target, source, true);
+  const types = new TypeMap(target, source, 'module');
   const nodes = new NodeMap(target.context, new NodeEquality(), searchIn(target, types));
   const translation = new LlvmTranslation(target, types, nodes);
   const matching = new Matching(target, source, translation);

@@ -1,3 +1,4 @@
+import { namesGlobals } from '../ir/holders.js';
 import type { MetadataNode } from '../ir/metadata.js';
 
 /** What else must hold for a node of the source to be one of the target. It is asked about each pair by itself. */
@@ -16,7 +17,7 @@ interface Visit {
 
 /** Whether a node differs from all others, whatever they hold. One that names a global is tied to its own operation. */
 export function hasIdentity(node: MetadataNode): boolean {
-  return node.distinct || node._parts.some((part) => part === node || typeof part === 'number');
+  return node.distinct || node._parts.includes(node) || namesGlobals(node);
 }
 
 /**

@@ -1,5 +1,6 @@
 /* Finds the metadata nodes that may equal a given one. */
 import type { Context } from '../../core/stream/context.js';
+import { groupBy } from '../../ir/group-by.js';
 import { hashText, mix } from '../../ir/reconcile/fingerprints.js';
 import type { MetadataNode } from '../ir/metadata.js';
 
@@ -22,19 +23,14 @@ export function hashOf(node: MetadataNode, depth = HASH_DEPTH): number {
 }
 
 export function isCompileUnit(node: MetadataNode): boolean {
-  return (node._parts[0] as string).startsWith('distinct !DICompileUnit(');
+  return node.distinct && node.kind === 'DICompileUnit';
 }
 
 export function byHash(nodes: Iterable<MetadataNode>): Map<number, MetadataNode[]> {
-  const index = new Map<number, MetadataNode[]>();
-  for (const node of nodes) {
-    const hash = hashOf(node);
-    if (!index.has(hash)) index.set(hash, []);
-    index.get(hash)!.push(node);
-  }
-  return index;
+  return groupBy(nodes, hashOf);
 }
 
+/** How many hashes there may be before those of collected nodes are first dropped. */
 const FIRST_SWEEP = 1024;
 
 /** The nodes that were made for single functions. They are in no table, so this is how a second function finds them. */

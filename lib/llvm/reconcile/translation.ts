@@ -3,6 +3,7 @@ import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Matching } from '../../ir/reconcile/matching.js';
 import type { Resolve, Section, Translation } from '../../ir/reconcile/translation.js';
+import { wordSet } from '../../ir/text/words.js';
 import { Type } from '../../ir/type.js';
 import type { Constant, Value } from '../../ir/value.js';
 import { Constants, isGlobal, LlvmConstant, type ConstantPart } from '../ir/constants.js';
@@ -13,15 +14,9 @@ import { GroupMap } from './groups.js';
 import type { NodeMap } from './nodes.js';
 import type { TypeMap } from './types.js';
 
-const TABLES: ReadonlySet<string> = new Set(['types', 'attributeGroups', 'metadata']);
+const TABLES = wordSet('types attributeGroups metadata');
 /** The attributes whose text can name a struct. */
-const TYPED_TEXTS: ReadonlySet<string> = new Set([
-  'attributes',
-  'parameterAttributes',
-  'returnAttributes',
-  'functionAttributes',
-  'typeAliases',
-]);
+const TYPED_TEXTS = wordSet('attributes parameterAttributes returnAttributes functionAttributes typeAliases');
 
 /** Says the types, constants, attribute groups and metadata of one module in the terms of another. */
 export class LlvmTranslation implements Translation {

@@ -2,15 +2,14 @@ import type { Operation } from '../../ir/operation.js';
 import { Type } from '../../ir/type.js';
 import { attributeOf } from '../ir/attributes.js';
 import { Types, type LlvmType, type StructType } from '../ir/types.js';
-import { unescape } from '../syntax/strings.js';
+import { exactLengthOf, isNamedStruct, structNameIn } from '../syntax/type-text.js';
 import { indexOf } from './tables.js';
 
 /** The name of a struct, or else a string, in which nothing is a name. */
 const NAME_OR_STRING = /%(?:"[^"]*"|[-\w$.]+)|"[^"]*"/g;
 
-const isNamed = (type: LlvmType): type is StructType => type.kind === 'struct' && type.text[0] === '%';
 const isNumbered = (type: LlvmType): boolean => /^%\d+$/.test(type.text);
-const nameIn = (text: string): string => unescape(text.slice(1).replaceAll('"', ''));
+const nameIn = (text: string): string => String(structNameIn(text));
 const byName = (structs: readonly StructType[]): Map<string, StructType> =>
   new Map(structs.map((struct) => [nameIn(struct.text), struct]));
 
@@ -28,16 +27,16 @@ export class TypeMap {
   private readonly olds: ReadonlyMap<string, StructType>;
   private readonly wanteds: ReadonlyMap<string, StructType>;
 
-  /** If `replacesAll`, the structs of the target that the source does not have are to go, and their names are free. */
+  /** For a whole module, the structs of the target that the source does not have are to go, and their names are free. */
   constructor(
     target: Operation,
     source: Operation,
-    private readonly replacesAll: boolean,
+    private readonly scope: 'module' | 'function',
   ) {
     this.types = Types.of(target.context);
     this.olds = indexOf(target.context, attributeOf(target, 'types'), byName);
     this.wanteds = indexOf(source.context, attributeOf(source, 'types'), byName);
-    if (!replacesAll) return;
+    if (scope === 'function') return;
     for (const [name, struct] of this.wanteds) this.match(struct, this.olds.get(name));
     for (const struct of this.wanteds.values()) this.find(struct);
   }
@@ -45,7 +44,7 @@ export class TypeMap {
   of(type: LlvmType): LlvmType {
     let found = this.known.get(type);
     if (found === undefined) {
-      found = isNamed(type) ? (this.find(type) ?? this.create(type)) : this.rebuild(type);
+      found = isNamedStruct(type) ? (this.find(type) ?? this.create(type as StructType)) : this.rebuild(type);
       this.known.set(type, found);
     }
     return found;
@@ -75,7 +74,7 @@ export class TypeMap {
     return true;
   }
 
-  private find(struct: StructType): LlvmType | undefined {
+  private find(struct: LlvmType): LlvmType | undefined {
     if (!this.match(struct, this.olds.get(nameIn(struct.text))) && isNumbered(struct))
       for (const old of this.olds.values()) if (this.match(struct, old)) break;
     return this.known.get(struct);
@@ -84,13 +83,13 @@ export class TypeMap {
   /** A struct with typed pointers can lead back to itself, so a pair is assumed to agree while its fields are compared. */
   private agree(wanted: LlvmType, old: LlvmType, assumed: Map<LlvmType, LlvmType>): boolean {
     if (!wanted.text.includes('%')) return wanted.text === old.text;
-    if (isNamed(wanted)) {
+    if (isNamedStruct(wanted)) {
       const known = this.known.get(wanted) ?? assumed.get(wanted);
       if (known !== undefined) return known === old;
       if (this.taken.has(old) || [...assumed.values()].includes(old)) return false;
       if (wanted.text !== old.text && !(isNumbered(wanted) && isNumbered(old))) return false;
       assumed.set(wanted, old);
-    } else if (isNamed(old)) return false;
+    } else if (isNamedStruct(old)) return false;
     const parts = partsOf(old);
     return (
       frameOf(wanted) === frameOf(old) &&
@@ -107,7 +106,8 @@ export class TypeMap {
   private create(struct: StructType): StructType {
     const own = nameIn(struct.text);
     const isTaken = (name: string): boolean =>
-      this.takenNames.has(name) || (this.replacesAll ? name !== own && this.wanteds.has(name) : this.olds.has(name));
+      this.takenNames.has(name) ||
+      (this.scope === 'module' ? name !== own && this.wanteds.has(name) : this.olds.has(name));
     let name = own;
     for (let count = 0; isTaken(name); count++) name = isNumbered(struct) ? String(count) : `${own}.${count}`;
     const copy = this.types.identified(isNumbered(struct) ? Number(name) : name, undefined, struct.packed);
@@ -123,7 +123,7 @@ export class TypeMap {
       case 'pointer':
         return types.pointer(type.addressSpace, parts[0]);
       case 'array':
-        return types.array(BigInt(/\d+/.exec(type.text)![0]), parts[0]);
+        return types.array(exactLengthOf(type), parts[0]);
       case 'vector':
         return types.vector(type.length, parts[0], type.scalable);
       case 'struct':

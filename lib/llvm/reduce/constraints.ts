@@ -1,6 +1,7 @@
 /* What a reduction must leave alone because of rules that LLVM's verifier has, and ours does not. */
 import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
+import { words, wordSet } from '../../ir/text/words.js';
 import type { Argument, Value } from '../../ir/value.js';
 import { Call } from '../ir/call.js';
 import { isGlobal } from '../ir/constants.js';
@@ -15,10 +16,16 @@ const PARTICULAR_INTRINSICS =
 /** Intrinsics whose types must match the width of a pointer. */
 const LAYOUT_INTRINSICS = /^llvm\.(ptrmask|get\.dynamic\.area\.offset)/;
 const NEEDED_PARAMETER_ATTRIBUTES = /elementtype|immarg|swifterror|inalloca|preallocated/;
+const KINDS_WITHOUT_STAND_IN = wordSet('token metadata target');
+const OPTIONAL = new Set([
+  ...POISON_FLAGS,
+  ...words('returnAttributes preemption visibility section comdat tail volatile'),
+]);
+const OPTIONAL_IN_MODULE = wordSet('sourceFilename assembly summary');
 
 const calleeNameOf = (op: Operation | null): string => Call.of(op)?.calleeName ?? '';
 const isMustTail = (op: Operation | null): boolean => op?.attribute('tail') === 'musttail';
-const hasStandIn = (value: Value): boolean => !/^(token|metadata|target)$/.test(typeOf(value).kind);
+const hasStandIn = (value: Value): boolean => !KINDS_WITHOUT_STAND_IN.has(typeOf(value).kind);
 
 export const isAttachment = (name: string): boolean => name[0] === '!';
 /** Whether it is a global such as `@llvm.used`, whose form LLVM prescribes. */
@@ -86,7 +93,7 @@ export function mayLoseParameters(fn: LlvmFunction): boolean {
 
 /** Whether a function can gain a last parameter, which is the place of one that is `inalloca`. */
 export function mayGainParameters(fn: LlvmFunction): boolean {
-  return mayLoseParameters(fn) && !fn.parameters.some((each) => /inalloca/.test(attributesOf(each)));
+  return mayLoseParameters(fn) && !fn.parameters.some((each) => attributesOf(each).includes('inalloca'));
 }
 
 /** Whether a parameter of a function whose parameters are not fixed can do without its attributes. */
@@ -139,11 +146,7 @@ export function isOptional(name: string, op: Operation): boolean {
     case 'unnamedAddress':
       return !LlvmFunction.of(op)?.hasAttribute('jumptable');
     default:
-      return (
-        isAttachment(name) ||
-        (POISON_FLAGS as readonly string[]).includes(name) ||
-        /^(returnAttributes|preemption|visibility|section|comdat|tail|volatile)$/.test(name)
-      );
+      return isAttachment(name) || OPTIONAL.has(name);
   }
 }
 
@@ -152,7 +155,7 @@ function isOptionalInModule(name: string, module: Operation): boolean {
     return !membersOf(module).some((each) => each.attribute('!dbg'));
   if (name === 'dataLayout' || name === 'triple')
     return ![...module.walk()].some((op) => op.name === 'ptrtoaddr' || LAYOUT_INTRINSICS.test(calleeNameOf(op)));
-  return isAttachment(name) || /^(sourceFilename|assembly|summary)$/.test(name);
+  return isAttachment(name) || OPTIONAL_IN_MODULE.has(name);
 }
 
 /** A bundle's token needs `convergent` or `preallocated`, and a call is `speculatable` only if its callee is. */

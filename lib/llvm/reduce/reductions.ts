@@ -4,6 +4,7 @@ import type { Block } from '../../ir/block.js';
 import { eraseBlocks, eraseOperations } from '../../ir/erase.js';
 import { dropAttributes, eachOf, reduction, type IrReduction } from '../../ir/language/ir-reductions.js';
 import type { Operation } from '../../ir/operation.js';
+import { wordSet } from '../../ir/text/words.js';
 import type { Value } from '../../ir/value.js';
 import {
   builderBefore,
@@ -38,6 +39,9 @@ import {
   returnsTailCall,
 } from './constraints.js';
 
+const OF_DEFINITIONS_ONLY = wordSet('linkage comdat operandRoles dllStorage');
+const DEBUG_ATTACHMENTS = wordSet('!dbg !llvm.loop !DIAssignID !heapallocsite');
+
 const definitions = (module: Operation): LlvmFunction[] =>
   LlvmFunction.allIn(module).filter((each) => each.entry !== null);
 const blocks = (module: Operation): Block[] => definitions(module).flatMap((each) => each.blocks);
@@ -45,6 +49,7 @@ const instructions = (module: Operation): Operation[] => blocks(module).flatMap(
 
 const unusedIn = (module: Operation): Operation[] => membersOf(module).filter((op) => !op.isUsed);
 const isDefinedFunction = (op: Operation): boolean => op.name === 'function' && !isDeclaration(op);
+const isPad = (block: Block): boolean => PADS.has(firstReal(block).name);
 
 function standInFor(value: Value): Value {
   const constants = Constants.of(value.context);
@@ -52,8 +57,8 @@ function standInFor(value: Value): Value {
   return value.definition?.name === 'alloca' ? constants.poison(typeOf(value)) : constants.zero(typeOf(value));
 }
 
-function dropUses(op: Operation): void {
-  if (op.isUsed) op.result.replaceAllUsesWith(standInFor(op.result));
+function dropUses(value: Value): void {
+  if (value.isUsed) value.replaceAllUsesWith(standInFor(value));
 }
 
 /** Ends an attempt, which is then taken back untested. */
@@ -69,14 +74,12 @@ function makeDeclaration(op: Operation): void {
   if (op.name === 'function') {
     const view = LlvmFunction.of(op)!;
     op.setAttribute('functionType', view.type);
-    op.setAttribute(
-      'parameterAttributes',
-      view.parameters.map((_, index) => view.parameterAttributes(index)),
-    );
+    const attributes = view.parameters.map((_, index) => view.parameterAttributes(index));
+    op.setAttribute('parameterAttributes', attributes);
     eraseBlocks(view.blocks);
   }
   while (op.operandCount > 0) op.removeOperand(0);
-  removeAttributes(op, (name) => isAttachment(name) || /^(linkage|comdat|operandRoles|dllStorage)$/.test(name));
+  removeAttributes(op, (name) => isAttachment(name) || OF_DEFINITIONS_ONLY.has(name));
 }
 
 function removeBlocks(group: readonly Block[]): void {
@@ -87,7 +90,7 @@ function removeBlocks(group: readonly Block[]): void {
   for (const predecessor of new Set(group.flatMap((block) => block.predecessors))) {
     if (doomed.has(predecessor)) continue;
     const terminator = predecessor.last!;
-    const target = terminator.successors.find((each) => !doomed.has(each) && !PADS.has(firstReal(each).name)) ?? null;
+    const target = terminator.successors.find((each) => !doomed.has(each) && !isPad(each)) ?? null;
     if (terminator.name !== 'invoke') replaceTerminator(terminator, target);
     else {
       const builder = builderBefore(terminator);
@@ -101,7 +104,7 @@ function removeBlocks(group: readonly Block[]): void {
   for (const op of group.flatMap((block) => block.operations)) {
     if (!op.isUsed || op.result.users.every((user) => doomed.has(user.block!))) continue;
     if (!isReplaceable(op.result)) giveUp('a value that nothing can stand in for is still used');
-    dropUses(op);
+    dropUses(op.result);
   }
   eraseBlocks(group);
   if ([...neighbours].some((block) => !block.erased && hasLostStatepoint(block)))
@@ -113,7 +116,7 @@ function straighten(block: Block): void {
   foldPhis(block);
   const entry = block.region!.first!;
   const mayGoOn = entry.successors.length === 0 && !returnsTailCall(entry.last!);
-  if (!block.isUsed && mayGoOn && !PADS.has(firstReal(block).name)) {
+  if (!block.isUsed && mayGoOn && !isPad(block)) {
     const end = entry.last!;
     builderBefore(end).br(block);
     end.erase();
@@ -124,7 +127,7 @@ function straighten(block: Block): void {
 function stripDebugInfo({ op: root }: LlvmFunction): void {
   for (const op of [root, ...root.walk()]) {
     if (op.traits.debug) op.erase();
-    else removeAttributes(op, (name) => /^!(dbg|llvm\.loop|DIAssignID|heapallocsite)$/.test(name));
+    else removeAttributes(op, (name) => DEBUG_ATTACHMENTS.has(name));
   }
 }
 
@@ -139,10 +142,7 @@ export const LLVM_REDUCTIONS: readonly IrReduction[] = [
   {
     ...reduction(
       'function bodies',
-      (module) =>
-        definitions(module)
-          .map((each) => each.op)
-          .filter((op) => !mustStayDefined(op)),
+      (module) => membersOf(module).filter((op) => isDefinedFunction(op) && !mustStayDefined(op)),
       eachOf(makeDeclaration),
     ),
     isOneUsuallyNeeded: true,
@@ -167,7 +167,7 @@ export const LLVM_REDUCTIONS: readonly IrReduction[] = [
     'instructions',
     (module) => instructions(module).filter(isErasable),
     eachOf((op) => {
-      dropUses(op);
+      op.results.forEach(dropUses);
       op.erase();
     }),
   ),
@@ -208,7 +208,7 @@ export const LLVM_REDUCTIONS: readonly IrReduction[] = [
         .filter(mayLoseParameters)
         .flatMap((each) => each.parameters.filter(isReplaceable)),
     eachOf((argument) => {
-      if (argument.isUsed) argument.replaceAllUsesWith(standInFor(argument));
+      dropUses(argument);
       argument.erase();
     }),
   ),

@@ -24,6 +24,11 @@ function flatten(kind: ExpressionKind, operands: readonly Expression[]): Express
   return parts;
 }
 
+function checkResize(verb: 'truncate' | 'extend', { width: from, type }: Expression, to: number): void {
+  const goesWrongWay = verb === 'truncate' ? to > from : to < from;
+  if (type.kind !== 'integer' || goesWrongWay) throw new TypeError(`cannot ${verb} ${type} to ${to} bits`);
+}
+
 /** Makes the simplified, uniqued expressions of one function. */
 export class Algebra {
   private readonly uniqued = new Map<string, Expression>();
@@ -111,10 +116,8 @@ export class Algebra {
   multiply(...operands: Expression[]): Expression {
     const width = this.commonWidth(operands, 0);
     const all = flatten('mul', operands);
-    const scale = this.constant(
-      width,
-      all.reduce((product, each) => product * (each.constant ?? 1n), 1n),
-    );
+    const coefficient = all.reduce((product, each) => product * (each.constant ?? 1n), 1n);
+    const scale = this.constant(width, coefficient);
     const factors = all.filter((each) => each.kind !== 'constant');
     if (scale.constant === 0n || factors.length === 0) return scale;
     if (scale === this.constant(width, 1)) {
@@ -126,24 +129,19 @@ export class Algebra {
     const [recurrence, [other, ...absorbed], rest] = this.splitByLoop(factors);
     if (recurrence === undefined) return this.combine('mul', factors);
     const { header, operands: own } = recurrence;
-    if (other.header !== header)
-      return this.multiply(
-        this.recurrence(
-          own.map((each) => this.multiply(each, other)),
-          header!,
-        ),
-        ...absorbed,
-        ...rest,
-      );
+    if (other.header !== header) {
+      const scaled = own.map((each) => this.multiply(each, other));
+      return this.multiply(this.recurrence(scaled, header!), ...absorbed, ...rest);
+    }
     if (own.length > 2 || other.operands.length > 2) return this.combine('mul', factors);
     // {a,+,b} times {c,+,d} is {ac,+,ad+bc+bd,+,2bd}.
     const [a, b] = own;
     const [c, d] = other.operands;
-    const steps = this.multiply(b, d);
+    const strides = this.multiply(b, d);
     const product = [
       this.multiply(a, c),
-      this.add(this.multiply(a, d), this.multiply(b, c), steps),
-      this.add(steps, steps),
+      this.add(this.multiply(a, d), this.multiply(b, c), strides),
+      this.add(strides, strides),
     ];
     return this.multiply(this.recurrence(product, header!), ...absorbed, ...rest);
   }
@@ -180,7 +178,8 @@ export class Algebra {
 
   /** The low `width` bits of an integer. It throws a `TypeError` for a pointer, or if the operand is narrower. */
   truncate(operand: Expression, width: number): Expression {
-    if (this.resizes(operand, width, -1)) return operand;
+    checkResize('truncate', operand, width);
+    if (operand.width === width) return operand;
     const { kind, operands } = operand;
     if (kind === 'constant') return this.constant(width, operand.constant!);
     if (kind === 'trunc' || kind === 'zext' || kind === 'sext') {
@@ -197,7 +196,8 @@ export class Algebra {
    * An integer widened with zeros or with its sign. It throws a `TypeError` for a pointer, or if the operand is wider.
    */
   extend(kind: 'zext' | 'sext', operand: Expression, width: number): Expression {
-    if (this.resizes(operand, width, 1)) return operand;
+    checkResize('extend', operand, width);
+    if (operand.width === width) return operand;
     if (operand.kind === 'constant')
       return this.constant(width, compute(kind, width, operand.width, [operand.constant!])!);
     if (operand.kind === kind || operand.kind === 'zext')
@@ -213,10 +213,10 @@ export class Algebra {
       : this.rebuild(operand, (each) => this.toInteger(each));
   }
 
-  /** `{start,+,step,+,...}` over the loop with this header. No operand may vary in that loop. */
+  /** `{start,+,stride,+,...}` over the loop with this header. No operand may vary in that loop. */
   recurrence(operands: readonly Expression[], header: Block): Expression {
     this.commonWidth(operands, operands[0]?.type.kind === 'pointer' ? 1 : 0);
-    // Steps of zero at the end say nothing.
+    // Strides of zero at the end say nothing.
     let { length } = operands;
     while (length > 1 && operands[length - 1].constant === 0n) length--;
     return length === 1 ? operands[0] : this.unique('recurrence', operands[0].type, operands.slice(0, length), header);
@@ -225,18 +225,16 @@ export class Algebra {
   /** A recurrence's value in one iteration, counted from 0. Undefined if it is more than quadratic. */
   atIteration(recurrence: Expression, iteration: Expression): Expression | undefined {
     const { operands, width } = recurrence;
-    const [start, step, growth, more] = operands;
+    const [start, stride, growth, more] = operands;
     if (more !== undefined) return undefined;
     const resized = (bits: number): Expression =>
       iteration.width > bits ? this.truncate(iteration, bits) : this.extend('zext', iteration, bits);
-    const linear = this.add(start, this.multiply(step, resized(width)));
+    const linear = this.add(start, this.multiply(stride, resized(width)));
     if (growth === undefined) return linear;
     // n(n-1)/2 needs one more bit before it is halved.
     const wide = resized(width + 1);
-    const pairs = this.divide(
-      this.multiply(wide, this.add(wide, this.constant(width + 1, -1))),
-      this.constant(width + 1, 2),
-    );
+    const product = this.multiply(wide, this.add(wide, this.constant(width + 1, -1)));
+    const pairs = this.divide(product, this.constant(width + 1, 2));
     return this.add(linear, this.multiply(growth, this.truncate(pairs, width)));
   }
 
@@ -303,13 +301,6 @@ export class Algebra {
     if (operands.length > 0 && pointers <= maxPointers && operands.every((each) => each.width === operands[0].width))
       return operands[0].width;
     throw new TypeError(`cannot combine expressions of the types (${operands.map((each) => each.type).join(', ')})`);
-  }
-
-  /** Checks a change of width, and says whether there is none. */
-  private resizes({ width: from, type }: Expression, to: number, direction: number): boolean {
-    if (type.kind !== 'integer' || (to - from) * direction < 0)
-      throw new TypeError(`cannot ${direction < 0 ? 'truncate' : 'extend'} ${type} to ${to} bits`);
-    return from === to;
   }
 
   private unique(

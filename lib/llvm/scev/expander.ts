@@ -104,7 +104,7 @@ class Expander {
   }
 
   /** `isSpeculative` says that the point may run when the point that was asked for does not. */
-  at(point: InsertionPoint, expression: Expression, isSpeculative = false): Value {
+  at(point: InsertionPoint, expression: Expression, { isSpeculative = false } = {}): Value {
     const { constants } = this.builder;
     if (expression.kind === 'constant') return constants.integer(expression.type as IntegerType, expression.constant!);
     const reused = expression.value ?? this.reusable.take(expression, point);
@@ -129,7 +129,7 @@ class Expander {
   private build(expression: Expression, isSpeculative: boolean): Value {
     const { builder, evolution } = this;
     const { kind, operands, type, width } = expression;
-    const here = (part: Expression): Value => this.at(builder.insertionPoint!, part, isSpeculative);
+    const here = (part: Expression): Value => this.at(builder.insertionPoint!, part, { isSpeculative });
     switch (kind) {
       case 'recurrence':
         return this.buildPhi(expression);
@@ -137,11 +137,9 @@ class Expander {
         const divisor = operands[1].constant === undefined ? 0n : BigInt.asUintN(width, operands[1].constant);
         if (divisor === 0n && isSpeculative) impossible();
         const isPower = divisor !== 0n && (divisor & (divisor - 1n)) === 0n;
-        return builder.binary(
-          isPower ? 'lshr' : 'udiv',
-          here(operands[0]),
-          here(isPower ? evolution.constant(width, divisor.toString(2).length - 1) : operands[1]),
-        );
+        if (!isPower) return builder.binary('udiv', here(operands[0]), here(operands[1]));
+        const dividend = here(operands[0]);
+        return builder.binary('lshr', dividend, here(evolution.constant(width, divisor.toString(2).length - 1)));
       }
       case 'add':
       case 'mul': {
@@ -179,11 +177,8 @@ class Expander {
     const type = typeOf(pointer);
     const bytePointer =
       type.kind === 'pointer' && type.pointee ? builder.types.pointer(type.addressSpace, builder.types.i8) : type;
-    return builder.cast(
-      'bitcast',
-      builder.gep(builder.types.i8, builder.cast('bitcast', pointer, bytePointer), [bytes]),
-      type,
-    );
+    const address = builder.gep(builder.types.i8, builder.cast('bitcast', pointer, bytePointer), [bytes]);
+    return builder.cast('bitcast', address, type);
   }
 
   private buildPhi({ operands, type, header }: Expression): Value {
@@ -191,23 +186,18 @@ class Expander {
     const region = evolution.op.regions[0];
     const tree = dominatorsOf(region);
     const loop = header?.region === region ? loopsOf(region).loopOf(header) : null;
-    if (
-      header === undefined ||
-      loop?.header !== header ||
-      !tree.dominates(header, builder.insertionPoint!.block) ||
-      PADS.has(firstReal(header).name)
-    )
-      impossible();
+    if (header === undefined || loop?.header !== header) impossible();
+    if (!tree.dominates(header, builder.insertionPoint!.block) || PADS.has(firstReal(header).name)) impossible();
     const entrance = tree.immediateDominator(header)!.last!;
     // A `catchswitch` must be alone in its block.
     if (PADS.has(entrance.name)) impossible();
-    const start = this.at(InsertionPoint.before(entrance), operands[0], true);
+    const start = this.at(InsertionPoint.before(entrance), operands[0], { isSpeculative: true });
     const phi = builder.at(InsertionPoint.atStart(header), () => builder.phi(type));
-    const latches = loop.latches.length === 1 && loop.latches[0].last!.traits.invoke !== true ? loop.latches : [header];
-    const end = InsertionPoint.before(latches[0].last!);
-    const step = this.at(end, evolution.recurrence(operands.slice(1), header), true);
+    const hasPlainLatch = loop.latches.length === 1 && loop.latches[0].last!.traits.invoke !== true;
+    const end = InsertionPoint.before((hasPlainLatch ? loop.latches[0] : header).last!);
+    const stride = this.at(end, evolution.recurrence(operands.slice(1), header), { isSpeculative: true });
     const next = builder.at(end, () =>
-      type.kind === 'pointer' ? this.offset(phi.result, step) : builder.binary('add', phi.result, step),
+      type.kind === 'pointer' ? this.offset(phi.result, stride) : builder.binary('add', phi.result, stride),
     );
     for (const block of header.predecessors) phi.addEntry(loop.contains(block) ? next : start, block);
     return phi.result;

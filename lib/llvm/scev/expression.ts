@@ -19,6 +19,9 @@ export type ExpressionKind =
   | 'add'
   | 'recurrence';
 
+const UNSIGNED: ReadonlySet<ExpressionKind> = new Set(['zext', 'udiv', 'umax', 'umin']);
+const OPERATORS: Partial<Record<ExpressionKind, string>> = { add: '+', mul: '*', udiv: '/u' };
+
 /**
  * A closed form, in arithmetic that wraps at its width. Equal forms from one `ScalarEvolution` are the same object.
  *
@@ -94,7 +97,7 @@ export class Expression {
     if (kind === 'unknown') return nameOf(this.value!);
     if (kind === 'recurrence') return `{${parts.join(',+,')}}<${nameOf(this.header!)}>`;
     if (operands.length === 1) return `(${kind} ${operands[0].type} ${parts[0]} to ${this.type})`;
-    return `(${parts.join(` ${{ add: '+', mul: '*', udiv: '/u' }[kind as string] ?? kind} `)})`;
+    return `(${parts.join(` ${OPERATORS[kind] ?? kind} `)})`;
   }
 }
 
@@ -105,13 +108,13 @@ export function compute(
   operandWidth: number,
   signed: readonly bigint[],
 ): bigint | undefined {
-  const values = /^(u|zext)/.test(kind) ? signed.map((value) => BigInt.asUintN(operandWidth, value)) : signed;
+  const values = UNSIGNED.has(kind) ? signed.map((value) => BigInt.asUintN(operandWidth, value)) : signed;
   if (kind === 'udiv' && values[1] === 0n) return undefined;
   const result = values.reduce((left, right) => {
     if (kind === 'add') return left + right;
     if (kind === 'mul') return left * right;
     if (kind === 'udiv') return left / right;
-    if (kind.endsWith('max')) return left > right ? left : right;
+    if (kind === 'smax' || kind === 'umax') return left > right ? left : right;
     return left < right ? left : right;
   });
   return BigInt.asIntN(width, result);

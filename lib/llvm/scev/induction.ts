@@ -4,6 +4,8 @@ import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { Phi } from '../ir/instructions.js';
 
+const INCREMENTS: ReadonlySet<string> = new Set(['add', 'sub', 'getelementptr']);
+
 export interface Induction {
   readonly start: Value;
   readonly next: Value;
@@ -23,12 +25,12 @@ export function inductionOf(value: Value): Induction | undefined {
   const op = nexts[0].definition;
   const addsToPhi =
     op !== null &&
-    /^(add|sub|getelementptr)$/.test(op.name) &&
+    INCREMENTS.has(op.name) &&
     (op.operand(0) === value || (op.name === 'add' && op.operand(1) === value));
   return { start: starts[0], next: nexts[0], increment: addsToPhi ? op : undefined };
 }
 
-/** The increment of the induction variable of `header` that `value` is, before or after it is stepped. */
+/** The increment of the induction variable of `header` that `value` is, before or after it is incremented. */
 export function incrementOf(value: Value, header: Block): Operation | undefined {
   const of = (phi: Value): Operation | undefined => (phi.block === header ? inductionOf(phi)?.increment : undefined);
   return value.definition?.operands.map(of).find((each) => each === value.definition) ?? of(value);

@@ -13,6 +13,8 @@ import type { ScalarEvolution } from './scalar-evolution.js';
 const MAX_INSTRUCTIONS = 16;
 /** The most values that are remembered for one expression, so that a search takes constant time. */
 const MAX_CANDIDATES = 16;
+/** The instructions whose expressions are found with the help of flags, their own or their operands'. */
+const FLAG_READERS: ReadonlySet<string> = new Set(['sext', 'zext', 'or', 'getelementptr']);
 
 /**
  * The values of a function by their expressions, as they were when this was made. Many expansions can share one, as long
@@ -84,7 +86,7 @@ function claimsInTheWay(op: Operation): Claim[] {
 
 /** Whether the instruction's expression may have been derived from a flag, and would not hold without it. */
 function mayTrustFlags(op: Operation): boolean {
-  return /^(sext|zext|or|getelementptr)$/.test(op.name) || op.operands.some((operand) => isOfOtherLoop(operand, op));
+  return FLAG_READERS.has(op.name) || op.operands.some((operand) => isOfOtherLoop(operand, op));
 }
 
 /** The last value of a loop depends on its count, and so on the flags of its test. */

@@ -8,7 +8,7 @@ import { Call } from '../ir/call.js';
 import { Comparison, Phi, Select } from '../ir/instructions.js';
 import { typeOf } from '../ir/types.js';
 import { Algebra } from './algebra.js';
-import { countBackEdges } from './back-edges.js';
+import { countBackEdges, orderOf } from './back-edges.js';
 import type { Expression } from './expression.js';
 import { inductionOf } from './induction.js';
 
@@ -142,10 +142,8 @@ export class ScalarEvolution extends Algebra {
     const [, ones, zeros] = /^(1+)(0*)$/.exec(mask.toString(2)) ?? [];
     if (ones === undefined) return undefined;
     const scale = this.constant(operand.width, 1n << BigInt(zeros.length));
-    return this.multiply(
-      this.extend('zext', this.truncate(this.divide(operand, scale), ones.length), operand.width),
-      scale,
-    );
+    const bits = this.truncate(this.divide(operand, scale), ones.length);
+    return this.multiply(this.extend('zext', bits, operand.width), scale);
   }
 
   private analyseAddress(op: Operation, width: number): Expression | undefined {
@@ -165,7 +163,7 @@ export class ScalarEvolution extends Algebra {
     const op = depth < MAX_EXTENSION_DEPTH ? value.definition : null;
     const flag = kind === 'sext' ? 'nsw' : 'nuw';
     const inner = (operand: Value): Expression => this.extended(kind, operand, width, block, depth + 1);
-    if (op?.attribute(flag) && /^(add|sub|mul)$/.test(op.name)) {
+    if (op?.attribute(flag) && (op.name === 'add' || op.name === 'sub' || op.name === 'mul')) {
       const [left, right] = op.operands.map(inner);
       if (op.name === 'mul') return this.multiply(left, right);
       return op.name === 'add' ? this.add(left, right) : this.subtract(left, right);
@@ -184,10 +182,11 @@ export class ScalarEvolution extends Algebra {
     const select = Select.of(op);
     const test = Comparison.of(select?.condition.definition);
     let kind = /^llvm\.([su]m(?:ax|in))\./.exec(Call.of(op)?.calleeName ?? '')?.[1];
-    if (select && test?.op.name === 'icmp' && test.predicate.length === 3) {
+    const order = test?.op.name === 'icmp' ? orderOf(test.predicate) : undefined;
+    if (select && test && order) {
       const isStraight = select.whenTrue === test.left && select.whenFalse === test.right;
-      if (isStraight || (select.whenTrue === test.right && select.whenFalse === test.left))
-        kind = test.predicate[0] + ((test.predicate[1] === 'g') === isStraight ? 'max' : 'min');
+      const isCrossed = select.whenTrue === test.right && select.whenFalse === test.left;
+      if (isStraight || isCrossed) kind = order.sign + (order.isLess === isStraight ? 'min' : 'max');
     }
     const operands = select ? [select.whenTrue, select.whenFalse] : op.operands.slice(0, 2);
     return kind === undefined
@@ -208,13 +207,13 @@ export class ScalarEvolution extends Algebra {
     const next = this.seenFrom(induction.next, header);
     const terms = next.kind === 'add' ? next.operands : [next];
     if (!terms.includes(self)) return undefined;
-    const step = this.add(this.constant(self.width, 0), ...terms.filter((term) => term !== self));
-    const steps = step.header === header ? step.operands : [step];
-    if (!steps.every((each) => this.isInvariant(each, header))) return undefined;
+    const stride = this.add(this.constant(self.width, 0), ...terms.filter((term) => term !== self));
+    const strides = stride.header === header ? stride.operands : [stride];
+    if (!strides.every((each) => this.isInvariant(each, header))) return undefined;
     for (const key of this.found.splice(mark)) {
       if (this.cache.get(key)?.some((part) => part === self) === false) this.found.push(key);
       else this.cache.delete(key);
     }
-    return this.recurrence([this.seenFrom(induction.start, header), ...steps], header);
+    return this.recurrence([this.seenFrom(induction.start, header), ...strides], header);
   }
 }

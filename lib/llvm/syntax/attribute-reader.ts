@@ -34,8 +34,8 @@ export class AttributeReader {
   /** The attributes of a parameter or a result; empty if there are none. */
   parameterAttributes(): string {
     const { start, word } = this.lexer;
-    if (!this.skipAttribute(false)) return '';
-    while (this.skipAttribute(false));
+    if (!this.skipAttribute('inline')) return '';
+    while (this.skipAttribute('inline'));
     const isOneWord = this.lexer.previousEnd === start + word.length;
     if (isOneWord) return word;
     const source = this.lexer.text.slice(start, this.lexer.previousEnd);
@@ -47,14 +47,15 @@ export class AttributeReader {
     return text;
   }
 
-  /** Undefined if there are none. An `align` is left for the caller, unless `takesAlign`. */
-  functionAttributes(takesAlign: boolean): readonly (string | AttributeGroup)[] | undefined {
+  /** Undefined if there are none. The `align` of a global is its own alignment, and is left for the caller. */
+  functionAttributes(owner: 'call' | 'global'): readonly (string | AttributeGroup)[] | undefined {
     const { lexer } = this;
     const list: (string | AttributeGroup)[] = [];
     for (;;) {
       const { start, name } = lexer;
       if (lexer.take('#0')) list.push(this.group(name as number));
-      else if ((takesAlign || lexer.word !== 'align') && this.skipAttribute(false)) list.push(lexer.since(start));
+      else if ((owner === 'call' || lexer.word !== 'align') && this.skipAttribute('inline'))
+        list.push(lexer.since(start));
       else return list.length === 0 ? undefined : this.frozen(list);
     }
   }
@@ -81,7 +82,7 @@ export class AttributeReader {
     const attributes = [...group._attributes];
     lexer.expect('=');
     lexer.expect('{');
-    for (let { start } = lexer; this.skipAttribute(true); { start } = lexer) attributes.push(lexer.since(start));
+    for (let { start } = lexer; this.skipAttribute('group'); { start } = lexer) attributes.push(lexer.since(start));
     if (!lexer.take('}')) lexer.unexpected("an attribute or '}'");
     group._attributes = attributes;
   }
@@ -100,7 +101,7 @@ export class AttributeReader {
     return group;
   }
 
-  private skipAttribute(inGroup: boolean): boolean {
+  private skipAttribute(place: 'inline' | 'group'): boolean {
     const { lexer } = this;
     if (lexer.take('string')) {
       if (lexer.take('=')) lexer.expectString();
@@ -109,7 +110,7 @@ export class AttributeReader {
     const word = lexer.takeOneOf(ATTRIBUTES);
     if (word === undefined) return false;
     if (lexer.at('(')) lexer.skipGroup();
-    else if ((inGroup && lexer.take('=')) || word === 'align') lexer.expectCount();
+    else if ((place === 'group' && lexer.take('=')) || word === 'align') lexer.expectCount();
     return true;
   }
 }

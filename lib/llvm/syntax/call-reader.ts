@@ -30,7 +30,7 @@ export function readCall(reader: InstructionReader): LlvmType {
     });
     if (variadic) reader.set('functionType', written);
   }
-  reader.set('functionAttributes', attributes.functionAttributes(true));
+  reader.set('functionAttributes', attributes.functionAttributes('call'));
   if (lexer.take('[')) reader.set('bundles', Object.freeze(lexer.list(']', () => readBundle(reader))));
 
   const { previousEnd } = lexer;

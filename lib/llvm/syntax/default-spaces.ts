@@ -17,7 +17,7 @@ export const SPELT_SPACE = 'spelling.addrspace';
 
 const createCache = (): Map<string, ReadonlyMap<string, number>> => new Map();
 
-/** A module's address spaces by name.  */
+/** A module's address spaces by name. */
 export function spacesOf(module: Operation | undefined): ReadonlyMap<string, number> {
   const given = module?.attribute('dataLayout') as string | undefined;
   const text = given || spacesOfTriple(String(module?.attribute('triple')));

@@ -11,6 +11,8 @@ import type { Lexer } from './lexer.js';
 import type { Readers } from './readers.js';
 import type { Name, Symbols } from './symbols.js';
 
+const VARIABLE_KINDS: ReadonlySet<string> = new Set(['global', 'constant', 'alias', 'ifunc']);
+
 interface Parameter {
   readonly type: LlvmType;
   readonly attributes: string;
@@ -24,7 +26,6 @@ export class GlobalReader {
   readonly comdatUses = new Map<string, number>();
   private readonly lexer: Lexer;
   private readonly instructions: InstructionReader;
-  private readonly hasBlockAddresses: boolean;
   private attributes: AttributeValue[] = [];
 
   constructor(
@@ -33,7 +34,6 @@ export class GlobalReader {
   ) {
     this.lexer = readers.lexer;
     this.instructions = new InstructionReader(readers);
-    this.hasBlockAddresses = this.lexer.text.includes('blockaddress');
   }
 
   /** `@name = ...` */
@@ -64,21 +64,15 @@ export class GlobalReader {
     if (!isVariable) operands.push(this.aliasee(valueType));
     else if (!isDeclaration) operands.push(values.value(valueType));
     while (lexer.take(',')) {
-      if (lexer.at('!name')) readers.metadata.attachment(this.attributes, true);
+      if (lexer.at('!name')) readers.metadata.attachment(this.attributes, 'global');
       else if (!this.placement(name))
         this.set(lexer.takeOneOf(SANITIZER_FLAGS) ?? lexer.unexpected('a property of a global'), true);
     }
-    this.set('functionAttributes', readers.attributes.functionAttributes(false));
+    this.set('functionAttributes', readers.attributes.functionAttributes('global'));
     const target = isVariable ? undefined : typeOf(operands[0]);
     const address = types.pointerTo(valueType, target?.kind === 'pointer' ? target.addressSpace : space);
-    readers.append(
-      this.body,
-      start,
-      isVariable ? 'global' : kind,
-      operands,
-      values.globals.defineResult(name, address, start),
-      this.attributes,
-    );
+    const result = values.globals.defineResult(name, address, start);
+    readers.append(this.body, start, isVariable ? 'global' : kind, operands, result, this.attributes);
   }
 
   /** `define ...` or `declare ...` */
@@ -96,12 +90,10 @@ export class GlobalReader {
     const returnType = types.type();
     const nameStart = lexer.start;
     const name = lexer.expectName('@name', 'the name of a function');
-    const { parameters, variadic } = this.parameters();
-    const type = types.types.function(
-      returnType,
-      parameters.map((each) => each.type),
-      variadic,
-    );
+    lexer.expect('(');
+    const { parameters, variadic } = types.parameters(() => this.parameter());
+    const parameterTypes = parameters.map((each) => each.type);
+    const type = types.types.function(returnType, parameterTypes, variadic);
     this.set('functionType', type);
     if (!hasBody && parameters.some((each) => each.attributes)) {
       this.set('parameterAttributes', Object.freeze(parameters.map((each) => each.attributes)));
@@ -111,14 +103,8 @@ export class GlobalReader {
     const address = types.pointerTo(type, space);
     const operands = this.functionProperties(name);
     if (hasBody) this.attachments();
-    const op = readers.append(
-      this.body,
-      start,
-      'function',
-      operands,
-      values.globals.defineResult(name, address, nameStart),
-      this.attributes,
-    );
+    const result = values.globals.defineResult(name, address, nameStart);
+    const op = readers.append(this.body, start, 'function', operands, result, this.attributes);
     if (hasBody) this.functionBody(op, name, parameters);
   }
 
@@ -154,7 +140,7 @@ export class GlobalReader {
   }
 
   private attachments(): void {
-    while (this.lexer.at('!name')) this.readers.metadata.attachment(this.attributes, true);
+    while (this.lexer.at('!name')) this.readers.metadata.attachment(this.attributes, 'global');
   }
 
   /** Reads a section, partition, code model, alignment or comdat, if one is here. */
@@ -180,17 +166,12 @@ export class GlobalReader {
     return isBare ? readers.values.value(readers.values.typeOfBareExpression(valueType)) : readers.values.typedValue();
   }
 
-  private parameters(): { parameters: Parameter[]; variadic: boolean } {
+  private parameter(): Parameter {
     const { lexer, readers } = this;
-    lexer.expect('(');
-    const items = lexer.list(')', (): Parameter | null => {
-      if (lexer.take('...')) return lexer.at(')') ? null : lexer.unexpected("')'");
-      const type = readers.types.valueType();
-      const attributes = readers.attributes.parameterAttributes();
-      const { name, start: offset } = lexer;
-      return { type, attributes, name: lexer.take('%name') ? name : undefined, offset };
-    });
-    return { parameters: items.filter((each) => each !== null), variadic: items.at(-1) === null };
+    const type = readers.types.valueType();
+    const attributes = readers.attributes.parameterAttributes();
+    const { name, start: offset } = lexer;
+    return { type, attributes, name: lexer.take('%name') ? name : undefined, offset };
   }
 
   /** Reads what follows the parameters, and returns the function's operands. */
@@ -200,7 +181,7 @@ export class GlobalReader {
     const roles: string[] = [];
     const operands: Value[] = [];
     for (;;) {
-      for (const attribute of readers.attributes.functionAttributes(false) ?? []) attributes.push(attribute);
+      for (const attribute of readers.attributes.functionAttributes('global') ?? []) attributes.push(attribute);
       const role = lexer.takeOneOf(FUNCTION_OPERANDS);
       if (role !== undefined) {
         roles.push(role);
@@ -216,7 +197,7 @@ export class GlobalReader {
   private functionBody(op: Operation, name: Name, parameters: readonly Parameter[]): void {
     const { lexer } = this;
     const { values } = this.readers;
-    const locals = values.symbolsOf(name, lexer.start, this.hasBlockAddresses);
+    const locals = values.symbolsOf(name, lexer.start);
     values.locals = locals;
     const entryArguments = parameters.map(({ type, attributes, name, offset }) => {
       const argument = new Argument(type);
@@ -246,5 +227,3 @@ export class GlobalReader {
     return block;
   }
 }
-
-const VARIABLE_KINDS: ReadonlySet<string> = new Set(['global', 'constant', 'alias', 'ifunc']);

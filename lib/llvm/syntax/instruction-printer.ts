@@ -38,10 +38,8 @@ export class InstructionPrinter {
     for (let index = 0; index < list.length; index += 2) {
       const name = list[index] as string;
       if (name[0] !== '!' || this.hiddenAttachments?.has(name)) continue;
-      const attached = this.attachment(
-        separator + (name === '!dbg' || name === '!tbaa' ? name : `!${spellMetadataName(name.slice(1))}`),
-        list[index + 1],
-      );
+      const spelling = name === '!dbg' || name === '!tbaa' ? name : `!${spellMetadataName(name.slice(1))}`;
+      const attached = this.attachment(separator + spelling, list[index + 1]);
       text = name === '!dbg' ? attached + text : text + attached;
     }
     return text;
@@ -283,5 +281,6 @@ function align(op: Operation): string {
 function atomic(op: Operation): string {
   if (op.attribute('ordering') === undefined) return '';
   const scope = op.attribute('syncscope');
-  return `${scope === undefined ? '' : ` syncscope(${quote(String(scope))})`}${spaced(op, 'ordering')}${spaced(op, 'failureOrdering')}`;
+  const scopeText = scope === undefined ? '' : ` syncscope(${quote(String(scope))})`;
+  return scopeText + spaced(op, 'ordering') + spaced(op, 'failureOrdering');
 }

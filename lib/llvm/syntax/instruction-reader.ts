@@ -195,7 +195,7 @@ export class InstructionReader {
   private trailers(takesAlign: boolean): void {
     const { lexer, readers } = this;
     while (this.more() || this.tookComma) {
-      if (this.tookComma) readers.metadata.attachment(this.attributes, false);
+      if (this.tookComma) readers.metadata.attachment(this.attributes, 'instruction');
       else if (takesAlign && lexer.takeWord('align')) this.set('align', readers.alignment());
       else lexer.unexpected('a metadata attachment');
       this.tookComma = false;

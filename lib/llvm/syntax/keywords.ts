@@ -1,11 +1,9 @@
 /* The words of LLVM 14 to 22 that only decorate something, and are kept as text. */
-import { words } from '../../ir/text/words.js';
+import { wordSet } from '../../ir/text/words.js';
 import { LINKAGES } from '../ir/globals.js';
 
-const setOf = (list: string): Set<string> => new Set(words(list));
-
 /** Attributes of functions, parameters and results. */
-export const ATTRIBUTES: ReadonlySet<string> = setOf(`
+export const ATTRIBUTES = wordSet(`
   align alignstack allocalign allockind allocptr allocsize alwaysinline argmemonly builtin byref byval captures cold
   convergent coro_elide_safe coro_only_destroy_when_complete dead_on_return dead_on_unwind dereferenceable
   dereferenceable_or_null disable_sanitizer_instrumentation elementtype fn_ret_thunk_extern hot hybrid_patchable immarg
@@ -28,24 +26,24 @@ export function isCallingConvention(word: string): boolean {
 /** The attribute that each word in front of a global sets, in the order in which they are written. */
 export const GLOBAL_PREFIXES: readonly (readonly [attribute: string, words: ReadonlySet<string>])[] = [
   ['linkage', new Set(LINKAGES)],
-  ['preemption', setOf('dso_local dso_preemptable')],
-  ['visibility', setOf('default hidden protected')],
-  ['dllStorage', setOf('dllimport dllexport')],
+  ['preemption', wordSet('dso_local dso_preemptable')],
+  ['visibility', wordSet('default hidden protected')],
+  ['dllStorage', wordSet('dllimport dllexport')],
 ];
 
-export const UNNAMED_ADDRESS: ReadonlySet<string> = setOf('unnamed_addr local_unnamed_addr');
+export const UNNAMED_ADDRESS = wordSet('unnamed_addr local_unnamed_addr');
 
-export const SANITIZER_FLAGS: ReadonlySet<string> = setOf(
+export const SANITIZER_FLAGS = wordSet(
   'no_sanitize_address no_sanitize_hwaddress sanitize_memtag sanitize_address_dyninit',
 );
 
 /** Words that take a string, on a function or a variable. */
-export const PLACEMENTS: ReadonlySet<string> = setOf('section partition code_model');
+export const PLACEMENTS = wordSet('section partition code_model');
 
 /** Words that take a constant, which becomes an operand of the function. */
-export const FUNCTION_OPERANDS: ReadonlySet<string> = setOf('prefix prologue personality');
+export const FUNCTION_OPERANDS = wordSet('prefix prologue personality');
 
-export const COMDAT_KINDS: ReadonlySet<string> = setOf('any exactmatch largest nodeduplicate noduplicates samesize');
+export const COMDAT_KINDS = wordSet('any exactmatch largest nodeduplicate noduplicates samesize');
 
 /** How many operands each debug record has. The last is its location. */
 export const DEBUG_RECORDS: ReadonlyMap<string, number> = new Map([

@@ -217,9 +217,8 @@ export class Lexer extends TextReader<Token> {
   }
 
   unexpected(expected: string): never {
-    return this.fail(
-      `expected ${expected}, found ${this.at('end') ? 'the end of the file' : `'${clip(this.source, 40)}'`}`,
-    );
+    const found = this.at('end') ? 'the end of the file' : `'${clip(this.source)}'`;
+    return this.fail(`expected ${expected}, found ${found}`);
   }
 
   /** Makes the token that starts at `offset` current. */

@@ -1,5 +1,6 @@
 import type { Context } from '../../core/stream/context.js';
 import type { AttributeValue } from '../../ir/attributes.js';
+import { wordSet } from '../../ir/text/words.js';
 import { Value } from '../../ir/value.js';
 import { LlvmConstant, type ConstantPart } from '../ir/constants.js';
 import { MetadataNode, type NodePart } from '../ir/metadata.js';
@@ -10,17 +11,8 @@ import type { ValueReader } from './value-reader.js';
 
 type Part = string | MetadataNode | Value;
 
-const FIELD_TOKENS: ReadonlySet<Token> = new Set<Token>([
-  'word',
-  'label',
-  'integer',
-  'float',
-  'string',
-  ',',
-  '|',
-  '!',
-  '!name',
-]);
+const FIELD_TOKENS = wordSet('word label integer float string , | ! !name');
+const DEBUG_NODE_START = /^(distinct )?!DI/;
 
 /** Reads metadata. It finds the references to nodes and values, and keeps the text between them. */
 export class MetadataReader {
@@ -64,13 +56,13 @@ export class MetadataReader {
   }
 
   /** Reads `!name !0` into a list of attributes. A name that a global has several times gets an array. */
-  attachment(attributes: AttributeValue[], mayRepeat: boolean): void {
+  attachment(attributes: AttributeValue[], owner: 'global' | 'instruction'): void {
     const name = this.name();
     const node = this.node();
     let index = 0;
     while (index < attributes.length && attributes[index] !== name) index += 2;
     if (index === attributes.length) attributes.push(name, node);
-    else attributes[index + 1] = mayRepeat ? Object.freeze([attributes[index + 1], node].flat()) : node;
+    else attributes[index + 1] = owner === 'global' ? Object.freeze([attributes[index + 1], node].flat()) : node;
   }
 
   /** What follows the type `metadata` in a call, and each operand of a debug record. */
@@ -109,7 +101,7 @@ export class MetadataReader {
     const parts = this.body();
     values.locals = locals;
     // Debug information keeps no global alive. Other metadata, such as a list of kernels, does.
-    const isDebug = /^(distinct )?!DI/.test(parts[0] as string);
+    const isDebug = DEBUG_NODE_START.test(parts[0] as string);
     const operands: Value[] = [];
     node._parts = parts.map((part): NodePart =>
       part instanceof Value ? operands.push(isDebug ? values.constants.metadata([part]) : part) - 1 : part,

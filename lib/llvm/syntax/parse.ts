@@ -173,8 +173,10 @@ class ModuleReader {
   }
 }
 
+/** A line that starts with an operation of MLIR, in its generic form or in the custom form of a function or a module. */
+const MLIR_LINE = /^\s*(%\S+ = )?("\w+\.[\w.]+"\(|func\.func |module \{)/m;
+const HINT_REACH = 4096;
+
 function mlirHint(lexer: Lexer): string {
-  return /^\s*(%\S+ = )?("\w+\.[\w.]+"\(|func\.func |module \{)/m.test(lexer.text.slice(0, 4096))
-    ? ' (this looks like MLIR)'
-    : '';
+  return MLIR_LINE.test(lexer.text.slice(0, HINT_REACH)) ? ' (this looks like MLIR)' : '';
 }

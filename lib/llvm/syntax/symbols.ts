@@ -33,14 +33,14 @@ export class Symbols {
 
   value(name: Name, type: LlvmType, offset: number): Value {
     const known = this.find(name);
-    if (known === undefined) return this.await(name, new Result(type), offset);
+    if (known === undefined) return this.bindAhead(name, new Result(type), offset);
     if (known.kind === 'block') return this.lexer.fail(`${this.spell(name)} is a block, not a value`, offset);
     if (known.type === type) return known;
     return this.types.mismatch(`${this.spell(name)} has type ${known.type}, not ${type}`, offset, typeOf(known), type);
   }
 
   block(name: Name, offset: number): Block {
-    const known = this.find(name) ?? this.await(name, new Block(this.context), offset);
+    const known = this.find(name) ?? this.bindAhead(name, new Block(this.context), offset);
     return known.kind === 'block' ? known : this.lexer.fail(`${this.spell(name)} is a value, not a block`, offset);
   }
 
@@ -51,12 +51,8 @@ export class Symbols {
     if (used === undefined) return this.bind(name, new Result(type));
     if (used.kind === 'block') return this.lexer.fail(`${this.spell(name)} is used as a block`, offset);
     if (used.type === type) return used as Result;
-    return this.types.mismatch(
-      `${this.spell(name)} has type ${type}, but is used as ${used.type}`,
-      offset,
-      type,
-      typeOf(used),
-    );
+    const reason = `${this.spell(name)} has type ${type}, but is used as ${used.type}`;
+    return this.types.mismatch(reason, offset, type, typeOf(used));
   }
 
   defineBlock(written: Name | undefined, offset: number): Block {
@@ -93,7 +89,7 @@ export class Symbols {
     return known;
   }
 
-  private await<Node extends Value | Block>(name: Name, node: Node, offset: number): Node {
+  private bindAhead<Node extends Value | Block>(name: Name, node: Node, offset: number): Node {
     this.pending.set(node, [name, offset]);
     if (this.isClosed) this.close();
     return this.bind(name, node);

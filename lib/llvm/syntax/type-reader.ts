@@ -5,7 +5,7 @@ import { attributeOf } from '../ir/attributes.js';
 import { Types, type LlvmType, type PointerType, type StructType } from '../ir/types.js';
 import { impliesCodeSpace, spacesOf, SPELT_SPACE } from './default-spaces.js';
 import { Lexer } from './lexer.js';
-import { unescape } from './strings.js';
+import { isNamedStruct, structNameIn } from './type-text.js';
 
 /**
  * A file does not say which pointers it has. It is read as `undecided` until a typed pointer shows up, and then again as
@@ -69,7 +69,7 @@ export class TypeReader {
     lexer.expect('(');
     const { start, source } = lexer;
     const space = lexer.at('string') ? this.spaces.get(lexer.expectString()) : lexer.expectCount();
-    if (space === undefined) return lexer.fail(`the data layout names no address space ${clip(source, 40)}`, start);
+    if (space === undefined) return lexer.fail(`the data layout names no address space ${clip(source)}`, start);
     lexer.expect(')');
     return space;
   }
@@ -93,6 +93,16 @@ export class TypeReader {
     return type;
   }
 
+  /** What follows the `(` of a signature, with each parameter as `read` gives it. */
+  parameters<Parameter>(read: () => Parameter): { parameters: Parameter[]; variadic: boolean } {
+    const { lexer } = this;
+    const items = lexer.list(')', () => {
+      if (!lexer.take('...')) return read();
+      return lexer.at(')') ? null : lexer.unexpected("')'");
+    });
+    return { parameters: items.filter((each) => each !== null), variadic: items.at(-1) === null };
+  }
+
   /** What follows `%name = type`. */
   define(name: string | number, start: number): void {
     const { lexer } = this;
@@ -100,7 +110,7 @@ export class TypeReader {
     if (earlier && !this.undefinedAt.has(earlier)) lexer.fail(`type ${earlier} is defined twice`, start);
     const struct = this.reference(name, start) as StructType;
     const body = lexer.takeWord('opaque') ? undefined : this.type();
-    if (body === undefined || (body.kind === 'struct' && !body.text.startsWith('%'))) {
+    if (body === undefined || (body.kind === 'struct' && !isNamedStruct(body))) {
       this.structs.push(Object.assign(struct, { fields: body?.fields, packed: body?.packed ?? false }));
     } else {
       if (earlier || body === struct)
@@ -113,8 +123,7 @@ export class TypeReader {
 
   /** Makes a struct of an existing module known, for reading a fragment of that. */
   adopt(struct: StructType): void {
-    const name = struct.text.slice(1);
-    this.named.set(/^\d+$/.test(name) ? Number(name) : unescape(name.replace(/^"|"$/g, '')), struct);
+    this.named.set(structNameIn(struct.text), struct);
   }
 
   finish(): void {
@@ -179,16 +188,9 @@ export class TypeReader {
   private functionType(returnType: LlvmType): LlvmType {
     const { lexer } = this;
     lexer.enter();
-    const items = lexer.list(')', () => {
-      if (!lexer.take('...')) return this.valueType();
-      return lexer.at(')') ? null : lexer.unexpected("')'");
-    });
+    const { parameters, variadic } = this.parameters(() => this.valueType());
     lexer.leave();
-    return this.types.function(
-      returnType,
-      items.filter((each) => each !== null),
-      items.at(-1) === null,
-    );
+    return this.types.function(returnType, parameters, variadic);
   }
 
   private typedPointer(pointee: LlvmType): LlvmType {

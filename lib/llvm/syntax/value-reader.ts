@@ -1,4 +1,5 @@
 import type { Context } from '../../core/stream/context.js';
+import { words, wordSet } from '../../ir/text/words.js';
 import type { Value } from '../../ir/value.js';
 import {
   aggregateParts,
@@ -29,12 +30,12 @@ const EXPRESSIONS: ReadonlySet<string> = new Set([
   ...INTEGER_BINARY,
   ...FLOAT_BINARY,
   ...CASTS,
-  ...'getelementptr icmp fcmp fneg select extractelement insertelement shufflevector extractvalue insertvalue ptrauth'.split(
-    ' ',
-  ),
+  ...words('getelementptr icmp fcmp fneg select ptrauth'),
+  ...words('extractelement insertelement shufflevector extractvalue insertvalue'),
 ]);
-const LITERALS: ReadonlySet<string> = new Set(['true', 'false', 'null', 'none', 'undef', 'poison', 'zeroinitializer']);
-const ASM_FLAGS: ReadonlySet<string> = new Set(['sideeffect', 'alignstack', 'inteldialect', 'unwind']);
+const LITERALS = wordSet('true false null none undef poison zeroinitializer');
+const HEXADECIMAL = /^[us]0x[\da-fA-F]+$/;
+const ASM_FLAGS = wordSet('sideeffect alignstack inteldialect unwind');
 
 /** Reads operands: names and constants. */
 export class ValueReader {
@@ -44,6 +45,7 @@ export class ValueReader {
   readonly constants: Constants;
   /** Each function's names, which a block address anywhere in the file can ask for. */
   private readonly functions = new Map<Name, { readonly symbols: Symbols; readonly offset: number }>();
+  private readonly hasBlockAddresses: boolean;
   /** Looking here is faster than the context's weak table. */
   private readonly literals = new Map<LlvmType, Map<string | number, LlvmConstant>>();
 
@@ -54,14 +56,15 @@ export class ValueReader {
   ) {
     this.globals = new Symbols('@', context, lexer, types);
     this.constants = Constants.of(context);
+    this.hasBlockAddresses = lexer.text.includes('blockaddress');
   }
 
   /** The names of a function. They are kept beyond its end only if a block address could need them. */
-  symbolsOf(name: Name, offset: number, keep = true): Symbols {
+  symbolsOf(name: Name, offset: number): Symbols {
     const known = this.functions.get(name)?.symbols;
     if (known) return known;
     const symbols = new Symbols('%', this.context, this.lexer, this.types);
-    if (keep) this.functions.set(name, { symbols, offset });
+    if (this.hasBlockAddresses) this.functions.set(name, { symbols, offset });
     return symbols;
   }
 
@@ -86,14 +89,8 @@ export class ValueReader {
       lexer.advance();
       return symbols.value(name, type, start);
     }
-    if (
-      token === 'integer' ||
-      token === 'float' ||
-      LITERALS.has(lexer.word) ||
-      /^[us]0x[\da-fA-F]+$/.test(lexer.word)
-    ) {
-      return this.literal(type);
-    }
+    const isNumber = token === 'integer' || token === 'float';
+    if (isNumber || LITERALS.has(lexer.word) || HEXADECIMAL.test(lexer.word)) return this.literal(type);
     const { locals } = this;
     this.locals = null;
     lexer.enter();

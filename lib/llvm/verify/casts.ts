@@ -46,14 +46,9 @@ function isValidBitcast(from: LlvmType, to: LlvmType): boolean {
   const source = scalarOf(from);
   const target = scalarOf(to);
   const lanes = (type: LlvmType): number => (type.kind === 'vector' ? type.length : 1);
-  if (source.kind === 'pointer' || target.kind === 'pointer') {
-    return (
-      source.kind === 'pointer' &&
-      target.kind === 'pointer' &&
-      source.addressSpace === target.addressSpace &&
-      lanes(from) === lanes(to)
-    );
-  }
+  if (source.kind === 'pointer' && target.kind === 'pointer')
+    return source.addressSpace === target.addressSpace && lanes(from) === lanes(to);
+  if (source.kind === 'pointer' || target.kind === 'pointer') return false;
   if (from.kind === 'target' || to.kind === 'target') return true;
   const isScalable = (type: LlvmType): boolean => type.kind === 'vector' && type.scalable;
   return bitsOf(source) * lanes(from) === bitsOf(target) * lanes(to) && isScalable(from) === isScalable(to);

@@ -1,6 +1,7 @@
 /* What each instruction asks of its operands, result and successors. The builder checks the same rules. */
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
+import { words, wordSet } from '../../ir/text/words.js';
 import { attributeOf, isAlignment } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { formOf, integerOf } from '../ir/constants.js';
@@ -24,7 +25,10 @@ import { isValidCast, sameShape } from './casts.js';
 
 /** More than any instruction has. Unlike `Infinity`, it is a small integer, which compares faster. */
 const MANY = 2 ** 30 - 1;
-const UNSIZED: ReadonlySet<string | undefined> = new Set(['void', 'function', 'label', 'metadata', 'token', undefined]);
+const UNSIZED = wordSet('void function label metadata token');
+const WORD_ATTRIBUTES = ['predicate', 'operation', 'ordering', 'failureOrdering'] as const;
+/** What any pad but a `catchpad` can be within. */
+const FUNCLET_PARENTS = wordSet('none catchpad cleanuppad');
 
 interface Rule {
   /** The least and the most. */
@@ -40,21 +44,34 @@ interface Rule {
 
 const at = (op: Operation, index: number): LlvmType => typeOf(op.operand(index));
 const isPointer = (type: LlvmType): boolean => type.kind === 'pointer';
-const isOneOf = (op: Operation, name: (typeof WORD_ATTRIBUTES)[number], words: ReadonlySet<string>): boolean =>
-  words.has(attributeOf(op, name) ?? '');
+const isOneOf = (op: Operation, name: (typeof WORD_ATTRIBUTES)[number], choices: ReadonlySet<string>): boolean =>
+  choices.has(attributeOf(op, name) ?? '');
 const isBoolean = (type: LlvmType): boolean => type.kind === 'integer' && type.width === 1;
 const isStorable = (type: LlvmType | undefined): boolean => type !== undefined && !UNSIZED.has(type.kind);
-const isOrdered = (op: Operation, name: 'ordering' | 'failureOrdering', ...never: string[]): boolean =>
-  isOneOf(op, name, ORDERINGS) && !['unordered', ...never].includes(attributeOf(op, name)!);
-const mayBeAtomic = (op: Operation, never: string): boolean =>
+const isOrdered = (op: Operation, name: 'ordering' | 'failureOrdering', ...forbidden: string[]): boolean =>
+  isOneOf(op, name, ORDERINGS) && !['unordered', ...forbidden].includes(attributeOf(op, name)!);
+const mayBeAtomic = (op: Operation, forbidden: string): boolean =>
   op.attribute('ordering') === undefined ||
-  (isOneOf(op, 'ordering', ORDERINGS) && op.attribute('ordering') !== never && op.attribute('ordering') !== 'acq_rel');
+  (isOneOf(op, 'ordering', ORDERINGS) &&
+    op.attribute('ordering') !== forbidden &&
+    op.attribute('ordering') !== 'acq_rel');
 const indexedType = (op: Operation): LlvmType | undefined =>
   memberAt(at(op, 0), [attributeOf(op, 'indices') ?? []].flat());
 
 function areAllOfType(op: Operation, type: LlvmType): boolean {
   for (let index = 0; index < op.operandCount; index++) if (at(op, index) !== type) return false;
   return true;
+}
+
+function isValidBranch(op: Operation): boolean {
+  return op.successorCount === op.operandCount + 1 && (op.operandCount === 0 || isBoolean(at(op, 0)));
+}
+
+function isValidSwitch(op: Operation): boolean {
+  if (at(op, 0).kind !== 'integer' || op.successorCount !== op.operandCount) return false;
+  const cases = op.operands.slice(1);
+  const areConstants = cases.every((each) => each.type === at(op, 0) && integerOf(each) !== undefined);
+  return areConstants && new Set(cases).size === cases.length;
 }
 
 /** A typed pointer's pointee is not checked, since LLVM 17 and later read such files with opaque pointers. */
@@ -69,7 +86,6 @@ const value = (operands: number | [number, number], needs?: string, holds?: Rule
   holds,
 });
 const effect = (...parts: Parameters<typeof value>): Rule => ({ ...value(...parts), hasResult: false });
-const jump = (least: number, most: number, rule: Rule): Rule => ({ ...rule, successors: [least, most] });
 
 const arithmetic = (count: number, kind: string): Rule =>
   value(
@@ -90,6 +106,17 @@ const comparison = (predicates: ReadonlySet<string>, ...kinds: string[]): Rule =
     );
   });
 
+const debugRecord = (count: number): Rule =>
+  effect(
+    count,
+    'metadata operands and a location',
+    (op) => op.attribute('!dbg') !== undefined && op.operands.every((each) => typeOf(each).kind === 'metadata'),
+  );
+
+const leaving = (pad: string): Rule => effect(1, `a ${pad}`, (op) => op.operand(0).definition?.name === pad);
+
+const CAST = value(1, 'types that it can convert between', (op, result) => isValidCast(op.name, at(op, 0), result));
+
 const CALL: Rule = {
   ...value([1, MANY], 'a pointer to call, and the arguments and result of its signature', (op, result) => {
     const call = new Call(op);
@@ -107,9 +134,7 @@ const CALL: Rule = {
 
 const PAD = value([1, MANY], 'a parent that it can be within, and a token result', (op, result) => {
   const parent = op.operand(0).definition?.name ?? formOf(op.operand(0)) ?? '';
-  return (
-    result.kind === 'token' && (op.name === 'catchpad' ? /^catchswitch$/ : /^(none|catchpad|cleanuppad)$/).test(parent)
-  );
+  return result.kind === 'token' && (op.name === 'catchpad' ? parent === 'catchswitch' : FUNCLET_PARENTS.has(parent));
 });
 
 const OTHER_RULES: Readonly<Record<string, Rule>> = {
@@ -126,15 +151,14 @@ const OTHER_RULES: Readonly<Record<string, Rule>> = {
       at(op, 2) === result
     );
   }),
-  phi: jump(
-    0,
-    MANY,
-    value(
+  phi: {
+    ...value(
       [0, MANY],
       "a value of its result's type for each block",
       (op, result) => op.operandCount === op.successorCount && areAllOfType(op, result),
     ),
-  ),
+    successors: [0, MANY],
+  },
   va_arg: value(1, 'a pointer', (op) => isPointer(at(op, 0))),
 
   extractelement: value(
@@ -206,80 +230,34 @@ const OTHER_RULES: Readonly<Record<string, Rule>> = {
   }),
 
   call: CALL,
-  invoke: jump(2, 2, CALL),
-  callbr: jump(1, MANY, CALL),
+  invoke: { ...CALL, successors: [2, 2] },
+  callbr: { ...CALL, successors: [1, MANY] },
   ret: effect([0, 1], "a value of its function's return type", (op) => {
     const expected = LlvmFunction.of(op.parent)?.returnType;
     return expected === undefined || (op.operandCount === 0 ? expected.kind === 'void' : agree(expected, at(op, 0)));
   }),
-  br: jump(
-    1,
-    2,
-    effect(
-      [0, 1],
-      'one successor, or an i1 and two',
-      (op) => op.successorCount === op.operandCount + 1 && (op.operandCount === 0 || isBoolean(at(op, 0))),
-    ),
-  ),
-  switch: jump(
-    1,
-    MANY,
-    effect([1, MANY], 'an integer, and a different constant of its type for each case', (op) => {
-      const cases = op.operands.slice(1);
-      const fits = cases.every((each) => each.type === at(op, 0) && integerOf(each) !== undefined);
-      return (
-        at(op, 0).kind === 'integer' &&
-        fits &&
-        new Set(cases).size === cases.length &&
-        op.successorCount === op.operandCount
-      );
-    }),
-  ),
-  indirectbr: jump(
-    0,
-    MANY,
-    effect(1, 'a pointer', (op) => isPointer(at(op, 0))),
-  ),
+  br: { ...effect([0, 1], 'one successor, or an i1 and two', isValidBranch), successors: [1, 2] },
+  switch: {
+    ...effect([1, MANY], 'an integer, and a different constant of its type for each case', isValidSwitch),
+    successors: [1, MANY],
+  },
+  indirectbr: { ...effect(1, 'a pointer', (op) => isPointer(at(op, 0))), successors: [0, MANY] },
   unreachable: effect(0),
 
   resume: effect(1),
   landingpad: value([0, MANY], 'a clause, or cleanup', (op) => op.operandCount > 0 || op.attribute('cleanup') === true),
-  catchswitch: jump(1, MANY, { ...PAD, operands: [1, 1] }),
+  catchswitch: { ...PAD, operands: [1, 1], successors: [1, MANY] },
   catchpad: PAD,
   cleanuppad: PAD,
-  catchret: jump(
-    1,
-    1,
-    effect(1, 'a catchpad', (op) => op.operand(0).definition?.name === 'catchpad'),
-  ),
-  cleanupret: jump(
-    0,
-    1,
-    effect(1, 'a cleanuppad', (op) => op.operand(0).definition?.name === 'cleanuppad'),
-  ),
+  catchret: { ...leaving('catchpad'), successors: [1, 1] },
+  cleanupret: { ...leaving('cleanuppad'), successors: [0, 1] },
 };
 
 const NAMED_RULES: readonly (readonly [name: string, rule: Rule])[] = [
   ...[...INTEGER_BINARY].map((name) => [name, arithmetic(2, 'integer')] as const),
   ...[...FLOAT_BINARY].map((name) => [name, arithmetic(2, 'float')] as const),
-  ...[...CASTS].map(
-    (name) =>
-      [
-        name,
-        value(1, 'types that it can convert between', (op, result) => isValidCast(name, at(op, 0), result)),
-      ] as const,
-  ),
-  ...[...DEBUG_RECORDS].map(
-    ([name, count]) =>
-      [
-        name,
-        effect(
-          count - 1,
-          'metadata operands and a location',
-          (op) => op.attribute('!dbg') !== undefined && op.operands.every((each) => typeOf(each).kind === 'metadata'),
-        ),
-      ] as const,
-  ),
+  ...[...CASTS].map((name) => [name, CAST] as const),
+  ...[...DEBUG_RECORDS].map(([name, count]) => [name, debugRecord(count - 1)] as const),
   ...Object.entries(OTHER_RULES),
 ];
 
@@ -309,15 +287,13 @@ export function whyInvalid(op: Operation): string | undefined {
 }
 
 function describeMisfit(op: Operation, rule: Rule, result: LlvmType): string {
-  const words = WORD_ATTRIBUTES.flatMap((name) => (op.attribute(name) ? `'${op.attribute(name)}' ` : [])).join('');
-  return `it needs ${rule.needs}, and has ${words}(${op.operands.map(typeOf).join(', ')}) -> ${result}`;
+  const settings = WORD_ATTRIBUTES.flatMap((name) => (op.attribute(name) ? `'${op.attribute(name)}' ` : [])).join('');
+  return `it needs ${rule.needs}, and has ${settings}(${op.operands.map(typeOf).join(', ')}) -> ${result}`;
 }
-
-const WORD_ATTRIBUTES = ['predicate', 'operation', 'ordering', 'failureOrdering'] as const;
 
 /** What can be set to `true` besides the flags of instructions. */
 const SWITCHES: ReadonlySet<string> = new Set([
-  ...'cleanup unwindsToCaller constant externallyInitialized implicit typedPointers'.split(' '),
+  ...words('cleanup unwindsToCaller constant externallyInitialized implicit typedPointers'),
   ...SANITIZER_FLAGS,
 ]);
 

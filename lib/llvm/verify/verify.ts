@@ -56,7 +56,7 @@ export const llvmRules: DialectRules = {
 /** The most predecessors that are matched with a phi's entries by searching. */
 const MAX_MATCHED = 16;
 const MEMBERS: ReadonlySet<string> = new Set(['function', 'global', 'alias', 'ifunc', 'metadata']);
-
+const DECLARATION_LINKAGES: ReadonlySet<string> = new Set(['external', 'extern_weak']);
 const MAY_BE_MISPLACED: ReadonlySet<string> = new Set([...TERMINATORS, ...PADS]);
 
 /** `first` is the first operation of the block that is neither a phi nor a debug record. */
@@ -91,7 +91,7 @@ function whyBadMember(op: Operation): string | undefined {
     return `its initializer must have type ${variable.valueType}`;
   if (!variable && op.name !== 'function' && op.operandCount !== 1) return 'it needs one operand';
   if (op.name === 'alias' && [...globalsUsedBy(op)].some(isDeclaration)) return 'it must point to a definition';
-  if (isDeclaration(op) && !linkageOf(op).startsWith('extern'))
+  if (isDeclaration(op) && !DECLARATION_LINKAGES.has(linkageOf(op)))
     return `a declaration cannot have ${linkageOf(op)} linkage`;
   if (isDeclaration(op) && op.attribute('comdat') !== undefined) return 'a declaration cannot be in a comdat';
   return whyBadAttribute(op);
@@ -166,10 +166,8 @@ function checkUnwinding(block: Block, first: Operation, report: Report): void {
     const { name } = use.user;
     if (use.role !== 'successor' || name === 'phi') continue;
     const unwinds = name === 'invoke' ? use.index === 1 : name === 'catchswitch' || name === 'cleanupret';
-    if (unwinds !== isPad)
-      report(
-        use.user,
-        `${describe(block)} ${isPad ? 'is a pad, which only unwinding reaches' : 'must start with a pad'}`,
-      );
+    if (unwinds === isPad) continue;
+    const cause = isPad ? 'is a pad, which only unwinding reaches' : 'must start with a pad';
+    report(use.user, `${describe(block)} ${cause}`);
   }
 }

@@ -94,18 +94,18 @@ export class AliasMap {
   private readonly taken = new Set<string>();
 
   /**
-   * If `replacesAll`, the aliases of the target that the source does not have are to go, and their names are free.
+   * For a whole module, the aliases of the target that the source does not have are to go, and their names are free.
    * `renumber` translates whatever else in a text has a number that a tool makes up.
    */
   constructor(
     target: Operation,
     source: Operation,
-    private readonly replacesAll: boolean,
+    private readonly scope: 'module' | 'function',
     private readonly renumber: (text: string) => string = (text) => text,
   ) {
     this.olds = Aliases.of(target);
     this.wanteds = Aliases.of(source);
-    if (replacesAll) for (const name of this.wanteds.byName.keys()) this.find(name);
+    if (scope === 'module') for (const name of this.wanteds.byName.keys()) this.find(name);
   }
 
   inText(written: string): string {
@@ -127,7 +127,7 @@ export class AliasMap {
     });
     // Only a location can use an alias before its definition, so one from the trailer cannot serve everywhere.
     const fits = ({ name, part }: Alias): boolean =>
-      this.replacesAll ? !this.taken.has(name) : part === PREAMBLE || alias.part === TRAILER;
+      this.scope === 'module' ? !this.taken.has(name) : part === PREAMBLE || alias.part === TRAILER;
     const equals = isKnown ? (this.olds.byText.get(word[0] + text) ?? []).filter(fits) : [];
     const name = (equals.find((each) => each.name === word) ?? equals[0])?.name;
     if (name !== undefined) this.taken.add(name);
@@ -139,7 +139,7 @@ export class AliasMap {
     if (this.copies.has(word)) return this.copies.get(word)!;
     const isTaken = (name: string): boolean =>
       this.taken.has(name) ||
-      (this.replacesAll ? name !== word && this.wanteds.byName.has(name) : this.olds.byName.has(name));
+      (this.scope === 'module' ? name !== word && this.wanteds.byName.has(name) : this.olds.byName.has(name));
     let name = word;
     for (let count = 1; isTaken(name); count++) name = word.replace(/\d*$/, String(count));
     this.taken.add(name);

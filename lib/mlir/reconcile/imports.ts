@@ -12,6 +12,8 @@ const NOT_CONTENT: ReadonlySet<string> = new Set(['sym_name', LOCATION, PROPERTI
 /** Where `memref.global` and the globals of other dialects have their first value. */
 const VALUE_ATTRIBUTES = ['initial_value', 'value'];
 
+const uses = (user: Operation, symbol: Operation): boolean => symbolsUsedBy(user).includes(symbolNameOf(symbol)!);
+
 /**
  * Finds the target's symbol for each one beside the source that a function needs, or else plans to copy it. A tool that
  * has seen only a part of the module may have given a new private symbol a name that is in use, so that gets another.
@@ -71,14 +73,13 @@ export class Imports {
     if (this.keepsSymbols || !isPrivateDefinition(symbol)) return true;
     if (isPlainConstant(symbol)) return contentOf(symbol) === contentOf(old);
     if (this.haveSameUser(symbol, old)) return true;
-    const isOldUsed = old.block!.operations.some((user) => symbolsUsedBy(user).includes(symbolNameOf(old)!));
+    const isOldUsed = old.block!.operations.some((user) => uses(user, old));
     return !isOldUsed && contentOf(symbol) === contentOf(old);
   }
 
   /** Whether something uses the one in the source, and the other in the module, or did through what the tool has inlined. */
   private haveSameUser(symbol: Operation, old: Operation): boolean {
     const { source, target } = this;
-    const uses = (user: Operation, used: Operation): boolean => symbolsUsedBy(user).includes(symbolNameOf(used)!);
     if (uses(target, old) && uses(source, symbol)) return true;
     const twinOf = (user: Operation): Operation[] | Operation =>
       user === source ? target : (findSymbol(target.block!, symbolNameOf(user) ?? '') ?? []);

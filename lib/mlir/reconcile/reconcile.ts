@@ -35,11 +35,8 @@ export function reconcile(target: Operation, source: ReconcileSource, options: R
   const isWhole = target.parent === null;
   const wanted = isWhole || read.parent !== null ? read : namesakeIn(read, target);
   if (wanted === target) return;
-  if (
-    wanted.name !== target.name ||
-    wanted.regions.length !== target.regions.length ||
-    wanted.resultCount !== target.resultCount
-  )
+  const haveOneShape = wanted.regions.length === target.regions.length && wanted.resultCount === target.resultCount;
+  if (wanted.name !== target.name || !haveOneShape)
     throw new EditError('invalid-argument', `cannot reconcile ${target} with ${wanted}: they differ in kind`, target);
 
   if (isWhole) reconcileModule(target, wanted, options);
@@ -47,7 +44,7 @@ export function reconcile(target: Operation, source: ReconcileSource, options: R
 }
 
 function reconcileModule(target: Operation, source: Operation, { keepNames }: ReconcileOptions): void {
-  const aliases = new AliasMap(target, rootOf(source), true);
+  const aliases = new AliasMap(target, rootOf(source), 'module');
   const translation = new MlirTranslation(target.context, aliases);
   const editor = new Editor(new Matching(target, source, translation), translation, { keepNames });
   target.context.batch(() => {
@@ -62,7 +59,7 @@ function reconcileModule(target: Operation, source: Operation, { keepNames }: Re
 function reconcileFunction(target: Operation, source: Operation, options: ReconcileOptions): void {
   const { keepNames, keepsSymbols = false } = options;
   const module = rootOf(target);
-  const aliases = new AliasMap(module, rootOf(source), false, distinctNumbers(target, source));
+  const aliases = new AliasMap(module, rootOf(source), 'function', distinctNumbers(target, source));
   const imports = new Imports(target, source, keepsSymbols);
   const translation = new MlirTranslation(target.context, aliases, imports);
   const editor = new Editor(new Matching(target, source, translation), translation, {

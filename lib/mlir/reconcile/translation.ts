@@ -1,7 +1,7 @@
 import type { Context } from '../../core/stream/context.js';
 import type { AttributeValue } from '../../ir/attributes.js';
 import type { Operation } from '../../ir/operation.js';
-import type { Translation } from '../../ir/reconcile/translation.js';
+import type { Side, Translation } from '../../ir/reconcile/translation.js';
 import { Type } from '../../ir/type.js';
 import { LOCATION, mlirType, PREAMBLE, PROPERTIES, symbolNameOf, TRAILER } from '../dialect.js';
 import type { AliasMap } from './aliases.js';
@@ -29,8 +29,8 @@ export class MlirTranslation implements Translation {
     return Array.isArray(value) ? value.map((each: AttributeValue) => this.attribute(name, each)) : value;
   }
 
-  hint(part: AttributeValue, isOfSource: boolean): string {
-    return isOfSource ? this.aliases.inText(String(part)) : String(part);
+  hint(part: AttributeValue, side: Side): string {
+    return side === 'source' ? this.aliases.inText(String(part)) : String(part);
   }
 
   symbolOf(op: Operation): string | undefined {
