@@ -78,12 +78,8 @@ describe('reconcile, for any module', () => {
     check(text, llvm, copy);
   });
 
-  it('builds a module from nothing, and takes one down to nothing', () => {
-    for (const name of ['language.ll', 'debug.ll', 'typed-pointers.ll']) {
-      check('', llvm, llvm.parse(fixture(name)));
-      check(fixture(name), llvm, llvm.parse(''));
-    }
-    check('', mlir, mlir.parse(fixture('generic.mlir')));
-    check(fixture('generic.mlir'), mlir, mlir.parse(''));
-  });
+  for (const [name, dialect] of TEXTS.filter(([name]) => !name.startsWith('random'))) {
+    it(`builds ${name} from nothing`, () => check('', dialect, dialect.parse(fixture(name))));
+    it(`takes ${name} down to nothing`, () => check(fixture(name), dialect, dialect.parse('')));
+  }
 });

@@ -106,23 +106,26 @@ describe('the closed form of', () => {
     expect(String(analyse('e: ret void  dead: %x = add i8 %x, 1  ret void').of('x'))).to.equal('%x');
   });
 
-  it('a long chain is cut off, in depth and in size', () => {
+  it('a long chain is cut off', () => {
     const chain = (link) => Array.from({ length: 5000 }, (_, k) => `%x${k + 1} = ${link} %x${k}, 3`).join('\n');
     const { of } = analyse(`%x0 = add i8 %a, 1 ${chain('udiv i8')} ret void`);
     expect(of('x5000').size).to.be.within(1, 200);
   });
+});
 
-  it('operands that do not fit is refused', () => {
-    const { evolution, a, p, op } = analyse('%x = fneg float 1.0  ret void');
-    expect(() => evolution.add(a, evolution.constant(9, 1))).to.throw(TypeError, 'cannot combine');
-    expect(() => evolution.add(p, p)).to.throw(TypeError, 'cannot combine');
-    expect(() => evolution.multiply(p)).to.throw(TypeError, 'cannot combine');
-    expect(() => evolution.add()).to.throw(TypeError, 'cannot combine');
-    expect(() => evolution.truncate(a, 9)).to.throw(TypeError, 'cannot truncate i8 to 9 bits');
-    expect(() => evolution.extend('zext', a, 7)).to.throw(TypeError, 'cannot extend i8 to 7 bits');
-    expect(() => evolution.of(op('x').result)).to.throw(TypeError, 'cannot have type float');
-    expect(() => new ScalarEvolution(op('x'))).to.throw(TypeError, 'takes a function');
-  });
+describe('scalar evolution refuses', () => {
+  const REFUSALS = {
+    'a sum of two widths': [({ evolution, a }) => evolution.add(a, evolution.constant(9, 1)), 'cannot combine'],
+    'a sum of two pointers': [({ evolution, p }) => evolution.add(p, p), 'cannot combine'],
+    'a product with a pointer': [({ evolution, p }) => evolution.multiply(p), 'cannot combine'],
+    'a sum of nothing': [({ evolution }) => evolution.add(), 'cannot combine'],
+    'a truncation that widens': [({ evolution, a }) => evolution.truncate(a, 9), 'cannot truncate i8 to 9 bits'],
+    'an extension that narrows': [({ evolution, a }) => evolution.extend('zext', a, 7), 'cannot extend i8 to 7 bits'],
+    'a float': [({ of }) => of('x'), 'cannot have type float'],
+    'an instruction in place of a function': [({ op }) => new ScalarEvolution(op('x')), 'takes a function'],
+  };
+  for (const [what, [ask, message]] of Object.entries(REFUSALS))
+    it(what, () => expect(() => ask(analyse('%x = fneg float 1.0  ret void'))).to.throw(TypeError, message));
 });
 
 describe('the back-edge count', () => {
@@ -166,15 +169,20 @@ describe('the back-edge count', () => {
   for (const [body, test, count] of rows(COUNTS))
     it(`of ${body} ${test} is ${count}`, () => expect(countIn(inLoop(body, test))).to.equal(count));
 
-  it('of several exits is the least, if each is tested in each run and only the first is symbolic', () => {
-    const exits = (first, second, way = 'br label %m') => `e: br label %l
-      l: %i = phi i8 [ 0, %e ], [ %j, %latch ]  %x = icmp eq i8 %i, ${first}  br i1 %x, label %out, label %w  w: ${way}
-      m: %y = icmp eq i8 %i, ${second}  br i1 %y, label %out, label %latch
-      latch: %j = add i8 %i, 1  br label %l  out: ret void`;
-    const loops = [exits('%a', 9), exits(9, '%a'), exits('%a', 9, 'br i1 %c, label %m, label %latch')];
-    expect(loops.map(countIn)).to.eql(['(9 umin %a)', 'unknown', 'unknown']);
-    expect(countIn('e: br label %l  l: br label %l')).to.equal('unknown');
+  const exits = (first, second, way = 'br label %m') => `e: br label %l
+    l: %i = phi i8 [ 0, %e ], [ %j, %latch ]  %x = icmp eq i8 %i, ${first}  br i1 %x, label %out, label %w  w: ${way}
+    m: %y = icmp eq i8 %i, ${second}  br i1 %y, label %out, label %latch
+    latch: %j = add i8 %i, 1  br label %l  out: ret void`;
+
+  it('of several exits is the least', () => expect(countIn(exits('%a', 9))).to.equal('(9 umin %a)'));
+
+  it('is unknown if a later exit is symbolic', () => expect(countIn(exits(9, '%a'))).to.equal('unknown'));
+
+  it('is unknown if an exit is not tested in each run', () => {
+    expect(countIn(exits('%a', 9, 'br i1 %c, label %m, label %latch'))).to.equal('unknown');
   });
+
+  it('is unknown without an exit', () => expect(countIn('e: br label %l  l: br label %l')).to.equal('unknown'));
 });
 
 describe('the expander', () => {
@@ -219,39 +227,54 @@ describe('the expander', () => {
     expect(built(body, 'l', ({ evolution, a, b }) => evolution.add(a, b))).to.eql(['l: add']);
   });
 
-  it('steps a pointer by bytes', () => {
+  it('advances a pointer by bytes', () => {
     const walk = ({ evolution, p, block }) => evolution.recurrence([p, evolution.constant(64, 4)], block('l'));
     expect(built(inLoop(''), 'l', walk)).to.eql(['l: phi', 'l: getelementptr']);
   });
 
-  it('steps a phi in its latch, or in the header if there are several or that is an invoke', () => {
-    const counter = ({ evolution, a, b, block }) => evolution.recurrence([a, b], block('l'));
-    const stepOf = (latch) => built(`e: br label %l  l: br label %m  m: ${latch}  out: ret void`, 'l', counter)[1];
-    const latches = [
-      'br i1 %c, label %l, label %out',
-      'br i1 %c, label %l, label %n  n: br label %l',
+  const LATCHES = {
+    'in its latch': ['br i1 %c, label %l, label %out', 'm: add'],
+    'in the header, if there are several latches': ['br i1 %c, label %l, label %n  n: br label %l', 'l: add'],
+    'in the header, if the latch is an invoke': [
       'invoke i8 @other(i8 0, i8 0) to label %l unwind label %u  u: landingpad i8 cleanup  ret void',
-    ];
-    expect(latches.map(stepOf)).to.eql(['m: add', 'l: add', 'l: add']);
-  });
+      'l: add',
+    ],
+  };
+  for (const [where, [latch, increment]] of Object.entries(LATCHES)) {
+    it(`increments a phi ${where}`, () => {
+      const counter = ({ evolution, a, b, block }) => evolution.recurrence([a, b], block('l'));
+      const body = `e: br label %l  l: br label %m  m: ${latch}  out: ret void`;
+      expect(built(body, 'l', counter)).to.eql(['l: phi', increment]);
+    });
+  }
 
-  it('makes no phi for a block that heads no loop, and takes no point of another function', () => {
+  it('makes no phi for a block that heads no loop', () => {
     const { evolution, a, b, block } = analyse('e: br label %l  l: br label %m  m: br label %l');
     const point = InsertionPoint.before(block('m').last);
     for (const name of ['e', 'm'])
-      expect(expand(evolution, evolution.recurrence([a, b], block(name)), point)).to.equal(undefined);
-    expect(() => expand(analyse('ret void').evolution, a, point)).to.throw(RangeError, 'not in the function');
+      expect(expand(evolution, evolution.recurrence([a, b], block(name)), point), name).to.equal(undefined);
   });
 
-  it('allows a budget to be met exactly, and abandons an expansion that is disposed of', () => {
+  it('takes no point of another function', () => {
+    const { evolution, a } = analyse('ret void');
+    const point = InsertionPoint.before(analyse('e: ret void').block('e').last);
+    expect(() => expand(evolution, a, point)).to.throw(RangeError, 'not in the function');
+  });
+
+  it('allows a budget to be met exactly', () => {
     const { evolution, a, b, block } = analyse('e: ret void');
-    const expansion = expand(evolution, evolution.add(a, b), InsertionPoint.before(block('e').last), { budget: 1 });
+    expand(evolution, evolution.add(a, b), InsertionPoint.before(block('e').last), { budget: 1 });
     expect(block('e').operations).to.have.length(2);
+  });
+
+  it('abandons an expansion that is disposed of', () => {
+    const { evolution, a, b, block } = analyse('e: ret void');
+    const expansion = expand(evolution, evolution.add(a, b), InsertionPoint.before(block('e').last));
     expansion[Symbol.dispose]();
     expect(block('e').operations).to.have.length(1);
   });
 
-  it('makes no phi whose step could trap', () => {
+  it('makes no phi whose stride could trap', () => {
     const { evolution, a, b, block } = analyse(inLoop(''));
     const recurrence = evolution.recurrence([a, evolution.divide(a, b)], block('l'));
     expect(expand(evolution, recurrence, InsertionPoint.before(block('out').last))).to.equal(undefined);

@@ -42,15 +42,15 @@ describe('reconcile, of an LLVM module', () => {
     expect(reconciled(text(0, 1), text(1, 0)).events).to.eql([]);
   });
 
-  it('makes one change to a large function of look-alike instructions in a few events', () => {
-    const changed = (text) => chain(2000, (line, at) => (at === 1000 ? line.replace('add', text) : line));
-    expect(reconciled(chain(2000), changed('add nsw')).events).to.eql(['set attribute']);
-    expect(reconciled(chain(2000), changed('mul')).events).to.eql([
-      'insert operation',
-      'set operand',
-      'remove operation',
-    ]);
-  });
+  for (const [opcode, events] of [
+    ['add nsw', ['set attribute']],
+    ['mul', ['insert operation', 'set operand', 'remove operation']],
+  ]) {
+    it(`turns one of 2,000 look-alike instructions into ${opcode} in a few events`, () => {
+      const changed = chain(2000, (line, at) => (at === 1000 ? line.replace('add', opcode) : line));
+      expect(reconciled(chain(2000), changed).events).to.eql(events);
+    });
+  }
 
   it('tells equal allocas apart by their users, and turns many uses in one event', () => {
     const text = (slots) => `define void @f() {
@@ -72,9 +72,12 @@ describe('reconcile, of an LLVM module', () => {
     expect(events).to.have.members(['move operation', 'move block', 'move operation']);
   });
 
-  it('renames globals, also to names that others have had', () => {
+  it('renames globals to names that others have had', () => {
     const source = '@b = global i8 1\n@c = global i16 2\n\ndeclare void @a()\n';
     expect(reconciled('@a = global i8 1  @c = global i16 2', source).text).to.equal(source);
+  });
+
+  it('renames a global in one event', () => {
     expect(reconciled('@a = global i8 1', '@b = global i8 1').events).to.eql(['set name']);
   });
 
@@ -88,14 +91,15 @@ describe('reconcile, of an LLVM module', () => {
     expect(reconciled(text('i8'), text('i64')).text).to.equal(text('i64'));
   });
 
-  it('neither merges distinct nodes that look alike, nor splits one', () => {
-    const text = (second) => `define void @f() { fence acquire, !a !0  fence release, !a !${second}  ret void }
-      !0 = distinct !{}  ${second ? '!1 = distinct !{}' : ''}`;
-    for (const [from, to] of [
-      [0, 1],
-      [1, 0],
-    ])
-      expect(reconciled(text(from), text(to)).text).to.equal(print(parse(text(to))));
+  const fences = (second) => `define void @f() { fence acquire, !a !0  fence release, !a !${second}  ret void }
+    !0 = distinct !{}  ${second ? '!1 = distinct !{}' : ''}`;
+
+  it('keeps apart two distinct nodes of the source that look alike', () => {
+    expect(reconciled(fences(0), fences(1)).text).to.equal(print(parse(fences(1))));
+  });
+
+  it('does not split a distinct node of the source in two', () => {
+    expect(reconciled(fences(1), fences(0)).text).to.equal(print(parse(fences(0))));
   });
 
   it('leaves a name hint that the printer has only made unique', () => {
@@ -105,26 +109,44 @@ describe('reconcile, of an LLVM module', () => {
     expect(ir.value('y').name).to.equal('x');
   });
 
-  it('refuses a bad source or target, and changes nothing', () => {
-    const ir = load(LOOP);
-    const fn = ir.module.regions[0].first.operations.find((op) => op.name === 'function');
-    expect(() => reconcile(ir.module, 'define')).to.throw(ParseError);
-    expect(() => reconcile(fn, 'declare void @other()')).to.throw(EditError, 'the source has no such function');
-    expect(() => reconcile(ir.module, fn)).to.throw(TypeError, 'takes a module as the source');
-    expect(() => reconcile(ir.module, undefined)).to.throw(TypeError, 'as its source');
-    expect(() => reconcile(findGlobal(ir.module, 'g'), LOOP)).to.throw(TypeError, 'or a function');
-    expect(ir.events).to.eql([]);
-  });
+  const REFUSALS = {
+    'text that is not IR': [({ module }) => reconcile(module, 'define'), ParseError, 'expected a type'],
+    'a source that lacks the function': [
+      ({ op }) => reconcile(op('f'), 'declare void @other()'),
+      EditError,
+      'the source has no such function',
+    ],
+    'a function as the source for a module': [
+      ({ module, op }) => reconcile(module, op('f')),
+      TypeError,
+      'takes a module as the source',
+    ],
+    'no source': [({ module }) => reconcile(module, undefined), TypeError, 'as its source'],
+    'a variable as the target': [({ op }) => reconcile(op('g'), LOOP), TypeError, 'or a function'],
+  };
+  for (const [what, [attempt, errorClass, message]] of Object.entries(REFUSALS)) {
+    it(`refuses ${what}, and changes nothing`, () => {
+      const ir = load(LOOP);
+      expect(() => attempt(ir)).to.throw(errorClass, message);
+      expect(ir.events).to.eql([]);
+    });
+  }
 
   const PROGRAM = `struct point { int x, y; };
     static int square(int n) { return n * n; }
     int total(struct point *p, int n) { int sum = 0; for (int i = 0; i < n; i++) sum += square(p[i].x); return sum; }`;
 
-  itWith(['opt-22', 'clang-22'], 'follows -O2 with debug information, and piles up nothing when it is repeated', () => {
-    const text = compile(PROGRAM, '-g', '-O1', '-Xclang', '-disable-llvm-passes');
-    expect(reconciled(text, opt('verify', text)).events).to.eql([]);
-    const optimised = opt('default<O2>', text);
-    const once = reconciled(text, optimised).text;
+  const TOOLS = ['opt-22', 'clang-22'];
+  let compiled;
+  const withDebugInfo = () => (compiled ??= compile(PROGRAM, '-g', '-O1', '-Xclang', '-disable-llvm-passes'));
+
+  itWith(TOOLS, 'emits nothing for debug information that has only been through opt', () => {
+    expect(reconciled(withDebugInfo(), opt('verify', withDebugInfo())).events).to.eql([]);
+  });
+
+  itWith(TOOLS, 'follows -O2 with debug information, and piles up nothing', () => {
+    const optimised = opt('default<O2>', withDebugInfo());
+    const once = reconciled(withDebugInfo(), optimised).text;
     expect(canonical(once)).to.equal(canonical(optimised));
     expect(once.match(/^!\d+ =/gm)).to.have.length(optimised.match(/^!\d+ =/gm).length);
     expect(reconciled(once, optimised).events).to.eql([]);
@@ -148,15 +170,20 @@ describe('reconcile, of an LLVM function', () => {
     expect(text).to.not.include('unused');
   });
 
-  it('keeps the linkage that extract hides, and knows unnamed globals and types again', () => {
-    const text = `%0 = type { i8 }  %1 = type { i8 }  @0 = internal global i8 0  @1 = internal global i8 0
-      define internal i8 @f(ptr byval(%1) %p) { %s = alloca %1  %x = load i8, ptr @1  ret i8 %x }`;
-    expect(reconciled(text, (fns) => extract(fns).replaceAll('%1', '%0'), 'f').events).to.eql([]);
-    expect(reconciled(text, text, 'f').events).to.eql([]);
-    expect(() => reconciled(text, text.replace('@0 = internal global i8 0', '').replaceAll('@1', '@0'), 'f')).to.throw(
-      EditError,
-      'only some',
-    );
+  const UNNAMED = `%0 = type { i8 }  %1 = type { i8 }  @0 = internal global i8 0  @1 = internal global i8 0
+    define internal i8 @f(ptr byval(%1) %p) { %s = alloca %1  %x = load i8, ptr @1  ret i8 %x }`;
+
+  it('emits nothing for an extract, which hides the linkage and may number the types anew', () => {
+    expect(reconciled(UNNAMED, (fns) => extract(fns).replaceAll('%1', '%0'), 'f').events).to.eql([]);
+  });
+
+  it('knows unnamed globals and types by their places', () => {
+    expect(reconciled(UNNAMED, UNNAMED, 'f').events).to.eql([]);
+  });
+
+  it('refuses a source that has only some of the unnamed globals', () => {
+    const source = UNNAMED.replace('@0 = internal global i8 0', '').replaceAll('@1', '@0');
+    expect(() => reconciled(UNNAMED, source, 'f')).to.throw(EditError, 'only some');
   });
 
   it('copies a new constant whose name is taken, once, and never a variable', () => {
@@ -213,18 +240,25 @@ describe('reconcile, of an LLVM function', () => {
     expect(reconciled(once, opt('verify', once), 'f').events).to.eql([]);
   });
 
-  it('refuses to mix typed and opaque pointers, or two signatures of a plain intrinsic', () => {
+  it('refuses to mix typed and opaque pointers', () => {
     const taking = (type) => `define void @f(${type} %p) { ret void }`;
     expect(() => reconciled(taking('i8*'), taking('ptr'), 'f')).to.throw(EditError, 'typed pointers');
+  });
+
+  it('refuses a second signature of a plain intrinsic', () => {
     const calling = (type) => `define void @f() { call ${type} @llvm.x86.rdtscp()  ret void }`;
     expect(() => reconciled(calling('i64'), calling('{ i64, i32 }'), 'f')).to.throw(EditError, 'another signature');
   });
 
+  const aligned = (align) => `@g = global i64 0, align ${align}
+    define void @f() { store i64 1, ptr @g, align ${align}  ret void }`;
+
   it('raises the alignment of a variable, since the new code relies on that', () => {
-    const text = (align) => `@g = global i64 0, align ${align}
-      define void @f() { store i64 1, ptr @g, align ${align}  ret void }`;
-    expect(reconciled(text(1), text(8), 'f').text).to.include('@g = global i64 0, align 8');
-    expect(reconciled(text(8), text(1), 'f').text).to.include('@g = global i64 0, align 8');
+    expect(reconciled(aligned(1), aligned(8), 'f').text).to.include('@g = global i64 0, align 8');
+  });
+
+  it('never lowers the alignment of a variable', () => {
+    expect(reconciled(aligned(8), aligned(1), 'f').text).to.include('@g = global i64 0, align 8');
   });
 
   it('shares new plain metadata and groups between functions, but not distinct nodes', () => {
@@ -235,16 +269,26 @@ describe('reconcile, of an LLVM function', () => {
       reconcile(findGlobal(ir.module, name), source);
     }
     const count = (part) => ir.text().split(part).length - 1;
-    expect(['{ cold }', '!{i8 1}', 'distinct'].map(count)).to.eql([1, 1, 2]);
+    expect(count('{ cold }'), 'groups').to.equal(1);
+    expect(count('!{i8 1}'), 'plain nodes').to.equal(1);
+    expect(count('distinct'), 'distinct nodes').to.equal(2);
   });
 
-  it('makes a table of block addresses follow the blocks, and refuses to leave one dangling', () => {
-    const text = (label) => `@t = global ptr blockaddress(@f, %${label})
-      define i8 @f(ptr %p) { indirectbr ptr %p, [label %a${label === 'b' ? ', label %b' : ''}]
-        a: ret i8 1  ${label === 'b' ? 'b: ret i8 2' : ''} }`;
-    expect(extract([findGlobal(parse(text('b')), 'f')])).to.include('@t = global ptr blockaddress(@f, %b)');
-    expect(reconciled(text('b'), text('a'), 'f').text).to.include('blockaddress(@f, %a)');
-    expect(() => reconciled(text('b'), text('a').replace(/.*/, ''), 'f')).to.throw(EditError, 'has its address');
+  const jumpingTo = (label) => `@t = global ptr blockaddress(@f, %${label})
+    define i8 @f(ptr %p) { indirectbr ptr %p, [label %a${label === 'b' ? ', label %b' : ''}]
+      a: ret i8 1  ${label === 'b' ? 'b: ret i8 2' : ''} }`;
+
+  it("is given an extract that has the table of the function's block addresses", () => {
+    expect(extract([findGlobal(parse(jumpingTo('b')), 'f')])).to.include('@t = global ptr blockaddress(@f, %b)');
+  });
+
+  it('makes a table of block addresses follow the blocks', () => {
+    expect(reconciled(jumpingTo('b'), jumpingTo('a'), 'f').text).to.include('blockaddress(@f, %a)');
+  });
+
+  it('refuses to leave a block address dangling', () => {
+    const withoutTable = jumpingTo('a').replace(/.*/, '');
+    expect(() => reconciled(jumpingTo('b'), withoutTable, 'f')).to.throw(EditError, 'has its address');
   });
 
   it('takes the body of another function, and keeps its own name', () => {

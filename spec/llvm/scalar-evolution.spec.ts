@@ -34,38 +34,45 @@ exit:
 
 describe('scalar evolution', () => {
   let ir, evolution;
-  beforeEach(() => (evolution = new ScalarEvolution((ir = load(NEST)).op('f'))));
+  beforeEach(() => {
+    ir = load(NEST);
+    evolution = new ScalarEvolution(ir.op('f'));
+  });
   const of = (name) => evolution.of(ir.value(name));
   const count = (name) => evolution.backEdgeCount(loopsOf(ir.block(name).region).loopOf(ir.block(name)));
   const endOf = (name) => InsertionPoint.before(ir.block(name).last);
 
-  it('finds affine, quadratic, nested and pointer recurrences, and prints them', () => {
-    expect(['i', 'sum', 'j', 'cell'].map((name) => String(of(name)))).to.eql([
-      '{0,+,1}<%outer>',
-      '{%k,+,0,+,1}<%outer>',
-      '{{0,+,1}<%outer>,+,2}<%inner>',
-      '{%p,+,4}<%outer>',
-    ]);
+  for (const [kind, name, form] of [
+    ['an affine', 'i', '{0,+,1}<%outer>'],
+    ['a quadratic', 'sum', '{%k,+,0,+,1}<%outer>'],
+    ['a nested', 'j', '{{0,+,1}<%outer>,+,2}<%inner>'],
+    ['a pointer', 'cell', '{%p,+,4}<%outer>'],
+  ])
+    it(`finds ${kind} recurrence`, () => expect(String(of(name))).to.equal(form));
+
+  it('annotates printed IR with counts and closed forms', () => {
     expect(print(ir.module, { annotators: [scalarEvolutionAnnotator()] }))
       .to.include('loop %inner: back-edge count 2147483647')
       .and.include('%i, 1  ; {1,+,1}<%outer>');
   });
 
-  it('uniques and simplifies', () => {
+  it('cancels the terms of a sum', () => {
     expect(evolution.subtract(evolution.add(of('k'), of('i'), of('n')), of('flagged'))).to.equal(of('i'));
-    expect(evolution.multiply(of('i'), of('i'))).to.equal(
-      evolution.recurrence(
-        [0, 1, 2].map((each) => evolution.constant(32, each)),
-        ir.block('outer'),
-      ),
-    );
+  });
+
+  it('gives one object for a product of recurrences and for the recurrence that equals it', () => {
+    const operands = [0, 1, 2].map((each) => evolution.constant(32, each));
+    expect(evolution.multiply(of('i'), of('i'))).to.equal(evolution.recurrence(operands, ir.block('outer')));
   });
 
   it('is fresh after an edit, an undo and a redo', () => {
     const first = count('outer');
     ir.tracker.transact(() => ir.op('again').setOperand(1, ir.int(10)));
-    const answers = [undefined, 'undo', 'redo'].map((move) => (move && ir.tracker[move](), count('outer')));
-    expect(answers).to.have.ordered.members([evolution.constant(32, 9), first, evolution.constant(32, 9)]);
+    expect(count('outer'), 'after the edit').to.equal(evolution.constant(32, 9));
+    ir.tracker.undo();
+    expect(count('outer'), 'after the undo').to.equal(first);
+    ir.tracker.redo();
+    expect(count('outer'), 'after the redo').to.equal(evolution.constant(32, 9));
   });
 
   it('never counts wrongly, for any 8-bit loop (long)', async () => {
@@ -78,22 +85,24 @@ describe('scalar evolution', () => {
       fc.constantFrom('%i', '%next'),
     );
     let counted = 0;
-    const property = fc.property(shape, byte, byte, fc.nat(3), ([test, step, add, tested], start, limit, symbolic) => {
-      const { module, op, block, value } = load(`define i32 @f(i8 %start, i8 %limit) { entry: br label %loop
+    const property = fc.property(
+      shape,
+      byte,
+      byte,
+      fc.nat(3),
+      ([test, stride, add, tested], start, limit, symbolic) => {
+        const { module, op, block, value } = load(`define i32 @f(i8 %start, i8 %limit) { entry: br label %loop
         loop: %i = phi i8 [ ${symbolic & 1 ? '%start' : start}, %entry ], [ %next, %loop ]  %n = phi i32 [ 0, %entry ], [ %m, %loop ]
-        %next = ${add} i8 %i, ${step}  %m = add i32 %n, 1  %c = icmp ${test} i8 ${tested}, ${symbolic & 2 ? '%limit' : limit}
+        %next = ${add} i8 %i, ${stride}  %m = add i32 %n, 1  %c = icmp ${test} i8 ${tested}, ${symbolic & 2 ? '%limit' : limit}
         br i1 %c, label %loop, label %exit  exit: ret i32 %n }`);
-      const found = new ScalarEvolution(op('f')).backEdgeCount(loopsOf(block('loop').region).loops[0]);
-      const run = evaluate(module, 'f', [BigInt(start), BigInt(limit)], { stepLimit: 3000 });
-      if (found === undefined || run.kind === 'undefined-behaviour') return;
-      counted++;
-      expect(
-        BigInt.asUintN(
-          found.width,
-          found.evaluate((each) => BigInt(each === value('start') ? start : limit)),
-        ),
-      ).to.equal(run.value);
-    });
+        const found = new ScalarEvolution(op('f')).backEdgeCount(loopsOf(block('loop').region).loops[0]);
+        const run = evaluate(module, 'f', [BigInt(start), BigInt(limit)], { stepLimit: 3000 });
+        if (found === undefined || run.kind === 'undefined-behaviour') return;
+        counted++;
+        const predicted = found.evaluate((each) => BigInt(each === value('start') ? start : limit));
+        expect(BigInt.asUintN(found.width, predicted)).to.equal(run.value);
+      },
+    );
     await fc.assert(property, { numRuns: 3000 });
     expect(counted).to.be.above(500);
   });
@@ -106,34 +115,20 @@ describe('scalar evolution', () => {
       inner: %j = phi i8 [ %i, %outer ], [ %i, %side ], [ %j.next, %inner ]  %j.next = add nuw i8 %j, 1  br i1 false, label %inner, label %latch
       latch: %i.next = add i8 %i, 3  %count.next = add i8 %count, 1  %more = icmp ne i8 %j.next, %n  br i1 %more, label %outer, label %exit
       exit: ret i8 %count }`;
-    const results = [text, optimise(text, 'indvars')].map((each) => evaluate(load(each).module, 'f', [8n]).value);
-    expect(results).to.eql([87n, 87n]);
+    const resultOf = (source) => evaluate(load(source).module, 'f', [8n]).value;
+    expect(resultOf(text), 'before').to.equal(87n);
+    expect(resultOf(optimise(text, 'indvars')), 'after').to.equal(87n);
   });
 
   describe('the expander', () => {
     it('computes what the expression evaluates to, at widths of 8 to 64 bits', async () => {
+      const OPERATORS = 'add multiply divide smax smin umax umin zext sext affine quadratic'.split(' ');
       const { tree } = fc.letrec((tie) => ({
         tree: fc.oneof(
           { maxDepth: 4 },
           fc.constantFrom(['a'], ['b']),
           fc.tuple(fc.constant('constant'), fc.oneof(fc.bigInt(-3n, 9n), fc.bigInt())),
-          fc.tuple(
-            fc.constantFrom(
-              'add',
-              'multiply',
-              'divide',
-              'smax',
-              'smin',
-              'umax',
-              'umin',
-              'zext',
-              'sext',
-              'affine',
-              'quadratic',
-            ),
-            tie('tree'),
-            tie('tree'),
-          ),
+          fc.tuple(fc.constantFrom(...OPERATORS), tie('tree'), tie('tree')),
         ),
       }));
       const property = fc.property(
@@ -179,54 +174,53 @@ describe('scalar evolution', () => {
     it('drops nsw to reuse an add as a tracked change, which abandoning takes back with all else', () => {
       const before = ir.snapshot();
       const expansion = expand(evolution, evolution.multiply(of('flagged'), of('n')), endOf('exit'));
-      expect([
-        expansion.inserted.length,
-        expansion.value.definition.operands.includes(ir.value('flagged')),
-        ir.op('flagged').attribute('nsw'),
-      ]).to.eql([1, true, undefined]);
+      expect(expansion.inserted).to.have.length(1);
+      expect(expansion.value.definition.operands).to.include(ir.value('flagged'));
+      expect(ir.op('flagged').attribute('nsw')).to.equal(undefined);
       ir.op('sum.next').moveBefore(ir.op('again'));
       ir.op('again').setOperand(1, expansion.value);
       expansion.abandon();
       ir.expectAt(before);
     });
 
-    it('hoists what is invariant, but never a division that could trap', () => {
-      const homes = [evolution.multiply(of('n'), of('k')), evolution.divide(of('n'), of('k'))].map(
-        (each) => expand(evolution, each, endOf('inner')).value.block.name,
-      );
-      expect(homes).to.eql(['entry', 'inner']);
+    const homeOf = (expression) => expand(evolution, expression, endOf('inner')).value.block.name;
+
+    it('hoists what is invariant', () => expect(homeOf(evolution.multiply(of('n'), of('k')))).to.equal('entry'));
+
+    it('never hoists a division that could trap', () => {
+      expect(homeOf(evolution.divide(of('n'), of('k')))).to.equal('inner');
     });
 
-    it('reuses an induction phi, or makes one', () => {
-      expect(expand(evolution, of('i'), endOf('latch')))
-        .to.deep.include({ inserted: [] })
-        .and.include({ value: ir.value('i') });
+    it('reuses an induction phi', () => {
+      const { value, inserted } = expand(evolution, of('i'), endOf('latch'));
+      expect(value).to.equal(ir.value('i'));
+      expect(inserted).to.eql([]);
+    });
+
+    it('makes an induction phi if none fits', () => {
       const { inserted } = expand(evolution, evolution.multiply(of('i'), of('k')), endOf('latch'));
-      expect([inserted.map((op) => `${op.name} ${op.block.name}`), ir.problems()]).to.eql([
-        ['phi outer', 'add latch'],
-        [],
-      ]);
+      expect(inserted.map((op) => `${op.name} ${op.block.name}`)).to.eql(['phi outer', 'add latch']);
+      expect(ir.problems()).to.eql([]);
     });
 
     it('leaves no dead link when the last one folds away', () => {
-      const always = evolution.bound(
-        'umin',
-        evolution.extend('zext', evolution.truncate(evolution.multiply(of('n'), of('k')), 8), 32),
-        evolution.constant(32, 1000),
-      );
-      const { value, inserted } = expand(
-        evolution,
-        evolution.bound('umax', always, evolution.constant(32, 5000)),
-        endOf('exit'),
-      );
-      expect([value.integer, inserted]).to.eql([5000n, []]);
+      const byte = evolution.extend('zext', evolution.truncate(evolution.multiply(of('n'), of('k')), 8), 32);
+      const small = evolution.bound('umin', byte, evolution.constant(32, 1000));
+      const large = evolution.bound('umax', small, evolution.constant(32, 5000));
+      const { value, inserted } = expand(evolution, large, endOf('exit'));
+      expect(value.integer).to.equal(5000n);
+      expect(inserted).to.eql([]);
     });
 
-    it('leaves no trace when it is over budget, or needs what is not there', () => {
+    it('leaves no trace when it is over budget', () => {
       const before = ir.snapshot();
-      expect(expand(evolution, evolution.bound('smax', of('flagged'), of('k')), endOf('exit'), { budget: 1 })).to.equal(
-        undefined,
-      );
+      const greater = evolution.bound('smax', of('flagged'), of('k'));
+      expect(expand(evolution, greater, endOf('exit'), { budget: 1 })).to.equal(undefined);
+      ir.expectAt(before);
+    });
+
+    it('leaves no trace when it needs what is not there', () => {
+      const before = ir.snapshot();
       expect(expand(evolution, of('i'), endOf('entry'))).to.equal(undefined);
       ir.expectAt(before);
     });
@@ -238,10 +232,16 @@ describe('scalar evolution', () => {
     expect(statistics.find((row) => row.pass === 'indvars-expansion')).to.include({ kept: 1, reverted: 1 });
   });
 
+  const countingBy = (stride) => `define void @f(i8 %n) { e: br label %l
+    l: %i = phi i8 [ 0, %e ], [ %j, %l ]  %j = add i8 %i, ${stride}  %c = icmp ne i8 %j, %n  br i1 %c, label %l, label %x
+    x: ret void }`;
+
   it('loop-deletion keeps a loop that may never end', () => {
-    const loop = (step) =>
-      `define void @f(i8 %n) { e: br label %l  l: %i = phi i8 [ 0, %e ], [ %j, %l ]  %j = add i8 %i, ${step}  %c = icmp ne i8 %j, %n  br i1 %c, label %l, label %x  x: ret void }`;
-    expect([2, 3].map((step) => optimise(loop(step), 'loop-deletion').includes('phi'))).to.eql([true, false]);
+    expect(optimise(countingBy(2), 'loop-deletion')).to.include('phi');
+  });
+
+  it('loop-deletion removes a loop that ends, even if only after it wraps', () => {
+    expect(optimise(countingBy(3), 'loop-deletion')).to.not.include('phi');
   });
 
   itWith(['clang-22', 'lli-22'], 'turns C loops into loop-free code that gives the same results at the edges', () => {

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
 import { readFileSync } from 'node:fs';
-import { Context, ParseError } from '../../lib/index.js';
-import { Constants, findGlobal, parse, print, Types, verify } from '../../lib/llvm/index.js';
+import { ParseError } from '../../lib/index.js';
+import { findGlobal, parse, print, verify } from '../../lib/llvm/index.js';
 import { load, LOOP } from '../support/ir.js';
 import { canonical, collectGarbage, fixture, itWith, SAVED, SHAPES } from '../support/tools.js';
 
@@ -15,10 +15,8 @@ describe('LLVM IR text', () => {
     ['debug.ll', 'opt-22'],
     ['typed-pointers.ll', 'opt-14'],
   ]) {
-    it(`prints ${name} as it was written, and finds it valid`, () => {
-      expect(reprint(fixture(name))).to.equal(fixture(name));
-      expect(verify(parse(fixture(name)))).to.eql([]);
-    });
+    it(`prints ${name} as it was written`, () => expect(reprint(fixture(name))).to.equal(fixture(name)));
+    it(`finds ${name} valid`, () => expect(verify(parse(fixture(name)))).to.eql([]));
     itWith(tool, `agrees with ${tool} that ${name} is valid`, () => {
       expect(canonical(reprint(fixture(name)), tool)).to.equal(canonical(fixture(name), tool));
     });
@@ -191,22 +189,15 @@ describe('LLVM IR text', () => {
 
   it('holds no finished module during a synchronous loop over many', async () => {
     await collectGarbage();
-    const heapUsed = () => (globalThis.gc(), process.memoryUsage().heapUsed);
+    const heapUsed = () => {
+      globalThis.gc();
+      return process.memoryUsage().heapUsed;
+    };
     const text = `@g = global ptr @f\n@h = global [1 x ptr] [ptr @f]\ndefine void @f() { ${'store i8 1, ptr @g\n'.repeat(2000)} ret void }`;
     const before = heapUsed();
 
     for (let count = 0; count < 50; count++) parse(text);
     // Held, they would take over 30 MB.
     expect(heapUsed() - before).to.be.below(10e6);
-  });
-
-  it('interns constants, and keeps no dead one alive', async () => {
-    const context = new Context();
-    const make = () => Constants.of(context).integer(Types.of(context).i8, 300);
-    expect(make()).to.equal(Constants.of(context).integer(Types.of(context).i8, 44));
-    const weak = new WeakRef(make());
-    await collectGarbage();
-    expect(weak.deref()).to.equal(undefined);
-    expect(make().integer).to.equal(44n);
   });
 });

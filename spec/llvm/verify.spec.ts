@@ -37,11 +37,16 @@ describe('verify for LLVM IR', () => {
     });
   }
 
-  it('reports a value of another function, and a pad that is not unwound to', () => {
-    const { op, value, block, problems } = load(fixture('language.ll'));
+  it('reports a value of another function', () => {
+    const { op, value, problems } = load(fixture('language.ll'));
     op('v').setOperand(0, value('to'));
+    expect(problems().join('\n')).to.include('does not hold the use');
+  });
+
+  it('reports a pad that is not unwound to', () => {
+    const { op, block, problems } = load(fixture('language.ll'));
     op('itanium').regions[0].first.last.setSuccessor(0, block('pad'));
-    expect(problems().join('\n')).to.include('does not hold the use').and.include('is a pad');
+    expect(problems().join('\n')).to.include('is a pad');
   });
 
   it("allows an invoke's result only beyond its normal edge", () => {

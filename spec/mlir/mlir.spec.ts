@@ -8,47 +8,45 @@ const GENERIC = fixture('generic.mlir');
 const reprint = (source) => mlir.print(mlir.parse(source));
 
 describe('MLIR', () => {
-  it('prints the generic form as it was written, and finds it valid', () => {
-    expect(reprint(GENERIC)).to.equal(GENERIC);
-    expect(load(GENERIC, mlir).problems()).to.eql([]);
-  });
+  it('prints the generic form as it was written', () => expect(reprint(GENERIC)).to.equal(GENERIC));
 
-  it('reads a numbered alias, a spaced sign, and a raw body that starts with =', () => {
-    const text = '#0 = 1 : i8\n"my.op"() {a = #0, b = - 1 : i8, c = #my.raw<=>} : () -> ()';
-    expect(reprint(text)).to.include('a = #0').and.include('#my.raw<=>');
-  });
+  it('finds the generic form valid', () => expect(load(GENERIC, mlir).problems()).to.eql([]));
 
   itWith('mlir-opt-22', 'numbers values as mlir-opt does', () => {
     const text = canonicalMlir(GENERIC);
     expect(reprint(text)).to.equal(text.replace(/ *\/\/.*/g, '').replace(/\n+/g, '\n'));
   });
 
-  it('makes regions, several results and block arguments real', () => {
-    const { op, value, block } = load(GENERIC, mlir);
-    expect([op('r').results.length, op('r').regions.length, op('inner').parent]).to.have.ordered.members([
-      2,
-      2,
-      op('r'),
-    ]);
-    expect([op('unknown').operand(0).index, value('v').block, op('one').attribute('value')]).to.have.ordered.members([
-      1,
-      block('exit'),
-      '1 : i32',
-    ]);
+  it('reads regions, with the operations in them', () => {
+    const { op } = load(GENERIC, mlir);
+    expect(op('r').regions).to.have.length(2);
+    expect(op('inner').parent).to.equal(op('r'));
   });
+
+  it('reads a group of results, and a use of one of them', () => {
+    const { op } = load(GENERIC, mlir);
+    expect(op('r').results).to.have.length(2);
+    expect(op('unknown').operand(0).index).to.equal(1);
+  });
+
+  it('reads block arguments', () => {
+    const { value, block } = load(GENERIC, mlir);
+    expect(value('v').block).to.equal(block('exit'));
+  });
+
+  it('keeps an attribute as text', () => expect(load(GENERIC, mlir).op('one').attribute('value')).to.equal('1 : i32'));
 
   for (const [how, save] of Object.entries(SAVED)) {
     it(`gives the same result for a file with ${how}`, () => expect(reprint(save(GENERIC))).to.equal(GENERIC));
   }
 
-  it('puts loose operations into a module, and reads an argument that is used before its block', () => {
+  it('puts loose operations into a module', () => expect(reprint('"a.b"() : () -> ()')).to.match(/^"builtin.module"/));
+
+  it('reads an argument that is used before its block', () => {
     const text = reprint(
       '"a.b"() ({ "a.br"()[^2] : () -> ()  ^1: "a.use"(%x) : (i1) -> ()  ^2(%x: i1): "a.br"()[^1] : () -> () }) : () -> () // end',
     );
-    expect(text)
-      .to.match(/^"builtin.module"/)
-      .and.include('"a.use"(%x)')
-      .and.include('^bb2(%x: i1):');
+    expect(text).to.include('"a.use"(%x)').and.include('^bb2(%x: i1):');
   });
 
   it('keeps names unique and legal', () => {

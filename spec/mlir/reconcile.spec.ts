@@ -38,11 +38,14 @@ describe('reconcile, of MLIR', () => {
     expect(text).to.include('initial_value = 2, sym_name = "c_1"').and.include('{a = @c}').and.include('{a = @c_1}');
   });
 
-  it('lets two functions share an equal new constant, but not an equal new variable', () => {
-    const result = (constant) =>
-      reconciled(global(1, constant) + takesC('g') + fn('f', ''), global(1, constant) + takesC('f'));
-    expect(result('constant, ').text).not.to.include('c_1');
-    expect(result('').text).to.include('@c_1');
+  it('lets two functions share an equal new constant', () => {
+    const { text } = reconciled(global(1) + takesC('g') + fn('f', ''), global(1) + takesC('f'));
+    expect(text).not.to.include('c_1');
+  });
+
+  it('does not let two functions share an equal new variable', () => {
+    const { text } = reconciled(global(1, '') + takesC('g') + fn('f', ''), global(1, '') + takesC('f'));
+    expect(text).to.include('@c_1');
   });
 
   it('knows a private variable that the function reaches only now, by its other users', () => {
@@ -57,19 +60,27 @@ describe('reconcile, of MLIR', () => {
     expect(() => reconciled(text, naming('f', '0100000002'))).to.throw(EditError, 'another resource named blob');
   });
 
-  it("gives a function's new alias a free name, and brings in the symbols that it newly needs", () => {
-    const { text } = reconciled(
-      `#map = 1 : i8\n${fn('g', use('#map'))}${fn('f', '')}`,
-      `#map = 2 : i8\n${fn('unused', '')}${fn('inner', '')}${fn('new', use('@inner'))}${fn('f', use('[#map, @new]'))}`,
-    );
-    expect(text).to.include('#map = 1 : i8\n#map1 = 2 : i8\n').and.include('[#map1, @new]').and.include('"inner"');
+  it("gives a function's new alias a free name", () => {
+    const before = `#map = 1 : i8\n${fn('g', use('#map'))}${fn('f', '')}`;
+    const { text } = reconciled(before, `#map = 2 : i8\n${fn('f', use('[#map]'))}`);
+    expect(text).to.include('#map = 1 : i8\n#map1 = 2 : i8\n').and.include('[#map1]');
+  });
+
+  it('brings in the symbols that a function newly needs, and no others', () => {
+    const source = fn('unused', '') + fn('inner', '') + fn('new', use('@inner')) + fn('f', use('@new'));
+    const { text } = reconciled(fn('f', ''), source);
+    expect(text).to.include('"new"').and.include('"inner"');
     expect(text).to.not.include('unused');
   });
 
-  it("keeps a function's distinct attributes apart from those of the others", () => {
-    const text = fn('g', use('distinct[0]<1>')) + fn('f', use('distinct[1]<2>'));
-    expect(reconciled(text, fn('f', use('distinct[0]<2>'))).events).to.eql([]);
-    expect(reconciled(text, fn('f', use('distinct[0]<3>'))).text).to.include('distinct[2]<3>');
+  const DISTINCT = fn('g', use('distinct[0]<1>')) + fn('f', use('distinct[1]<2>'));
+
+  it("knows a function's distinct attribute under another number", () => {
+    expect(reconciled(DISTINCT, fn('f', use('distinct[0]<2>'))).events).to.eql([]);
+  });
+
+  it('gives a new distinct attribute a number that no function has', () => {
+    expect(reconciled(DISTINCT, fn('f', use('distinct[0]<3>'))).text).to.include('distinct[2]<3>');
   });
 
   it('brings in a blob that a function newly names', () => {
@@ -89,10 +100,14 @@ describe('reconcile, of MLIR', () => {
     expect(reconciled(fn('f', loop(inner)), fn('f', `${inner} ${loop('')}`)).events).to.eql(['move operation']);
   });
 
-  it('drops the names that the source lacks, unless it is asked to keep them', () => {
-    const text = (name) => fn('f', `%${name} = "t.make"() : () -> i8`);
-    expect(reconciled(text('x'), text('0')).events).to.eql(['set name']);
-    expect(reconciled(text('x'), text('0'), { keepNames: true }).events).to.eql([]);
+  const making = (name) => fn('f', `%${name} = "t.make"() : () -> i8`);
+
+  it('drops the names that the source lacks', () => {
+    expect(reconciled(making('x'), making('0')).events).to.eql(['set name']);
+  });
+
+  it('keeps those names if it is asked to', () => {
+    expect(reconciled(making('x'), making('0'), { keepNames: true }).events).to.eql([]);
   });
 
   it('refuses a source that lacks the function', () => {

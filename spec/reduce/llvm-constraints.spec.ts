@@ -133,8 +133,11 @@ describe("reduce, under LLVM's rules", () => {
     });
   }
 
-  it('drops a guaranteed tail call or a token that is not needed', async () => {
+  it('drops a guaranteed tail call that is not needed', async () => {
     expect(await shrink(TAIL, /load/)).to.not.match(/call|inreg/);
+  });
+
+  it('drops a token that is not needed', async () => {
     expect(await shrink(CONVERGENCE, /define/)).to.not.include('token');
   });
 });
