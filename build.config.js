@@ -5,7 +5,7 @@ import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, wri
 import { createRequire } from 'node:module';
 import { basename, dirname, resolve } from 'node:path';
 
-const { exports, imports, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { exports, imports, bin, dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const outputs = [
   ...Object.values(exports).flatMap((entry) => entry.default ?? []),
   ...Object.values(bin),
@@ -22,7 +22,7 @@ const SEAMS = [
   { in: 'lib/index.ts', out: 'chunks/core' },
 ];
 /** These have no CommonJS build to require, so ours holds a copy of what it uses. */
-const ESM_ONLY = /^(@exodus\/bytes|@noble\/hashes|p-limit)\b/;
+const ESM_ONLY = /^(@noble\/hashes|p-limit)\b/;
 
 /** The files that an output loads, directly or not, and itself. */
 function loadedBy(...paths) {
@@ -63,10 +63,15 @@ async function buildCommonJs() {
     plugins: [{ name: 'keep-imports', setup: (plugin) => plugin.onResolve({ filter: /./ }, keepImports) }],
   });
   writeFileSync('dist/cjs/package.json', JSON.stringify({ type: 'commonjs' }));
+  copyLicences(copy, 'dist/cjs');
+}
+
+/** Puts the licence of each package that a build has copied code from beside that code. */
+function copyLicences({ inputs }, outdir) {
   const packageOf = (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [];
-  for (const folder of new Set(Object.keys(copy.inputs).flatMap(packageOf))) {
+  for (const folder of new Set(Object.keys(inputs).flatMap(packageOf))) {
     const licence = readdirSync(folder).find((name) => /^license$/i.test(name));
-    copyFileSync(`${folder}/${licence}`, `dist/cjs/LICENSE-${basename(folder)}`);
+    copyFileSync(`${folder}/${licence}`, `${outdir}/LICENSE-${basename(folder)}`);
   }
 }
 
@@ -99,10 +104,11 @@ const { metafile } = await build({
   splitting: true,
   format: 'esm',
   platform: 'neutral',
-  packages: 'external',
-  external: ['node:*'],
+  // `@exodus/bytes` is not among these. We use three functions of it, and to load all its modules slows each start by a tenth.
+  external: ['node:*', ...Object.keys({ ...dependencies, ...peerDependencies })],
   target: 'es2023',
 });
+copyLicences(metafile, 'dist');
 markSideEffects();
 await buildCommonJs();
 
