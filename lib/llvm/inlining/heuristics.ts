@@ -7,7 +7,7 @@ import { nonDebugUses } from '../debug-info.js';
 import { callsMadeBy, type Call } from '../ir/call.js';
 import { isGlobal } from '../ir/constants.js';
 import { comdatOf, isDiscardable, membersOf, type LlvmFunction } from '../ir/globals.js';
-import { groupBy } from '../ir/group-by.js';
+import { groupBy } from '../../ir/group-by.js';
 import { recursiveGlobals } from './call-graph.js';
 import { whyNotInlinable } from './legality.js';
 

@@ -2,7 +2,7 @@ import { eraseOperations } from '../../ir/erase.js';
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
 import { comdatOf, globalsUsedBy, isDeclaration, isDiscardable, membersOf } from '../ir/globals.js';
-import { groupBy } from '../ir/group-by.js';
+import { groupBy } from '../../ir/group-by.js';
 
 /** Erases functions and globals that nothing live refers to, and that their linkage lets go. */
 export const globaldce: IrPass = {

@@ -11,7 +11,7 @@ import { inlineCall } from '../inlining/inline-call.js';
 import { addStandIn } from '../inlining/stand-in.js';
 import { callsOf, type Call } from '../ir/call.js';
 import type { LlvmFunction } from '../ir/globals.js';
-import { groupBy } from '../ir/group-by.js';
+import { groupBy } from '../../ir/group-by.js';
 
 /** Options of `inline`. */
 export interface InlineOptions {

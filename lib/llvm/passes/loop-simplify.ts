@@ -4,7 +4,7 @@ import { InsertionPoint } from '../../ir/insertion-point.js';
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
 import { builderBefore, firstReal, hasFixedEdges } from '../cfg/edges.js';
-import { groupBy } from '../ir/group-by.js';
+import { groupBy } from '../../ir/group-by.js';
 import { Phi } from '../ir/instructions.js';
 import { PADS } from '../ir/opcodes.js';
 import { typeOf } from '../ir/types.js';
