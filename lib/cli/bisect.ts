@@ -1,7 +1,6 @@
 import { findCulprit } from '../reduce/bisect.js';
 import { recordPipeline } from '../reduce/change-sets.js';
 import { ExternalCommand } from './external.js';
-import { EXIT, Failure } from './failure.js';
 import { readInput } from './input.js';
 import { progress, reportResult } from './observers.js';
 import { print } from './output.js';
@@ -16,9 +15,7 @@ export async function bisect(
   const input = await readInput(path, await loadPlugins(flags.plugin), flags);
   const { program } = input;
   const command = new ExternalCommand(flags.test, input.extension, flags.timeout);
-  const first = await command.runFirst(input.print());
-  if (first.status !== 0)
-    throw new Failure(EXIT.badInput, `error: the input already fails, before any pass: ${command.describe(first)}`);
+  await command.checkInput(input.print(), 'the input already fails, before any pass:');
 
   const { result, changeSets } = await recordPipeline(program, flags.passes ?? '', { observers: [progress()] });
   reportResult(result, false);

@@ -1,4 +1,4 @@
-import { BatchRunner, questionOf } from '../external/batch-runner.js';
+import { oncePerText } from '../external/batch-runner.js';
 import type { Cost } from '../pipeline/program.js';
 import { ExternalCommand, type Outcome } from './external.js';
 import { EXIT, Failure } from './failure.js';
@@ -6,34 +6,35 @@ import type { Input } from './input.js';
 
 /** Longer output is not tried as a number. */
 const MAX_ANSWER_BYTES = 4096;
+const OWN_UNIT = 'units of the cost command';
 
-/** The number that the command prints or, if it prints anything else, how many bytes that is. It is asked once for each state. */
+interface Measurement {
+  readonly value: number;
+  readonly unit: string;
+}
+
+/** A cost that asks the command once for each state. Only the command's answer tells what it counts. */
 export function commandCost(command: string, input: Input, timeoutSeconds: number): Cost<unknown> {
   const external = new ExternalCommand(command, input.extension, timeoutSeconds);
-
-  async function measure(text: string): Promise<number> {
-    const outcome = await external.runFirst(text);
-    if (outcome.status !== 0) throw new Failure(EXIT.failed, `error: the cost command ${external.describe(outcome)}`);
-    if (outcome.stdout.length === 0)
-      throw new Failure(
-        EXIT.badUsage,
-        `error: the cost command '${command}' printed nothing: it must print a number, or its output`,
-      );
-    if (outcome.isTruncated)
-      throw new Failure(EXIT.failed, `error: the cost command '${command}' printed too much to measure`);
-    const number = numberIn(outcome);
-    if (number === undefined) cost.unit = 'bytes';
-    return number ?? outcome.stdout.length;
+  const measure = oncePerText((text) => measureWith(external, text));
+  let latest: Measurement | undefined;
+  async function cost(subject: unknown): Promise<number> {
+    latest = await measure(input.extract(subject));
+    return latest.value;
   }
+  return Object.defineProperty(cost, 'unit', { get: () => latest?.unit ?? OWN_UNIT });
+}
 
-  const runner = new BatchRunner<string, number>({
-    jobs: 1,
-    questionFor: (text) => ({ ...questionOf(text), isSolitary: true }),
-    run: async ([text]) => new Map([[text, await measure(text)]]),
-  });
-  const cost = (subject: unknown): Promise<number> => runner.answer(input.extract(subject));
-  cost.unit = 'units of the cost command';
-  return cost;
+/** The number that the command prints or, if it prints anything else, how many bytes that is. */
+async function measureWith(external: ExternalCommand, text: string): Promise<Measurement> {
+  const outcome = await external.runFirst(text);
+  if (outcome.status !== 0) throw new Failure(EXIT.failed, `error: the cost command ${external.describe(outcome)}`);
+  const printed = `error: the cost command '${external.command}' printed`;
+  if (outcome.stdout.length === 0)
+    throw new Failure(EXIT.badUsage, `${printed} nothing: it must print a number, or its output`);
+  if (outcome.isTruncated) throw new Failure(EXIT.failed, `${printed} too much to measure`);
+  const value = numberIn(outcome);
+  return value === undefined ? { value: outcome.stdout.length, unit: 'bytes' } : { value, unit: OWN_UNIT };
 }
 
 /** As from `wc`, the number may be followed by the path. */

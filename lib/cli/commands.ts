@@ -32,13 +32,15 @@ function notStandardOutput(path: string): string {
   throw new InvalidArgumentError('It must be a file, since standard output carries the IR.');
 }
 
+const repeated = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
+
 const passes = (): Option =>
   new Option('-p, --passes <pipeline>', "such as 'mem2reg,try(simplifycfg,dce)'; may be repeated").argParser(
     (text, earlier?: string) => (earlier ? `${earlier},${text}` : text),
   );
 const plugin = (): Option =>
   new Option('--plugin <file>', 'a module that exports a list of passes, or a language; may be repeated').argParser(
-    (path, earlier: string[] = []) => [...earlier, path],
+    repeated,
   );
 const output = (): Option =>
   new Option('-o, --output <file>', 'replace this file atomically, in place of writing to standard output');
@@ -46,10 +48,8 @@ const jobs = (): Option =>
   new Option('--jobs <count>', 'how many processes a tool may run at once (default: one for each processor)').argParser(
     wholeFrom(1),
   );
-const timeout = (what: string, initial: number): Option =>
+const timeout = (what = 'one test, or one run of a tool', initial = DEFAULT_TIMEOUT): Option =>
   new Option('--timeout <seconds>', `the time limit of ${what}`).argParser(seconds).default(initial);
-
-const repeated = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
 function toolDefinition(text: string, earlier?: readonly string[]): string[] {
   if (/^[^\s,;|()<>=]+=\s*\S/.test(text)) return repeated(text, earlier);
@@ -81,9 +81,8 @@ function addOutsidePassFlags(command: Command, ...tools: readonly ToolName[]): v
 }
 
 export function defineCommands(): Command {
-  const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
-    version: string;
-  };
+  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  const { version } = JSON.parse(manifest) as { version: string };
   const program = new Command('rewind-ir')
     .description(
       'Transform compiler IR in transactions.\nExit codes: 0 success, 1 bad input, 2 bad usage, 3 a pass or a property failed.',
@@ -110,7 +109,7 @@ export function defineCommands(): Command {
       '--cost <command>',
       "decide by 'machine-code', or by the number that a command prints for a file, or else by the size of its output",
     )
-    .addOption(timeout('one run of a tool, or of the cost command', DEFAULT_TIMEOUT))
+    .addOption(timeout('one run of a tool, or of the cost command'))
     .option('--change-budget <count>', 'roll back a pass that makes more changes to one function', wholeFrom(0))
     .option('--list-passes', 'list the passes and combinators')
     .action(async (file: string | undefined, flags: OptFlags & { listPasses?: boolean }, command: Command) => {
@@ -131,7 +130,7 @@ export function defineCommands(): Command {
     .option('--test <command>', 'gets the path of the IR as its last argument, and exits 0 if that is good')
     .option('--journal <file>', 'write the kept trials, for replay', notStandardOutput)
     .option('--report <file>', 'write an HTML page of what was tried', notStandardOutput)
-    .addOption(timeout('one test, or one run of a tool', DEFAULT_TIMEOUT))
+    .addOption(timeout())
     .action(async (file, flags) => (await import('./tune.js')).tune(file, flags));
   addToolFlags(tune, 'opt', 'llc');
 
@@ -152,7 +151,7 @@ export function defineCommands(): Command {
     .addOption(passes().makeOptionMandatory())
     .addOption(plugin())
     .requiredOption('--test <command>', 'gets the path of the IR as its last argument, and exits 0 if that is good')
-    .addOption(timeout('one test, or one run of a tool', DEFAULT_TIMEOUT))
+    .addOption(timeout())
     .action(async (file, flags) => (await import('./bisect.js')).bisect(file, flags));
   addOutsidePassFlags(bisect);
 
@@ -164,7 +163,7 @@ export function defineCommands(): Command {
     .addOption(passes())
     .addOption(plugin())
     .addOption(output())
-    .addOption(timeout('one test, or one run of a tool', DEFAULT_TIMEOUT))
+    .addOption(timeout())
     .action(async (file, flags) => (await import('./reduce.js')).reduce(file, flags));
   addOutsidePassFlags(reduce);
 

@@ -5,6 +5,7 @@ import { ToolError } from '../external/run-tool.js';
 import { findTool, MissingToolError } from '../external/toolchain.js';
 import type { Dialect } from '../ir/dialect.js';
 import type { Language } from '../ir/language/language.js';
+import { decodeSource } from '../ir/text/decode.js';
 import { EXIT, Failure } from './failure.js';
 import { optionsOf, type ToolFlags } from './tool-flags.js';
 
@@ -17,11 +18,11 @@ export async function convertInput(
   filename: string,
   error: unknown,
   flags: ToolFlags,
-): Promise<{ language: Language; text: Uint8Array }> {
+): Promise<{ language: Language; text: string }> {
   for (const optimizer of OPTIMIZERS) {
     try {
       const text = await convert(optimizer, bytes, error, optionsOf(optimizer.tool, flags));
-      if (text !== undefined) return { language: optimizer.language as Language, text };
+      if (text !== undefined) return { language: optimizer.language as Language, text: decodeSource(text, filename) };
     } catch (failure) {
       if (!(failure instanceof ToolError)) throw failure;
       const words = failure.message.replaceAll('<stdin>', () => filename);

@@ -1,7 +1,7 @@
 /* Writing to open descriptors. `process.stdout` will not do: for a file it ignores a short write. */
 import { writeSync } from 'node:fs';
 
-export const STANDARD_OUTPUT = 1;
+export const STANDARD = { input: 0, output: 1, error: 2 } as const;
 const FULL_PIPE_PAUSE_MS = 1;
 const PIECE_BYTES = 2 ** 18;
 

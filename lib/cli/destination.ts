@@ -17,7 +17,7 @@ import {
   type Stats,
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
-import { STANDARD_OUTPUT, writeAll } from './descriptors.js';
+import { STANDARD, writeAll } from './descriptors.js';
 
 export type Destination =
   /** A regular file, which need not exist yet. It is replaced. Its path has no links in it. */
@@ -32,7 +32,7 @@ const PERMISSION_BITS = 0o7777;
 
 /** Follows links one at a time, since `realpath` fails on a dangling one, and sees through a descriptor. */
 export function destinationOf(path: string): Destination {
-  if (path === '-') return { kind: 'descriptor', descriptor: STANDARD_OUTPUT };
+  if (path === '-') return { kind: 'descriptor', descriptor: STANDARD.output };
   // This throws for a cycle of links, and for a missing path that could not be a file's.
   const stats = statSync(path, { throwIfNoEntry: path === '' || path.endsWith(sep) });
   for (let link = path; ;) {
@@ -71,7 +71,7 @@ export function probeFolder(folder: string): void {
 
 /** Whether this is one of the pipes that Node.js keeps for itself, of which this process also holds the reading end. */
 export function isInternalPipe(descriptor: number): boolean {
-  if (process.platform !== 'linux' || descriptor <= 2) return false;
+  if (process.platform !== 'linux' || descriptor <= STANDARD.error) return false;
   const linkOf = (number: number | string): string => `/proc/self/fd/${number}`;
   const pipe = readlinkSync(linkOf(descriptor));
   if (!pipe.startsWith('pipe:')) return false;

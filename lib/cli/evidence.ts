@@ -1,9 +1,13 @@
 import { join } from 'node:path';
 import { inspect } from 'node:util';
-import type { Attempt, PipelineObserver } from '../pipeline/attempt.js';
+import { evenIfBroken } from '../ir/anatomy/anatomy.js';
+import type { PipelineObserver } from '../pipeline/attempt.js';
 import type { Input } from './input.js';
 import { saveInNewFolder } from './output.js';
 import { commandLine, say } from './terminal.js';
+
+/** The attempts of `inline`. To repeat one takes the callees too. */
+const INLINING: ReadonlySet<string> = new Set(['inline', 'inline-call']);
 
 /** Saves, for each pass that fails, the IR before it, the broken IR, the cause, and the command that repeats it. */
 export function evidenceKeeper(folder: string, input: Input, flags: readonly string[]): PipelineObserver<unknown> {
@@ -12,19 +16,15 @@ export function evidenceKeeper(folder: string, input: Input, flags: readonly str
   return {
     decided({ outcome, subject }) {
       if (outcome !== 'failed') return;
-      try {
+      broken = evenIfBroken(() => {
         const isUnit = subject !== program.root && program.isLive?.(subject) !== false;
-        broken = isUnit && program.print ? program.print(subject) : input.print();
-      } catch (error) {
-        broken = `The IR is too broken to print: ${String(error)}\n`;
-      }
+        return isUnit && program.print ? program.print(subject) : input.print();
+      });
     },
 
-    settled(attempt: Attempt<unknown>) {
-      const { outcome, pass, spelling, unit = 'the module', subject, reason, error } = attempt;
+    settled({ outcome, pass, spelling, unit = 'the module', subject, reason, error }) {
       if (outcome !== 'failed') return;
-      // Inlining needs the callees too.
-      const isInlining = pass.startsWith('inline');
+      const isInlining = INLINING.has(pass);
       const before = isInlining ? input.print() : input.extract(subject);
       const options = ['--strict', '--passes', isInlining ? 'inline()' : spelling, ...flags];
       const own = saveInNewFolder(folder, `${pass}-${unit.replace(/^@/, '')}`, (path) => ({

@@ -15,7 +15,7 @@ const SHELL_CANNOT_RUN = [126, 127];
 /** A user's shell command, which is run on IR in a temporary file. */
 export class ExternalCommand {
   constructor(
-    private readonly command: string,
+    readonly command: string,
     private readonly extension: string,
     private readonly timeoutSeconds: number,
   ) {}
@@ -47,6 +47,12 @@ export class ExternalCommand {
     if (SHELL_CANNOT_RUN.includes(outcome.status!))
       throw new Failure(EXIT.badUsage, `error: cannot run '${this.command}': ${outcome.stderr}`);
     return outcome;
+  }
+
+  /** Runs a test on the input, and throws a `Failure` that starts with `complaint` unless that passes. */
+  async checkInput(text: string, complaint: string): Promise<void> {
+    const outcome = await this.runFirst(text);
+    if (outcome.status !== 0) throw new Failure(EXIT.badInput, `error: ${complaint} ${this.describe(outcome)}`);
   }
 
   describe({ status, timedOut, stderr }: Outcome): string {

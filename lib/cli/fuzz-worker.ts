@@ -6,6 +6,7 @@ export interface Batch {
   readonly indices: readonly number[];
   /** Counters that are shared with the main thread. */
   readonly status: Int32Array;
+  /** Whether the modules that all cases share are checked afterwards. */
   readonly checksShared: boolean;
 }
 

@@ -22,6 +22,7 @@ interface FuzzFlags extends PipelineFlags, ToolFlags {
   readonly output: string;
 }
 
+const DEFAULT_RUNS = 1000;
 const TICK_MS = 100;
 const TOOL_SHARE_OF_TIMEOUT = 0.8;
 const BATCH_SIZE = 50;
@@ -34,7 +35,7 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
   const { passes, plugin, dialect, seed = randomInt(2 ** 31) } = flags;
   // Each worker runs one tool at a time. The tool's limit comes first, so that it ends before its worker is ended.
   const campaign = { ...flags, files, seed, jobs: 1, timeout: TOOL_SHARE_OF_TIMEOUT * flags.timeout };
-  const runner = new Runner(campaign, await Cases.of(campaign), flags);
+  const runner = new CampaignRunner(campaign, await Cases.of(campaign), flags);
   const finding = await runner.run();
   if (finding === undefined) {
     print(`No failure with seed ${seed}: ${runner.pace()}.\n`);
@@ -60,7 +61,7 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
   throw new Failure(EXIT.failed, `The case is saved in ${folder}. To repeat it:\n${command}`);
 }
 
-class Runner {
+class CampaignRunner {
   /** How many cases went unjudged for want of each thing. */
   readonly lacks = new Map<string, number>();
   private readonly startTime = performance.now();
@@ -90,11 +91,8 @@ class Runner {
       for (let round = 1; ; round++) {
         const indices = this.take();
         if (indices.length === 0) return;
-        const finding = await this.runBatch(
-          pool,
-          indices,
-          round % BATCHES_PER_FULL_CHECK === 0 || this.next >= this.end,
-        );
+        const checksShared = round % BATCHES_PER_FULL_CHECK === 0 || this.next >= this.end;
+        const finding = await this.runBatch(pool, { campaign: this.campaign, indices, checksShared });
         if (finding && finding.index < (this.first?.index ?? Infinity)) this.first = finding;
       }
     };
@@ -118,9 +116,11 @@ class Runner {
     return (performance.now() - this.startTime) / 1000;
   }
 
+  /** The number of the first case that is not to be run. */
   private get end(): number {
     const { case: only, runs, time } = this.flags;
-    return only === undefined ? (runs ?? (time === undefined ? 1000 : Infinity)) : only + 1;
+    if (only !== undefined) return only + 1;
+    return runs ?? (time === undefined ? DEFAULT_RUNS : Infinity);
   }
 
   private get isOutOfTime(): boolean {
@@ -136,12 +136,9 @@ class Runner {
   }
 
   /** A worker that shows no sign of life within the time limit is ended, and its case is reported as it was generated. */
-  private async runBatch(
-    pool: Piscina,
-    indices: readonly number[],
-    checksShared: boolean,
-  ): Promise<Finding | undefined> {
-    const status = new Int32Array(new SharedArrayBuffer(4 * (STOP + 1)));
+  private async runBatch(pool: Piscina, work: Omit<Batch, 'status'>): Promise<Finding | undefined> {
+    const { indices } = work;
+    const status = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT * (STOP + 1)));
     const hang = new AbortController();
     // Ticks are counted, not time: a machine that was suspended must not be taken for a pass that hangs.
     let beats = 0;
@@ -157,12 +154,7 @@ class Runner {
     }, TICK_MS);
     this.running.add(status);
     try {
-      const { finding, lacks } = (await pool.run(
-        { campaign: this.campaign, indices, status, checksShared } satisfies Batch,
-        {
-          signal: hang.signal,
-        },
-      )) as BatchResult;
+      const { finding, lacks } = (await pool.run({ ...work, status }, { signal: hang.signal })) as BatchResult;
       for (const each of lacks) this.lacks.set(each, (this.lacks.get(each) ?? 0) + 1);
       return finding;
     } catch (error) {

@@ -93,15 +93,9 @@ async function decodeInput(
     return await inputOf({ path, filename, text, language }, plugins, flags);
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
-    const { language, text } = await (await import('./conversion.js')).convertInput(bytes, filename, error, flags);
+    const converted = await (await import('./conversion.js')).convertInput(bytes, filename, error, flags);
     // The place of an error is now one in the converted text.
-    const converted = {
-      path,
-      filename: `${filename} (converted)`,
-      text: decodeSource(text, filename),
-      language,
-    };
-    return inputOf(converted, plugins, flags);
+    return inputOf({ path, filename: `${filename} (converted)`, ...converted }, plugins, flags);
   }
 }
 
@@ -125,11 +119,8 @@ async function inputOf(source: Source, plugins: Plugins, flags: PipelineFlags & 
   const program = await programOf(language, root, context);
   const problems = language.verify ? [] : problemsOf(program, program.root, []);
   if (problems.length > 0) throw badInput(problems.map((problem) => `${filename}: error: ${problem}`));
-  const input = new Input(
-    path,
-    language,
-    plugins.extend({ ...program, passes: [...(program.passes ?? []), ...outside] }),
-  );
+  const passes = [...(program.passes ?? []), ...outside];
+  const input = new Input(path, language, plugins.extend({ ...program, passes }));
   if (flags.tool !== undefined && !dialect) throw input.lacks('--tool', SHIPPED_NAMES);
   return input;
 }

@@ -9,6 +9,7 @@ const NEWLINE = 0x0a;
 
 export function checkRoomFor(text: Uint8Array): void {
   const limit = getHeapStatistics().heap_size_limit;
+  // Most inputs would fit even if each byte were a line, and need not be counted.
   if (text.length * (BYTES_PER_LINE + 1) < limit) return;
   let needed = text.length;
   for (let at = text.indexOf(NEWLINE); at >= 0; at = text.indexOf(NEWLINE, at + 1)) needed += BYTES_PER_LINE;

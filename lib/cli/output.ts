@@ -2,6 +2,7 @@
 import { existsSync, fstatSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { guardAgainstSignals } from '../external/interrupt.js';
+import { STANDARD } from './descriptors.js';
 import { destinationOf, isInternalPipe, probe, probeFolder, startWriting } from './destination.js';
 import { EXIT, Failure, onFile } from './failure.js';
 import { clearProgress } from './terminal.js';
@@ -88,7 +89,7 @@ interface NamedFile {
 export function checkOutputs(outputs: Paths, inputs: Paths): void {
   const written = entriesOf(outputs).map(([name, path]) => checkOutput(name, path));
   const read = entriesOf(inputs).map(([name, path]) => {
-    const identity = onFile('read', path, () => identityOf(path === '-' ? 0 : path));
+    const identity = onFile('read', path, () => identityOf(path === '-' ? STANDARD.input : path));
     return { name, path, identity, isReplaced: false };
   });
   for (const output of written) {

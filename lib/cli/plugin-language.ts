@@ -57,6 +57,10 @@ function explaining<T>(prefix: string, work: () => T): T {
     return work();
   } catch (error) {
     if (error instanceof ParseError) throw error;
-    throw new Failure(EXIT.badInput, `${prefix}: ${error instanceof Error ? error.message : showThrown(error)}`);
+    throw new Failure(EXIT.badInput, `${prefix}: ${messageOf(error)}`);
   }
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : showThrown(thrown);
 }

@@ -7,10 +7,9 @@ import type { Language } from '../ir/language/language.js';
 import type { OperationTable } from '../mlir/dialect.js';
 import type { Combinator, Pass } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
-import { showThrown } from '../pipeline/run.js';
 import { checkPass } from '../pipeline/stage.js';
 import { EXIT, Failure } from './failure.js';
-import { adoptLanguage } from './plugin-language.js';
+import { adoptLanguage, messageOf } from './plugin-language.js';
 
 export interface PipelineFlags {
   readonly passes?: string;
@@ -59,10 +58,8 @@ async function loadPlugin(path: string): Promise<Plugin> {
   } catch (error) {
     const needsLoader = (error as NodeJS.ErrnoException | null)?.code === 'ERR_UNKNOWN_FILE_EXTENSION';
     const advice = needsLoader ? '. For TypeScript, use Node.js 22.18 or later, or install tsx beside the plugin' : '';
-    const cause = (error instanceof Error ? error.message : showThrown(error)).replace(
-      / imported from \S*dist\S*$/,
-      '',
-    );
+    // Node.js names the importer, which is our own file and of no use to the user.
+    const cause = messageOf(error).replace(/ imported from \S*dist\S*$/, '');
     throw new Failure(EXIT.badInput, `error: cannot load the plugin ${path}: ${cause}${advice}`);
   }
 }

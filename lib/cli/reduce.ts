@@ -24,6 +24,9 @@ interface ReduceFlags extends PipelineFlags, ToolFlags {
   readonly timeout: number;
 }
 
+/** The count of further problems, the names of values and globals, and numbers. */
+const PARTICULARS = / \(and \d+ more\)$| ?(in )?[%@]("[^"]*"|[-\w$.]+)|\d+/g;
+
 export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
   if ((flags.test === undefined) === (flags.passes === undefined))
     throw new Failure(EXIT.badUsage, 'error: reduce takes either --test or --passes');
@@ -62,12 +65,9 @@ export async function reduce(path: string, flags: ReduceFlags): Promise<void> {
 
   const noun = anatomyOf(program).itemName;
   const result = await shrink(program, isInteresting, {
-    onProgress(progress) {
+    onProgress({ phase, tests, instructions }) {
       if (failure) throw failure;
-      showProgress(() => {
-        const { phase, tests, instructions } = progress;
-        return `${count(instructions, noun)} left after ${count(tests, 'test')}; dropping ${phase}`;
-      });
+      showProgress(() => `${count(instructions, noun)} left after ${count(tests, 'test')}; dropping ${phase}`);
     },
   });
   await writeResult(flags.output, await encode(input.print()));
@@ -109,11 +109,10 @@ function passesTest({ extension }: Input, test: string, timeout: number): (text:
   const command = new ExternalCommand(test, extension, timeout);
   let isFirst = true;
   return async (text) => {
-    const outcome = await (isFirst ? command.runFirst(text) : command.run(text));
-    if (isFirst && outcome.status !== 0)
-      throw new Failure(EXIT.badInput, `error: the test must exit 0 on the input, but ${command.describe(outcome)}`);
+    if (!isFirst) return (await command.run(text)).status === 0;
+    await command.checkInput(text, 'the test must exit 0 on the input, but');
     isFirst = false;
-    return outcome.status === 0;
+    return true;
   };
 }
 
@@ -136,5 +135,5 @@ function failsTheSameWay({ program }: Input, passes: string): () => Promise<bool
  */
 function manner({ pass, kind, cause, error }: PassFailure): string {
   const words = error instanceof ToolError ? cause.split('\n')[0] : cause;
-  return `${pass} ${kind} ${words.replace(/ \(and \d+ more\)$| ?(in )?[%@]("[^"]*"|[-\w$.]+)|\d+/g, '')}`;
+  return `${pass} ${kind} ${words.replace(PARTICULARS, '')}`;
 }

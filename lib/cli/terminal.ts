@@ -4,7 +4,8 @@ import { stderr } from 'node:process';
 import picocolors from 'picocolors';
 
 const colors = picocolors.createColors(stderr.isTTY === true && !process.env.NO_COLOR);
-const PROGRESS_INTERVAL = 200;
+const PROGRESS_INTERVAL_MS = 200;
+const DEFAULT_COLUMNS = 80;
 let lastProgress = performance.now();
 let isProgressShown = false;
 
@@ -24,15 +25,11 @@ export function sayDiff(diff: string): void {
 
 /** One line that is rewritten in place, on a terminal only. A spinner would need the event loop, which passes hold. */
 export function showProgress(text: () => string): void {
-  if (!stderr.isTTY || performance.now() - lastProgress < PROGRESS_INTERVAL) return;
+  if (!stderr.isTTY || performance.now() - lastProgress < PROGRESS_INTERVAL_MS) return;
   clearProgress();
-  stderr.write(
-    colors.dim(
-      text()
-        .replace(/\p{Cc}/gu, '?')
-        .slice(0, (stderr.columns || 80) - 1),
-    ),
-  );
+  const line = text().replace(/\p{Cc}/gu, '?');
+  const width = stderr.columns || DEFAULT_COLUMNS;
+  stderr.write(colors.dim(line.slice(0, width - 1)));
   lastProgress = performance.now();
   isProgressShown = true;
 }

@@ -45,7 +45,7 @@ export function filesOfTools(flags: ToolFlags): string[] {
   return [...commands.flatMap((command) => filesNamedIn(command)), ...words.flatMap(filesNamedBy)];
 }
 
-/** The words that make another command run its steps in the same way. */
+/** The words that make another command run its outside passes in the same way. */
 export function repeatToolFlags(flags: ToolFlags): string[] {
   const words = (flags.tool ?? []).flatMap((definition) => ['--tool', definition]);
   for (const name of ['opt', 'mlir-opt'] as const) {

@@ -85,6 +85,15 @@ export class BatchRunner<Subject, Answer extends NonNullable<unknown>> {
   }
 }
 
+/** For a tool that takes one text in each run. Its runs take turns, and it is asked about no text twice. */
+export function oncePerText<Answer extends NonNullable<unknown>>(
+  ask: (text: string) => Promise<Answer>,
+): (text: string) => Promise<Answer> {
+  const run = async ([text]: readonly string[]): Promise<Map<string, Answer>> => new Map([[text, await ask(text)]]);
+  const runner = new BatchRunner({ jobs: 1, questionFor: questionOf, run });
+  return (text) => runner.answer(text);
+}
+
 /** One call of `answers`. It halves a batch that fails, until the failure is down to the subjects that cause it. */
 class Inquiry<Subject, Answer> {
   readonly found = new Map<Subject, Answer | ToolError>();

@@ -5,7 +5,7 @@
  */
 import { setImmediate } from 'node:timers/promises';
 
-export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 /** One Ctrl-C can arrive twice: from the terminal, and from a parent process that passes it on. */
 const ECHO_MS = 200;

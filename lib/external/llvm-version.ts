@@ -1,6 +1,7 @@
 /* Which LLVM has written a module, and so will compile it. Compilers leave their names in `!llvm.ident`. */
 import type { Operation } from '../ir/operation.js';
 import { attributeOf } from '../llvm/ir/attributes.js';
+import { itemsOf } from '../llvm/ir/tuples.js';
 
 /** Apple numbers its Clang in its own way. */
 const CLANG = /(?<!Apple )\b(?:clang|flang(?:-new)?) version (\d+)\./;
@@ -21,7 +22,7 @@ export function llvmVersionOf(module: Operation): number | undefined {
 }
 
 function writersOf(module: Operation): string[] {
-  return [attributeOf(module, '!llvm.ident') ?? []].flat().map(String);
+  return [attributeOf(module, '!llvm.ident') ?? []].flat().map((node) => String(itemsOf(node)[0] ?? ''));
 }
 
 function versionIn(writer: string): number | undefined {

@@ -26,6 +26,8 @@ export interface ToolOptions {
 export type Tool = Required<ToolOptions>;
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
+/** A tool whose name gives no version counts as the newest. */
+const UNKNOWN_VERSION = Infinity;
 
 const TOOLS = {
   opt: { variable: 'REWIND_IR_OPT', project: 'LLVM', debianPackage: 'llvm-22' },
@@ -50,9 +52,8 @@ export function findTool(name: ToolName, options: ToolOptions = {}): Tool {
 /** As `findTool`, but of the tools on the `PATH` it takes only one of this version of LLVM, if there is one. */
 export function findToolOfVersion(name: ToolName, version: number, options: ToolOptions): Tool | undefined {
   if (isNamed(name, options)) return findTool(name, options);
-  const candidates = allOnPath(name)
-    .flat()
-    .filter((path) => [version, Infinity].includes(versionInName(path)));
+  const mayFit = (path: string): boolean => [version, UNKNOWN_VERSION].includes(versionInName(path));
+  const candidates = allOnPath(name).flat().filter(mayFit);
   return candidates.map((path) => findTool(name, { ...options, path })).find((tool) => versionOf(tool) === version);
 }
 
@@ -109,20 +110,17 @@ export function findOnPath(name: string): string | undefined {
 /** The versions of a tool in each folder of the `PATH`. Debian calls a tool `opt-22`, and FreeBSD `opt22`. */
 function allOnPath(name: string): string[][] {
   const pattern = new RegExp(`^${name}(-?\\d[\\d.]*)?(\\.exe)?$`);
-  return searchPath().map((folder) => {
+  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => folder !== '');
+  return folders.map((folder) => {
     const files = filesIn(folder).filter((file) => pattern.test(file));
     return files.flatMap((file) => findProgram(resolve(folder, file)) ?? []);
   });
 }
 
-/** A plain name may be a link to an old version, as Debian's `opt` is. If it does not say, it counts as the newest. */
+/** A plain name may be a link to an old version, as Debian's `opt` is. */
 function versionInName(path: string): number {
   const match = /(\d+)/.exec(basename(path)) ?? /\bllvm-(\d+)\b/.exec(realpathSync(path));
-  return match ? Number(match[1]) : Infinity;
-}
-
-function searchPath(): string[] {
-  return (process.env.PATH ?? '').split(delimiter).filter((folder) => folder !== '');
+  return match ? Number(match[1]) : UNKNOWN_VERSION;
 }
 
 function filesIn(folder: string): string[] {

@@ -1,7 +1,7 @@
 /* What a tool writes to standard error in a run that succeeds. Many runs say the same, and it is passed on once. */
 
 /** Is told each message of a tool. */
-export type WarningListener = (message: string) => void;
+type WarningListener = (message: string) => void;
 
 /** The line that starts a diagnostic. Those that follow, such as the source and a caret, belong to it. */
 const HEADLINE = /^(?=.*\b(?:warning|remark):|'.*' is not a recognized)/im;
@@ -17,15 +17,11 @@ export function passOnWarnings(toolName: string, report: string, listener: Warni
   if (report === '') return;
   const told = toldTo.get(listener) ?? new Set();
   toldTo.set(listener, told);
-  for (const piece of withoutPipedPlaces(report).split(HEADLINE)) {
+  for (const piece of report.replace(PIPED_PLACE, '').split(HEADLINE)) {
     const message = piece.trim();
     const gist = HEADLINE.test(message) ? message.split('\n')[0] : message;
     if (gist === '' || told.has(gist)) continue;
     told.add(gist);
     listener(message.startsWith(`${toolName}: `) ? message : `${toolName}: ${message}`);
   }
-}
-
-export function withoutPipedPlaces(text: string): string {
-  return text.replace(PIPED_PLACE, '');
 }

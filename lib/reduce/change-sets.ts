@@ -56,13 +56,14 @@ class Recorder {
     const { pass, unit, withinPass } = event.checkpoint.metadata ?? {};
     if (pass === undefined || withinPass) return;
     if (event.kind === 'checkpoint') this.open.push({ pass, unit, kept: [], reverted: [] });
-    else this.settle(event.checkpoint, event.kind === 'accept');
+    else this.settle(event.checkpoint, event.kind);
   }
 
-  private settle({ changes }: Checkpoint, isKept: boolean): void {
+  private settle({ changes }: Checkpoint, how: 'accept' | 'revert'): void {
     const frame = this.open.pop()!;
     if (changes.length === 0) return;
     const parent = this.open.at(-1)!;
+    const isKept = how === 'accept';
     // What an outermost attempt takes back is gone for good, and must not pile up.
     if (!isKept && parent === this.outermost) return;
     const episodes = isKept ? parent.kept : parent.reverted;
@@ -106,15 +107,16 @@ function findRepeated(episodes: readonly Episode[], changes: readonly Change[], 
 
 /** The fields that say what a change does, over all families of changes. */
 const FIELDS = ['kind', 'target', 'node', 'index', 'key', 'name', 'from', 'to', 'data'];
+/** Their `from` and `to` are a place, or a list of items: a small object that each record makes for itself. */
+const PACKED_TARGETS: ReadonlySet<string> = new Set(['array', 'operation', 'block', 'argument']);
 
 /** `tracker.apply` makes new records, which hold the same objects as the old ones. */
 function isSameEdit(left: Change, right: Change): boolean {
   return FIELDS.every((field) => {
     const [first, second] = [left, right].map((change) => Reflect.get(change, field) as unknown);
     if (Object.is(first, second)) return true;
-    // A place, or a list of items, is a small object that each record makes for itself.
-    const isPacked = left.target === 'array' || ['operation', 'block', 'argument'].includes(left.target);
-    return isPacked && (field === 'from' || field === 'to') && haveSameParts(Object(first), Object(second));
+    const isPacked = PACKED_TARGETS.has(left.target) && (field === 'from' || field === 'to');
+    return isPacked && haveSameParts(Object(first), Object(second));
   });
 }
 

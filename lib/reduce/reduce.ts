@@ -126,7 +126,7 @@ class Reducer<Root, Unit> {
     // The targets are copied, since a user's reduction may give the very list that it then edits.
     const all = [...reduction.find(root)];
     if (all.length === 0) return false;
-    const needed = await neededParts(all, drops, reduction.isOneUsuallyNeeded === true);
+    const needed = await neededParts(all, drops, reduction);
     for (const group of needed) {
       if (group.length === 1) continue;
       const [first, second] = halvesOf(group);
@@ -185,7 +185,7 @@ function halvesOf<Target>(group: readonly Target[]): [Target[], Target[]] {
 async function neededParts(
   all: readonly unknown[],
   drops: (group: readonly unknown[]) => Promise<boolean>,
-  isOneUsuallyNeeded: boolean,
+  { isOneUsuallyNeeded }: Pick<Reduction<unknown>, 'isOneUsuallyNeeded'>,
 ): Promise<(readonly unknown[])[]> {
   if (all.length < (isOneUsuallyNeeded ? FEW_TARGETS : MANY_TARGETS)) return (await drops(all)) ? [] : [all];
   const [first, second] = halvesOf(all);

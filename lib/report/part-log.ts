@@ -1,8 +1,7 @@
 import type { Change } from '../core/stream/change.js';
 import { lookBack } from '../core/tracker/playback.js';
-import { anatomyOf, type Parts } from '../ir/anatomy/anatomy.js';
+import { anatomyOf, evenIfBroken, type Parts } from '../ir/anatomy/anatomy.js';
 import type { Program } from '../pipeline/program.js';
-import { showThrown } from '../pipeline/run.js';
 import { guarded } from './meter.js';
 import { unitParts } from './parts.js';
 import type { Edit, PartId, StringId, VersionId } from './report-data.js';
@@ -53,11 +52,7 @@ export class PartLog {
   }
 
   print(part: unknown): string {
-    try {
-      return this.parts.print(part);
-    } catch (error) {
-      return `The IR is too broken to print: ${showThrown(error)}`;
-    }
+    return evenIfBroken(() => this.parts.print(part));
   }
 
   /** The part before the run, and now. */

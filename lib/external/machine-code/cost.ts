@@ -1,6 +1,7 @@
 import type { Operation } from '../../ir/operation.js';
 import { functionAround } from '../../ir/walk.js';
 import { DataLayout } from '../../llvm/analysis/data-layout.js';
+import { nonDebugUses } from '../../llvm/debug-info.js';
 import { globalsUsedBy, GlobalVariable } from '../../llvm/ir/globals.js';
 import { llvmVersionOf } from '../llvm-version.js';
 import { ToolError } from '../run-tool.js';
@@ -56,8 +57,7 @@ function shareOfConstants(fn: Operation): number {
   for (const global of globalsUsedBy(fn)) {
     const variable = GlobalVariable.of(global);
     if (variable?.linkage !== 'private' || !variable.isConstant) continue;
-    const users = variable.address.uses.filter(({ role }) => role !== 'debug').map(({ user }) => user);
-    const sharers = new Set(users.map((user) => functionAround(user) ?? user));
+    const sharers = new Set(nonDebugUses(variable.address).map(({ user }) => functionAround(user) ?? user));
     bytes += Math.ceil((DataLayout.of(global).layoutOf(variable.valueType)?.size ?? 0) / sharers.size);
   }
   return bytes;

@@ -48,6 +48,8 @@ const TYPE = { symbols: 2, relocationsWithAddends: 4, zeros: 8, relocations: 9 }
 const FLAG = { writable: 0x1, loaded: 0x2, code: 0x4, mergeable: 0x10, strings: 0x20 };
 const FUNCTION_SYMBOL = 2;
 const LOCAL_BINDING = 0;
+const CLASS_64 = 2;
+const LITTLE_ENDIAN = 1;
 const MIPS = 8;
 /** A field that is too small for its number holds this, and the first section header holds the number. */
 const ESCAPE = 0xffff;
@@ -64,8 +66,8 @@ export class ElfObject {
   private readonly isLittleEndian: boolean;
 
   constructor(private readonly bytes: Buffer) {
-    this.wordSize = bytes[4] === 2 ? 8 : 4;
-    this.isLittleEndian = bytes[5] === 1;
+    this.wordSize = bytes[4] === CLASS_64 ? 8 : 4;
+    this.isLittleEndian = bytes[5] === LITTLE_ENDIAN;
     const { headers, names } = this.readHeaders();
     this.sections = headers.map((header) => this.readSection(header, names));
     const table = headers.find((header) => header.type === TYPE.symbols);

@@ -8,7 +8,7 @@ import { printerFor } from '../../llvm/syntax/print.js';
 import { printPart } from '../../llvm/syntax/print-part.js';
 import { KeptText } from '../../llvm/syntax/template.js';
 import { PipelineError } from '../../pipeline/pass.js';
-import { BatchRunner, questionOf, type Question } from '../batch-runner.js';
+import { BatchRunner, oncePerText, questionOf, type Question } from '../batch-runner.js';
 import { runOnLlvmIr, ToolError } from '../run-tool.js';
 import type { Tool } from '../toolchain.js';
 import { ElfObject, isElf } from './elf.js';
@@ -26,7 +26,7 @@ const NO_CODE: FunctionSize = { code: 0, data: 0, symbols: [] };
  */
 export class Meter {
   private readonly functions: BatchRunner<Operation, FunctionSize>;
-  private readonly modules: BatchRunner<string, Size>;
+  private readonly sizeOfText = oncePerText((text) => this.measureModule(text));
   private readonly kept = new KeptText();
   private readonly printModule: () => string;
 
@@ -40,11 +40,6 @@ export class Meter {
       questionFor: (fn) => this.questionFor(fn),
       run: (batch) => this.measureFunctions(batch),
     });
-    this.modules = new BatchRunner({
-      jobs: 1,
-      questionFor: questionOf,
-      run: async ([text]) => new Map([[text, await this.measureModule(text)]]),
-    });
   }
 
   /** Whether the module's code is that of its functions put together. If not, they share some of it. */
@@ -54,7 +49,7 @@ export class Meter {
 
   /** The size of the module, compiled whole and as it is. It throws a `ToolError` if `llc` fails. */
   sizeOfModule(): Promise<Size> {
-    return this.modules.answer(this.printModule());
+    return this.sizeOfText(this.printModule());
   }
 
   /** The size of each function, or how `llc` fails on it. */
@@ -79,6 +74,7 @@ export class Meter {
   private async measureFunctions(batch: readonly Operation[]): Promise<Map<Operation, FunctionSize>> {
     const object = await this.compile(this.textOf(batch), [...flagsFor(this.module, batch), ...OWN_SECTIONS]);
     if (!isElf(object)) {
+      // Such an object does not say whose bytes are whose. With no answer, the batch is divided.
       if (batch.length > 1) return new Map();
       return new Map([[batch[0], (await ForeignObject.read(object, this.llc)).functionSize()]]);
     }

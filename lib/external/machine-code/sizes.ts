@@ -1,4 +1,5 @@
 /* Dividing the bytes of an object among its functions. */
+import { groupBy } from '../../llvm/ir/group-by.js';
 import type { ElfObject, ElfSymbol, Relocation, Section } from './elf.js';
 
 /** The bytes of a function or of a whole object. Variables that are filled with zeros take none. */
@@ -95,15 +96,14 @@ function* unwindRecords(
   functions: readonly ElfSymbol[],
 ): Iterable<[ElfSymbol, number]> {
   const references = new Map(section.relocations.map((relocation) => [relocation.offset, relocation]));
-  const bySection = new Map(functions.map((symbol) => [symbol.section, [] as ElfSymbol[]]));
-  for (const symbol of functions) bySection.get(symbol.section)!.push(symbol);
+  const bySection = groupBy(functions, (symbol) => symbol.section);
   for (let start = 0; start < section.size;) {
     const bytes = LENGTH_SIZE + object.field(start, LENGTH_SIZE, section.bytes);
     const reference = references.get(start + FUNCTION_OFFSET);
     start += bytes;
     if (reference === undefined) continue;
     const { symbol, addend } = reference;
-    const owner = bySection.get(symbol.section)?.find((each) => contains(each, symbol.offset + addend));
+    const owner = bySection.get(symbol.section!)?.find((each) => contains(each, symbol.offset + addend));
     if (owner !== undefined) yield [owner, unpaddedSize(section.bytes.subarray(start - bytes, start))];
   }
 }

@@ -5,6 +5,7 @@ import { attributeOf } from '../../llvm/ir/attributes.js';
 import { formOf, integerOf } from '../../llvm/ir/constants.js';
 import { stringAttributeOf } from '../../llvm/ir/function-attributes.js';
 import { GlobalVariable, hasModuleFlag, LlvmFunction, membersOf } from '../../llvm/ir/globals.js';
+import { featuresOf } from '../../llvm/ir/target.js';
 
 const X86_ELF = /^(x86_64|amd64|i[3-6]86)-(?!.*(apple|darwin|windows|win32|mingw|cygwin|uefi))/;
 const HOST_IS_X86_ELF = ['x64', 'ia32'].includes(process.arch) && !['darwin', 'win32'].includes(process.platform);
@@ -31,10 +32,9 @@ export function compilesFunctionsApart(module: Operation, args: readonly string[
 export function flagsFor(module: Operation, functions: readonly Operation[]): string[] {
   const triple = tripleOf(module);
   const flags = hasModuleFlag(module, 'PIC Level') ? ['-relocation-model=pic'] : [];
-  const valuesOf = (key: string): string[] => functions.flatMap((fn) => stringAttributeOf(fn, key) ?? []);
-  const [processor] = ONE_PROCESSOR.test(triple) ? valuesOf('target-cpu') : [];
-  if (processor !== undefined) flags.push(`-mcpu=${processor}`);
-  if (WEB_ASSEMBLY.test(triple) && valuesOf('target-features').some((list) => list.includes('+exception-handling')))
+  const [processor] = functions.flatMap((fn) => stringAttributeOf(fn, 'target-cpu') ?? []);
+  if (ONE_PROCESSOR.test(triple) && processor !== undefined) flags.push(`-mcpu=${processor}`);
+  if (WEB_ASSEMBLY.test(triple) && functions.some((fn) => featuresOf(fn).includes('+exception-handling')))
     flags.push('-wasm-enable-eh', '-exception-model=wasm');
   return flags;
 }

@@ -25,7 +25,7 @@ const MAX_COUNTED_SIZE = Math.floor(MAX_TEXT_SIZE / 32);
 
 const createAnswers = (): Answers => new Answers();
 
-/** All the steps on one context share one of these, so that the bound does not grow with their number. */
+/** All the outside passes on one context share one of these, so that the bound does not grow with their number. */
 export class Answers {
   /** A number stands for an output, so that an answer does not keep alive one that has been pushed out. */
   private readonly byKey = new LRUCache<string, typeof UNCHANGED | ToolError | number>({

@@ -74,12 +74,11 @@ export class OptOnFunctions implements FunctionTool {
     const result = new BatchResult(output.module, shown, functions);
     const wasShown = (global: Operation): boolean => result.wasShown(global);
     const confirmed = functions.filter((fn) => this.lookups.confirm(fn, result.lookedUpBy(fn), wasShown));
-    const answers = new Map<Operation, Answer>(confirmed.map((fn) => [fn, output]));
     const touched = functions.length > 1 ? result.touchedGlobals() : new Set();
     const isSwayed = (fn: Operation): boolean => [...globalsUsedBy(fn)].some((global) => touched.has(global));
-    if (touched.size > 0) for (const fn of functions.filter(isSwayed)) answers.delete(fn);
+    const answered = touched.size === 0 ? confirmed : confirmed.filter((fn) => !isSwayed(fn));
     result.prepareForReconciling();
-    return answers;
+    return new Map(answered.map((fn) => [fn, output]));
   }
 }
 
@@ -103,10 +102,8 @@ class BatchResult {
       const before = globalsUsedBy(fn);
       const after = findGlobal(output, travellingName(fn));
       const named = after === undefined ? [] : [...globalsUsedBy(after)];
-      this.gains.set(
-        fn,
-        named.filter((global) => !before.has(this.originals.get(global)!)),
-      );
+      const gained = named.filter((global) => !before.has(this.originals.get(global)!));
+      this.gains.set(fn, gained);
     }
   }
 

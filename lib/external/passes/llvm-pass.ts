@@ -13,6 +13,7 @@ import { outermostItems } from './pass-text.js';
 
 /** What `opt` calls a module that comes from its standard input and does not name its source. */
 const NAMELESS = '<stdin>';
+const SPELL_OUT = ['-print-pipeline-passes', '-disable-output', '-disable-verify'];
 
 /**
  * `llvm(PASSES)`: a pass that runs `opt -passes=PASSES`, and makes what that did as ordinary edits. It runs on each
@@ -37,12 +38,7 @@ export function llvm(passes: string, options: ToolOptions = {}): IrPass {
 
 /** `opt` knows best, also about a plugin's passes. It spells a pipeline out with `function(...)` around such passes. */
 function areFunctionPasses(opt: Tool, passesFlag: string): boolean {
-  const { stdout, refusal } = askTool(opt, [
-    passesFlag,
-    '-print-pipeline-passes',
-    '-disable-output',
-    '-disable-verify',
-  ]);
+  const { stdout, refusal } = askTool(opt, [passesFlag, ...SPELL_OUT]);
   // It also checks that it can read what it has spelt out, which fails for many a plugin's pass that runs well.
   if (refusal !== undefined && !refusal.startsWith('Could not parse dumped')) throw new PipelineError(refusal);
   return outermostItems(stdout).every((item) => /^function[<(]/.test(item));

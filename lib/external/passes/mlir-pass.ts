@@ -20,6 +20,8 @@ import { outermostItems } from './pass-text.js';
 
 const GENERIC_FORM = ['--allow-unregistered-dialect', '--mlir-print-op-generic'];
 const BYTECODE_MAGIC = Buffer.from('ML\xefR', 'latin1');
+/** Passes that are nested under a dialect's function, as in `func.func(cse)`. */
+const ON_FUNCTIONS = /^\w+\.func\s*\(/;
 
 const partsOf = defineIndex(() => new Parts(mlirOutline));
 
@@ -47,7 +49,7 @@ export function mlir(passes: string, options: ToolOptions = {}): IrPass {
     return new Map(functions.map((fn) => [fn, output]));
   }
 
-  if (!outermostItems(pipeline).every((item) => /^\w+\.func\s*\(/.test(item)))
+  if (!outermostItems(pipeline).every((item) => ON_FUNCTIONS.test(item)))
     return { name, scope: 'root', run: async (module) => adopt(module, (await run(print(module))).module) };
   return functionPass({
     name,
@@ -89,8 +91,8 @@ async function toText(source: Uint8Array, tool: Tool): Promise<Uint8Array> {
     return runTool(tool, [...GENERIC_FORM, '--mlir-print-debuginfo'], source);
   // The tool reads only plain UTF-8, and we read a file however it was saved.
   const text = decodeSource(source, '<input>');
-  const bytes = /\p{Cs}/u.test(text) ? Buffer.from(encodeUtf8(text)) : text;
-  return runKeepingLocations(tool, GENERIC_FORM, bytes);
+  const hasRawBytes = /\p{Cs}/u.test(text);
+  return runKeepingLocations(tool, GENERIC_FORM, hasRawBytes ? Buffer.from(encodeUtf8(text)) : text);
 }
 
 /** @internal */

@@ -10,6 +10,7 @@ import { findTool, MissingToolError, type Tool, type ToolName, type ToolOptions 
 
 /** What messages call the text that a tool has printed. */
 const OUTPUT = '<output>';
+const SPACE = 0x20;
 
 export interface Optimizer {
   readonly language: Language<Operation, Operation>;
@@ -48,7 +49,7 @@ export async function convert(
 /** Reads what a tool has printed. It throws a `ToolError` if that is not IR. */
 export function readOutput(language: Language<Operation, Operation>, output: Uint8Array): Operation {
   // No text at all is a valid module, but it comes from a tool that wrote elsewhere, and not from one that erased it all.
-  const isBlank = output.every((byte) => byte <= 0x20);
+  const isBlank = output.every((byte) => byte <= SPACE);
   if (isBlank) throw new ToolError('the tool printed nothing: it must write IR to its standard output');
   try {
     return language.parse(decodeSource(output, OUTPUT), { context: new Context(), filename: OUTPUT });

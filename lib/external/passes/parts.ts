@@ -76,9 +76,10 @@ export class Parts implements Touches {
   }
 
   edited(node: IrNode): void {
+    const isModule =
+      node.kind === 'operation' && node.parent === null && node.regions.length > 0 && !node.traits.function;
     // A module's attributes say what the words in its members mean.
-    if (node.kind === 'operation' && node.parent === null && node.regions.length > 0 && !node.traits.function)
-      this.forget();
+    if (isModule) this.forget();
     this.noteAltered(ownerOf(node));
   }
 

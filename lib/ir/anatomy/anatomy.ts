@@ -58,13 +58,16 @@ export function differFor<Root, Unit>(program: Program<Root, Unit>): (changes: r
   const diffOfUnits = (changes: readonly Change[]): string =>
     textDiff(Tracker.of(program.context).lookBack(changes, printUnits), printUnits());
   const printsItself = program.print !== undefined && anatomy.parts === undefined;
-  return (changes) => {
-    try {
-      return (printsItself ? diffOfUnits(changes) : '') || anatomy.diff(changes);
-    } catch (error) {
-      return `The IR is too broken to print: ${showThrown(error)}`;
-    }
-  };
+  return (changes) => evenIfBroken(() => (printsItself ? diffOfUnits(changes) : '') || anatomy.diff(changes));
+}
+
+/** What `print` gives or, if it throws, a line that says so. */
+export function evenIfBroken(print: () => string): string {
+  try {
+    return print();
+  } catch (error) {
+    return `The IR is too broken to print: ${showThrown(error)}`;
+  }
 }
 
 function asLines(text: string): string {

@@ -20,6 +20,7 @@ export class ModuleAnatomy implements Anatomy {
   readonly itemName = 'instruction';
   readonly mayBreak = false;
   readonly parts: ModuleParts | undefined;
+  /** Diffs are made of these, even where the program prints its units itself. */
   private readonly ownParts: ModuleParts;
 
   constructor(
