@@ -30,33 +30,33 @@ const COMMON_JS = programUsing(COMMON_JS_ENTRIES).replace(
 describe('the package', () => {
   const folder = scratchFolder();
 
+  /** Each makes something of a copy of the project, and gives what `npm install` takes for that. */
+  const SOURCES = {
+    'a tarball': (cwd) => `${cwd}/${output('npm', ['pack', '--ignore-scripts', '--silent'], { cwd }).trim()}`,
+    'a git URL'(cwd) {
+      const author = ['-c', 'user.name=spec', '-c', 'user.email=spec@example.invalid'];
+      for (const args of [['init'], ['add', '.'], ['commit', '-m', 'copy']])
+        output('git', [...author, ...args], { cwd });
+      return `git+file://${cwd}`;
+    },
+  };
+
   // These reach the npm registry.
   const itInstalls = (title, body) => it(`${title} (long)`, body).timeout(600_000);
-  for (const source of ['a tarball', 'a git URL']) {
+  for (const [source, specifierOf] of Object.entries(SOURCES)) {
     itInstalls(`works in an empty folder when it is installed from ${source}`, () => {
       const [copy, project] = [folder.path('copy'), folder.path('project')];
-      const git = (...args) =>
-        output('git', ['-c', 'user.name=spec', '-c', 'user.email=spec@example.invalid', ...args], { cwd: copy });
+      const run = (program, ...args) => output(program, args, { cwd: project });
       cpSync(projectPath(''), copy, { recursive: true, filter: (path) => !/\/(node_modules|\.git)$/.test(path) });
       mkdirSync(project);
-      if (source === 'a git URL') [['init'], ['add', '.'], ['commit', '-m', 'copy']].forEach((args) => git(...args));
-      const specifier =
-        source === 'a git URL'
-          ? `git+file://${copy}`
-          : `${copy}/${output('npm', ['pack', '--ignore-scripts', '--silent'], { cwd: copy }).trim()}`;
       folder.write('project/package.json', '{}');
-      output('npm', ['install', specifier], { cwd: project });
-      expect(output(process.execPath, [folder.write('project/main.mjs', programUsing(ENTRIES))])).to.equal(
-        'true,true,true\n',
-      );
-      expect(
-        output(`${project}/node_modules/.bin/rewind-ir`, ['opt', SHAPES, '-p', 'mem2reg', '-o', 'out.ll'], {
-          cwd: project,
-        }),
-      ).to.equal('');
-      expect(output(`${project}/node_modules/.bin/rewind-ir`, ['fuzz', '--runs', '5'], { cwd: project })).to.include(
-        'No failure',
-      );
+      run('npm', 'install', specifierOf(copy));
+
+      const main = folder.write('project/main.mjs', programUsing(ENTRIES));
+      const command = `${project}/node_modules/.bin/rewind-ir`;
+      expect(run(process.execPath, main)).to.equal('true,true,true\n');
+      expect(run(command, 'opt', SHAPES, '-p', 'mem2reg', '-o', 'out.ll')).to.equal('');
+      expect(run(command, 'fuzz', '--runs', '5')).to.include('No failure');
     });
   }
 
@@ -66,7 +66,8 @@ describe('the package', () => {
     folder.write('package.json', '{}');
     folder.write('main.test.js', `test('it loads', () => { ${COMMON_JS} expect(answer).toBe('true,true,true'); });`);
     run('npm', 'install', `./${tarball}`, 'jest@30');
-    run(folder.path('node_modules/.bin/jest'));
+    const report = JSON.parse(run(folder.path('node_modules/.bin/jest'), '--json'));
+    expect(report.numPassedTests).to.equal(1);
   });
 
   it('can be required by a loader that knows only CommonJS', () => {

@@ -62,10 +62,14 @@ describe('outside tools', () => {
       runProcess('cat', [], { input: 'text', timeoutSeconds: 60 }),
       runProcess('sleep', ['600'], { timeoutSeconds: 0.05 }),
     ]);
-    expect([String(echo.stdout), echo.status, slow.timedOut]).to.eql(['text', 0, true]);
-    expect(await runProcess('./no-such-program', [], { timeoutSeconds: 60 }).catch(({ code }) => code)).to.equal(
-      'ENOENT',
-    );
+    expect(String(echo.stdout)).to.equal('text');
+    expect(echo.status).to.equal(0);
+    expect(slow.timedOut).to.equal(true);
+  });
+
+  it("give the system's error if they cannot start", async () => {
+    const error = await runProcess('./no-such-program', [], { timeoutSeconds: 60 }).catch((thrown) => thrown);
+    expect(error.code).to.equal('ENOENT');
   });
 
   it('are cut short, and cleaned up, by a signal that the program listens for', async () => {
@@ -77,7 +81,8 @@ describe('outside tools', () => {
       return runProcess('sh', ['-c', 'kill -HUP $PPID; sleep 600'], { timeoutSeconds: 60 });
     }).catch((error) => error);
     expect(result).to.be.instanceOf(Interrupted);
-    expect([existsSync(used), process.listenerCount('SIGHUP')]).to.eql([false, listeners]);
+    expect(existsSync(used)).to.equal(false);
+    expect(process.listenerCount('SIGHUP')).to.equal(listeners);
   });
 });
 

@@ -12,14 +12,13 @@ describe('what a campaign has reached', () => {
   it('is one if few cases were changed', () => expect(warningsFor(49, 49)).to.include('only 49 of 1000 cases'));
 
   it('is one if few changes were judged, with the commonest lack first', () => {
-    expect(
-      warningsFor(100, 49, [
-        ['llvm.sin', 1],
-        ['the type half', 50],
-      ]),
-    )
+    const lacks = Object.entries({ 'llvm.sin': 1, 'the type half': 50 });
+    expect(warningsFor(100, 49, lacks))
       .to.include('only 49 of 100 changes')
       .and.include('lacked the type half (50 cases), llvm.sin (1 case)');
+  });
+
+  it('is one if no change was judged, though the interpreter lacked nothing', () => {
     expect(warningsFor(100, 0)).to.include('no change was judged').and.include('undefined');
   });
 });

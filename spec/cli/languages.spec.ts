@@ -28,27 +28,43 @@ describe("a plugin's language", () => {
     expect(stdout).to.include('other: 4 dup dup drop add');
   });
 
-  it('is bisected and reduced', () => {
+  it('is bisected', () => {
     expect(run('bisect', '-p', 'add-zero,best(|miscompile),double', '--test', '! grep -q neg').stdout).to.match(
       /after miscompile on other[^]*\n\+other: 4 2 mul neg/,
     );
+  });
+
+  it('is reduced while a test holds', () => {
     expect(run('reduce', '--test', 'grep -q mul')).to.include({ stdout: 'other: mul\n', status: 0 });
+  });
+
+  it('is reduced while a pipeline fails', () => {
     expect(run('reduce', '-p', 'garble').stdout).to.equal('main: print\n');
   });
 
-  it('gets a message from what needs more, and for a bad file', () => {
-    for (const args of [['opt', '--annotate'], ['opt', '--journal', folder.path('journal')], ['fuzz']]) {
-      const { status, stderr } = run(...args);
-      expect([status, stderr.includes('does not work on Stack: it needs LLVM IR or MLIR')]).to.eql([2, true]);
-    }
-    for (const [text, message] of [
-      ['oops', "bad.stack: error: 'oops' has no name"],
-      ['f: ?', 'bad.stack: error: f has an unknown word'],
-    ]) {
+  const NEED_MORE = {
+    '--annotate': () => run('opt', '--annotate'),
+    '--journal': () => run('opt', '--journal', folder.path('journal')),
+    fuzz: () => run('fuzz'),
+  };
+  for (const [user, use] of Object.entries(NEED_MORE)) {
+    it(`is refused by ${user}`, () => {
+      const { status, stderr } = use();
+      expect(status).to.equal(2);
+      expect(stderr).to.include('does not work on Stack: it needs LLVM IR or MLIR');
+    });
+  }
+
+  for (const [fault, text, message] of [
+    ['does not parse', 'oops', "'oops' has no name"],
+    ['does not verify', 'f: ?', 'f has an unknown word'],
+  ]) {
+    it(`gets a message for a file that ${fault}`, () => {
       const { status, stderr } = cli(['opt', folder.write('bad.stack', text), ...PLUGIN]);
-      expect([status, stderr.includes(message)]).to.eql([1, true]);
-    }
-  });
+      expect(status).to.equal(1);
+      expect(stderr).to.include(`bad.stack: error: ${message}`);
+    });
+  }
 
   it('needs only a name, extensions, parse and print', () => {
     const plugin = folder.write(
@@ -61,10 +77,14 @@ describe("a plugin's language", () => {
     expect(cli(['reduce', ...file, '--test', 'grep -q 3']).stdout).to.equal('{"list":[[3]]}');
   });
 
-  it('is checked, and so is what it returns', () => {
-    const language = { name: 'L', extensions: ['.l'], parse: () => 'text', print() {}, asProgram: () => ({}) };
+  const language = { name: 'L', extensions: ['.l'], parse: () => 'text', print() {}, asProgram: () => ({}) };
+
+  it('is refused if it lacks a member', () => {
     expect(() => adoptLanguage({ ...language, extensions: ['l'] })).to.throw('needs extensions');
     expect(() => adoptLanguage({ ...language, print: undefined })).to.throw('needs a function print');
+  });
+
+  it('has what it returns checked', () => {
     const adopted = adoptLanguage(language);
     expect(() => adopted.parse('', { filename: 'a.l' })).to.throw('a.l: error: the parse of L must return an object');
     expect(() => adopted.print({})).to.throw('in place of text');

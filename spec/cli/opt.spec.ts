@@ -1,5 +1,6 @@
 import { expect } from 'chai';
-import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, readdirSync, statSync } from 'node:fs';
+import { historyIn } from '../support/history-page.js';
 import { LOOP } from '../support/ir.js';
 import { CLEAN, FULL } from '../support/pipelines.js';
 import {
@@ -18,16 +19,22 @@ describe('rewind-ir opt', () => {
   const folder = scratchFolder();
   const opt = (...args) => cli(['opt', ...args]);
 
-  it('reads either dialect from standard input, and prints only the result', () => {
+  it('reads LLVM IR from standard input, and prints only the result', () => {
     expect(cli(['opt', '-', '-p', 'dce'], { input: LOOP })).to.include({
       status: 0,
       stderr: '',
       stdout: LOOP.replace(/.*%unused.*\n/, ''),
     });
+  });
+
+  it('says what revert took back', () => {
     expect(cli(['opt', '-', '-p', 'revert(dce)'], { input: LOOP })).to.include({
       stdout: LOOP,
       stderr: 'revert: took back 1 change\n',
     });
+  });
+
+  it('reads MLIR from standard input, with the operations that a plugin declares', () => {
     expect(cli(['opt', '-', '-p', 'dce', '--plugin', PLUGIN], { input: fixture('generic.mlir') }).stdout)
       .to.include('func.func')
       .and.not.include('my.thing');
@@ -74,33 +81,44 @@ describe('rewind-ir opt', () => {
       expect(stderr)
         .to.match(message)
         .and.not.match(/\n\s+at /);
-      expect([status, stdout]).to.eql([code, '']);
+      expect(status).to.equal(code);
+      expect(stdout).to.equal('');
     });
   }
 
-  it('replaces its input with -o, keeps the mode, and leaves the file alone on a failure', () => {
+  it('replaces its input with -o, and keeps the mode', () => {
     const path = folder.write('a.ll', LOOP);
     chmodSync(path, 0o600);
     expect(opt(path, '-o', path, '-p', 'dce,crash', '--plugin', PLUGIN).status).to.equal(0);
-    const first = folder.read('a.ll');
+    expect(folder.read('a.ll')).not.to.include('%unused');
+    expect(statSync(path).mode & 0o777).to.equal(0o600);
+    expect(readdirSync(folder.path())).to.eql(['a.ll']);
+  });
+
+  it('leaves the file of -o alone on a failure', () => {
+    const path = folder.write('a.ll', LOOP);
     expect(opt(path, '-o', path, '-p', 'simplifycfg', '--change-budget', '0', '--strict').status).to.equal(3);
-    expect([
-      first.includes('%unused'),
-      folder.read('a.ll'),
-      statSync(path).mode & 0o777,
-      readdirSync(folder.path()),
-    ]).to.eql([false, first, 0o600, ['a.ll']]);
+    expect(folder.read('a.ll')).to.equal(LOOP);
+    expect(readdirSync(folder.path())).to.eql(['a.ll']);
   });
 
   it('does not write a journal over the file behind standard input', () => {
     const path = folder.write('a.ll', LOOP);
-    expect([shell(`rewind-ir opt - --journal ${path} < ${path}`).status, folder.read('a.ll')]).to.eql([2, LOOP]);
+    expect(shell(`rewind-ir opt - --journal ${path} < ${path}`).status).to.equal(2);
+    expect(folder.read('a.ll')).to.equal(LOOP);
   });
 
-  it("joins repeated pipelines, in LLVM's spelling too, and keeps a plugin's logging out of the IR", () => {
+  it("joins repeated pipelines, in LLVM's spelling too", () => {
+    const { stdout, stderr } = cli(['opt', '-', '-passes=revert(dce)', '-p', 'dce'], { input: LOOP });
+    expect(stderr).to.include('took back 1 change');
+    expect(stdout).to.equal(LOOP.replace(/.*%unused.*\n/, ''));
+  });
+
+  it("keeps a plugin's logging out of the IR", () => {
     const plugin = folder.write('p.mjs', "export default { name: 'talk', run: () => console.log('hello') }");
-    const { stdout, stderr } = opt(SHAPES, '--plugin', plugin, '-passes=mem2reg', '-p', 'talk');
-    expect([stdout, stderr.includes('hello')]).to.eql([opt(SHAPES, '-p', 'mem2reg').stdout, true]);
+    const { stdout, stderr } = cli(['opt', '-', '--plugin', plugin, '-p', 'talk'], { input: LOOP });
+    expect(stdout).to.equal(LOOP);
+    expect(stderr).to.include('hello');
   });
 
   it('ends quietly when its pipe closes', () => {
@@ -111,10 +129,13 @@ describe('rewind-ir opt', () => {
     });
   });
 
-  it('lists passes, and shows statistics and diffs', () => {
+  it("lists passes, a plugin's too", () => {
     expect(opt('--list-passes', '--plugin', PLUGIN).stdout).to.match(
       /best\(P\|Q[^]*indvars<budget=\d+>[^]*swap-sub +a faulty pass/,
     );
+  });
+
+  it('shows statistics and diffs', () => {
     const { stderr } = cli(['opt', '-', '-p', 'dce', '--stats', '--print-changed'], { input: LOOP });
     expect(stderr)
       .to.include('*** dce on @f: kept')
@@ -136,8 +157,20 @@ describe('rewind-ir opt', () => {
     const script = folder.write('cost.sh', `cksum <"$1" >>${log}; grep -c . "$1"`);
     const { stdout } = opt(SHAPES, '-p', 'revert(try(mem2reg)),try(mem2reg)', '--cost', `sh ${script}`);
     const states = folder.read('log').trim().split('\n');
-    expect([stdout.includes('alloca'), states.length, new Set(states).size]).to.eql([false, 10, 10]);
+    expect(stdout).not.to.include('alloca');
+    expect(states).to.have.length(10);
+    expect(new Set(states).size).to.equal(10);
   });
+
+  for (const [command, unit] of [
+    ['wc -l', 'units of the cost command'],
+    ['cat', 'bytes'],
+  ]) {
+    it(`gives the cost '${command}' in ${unit} on the page`, () => {
+      opt(folder.write('a.ll', LOOP), '-p', 'try(dce)', '--cost', command, '--report', folder.path('page.html'));
+      expect(historyIn(folder.read('page.html')).data.cost.unit).to.equal(unit);
+    });
+  }
 
   itWith('llc-22', 'takes the size of what llc writes as a cost', () => {
     expect(opt(SHAPES, '-p', `try(${CLEAN})`, '--cost', 'llc-22 -filetype=obj -o -').stdout).to.include(' = phi ');
@@ -152,21 +185,45 @@ describe('rewind-ir opt', () => {
     expect(shell(read('command.sh')).status).to.equal(3);
   });
 
-  it('writes a journal that replay applies without the passes (long)', () => {
-    for (const [path, passes] of [
-      [SHAPES, FULL],
-      [projectPath('spec/fixtures/generic.mlir'), 'early-cse'],
-    ]) {
-      const journal = folder.path('journal');
-      const { stdout } = opt(path, '-p', passes, '--journal', journal);
-      expect(cli(['replay', path, journal])).to.include({ stdout, stderr: '' });
-      expect(cli(['replay', path, journal, '--to', '0']).stdout)
-        .to.equal(opt(path).stdout)
-        .and.not.equal(stdout);
-      expect(cli(['replay', path, folder.write('cut', readFileSync(journal).subarray(0, -9))]).stderr).to.include(
-        'cut off',
-      );
-      expect(cli(['replay', folder.write('other.ll', LOOP), journal])).to.include({ status: 1, stdout: '' });
-    }
+  it("repeats a plugin's pass by its own name, though that starts as inline does", () => {
+    const plugin = folder.write('p.mjs', "export default { name: 'inline-asm', run() { throw new Error('no'); } }");
+    opt(folder.write('a.ll', LOOP), '-p', 'inline-asm', '--plugin', plugin, '--on-failure', folder.path('evidence'));
+    expect(folder.read('evidence/inline-asm-f-1/command.sh')).to.include('--passes inline-asm');
   });
 });
+
+for (const [language, path, passes] of [
+  ['LLVM IR', SHAPES, FULL],
+  ['MLIR', projectPath('spec/fixtures/generic.mlir'), 'early-cse'],
+]) {
+  describe(`rewind-ir replay, of ${language} (long)`, () => {
+    const folder = scratchFolder();
+    const replay = (input, text, ...flags) => cli(['replay', input, folder.write('journal', text), ...flags]);
+    let result;
+    let journal;
+
+    beforeEach(() => {
+      result ??= cli(['opt', path, '-p', passes, '--journal', folder.path('journal')]).stdout;
+      journal ??= folder.read('journal');
+    });
+
+    it('gives what opt gave, without the passes', () => {
+      expect(replay(path, journal)).to.include({ stdout: result, stderr: '' });
+    });
+
+    it('gives the input for step 0', () => {
+      const input = cli(['opt', path]).stdout;
+      expect(replay(path, journal, '--to', '0').stdout)
+        .to.equal(input)
+        .and.not.equal(result);
+    });
+
+    it('warns of a journal that is cut off', () => {
+      expect(replay(path, journal.slice(0, -9)).stderr).to.include('cut off');
+    });
+
+    it('refuses another input', () => {
+      expect(replay(folder.write('other.ll', LOOP), journal)).to.include({ status: 1, stdout: '' });
+    });
+  });
+}

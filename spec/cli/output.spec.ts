@@ -18,7 +18,8 @@ describe('an output path', () => {
       await writeResult(folder.path(name), name);
       expect(lstatSync(folder.path(name)).isSymbolicLink()).to.equal(true);
     }
-    expect([folder.read('file'), folder.read('missing')]).to.eql(['link', 'dangling']);
+    expect(folder.read('file')).to.equal('link');
+    expect(folder.read('missing')).to.equal('dangling');
     expect(statSync(folder.path('file')).mode & 0o777).to.equal(0o666);
   });
 
@@ -27,16 +28,20 @@ describe('an output path', () => {
     expect(readdirSync(folder.path())).to.eql(['x'.repeat(255)]);
   });
 
-  it('is refused if it cannot be written, and checking it leaves nothing', () => {
+  it('is refused if it cannot be written', () => {
     folder.write('file', '');
     symlinkSync('cycle', folder.path('cycle'));
     const inFolder = ['', 'no/such', 'new/', 'file/x', 'cycle', 'x'.repeat(256)].map(folder.path);
     for (const path of ['', '/dev/fd/999', ...inFolder])
       expect(() => checkOutputs({ '-o': path }, {}), path).to.throw(Failure, 'cannot write');
     expect(() => checkFolder(folder.path('file/x'))).to.throw(Failure, 'not a directory');
+    expect(readdirSync(folder.path())).to.eql(['cycle', 'file']);
+  });
+
+  it('is not created by being checked', () => {
     checkOutputs({ '-o': folder.path('new'), '--report': '/dev/null', '--journal': '/dev/null' }, {});
     checkFolder(folder.path('a/b'));
-    expect(readdirSync(folder.path())).to.eql(['cycle', 'file']);
+    expect(readdirSync(folder.path())).to.eql([]);
   });
 
   it('is refused if it, or its folder, is read-only', function () {
@@ -67,7 +72,8 @@ describe('what the command writes', () => {
 
   it('leaves the old file, and no draft, when only a part fits', () => {
     const { stdout, stderr } = sh('ulimit -f 4; rewind-ir opt in.ll -o in.ll; echo $?; ls -A');
-    expect([stdout, stderr]).to.eql(['1\nin.ll\n', 'error: cannot write in.ll: file too large\n']);
+    expect(stdout).to.equal('1\nin.ll\n');
+    expect(stderr).to.equal('error: cannot write in.ll: file too large\n');
     expect(folder.read('in.ll')).to.equal(MANY);
   });
 
@@ -78,7 +84,7 @@ describe('what the command writes', () => {
     });
   });
 
-  it('goes to a descriptor where that stands, also from a supervised process', () => {
+  it('goes to a descriptor where that stands, also in a run with a plugin', () => {
     sh(`{ echo a; rewind-ir opt in.ll -o /dev/stdout; echo b
           rewind-ir opt in.ll --plugin ${PLUGIN} -o /dev/fd/7 7>&1; echo c; } >log`);
     expect(folder.read('log')).to.equal(`a\n${MANY}b\n${MANY}c\n`);

@@ -10,18 +10,18 @@ describe('the command, with outside tools', () => {
   const { script, around } = standInTools(folder);
   const withoutTools = () => ({ env: { PATH: folder.path('empty') } });
 
-  it('says what to install, before it writes anything', () => {
-    const output = folder.path('out.bc');
-    for (const flags of [
-      ['-p', 'llvm(gvn)'],
-      ['--cost', 'machine-code'],
-    ]) {
-      const { status, stdout, stderr } = cli(['opt', SHAPES, '-o', output, ...flags], withoutTools());
-      expect({ status, stdout }).to.eql({ status: 2, stdout: '' });
+  for (const flags of [
+    ['-p', 'llvm(gvn)'],
+    ['--cost', 'machine-code'],
+  ]) {
+    it(`says what to install for ${flags.join(' ')}, before it writes anything`, () => {
+      const output = folder.path('out.ll');
+      const { status, stderr } = cli(['opt', SHAPES, '-o', output, ...flags], withoutTools());
+      expect(status).to.equal(2);
       expect(stderr).to.match(/cannot find (opt|llc) .*apt install llvm-22/);
-    }
-    expect(existsSync(output)).to.equal(false);
-  });
+      expect(existsSync(output)).to.equal(false);
+    });
+  }
 
   it('refuses to write a .bc file if there is no opt, and leaves the old one', () => {
     const { status, stderr } = cli(['opt', SHAPES, '-o', folder.write('out.bc', 'old')], withoutTools());
@@ -89,17 +89,24 @@ describe('the command, with outside tools', () => {
     expect(cli(['replay', SHAPES, journal], withoutTools())).to.include({ status: 0, stdout });
   });
 
-  itWith(OPT, 'keeps the evidence of a crash, which repeats it, and reduces it', () => {
+  /** An input, and the flags for an opt that crashes on it. */
+  function crash() {
     const { path } = around(OPT, 'case "$input" in *" mul "*) echo "no mul" >&2; kill -ABRT $$;; esac');
     const input = folder.write('in.ll', 'define i8 @f(i8 %x) { %a = add i8 %x, 1  %m = mul i8 %a, %a  ret i8 %m }');
-    const flags = ['-p', 'llvm(gvn)', '--opt-path', path];
-    const { status, stderr } = cli(['opt', input, ...flags, '--on-failure', folder.path('evidence')]);
-    expect({ status, stderr }).to.include({ status: 0 });
+    return [input, '-p', 'llvm(gvn)', '--opt-path', path];
+  }
+
+  itWith(OPT, 'keeps the evidence of a crash, which repeats it', () => {
+    const { status, stderr } = cli(['opt', ...crash(), '--on-failure', folder.path('evidence')]);
+    expect(status, stderr).to.equal(0);
     expect(stderr).to.match(/llvm\(gvn\) failed on @f.*crashed with SIGABRT: no mul/);
     const [saved] = readdirSync(folder.path('evidence'));
     const repeated = run('sh', ['-c', `"${process.execPath}" ${folder.read(`evidence/${saved}/command.sh`)}`]);
     expect(repeated.status, repeated.stderr).to.equal(3);
-    expect(cli(['reduce', input, ...flags]).stdout)
+  });
+
+  itWith(OPT, 'reduces an input on which a tool crashes', () => {
+    expect(cli(['reduce', ...crash()]).stdout)
       .to.include(' mul ')
       .and.not.include(' add ');
   });
@@ -110,26 +117,44 @@ describe('the command, with outside tools', () => {
     expect(readFileSync(bitcode, 'latin1')).to.match(/^BC\xc0\xde/);
     const expected = run(OPT, ['-S', '-passes=sroa'], { input: readFileSync(SHAPES) }).stdout;
     expect(canonical(cli(['opt', bitcode]).stdout)).to.equal(canonical(expected));
-    expect(cli(['opt', bitcode], withoutTools()).stderr).to.include('this is LLVM bitcode: run llvm-dis on it first');
-    const damaged = cli(['opt', folder.write('damaged.bc', readFileSync(bitcode).subarray(0, 100))]);
-    expect(damaged.status).to.equal(1);
-    expect(damaged.stderr).to.match(/cannot read .*damaged\.bc: opt/);
   });
 
+  it('says how to convert bitcode if there is no opt', () => {
+    const { stderr } = cli(['opt', folder.write('a.bc', Buffer.from('BC\xc0\xde', 'latin1'))], withoutTools());
+    expect(stderr).to.include('this is LLVM bitcode: run llvm-dis on it first');
+  });
+
+  itWith(OPT, 'gives the words of opt for damaged bitcode', () => {
+    const bitcode = run(OPT, [SHAPES, '-f'], { encoding: 'buffer' }).stdout;
+    const { status, stderr } = cli(['opt', folder.write('damaged.bc', bitcode.subarray(0, 100))]);
+    expect(status).to.equal(1);
+    expect(stderr).to.match(/cannot read .*damaged\.bc: opt/);
+  });
+
+  const CUSTOM_FORM = 'func.func @f() {\n  return\n}\n';
+
   itWith('mlir-opt-22', "reads MLIR's custom form, however it was saved", () => {
-    const text = 'func.func @f() {\n  return\n}\n';
-    const path = folder.write('f.mlir', SAVED['UTF-16 from PowerShell'](text));
+    const path = folder.write('f.mlir', SAVED['UTF-16 from PowerShell'](CUSTOM_FORM));
     expect(cli(['opt', path]).stdout).to.include('"func.return"()');
-    expect(cli(['opt', path], withoutTools()).stderr).to.include('is in a custom form');
-    const { status, stderr } = cli(['opt', folder.write('bad.mlir', text.replace('return', 'return %x : i8'))]);
+  });
+
+  it('says how to convert the custom form if there is no mlir-opt', () => {
+    expect(cli(['opt', folder.write('f.mlir', CUSTOM_FORM)], withoutTools()).stderr).to.include('is in a custom form');
+  });
+
+  itWith('mlir-opt-22', 'gives the place of an error in the custom form', () => {
+    const { status, stderr } = cli(['opt', folder.write('bad.mlir', CUSTOM_FORM.replace('return', 'return %x : i8'))]);
     expect(status).to.equal(1);
     expect(stderr).to.include('bad.mlir:2:10: error: use of undeclared SSA value');
   });
 
   itWith('llc-22', 'decides by machine code, in which dead code costs nothing', () => {
     const input = 'define i8 @f(i8 %x) {\n  %dead = add i8 %x, 1\n  ret i8 %x\n}\n';
-    const opt = (...flags) => cli(['opt', '-', '-p', 'try(dce)', ...flags], { input });
-    expect(opt('--cost', 'machine-code').stdout).to.equal(input);
-    expect(opt('--cost', 'machine-code', '--llc-path', script('llc', 'exit 9')).status).to.equal(3);
+    expect(cli(['opt', '-', '-p', 'try(dce)', '--cost', 'machine-code'], { input }).stdout).to.equal(input);
+  });
+
+  it('exits 3 if llc cannot measure the input', () => {
+    const flags = ['--cost', 'machine-code', '--llc-path', script('llc', 'exit 9')];
+    expect(cli(['opt', SHAPES, '-p', 'try(mem2reg)', ...flags]).status).to.equal(3);
   });
 });

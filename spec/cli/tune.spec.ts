@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { chmodSync } from 'node:fs';
 import { historyIn } from '../support/history-page.js';
+import { standInTools } from '../support/stand-in-tools.js';
 import { canonical, cli, compile, interpret, itWith, output, scratchFolder } from '../support/tools.js';
 
 const PROGRAM = `#include <stdio.h>
@@ -15,6 +15,7 @@ const PROGRAM = `#include <stdio.h>
 
 describe('rewind-ir tune', () => {
   const folder = scratchFolder();
+  const { script } = standInTools(folder);
   const withLlvm = (title, body) => itWith(['clang-22', 'opt-22', 'llc-22', 'lli-22'], title, body);
   let optimised;
   function input() {
@@ -26,55 +27,73 @@ describe('rewind-ir tune', () => {
     expect(status, stderr).to.equal(0);
     return { stdout, stderr };
   }
-  function script(name, text) {
-    chmodSync(folder.write(name, `#!/bin/sh\n${text}\n`), 0o755);
-    return folder.path(name);
-  }
   function codeBytes(text) {
     output('llc-22', ['-relocation-model=pic', '-filetype=obj', '-o', folder.path('out.o')], { input: text });
     return Number(/^\.text +(\d+)/m.exec(output('llvm-size-22', ['-A', folder.path('out.o')]))[1]);
   }
 
-  withLlvm('makes code smaller, says by how much, and gives one result for any number of jobs (long)', () => {
-    const [journal, report] = [folder.path('journal'), folder.path('page.html')];
-    const { stdout, stderr } = tune('--rounds', '45', '--jobs', '1', '--journal', journal, '--report', report);
-    const [before, after] = [codeBytes(optimised), codeBytes(stdout)];
-    expect(after).to.be.below(before);
-    expect(stderr).to.match(new RegExp(`^code: ${after} bytes, .* less than ${before}$`, 'm'));
-    expect(stderr)
-      .to.match(/^\| convention +\|/m)
-      .and.not.include('warning');
-    const { cost, passes } = historyIn(folder.read('page.html')).data;
-    expect([cost.unit, cost.total[0] - cost.total[1] >= before - after]).to.eql(['bytes', true]);
-    for (const { name, saving } of passes.filter((row) => row.saving > 0))
-      expect(
-        stderr
-          .replace(/ +/g, ' ')
-          .split('\n')
-          .find((line) => line.startsWith(`| ${name} |`)),
-      ).to.include(`| ${saving} |`);
-    expect(interpret(canonical(stdout))).to.eql(interpret(optimised));
-    expect(cli(['replay', input(), journal], { env: { PATH: '' } }).stdout).to.equal(stdout);
-    expect(folder.read('page.html')).to.include('convention');
-    expect(tune('--rounds', '45', '--jobs', '3').stdout).to.equal(stdout);
+  describe('after 45 rounds (long)', () => {
+    let known;
+    /** The specs share one search. */
+    function tuned() {
+      const records = ['--journal', folder.path('journal'), '--report', folder.path('page.html')];
+      known ??= {
+        ...tune('--rounds', '45', '--jobs', '1', ...records),
+        journal: folder.read('journal'),
+        page: folder.read('page.html'),
+      };
+      return known;
+    }
+
+    withLlvm('has made the code smaller, and says by how much', () => {
+      const { stdout, stderr } = tuned();
+      const [before, after] = [optimised, stdout].map(codeBytes);
+      expect(after).to.be.below(before);
+      expect(stderr).to.match(new RegExp(`^code: ${after} bytes, .* less than ${before}$`, 'm'));
+      expect(stderr).not.to.include('warning');
+    });
+
+    withLlvm('shows the bytes that it saved on the page', () => {
+      const { stdout, page } = tuned();
+      const { unit, total } = historyIn(page).data.cost;
+      expect(unit).to.equal('bytes');
+      expect(total[0] - total[1]).to.be.at.least(codeBytes(optimised) - codeBytes(stdout));
+    });
+
+    withLlvm('gives each move the same saving in its table and on the page', () => {
+      const { stderr, page } = tuned();
+      const rows = stderr.replace(/ +/g, ' ').split('\n');
+      const moves = historyIn(page).data.passes.filter(({ saving }) => saving > 0);
+      expect(moves.map(({ name }) => name)).to.include('convention');
+      for (const { name, saving } of moves)
+        expect(rows.find((row) => row.startsWith(`| ${name} |`))).to.include(`| ${saving} |`);
+    });
+
+    withLlvm('has kept what the program does', () => {
+      expect(interpret(canonical(tuned().stdout))).to.eql(interpret(optimised));
+    });
+
+    withLlvm('has written a journal that replays without LLVM', () => {
+      const { stdout, journal } = tuned();
+      expect(cli(['replay', input(), folder.write('journal', journal)], { env: { PATH: '' } }).stdout).to.equal(stdout);
+    });
+
+    withLlvm('gives one result for any number of jobs', () => {
+      expect(tune('--rounds', '45', '--jobs', '3').stdout).to.equal(tuned().stdout);
+    });
   });
 
-  itWith(
-    ['opt-14', 'llc-14', 'opt-22', 'llc-22'],
-    'works on typed pointers, with an old LLVM and with a new one',
-    () => {
+  for (const version of [14, 22]) {
+    itWith(['opt-14', `opt-${version}`, `llc-${version}`], `works on typed pointers with LLVM ${version}`, () => {
       const text = `define internal i32 @get(i32* %p) { %x = load i32, i32* %p  ret i32 %x }
-      define i32 @f(i32* %p) { %x = call i32 @get(i32* %p)  ret i32 %x }`;
-      for (const version of [14, 22]) {
-        const tools = ['--opt-path', `opt-${version}`, '--llc-path', `llc-${version}`];
-        const { stdout, stderr } = cli(['tune', folder.write('old.ll', text), '--rounds', '6', ...tools]);
-        expect(stderr)
-          .to.match(/^\| inline +\|/m)
-          .and.not.include('warning');
-        expect(canonical(stdout, 'opt-14')).not.to.include('@get');
-      }
-    },
-  );
+        define i32 @f(i32* %p) { %x = call i32 @get(i32* %p)  ret i32 %x }`;
+      const tools = ['--opt-path', `opt-${version}`, '--llc-path', `llc-${version}`];
+      const { stdout, stderr } = cli(['tune', folder.write('old.ll', text), '--rounds', '6', ...tools]);
+      expect(stderr).to.match(/^\| inline +\|/m);
+      expect(stderr).not.to.include('warning');
+      expect(canonical(stdout, 'opt-14')).not.to.include('@get');
+    });
+  }
 
   withLlvm('bisects to a move that fails the test, and keeps the rest', () => {
     const test = script('test', '! grep -q preserve_mostcc "$1"');
@@ -111,16 +130,8 @@ describe('rewind-ir tune', () => {
 
   for (const flag of ['--report', '--journal']) {
     withLlvm(`writes the result though ${flag} cannot be written`, () => {
-      const { status, stderr } = cli([
-        'tune',
-        input(),
-        '--rounds',
-        '22',
-        flag,
-        '/dev/full',
-        '-o',
-        folder.path('out.ll'),
-      ]);
+      const outputs = [flag, '/dev/full', '-o', folder.path('out.ll')];
+      const { status, stderr } = cli(['tune', input(), '--rounds', '22', ...outputs]);
       expect(status).to.equal(1);
       expect(stderr).to.include('cannot write /dev/full');
       expect(codeBytes(folder.read('out.ll'))).to.be.below(codeBytes(optimised));
@@ -162,17 +173,18 @@ describe('rewind-ir tune', () => {
     expect(stdout).to.equal('');
   });
 
-  withLlvm('refuses, before any work, what it cannot do', () => {
-    const refusal = (...args) => {
-      const { status, stdout, stderr } = cli(['tune', ...args]);
+  const REFUSED = {
+    'an input that fails the test': [1, /^error: the input already fails/, () => [input(), '--test', 'false']],
+    'an llc that is missing': [2, /^error: cannot run llc/, () => [input(), '--llc-path', 'no-such-llc']],
+    'a journal in place of the input': [2, /the input/, () => [input(), '--journal', input()]],
+    MLIR: [2, /needs LLVM IR/, () => [folder.write('in.mlir', '"builtin.module"() ({ ^bb0: }) : () -> ()')]],
+  };
+  for (const [what, [code, message, args]] of Object.entries(REFUSED)) {
+    withLlvm(`refuses ${what}, before any work`, () => {
+      const { status, stdout, stderr } = cli(['tune', ...args()]);
+      expect(stderr).to.match(message);
+      expect(status).to.equal(code);
       expect(stdout).to.equal('');
-      return `${status} ${stderr}`;
-    };
-    expect(refusal(input(), '--test', 'false')).to.match(/^1 error: the input already fails/);
-    expect(refusal(input(), '--llc-path', 'no-such-llc')).to.match(/^2 error: cannot run llc/);
-    expect(refusal(input(), '--journal', input())).to.match(/^2 .*the input/);
-    expect(refusal(folder.write('in.mlir', '"builtin.module"() ({ ^bb0: }) : () -> ()'))).to.match(
-      /^2 .*needs LLVM IR/,
-    );
-  });
+    });
+  }
 });

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { chmodSync } from 'node:fs';
 import { machineCode } from '../../lib/external/index.js';
 import { Tracker } from '../../lib/index.js';
 import { asProgram, parse, reconcile } from '../../lib/llvm/index.js';
+import { standInTools } from '../support/stand-in-tools.js';
 import { itWith, output, scratchFolder } from '../support/tools.js';
 
 const CASES = [1, 2, 3, 4, 5, 6];
@@ -16,6 +16,7 @@ const FUNCTIONS = {
   unwinds: 'define void @unwinds() uwtable { call void @use(i32 0)  call void @use(i32 1)  ret void }',
 };
 const X86 = 'x86_64-pc-linux-gnu';
+const NOT_ELF = ['x86_64-apple-macosx', 'x86_64-pc-windows-msvc', 'wasm32-unknown-unknown'];
 const LAYOUT = 'target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"\n';
 const moduleOf = (functions, triple = X86, rest = '') =>
   `target triple = "${triple}"\ndeclare void @use(i32) nounwind\n${[functions].flat().join('\n')}\n${rest}`;
@@ -37,17 +38,8 @@ function bytesIn(object, pattern) {
 }
 
 describe('machineCode', () => {
-  const folder = scratchFolder();
+  const { around } = standInTools(scratchFolder());
   const withLlc = (title, body) => itWith(['llc-22', 'llvm-size-22'], title, body);
-
-  /** An llc that notes each run, and fails on text that holds a word. */
-  function spy(poison = 'nothing-has-this') {
-    const log = folder.write('log', '');
-    const script = `#!/bin/sh\necho >>'${log}'\ntext=$(cat)\ncase $text in *${poison}*) echo refused >&2; exit 1;; esac\nprintf '%s' "$text" | llc-22 "$@"\n`;
-    const path = folder.write('llc', script);
-    chmodSync(path, 0o755);
-    return { path, runs: () => folder.read('log').length };
-  }
 
   for (const triple of [X86, 'i686-pc-linux-gnu', 'aarch64_be-linux-gnu', 'thumbv7m-none-eabi', 'riscv64-linux-gnu']) {
     withLlc(`charges each function for its code, tables and constants on ${triple}`, async () => {
@@ -74,30 +66,33 @@ describe('machineCode', () => {
     expect(await costsOf(pic, { args: ['-relocation-model=static'] })).to.eql(expected('static'));
   });
 
-  withLlc('measures unnamed functions, and targets whose objects are not ELF', async () => {
+  withLlc('measures an unnamed function as a named one', async () => {
     const [named] = await costsOf(moduleOf(FUNCTIONS.plain));
-    expect(await costsOf(moduleOf(['@0', '@plain'].map((name) => FUNCTIONS.plain.replace('@plain', name))))).to.eql([
-      named,
-      named,
-    ]);
-    for (const triple of ['x86_64-apple-macosx', 'x86_64-pc-windows-msvc', 'wasm32-unknown-unknown']) {
-      const [plain, table] = await costsOf(moduleOf([FUNCTIONS.plain, FUNCTIONS.table], triple));
-      expect(plain, triple).to.equal(sectionBytes(moduleOf(FUNCTIONS.plain, triple), /text|CODE/));
-      expect(table, triple).to.be.above(plain);
-    }
+    const both = [FUNCTIONS.plain.replace('@plain', '@0'), FUNCTIONS.plain];
+    expect(await costsOf(moduleOf(both))).to.eql([named, named]);
   });
 
+  for (const triple of NOT_ELF) {
+    withLlc(`measures each function on ${triple}, whose objects are not ELF`, async () => {
+      const [plain, table] = await costsOf(moduleOf([FUNCTIONS.plain, FUNCTIONS.table], triple));
+      expect(plain).to.equal(sectionBytes(moduleOf(FUNCTIONS.plain, triple), /text|CODE/));
+      expect(table).to.be.above(plain);
+    });
+  }
+
   withLlc('measures many functions in one run, and no state twice', async () => {
-    const { path, runs } = spy();
+    const { path, runs } = around('llc-22');
     const module = parse(moduleOf(Object.values(FUNCTIONS)));
     const units = [...asProgram(module).units()];
     const { cost, costs } = machineCode(module, { path });
     const before = await costs(units);
     const checkpoint = Tracker.of(module.context).checkpoint();
     reconcile(units[0], moduleOf(FUNCTIONS.plain.replace('add i32 %a, 1', 'add i32 %a, 1000')));
-    expect([await cost(units[0]), runs()]).to.eql([before[0] + 3, 2]);
+    expect(await cost(units[0])).to.equal(before[0] + 3);
+    expect(runs()).to.equal(2);
     checkpoint.revert();
-    expect([await costs(units), runs()]).to.eql([before, 2]);
+    expect(await costs(units)).to.eql(before);
+    expect(runs()).to.equal(2);
   });
 
   withLlc('shares a private constant out among its users, since a pass may have made it of their code', async () => {
@@ -151,18 +146,25 @@ describe('machineCode', () => {
     expect(await costsFor([...'fghi'])).to.eql([alone, alone, alone, alone]);
   });
 
-  withLlc('blames an edit that llc cannot compile, and reports an input that it cannot', async () => {
-    const { path } = spy('4242');
-    const bad = FUNCTIONS.plain.replace('%a, 1', '%a, 4242');
+  const bad = FUNCTIONS.plain.replace('%a, 1', '%a, 4242');
+  const llcRefusingBad = () => around('llc-22', 'case "$input" in *4242*) echo refused >&2; exit 1;; esac');
+
+  withLlc('reports an input that llc cannot compile', async () => {
+    const { path } = llcRefusingBad();
     const error = await costsOf(moduleOf([FUNCTIONS.table, bad]), { path }).catch((thrown) => thrown);
     expect(error.message).to.match(/^cannot measure @plain: .*refused/s);
+  });
 
+  withLlc('gives no finite cost to an edit that llc cannot compile', async () => {
+    const { path } = llcRefusingBad();
     const module = parse(moduleOf([FUNCTIONS.table, FUNCTIONS.plain]));
     const units = [...asProgram(module).units()];
     const { costs } = machineCode(module, { path });
     await costs(units);
     reconcile(module, moduleOf([FUNCTIONS.table.replace('i32 36', 'i32 37'), bad]));
-    expect((await costs(units)).map(Number.isFinite)).to.eql([true, false]);
+    const [good, refused] = await costs(units);
+    expect(good).to.be.below(Infinity);
+    expect(refused).to.equal(Infinity);
   });
 
   withLlc('measures the whole module with its data', async () => {
@@ -170,7 +172,7 @@ describe('machineCode', () => {
     expect(await machineCode(parse(text)).rootCost()).to.equal(sectionBytes(text, /^\.(text|rodata|eh_frame|data)/));
   });
 
-  for (const triple of [X86, 'x86_64-apple-macosx', 'x86_64-pc-windows-msvc', 'wasm32-unknown-unknown']) {
+  for (const triple of [X86, ...NOT_ELF]) {
     withLlc(`does not count the bytes of a variable that is filled with zeros on ${triple}`, async () => {
       const text = LAYOUT + moduleOf([], triple, '@zeros = global [100 x i8] zeroinitializer');
       expect(await machineCode(parse(text)).rootCost()).to.be.below(10);

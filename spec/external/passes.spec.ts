@@ -14,7 +14,7 @@ const INSTCOMBINE = 'instcombine<no-verify-fixpoint>';
 const shapes = readFileSync(SHAPES, 'utf8');
 const foldable = (name, constant = 0) =>
   `define i32 @${name}(i32 %x) {\n  %a = add i32 %x, ${constant}\n  %b = sub i32 %a, ${constant}\n  ret i32 %b\n}\n`;
-const isFolded = (text, name) => text.includes(`@${name}(i32 %x) {\n  ret i32 %x`);
+const folded = (name) => `@${name}(i32 %x) {\n  ret i32 %x`;
 const byOpt = (text, passes) => output(OPT, ['-S', `-passes=${passes}`], { input: text });
 
 async function run(text, pipeline, dialect = { asProgram, parse, print }) {
@@ -29,20 +29,25 @@ describe('llvm()', () => {
   const folder = scratchFolder();
   const { around } = standInTools(folder);
 
-  itWith(OPT, 'runs on functions exactly if all its passes do', () => {
-    const scopes = ['gvn', 'licm', 'function(sroa), function(dce)', 'function(dce),globaldce', 'inline'].map(
-      (passes) => llvm(passes).scope ?? 'unit',
-    );
-    expect(scopes).to.eql(['unit', 'unit', 'unit', 'root', 'root']);
-  });
+  const SCOPES = {
+    gvn: 'unit',
+    licm: 'unit',
+    'function(sroa), function(dce)': 'unit',
+    'function(dce),globaldce': 'root',
+    inline: 'root',
+  };
+  for (const [passes, scope] of Object.entries(SCOPES))
+    itWith(OPT, `runs ${passes} on a ${scope}`, () => expect(llvm(passes).scope ?? 'unit').to.equal(scope));
 
-  itWith(OPT, "refuses a misspelt pass in LLVM's words, and shows pass text to no shell", () => {
-    expect(() => llvm('gvnn')).to.throw(PipelineError, "unknown pass name 'gvnn'");
-    expect(() => llvm('$(echo gvn)')).to.throw(PipelineError, "unknown pipeline name '$'");
-    expect(() => llvm(' ')).to.throw(PipelineError, 'needs some');
-    expect(() => llvm('gvn', { path: folder.path('none') })).to.throw(MissingToolError, 'is not a program');
-    expect(() => llvm('gvn', { jobs: 0 })).to.throw(RangeError);
-  });
+  const REFUSED = {
+    "a misspelt pass, in LLVM's words": [() => llvm('gvnn'), PipelineError, "unknown pass name 'gvnn'"],
+    'text that only a shell would expand': [() => llvm('$(echo gvn)'), PipelineError, "unknown pipeline name '$'"],
+    'no passes': [() => llvm(' '), PipelineError, 'needs some'],
+    'a missing opt': [() => llvm('gvn', { path: folder.path('none') }), MissingToolError, 'is not a program'],
+    'no jobs': [() => llvm('gvn', { jobs: 0 }), RangeError, 'jobs must be'],
+  };
+  for (const [what, [create, type, message]] of Object.entries(REFUSED))
+    itWith(OPT, `refuses ${what}`, () => expect(create).to.throw(type, message));
 
   for (const passes of ['default<O2>', `sroa,${INSTCOMBINE},gvn`]) {
     itWith(OPT, `gives what opt gives for ${passes}, and takes it back`, async () => {
@@ -63,15 +68,19 @@ describe('llvm()', () => {
     expect((await run(once.text, llvm('sroa'))).changes).to.eql([]);
   });
 
-  itWith(OPT, 'decides for each function, with one process for each step, and none for a known state', async () => {
-    const { path, runs } = around(OPT);
-    const grows = 'define i32 @grows(i32 %x) {\n  %a = add i32 %x, 1\n  br label %b\n\nb:\n  ret i32 %a\n}\n';
-    const [fold, spill] = ['instsimplify', 'reg2mem'].map((passes) => llvm(passes, { path, jobs: 1 }));
-    const choice = best(spill, fold, dce);
-    const { text } = await run(foldable('f') + grows + foldable('g'), [revert(choice), ifCheaper(spill), choice]);
-    expect([isFolded(text, 'f'), isFolded(text, 'g'), text.includes(grows)]).to.eql([true, true, true]);
-    expect(runs()).to.equal(2);
-  });
+  itWith(
+    OPT,
+    'decides for each function, with one process for each outside pass, and none for a known state',
+    async () => {
+      const { path, runs } = around(OPT);
+      const grows = 'define i32 @grows(i32 %x) {\n  %a = add i32 %x, 1\n  br label %b\n\nb:\n  ret i32 %a\n}\n';
+      const [fold, spill] = ['instsimplify', 'reg2mem'].map((passes) => llvm(passes, { path, jobs: 1 }));
+      const choice = best(spill, fold, dce);
+      const { text } = await run(foldable('f') + grows + foldable('g'), [revert(choice), ifCheaper(spill), choice]);
+      expect(text).to.include(folded('f')).and.include(folded('g')).and.include(grows);
+      expect(runs()).to.equal(2);
+    },
+  );
 
   itWith(OPT, 'foresees the states that its own results lead to, new metadata included', async () => {
     const { path, runs } = around(OPT);
@@ -80,19 +89,19 @@ describe('llvm()', () => {
       br i1 %e, label %a, label %b
       a: ret i1 true
       b: ret i1 false }\n`;
-    const steps = ['lower-expect', 'dce'].map((passes) => llvm(passes, { path, jobs: 1 }));
-    const { text } = await run(['f', 'g', 'h'].map(hinted).join(''), ifCheaper(steps));
+    const pipeline = ['lower-expect', 'dce'].map((passes) => llvm(passes, { path, jobs: 1 }));
+    const { text } = await run(['f', 'g', 'h'].map(hinted).join(''), ifCheaper(pipeline));
     expect(runs()).to.equal(2);
     expect(text).to.include('define i1 @h');
   });
 
   itWith(OPT, 'asks again once something that the function reads has changed', async () => {
     const module = parse('@g = global i32 7\ndefine i32 @f() {\n  %v = load i32, ptr @g\n  ret i32 %v\n}');
-    const step = llvm('instsimplify');
-    await runPipelineAsync(asProgram(module), step);
+    const pass = llvm('instsimplify');
+    await runPipelineAsync(asProgram(module), pass);
     expect(print(module)).to.include('ret i32 %v');
     module.regions[0].first.first.setAttribute('constant', true);
-    await runPipelineAsync(asProgram(module), step);
+    await runPipelineAsync(asProgram(module), pass);
     expect(print(module)).to.include('ret i32 7');
   });
 
@@ -120,8 +129,8 @@ describe('llvm()', () => {
     expect(together.text).to.include('@puts(ptr nonnull dereferenceable(1) @str.b)').and.include('c"yy\\00"');
     expect(together.text).to.include('zeroinitializer, align 16');
     const alone = { ...llvm(passes), prefetch: undefined };
-    for (const step of [llvm(passes, { jobs: 3 }), alone])
-      expect((await run(source, step)).text).to.equal(together.text);
+    for (const pass of [llvm(passes, { jobs: 3 }), alone])
+      expect((await run(source, pass)).text).to.equal(together.text);
   });
 
   itWith(OPT, 'does not halve a batch when the tool refuses the module itself', async () => {
@@ -142,8 +151,8 @@ describe('llvm()', () => {
   itWith(OPT, "passes on each of the tool's warnings once", async () => {
     const { path } = around(OPT, 'echo "warning: odd" >&2');
     const warnings = [];
-    const step = llvm('instsimplify', { path, onWarning: (message) => warnings.push(message) });
-    await run(foldable('f') + foldable('g'), { ...step, prefetch: undefined });
+    const pass = llvm('instsimplify', { path, onWarning: (message) => warnings.push(message) });
+    await run(foldable('f') + foldable('g'), { ...pass, prefetch: undefined });
     expect(warnings).to.eql(['opt-22-wrapper: warning: odd']);
   });
 
@@ -156,12 +165,88 @@ describe('llvm()', () => {
   for (const [what, [pattern, action, message]] of Object.entries(FAULTS)) {
     itWith(OPT, `fails only for the one function when the tool ${what}`, async () => {
       const { path } = around(OPT, `case "$input" in ${pattern}) ${action};; esac`);
-      const step = llvm('instsimplify', { path, jobs: 1 });
-      const { text, failures } = await run(foldable('good') + foldable('bad', 4242), step);
+      const pass = llvm('instsimplify', { path, jobs: 1 });
+      const { text, failures } = await run(foldable('good') + foldable('bad', 4242), pass);
       expect(failures.map(({ unit }) => unit)).to.eql(['@bad']);
       expect(failures[0].error).to.be.instanceOf(ToolError);
       expect(failures[0].cause).to.include(message);
-      expect([isFolded(text, 'good'), text.includes(foldable('bad', 4242))]).to.eql([true, true]);
+      expect(text).to.include(folded('good')).and.include(foldable('bad', 4242));
     });
   }
+});
+
+describe('the answers that are remembered', () => {
+  it('let go of the outputs that were used least recently, and of nothing else', () => {
+    const memory = new Answers().memoryOf({});
+    memory.set('same', UNCHANGED);
+    for (let key = 0; key < 100; key++) memory.set(`${key}`, { module: key, size: 2 ** 30 });
+    expect(memory.get('same')).to.equal(UNCHANGED);
+    expect(memory.get('0')).to.equal(undefined);
+    expect(memory.get('99').module).to.equal(99);
+  });
+});
+
+describe('mlir()', () => {
+  const twice = (name) => `func.func @${name}(%x: i32) -> i32 {
+    %a = arith.addi %x, %x : i32
+    %b = arith.addi %x, %x : i32
+    %c = arith.muli %a, %b : i32
+    return %c : i32 }\n`;
+
+  for (const [passes, scope] of Object.entries({
+    'canonicalize,cse': 'root',
+    'builtin.module(func.func(cse))': 'unit',
+  })) {
+    itWith(MLIR_OPT, `gives what mlir-opt gives for ${passes}, on a ${scope}`, async () => {
+      const source = canonicalMlir(twice('f') + twice('g'));
+      const pass = mlir(passes);
+      const { text } = await run(source, pass, mlirDialect);
+      expect(pass.scope ?? 'unit').to.equal(scope);
+      expect(canonicalMlir(text)).to.equal(canonicalMlir(output(MLIR_OPT, ['--cse'], { input: source })));
+    });
+  }
+
+  itWith(MLIR_OPT, 'keeps the locations that there are, and adds none', async () => {
+    const source = canonicalMlir(twice('f')).replace(/"arith.muli".*/, '$& loc("f.c":3:4)');
+    const { text } = await run(source, mlir('cse'), mlirDialect);
+    expect(text.match(/arith.addi/g)).to.have.length(1);
+    expect(text).to.include('"f.c":3:4').and.not.include('stdin');
+  });
+
+  itWith(MLIR_OPT, 'nests a function pass', () => {
+    expect(mlir('affine-scalrep').scope).to.equal(undefined);
+  });
+
+  itWith(MLIR_OPT, 'refuses a misspelt pass', () => {
+    expect(() => mlir('csee')).to.throw(PipelineError, "'csee' does not refer to a registered pass");
+  });
+});
+
+describe('toolPass()', () => {
+  it('ends a command that hangs', async () => {
+    const { failures } = await run(foldable('f'), toolPass('idle', 'sleep 100', { timeoutSeconds: 0.05 }));
+    expect(failures[0].cause).to.equal("ToolError: 'sleep 100' took over 0.05 s");
+  });
+
+  it('makes one edit for one changed word', async () => {
+    const { text, changes } = await run(foldable('f', 1) + foldable('g', 2), toolPass('bump', "sed 's/%x, 2/%x, 3/'"));
+    expect(text).to.include('add i32 %x, 3');
+    expect(changes).to.have.length(1);
+  });
+
+  it('rolls back a command that prints nothing or invalid IR', async () => {
+    const { text, failures } = await run(foldable('f'), [
+      toolPass('mute', 'true'),
+      toolPass('loop', "sed 's/i32 %x, 0/i32 %b, 0/'"),
+    ]);
+    expect(failures.map(({ kind }) => kind)).to.eql(['threw', 'invalid']);
+    expect(text).to.equal(foldable('f'));
+  });
+
+  it('refuses a command that is missing', () => {
+    expect(() => toolPass('mine', 'no-such-program -S')).to.throw(
+      MissingToolError,
+      "'no-such-program' is not a program",
+    );
+  });
 });

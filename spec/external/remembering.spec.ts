@@ -5,7 +5,7 @@ import { Parts } from '../../lib/external/passes/parts.js';
 import { applyEdits, editScript } from '../../lib/fuzz/index.js';
 import { EditError, revert, runPipeline, runPipelineAsync, Tracker } from '../../lib/index.js';
 import { defineIndex } from '../../lib/ir/analysis/cache.js';
-import { asProgram, findGlobal, parse, print, reconcile, verify } from '../../lib/llvm/index.js';
+import { asProgram, findGlobal, globaldce, parse, print, reconcile, verify } from '../../lib/llvm/index.js';
 import { llvmOutline } from '../../lib/llvm/outline.js';
 import * as mlirDialect from '../../lib/mlir/index.js';
 import { mlirOutline } from '../../lib/mlir/outline.js';
@@ -72,11 +72,11 @@ const action = fc.oneof(
   { weight: 5, arbitrary: fc.record({ kind: fc.constant('reconcile'), choice }) },
   fc.record({ kind: fc.constant('reconcile one'), choice, name: fc.constantFrom('loads', 'chooses', 'prints') }),
   fc.record({ kind: fc.constant('edit'), script: editScript() }),
-  fc.constantFrom({ kind: 'revert' }, { kind: 'globaldce' }, { kind: 'step' }),
+  fc.constantFrom({ kind: 'revert' }, { kind: 'globaldce' }, { kind: 'pass' }),
 );
 
 /** Takes a module through the actions, and awaits `check` in the first state and after each. */
-async function walk(actions, check, step) {
+async function walk(actions, check, pass) {
   const module = parse(moduleText(FIRST_CHOICES));
   const tracker = Tracker.of(module.context);
   const choices = { ...FIRST_CHOICES };
@@ -90,7 +90,7 @@ async function walk(actions, check, step) {
     if (kind === 'reconcile one') reconcileIfItFits(findGlobal(module, name), moduleText(choices));
     if (kind === 'edit') applyEdits(module, script, { keepValid: verify });
     if (kind === 'globaldce') runPipeline(asProgram(module), 'globaldce');
-    if (kind === 'step' && step) await runPipelineAsync(asProgram(module), step);
+    if (kind === 'pass' && pass) await runPipelineAsync(asProgram(module), pass);
     await check(module);
   }
 }
@@ -103,10 +103,10 @@ function reconcileIfItFits(fn, text) {
   }
 }
 
-/** What a step makes of a module, which is left as it was. */
-async function resultOf(step, module, dialect = { asProgram, print }) {
+/** What an outside pass makes of a module, which is left as it was. */
+async function resultOf(pass, module, dialect = { asProgram, print }) {
   const checkpoint = Tracker.of(module.context).checkpoint();
-  await runPipelineAsync(dialect.asProgram(module), step);
+  await runPipelineAsync(dialect.asProgram(module), pass);
   const text = dialect.print(module);
   checkpoint.revert();
   return text;
@@ -138,14 +138,14 @@ describe('a remembered answer', () => {
       });
     }));
 
-  itWith('opt-22', 'of a step is what a new step gives, after edits, reverts and reconciles', () =>
+  itWith('opt-22', 'of an outside pass is what a new one gives, after edits, reverts and reconciles', () =>
     holdsFor(RUNS, async (actions) => {
-      const step = llvm(COMBINE);
+      const pass = llvm(COMBINE);
       const check = async (module) => {
         const fresh = await resultOf(llvm(COMBINE), parse(print(module)));
-        expect(canonical(await resultOf(step, module))).to.equal(canonical(fresh));
+        expect(canonical(await resultOf(pass, module))).to.equal(canonical(fresh));
       };
-      await walk(actions, check, step);
+      await walk(actions, check, pass);
     }),
   );
 
@@ -165,12 +165,12 @@ describe('a remembered answer', () => {
   for (const [name, values] of Object.entries(CHOICES).filter(([name]) => !/visibility|pic|linkage/.test(name))) {
     itWith('opt-22', `gives way to a new one when the module's ${name} has changed`, async () => {
       const module = parse(moduleText(FIRST_CHOICES));
-      const step = llvm(COMBINE);
-      await runPipelineAsync(asProgram(module), revert(step));
+      const pass = llvm(COMBINE);
+      await runPipelineAsync(asProgram(module), revert(pass));
       for (const value of values.slice(1)) {
         const text = moduleText({ ...FIRST_CHOICES, [name]: value });
         reconcile(module, text);
-        expect(canonical(await resultOf(step, module))).to.equal(canonical(await resultOf(llvm(COMBINE), parse(text))));
+        expect(canonical(await resultOf(pass, module))).to.equal(canonical(await resultOf(llvm(COMBINE), parse(text))));
       }
     });
   }
@@ -180,8 +180,8 @@ describe('a remembered answer', () => {
     const module = parse(`@0 = internal global i32 10  @1 = internal global i32 11  @2 = internal global i32 12
       define i32 @f() { %v = load i32, ptr @1  %w = add i32 %v, 0  ret i32 %w }
       define ptr @g() { ret ptr @2 }`);
-    const step = llvm('instsimplify', { path });
-    await runPipelineAsync(asProgram(module), [revert(step), 'globaldce', step].map(toPass(module)));
+    const pass = llvm('instsimplify', { path });
+    await runPipelineAsync(asProgram(module), [revert(pass), globaldce, pass]);
     expect(print(module))
       .to.include('@0 = internal global i32 11')
       .and.include('load i32, ptr @0, align 4\n  ret i32 %v');
@@ -198,9 +198,12 @@ describe('a remembered answer', () => {
     expect(runs()).to.equal(1);
   });
 
-  itWith('mlir-opt-22', 'of an MLIR step gives way when a constant, or what an alias means, has changed', async () => {
-    const text = (number, addend) =>
-      canonicalMlir(`#map = affine_map<(d0) -> (d0 + ${addend})>
+  itWith(
+    'mlir-opt-22',
+    'of an outside pass on MLIR gives way when a constant, or what an alias means, has changed',
+    async () => {
+      const text = (number, addend) =>
+        canonicalMlir(`#map = affine_map<(d0) -> (d0 + ${addend})>
         memref.global "private" constant @table : memref<2xi32> = dense<${number}>
         func.func @f(%x: index) -> (index, i32) {
           %c = arith.constant 1 : index
@@ -208,17 +211,16 @@ describe('a remembered answer', () => {
           %t = memref.get_global @table : memref<2xi32>
           %v = memref.load %t[%c] : memref<2xi32>
           return %i, %v : index, i32 }`);
-    const module = mlirDialect.parse(text(1, 1));
-    const step = mlir('func.func(canonicalize)');
-    for (const source of [text(1, 1), text(1, 5), text(7, 5)]) {
-      mlirDialect.reconcile(module, source);
-      const fresh = await resultOf(mlir('func.func(canonicalize)'), mlirDialect.parse(source), mlirDialect);
-      expect(await resultOf(step, module, mlirDialect)).to.equal(fresh);
-    }
-  });
+      const module = mlirDialect.parse(text(1, 1));
+      const pass = mlir('func.func(canonicalize)');
+      for (const source of [text(1, 1), text(1, 5), text(7, 5)]) {
+        mlirDialect.reconcile(module, source);
+        const fresh = await resultOf(mlir('func.func(canonicalize)'), mlirDialect.parse(source), mlirDialect);
+        expect(await resultOf(pass, module, mlirDialect)).to.equal(fresh);
+      }
+    },
+  );
 });
-
-const toPass = (module) => (each) => asProgram(module).passes.find(({ name }) => name === each) ?? each;
 
 describe('the parts that a tool is shown', () => {
   const times = (count, line) => Array.from({ length: count }, (_, index) => line(index));

@@ -14,7 +14,8 @@ describe('bisect', () => {
 
   it('needs only a context, a root and units, and then shows a diff of the dump', async () => {
     const { pass, diff, changes } = await bisect(bril(), [dropNops, guilty], isGood);
-    expect([pass, changes.length]).to.eql(['mul-to-div', 1]);
+    expect(pass).to.equal('mul-to-div');
+    expect(changes).to.have.length(1);
     expect(diff).to.include('\n-root.functions[1].instrs[1].op = "mul"\n+root.functions[1].instrs[1].op = "div"');
   });
 
@@ -47,27 +48,38 @@ describe('bisect', () => {
     expect(await bisect(bril({ nameOf }), speculating, isGood)).to.include({ pass: 'outer', unit: 'g' });
   });
 
+  const editing = (root) => root.functions.push({ instrs: [] }) === 4 && isGood(root);
+  const throwing = (root) => isGood(root) || JSON.parse('oops');
+  const ENDINGS = {
+    'finds a culprit with a test that edits': [[dropNops, guilty], editing, /^g$/],
+    'finds none': [dropNops, isGood, /^none$/],
+    'passes on what the test throws': [guilty, throwing, /SyntaxError/],
+    'refuses an input that fails': [guilty, () => false, /already fails.*must return true/],
+  };
   for (const historyLimit of [0, 1, Infinity]) {
-    it(`leaves the program and a history of ${historyLimit} steps as they were`, async () => {
-      const program = bril({ nameOf });
-      const tracker = new Tracker(program.context, { historyLimit });
-      program.root.functions[0].name = 'first';
-      const before = [dump(program.root), tracker.steps.length, tracker.depth];
-      const editing = (root) => root.functions.push({ instrs: [] }) === 4 && isGood(root);
-      expect(await bisect(program, [dropNops, guilty], editing)).to.include({ unit: 'g' });
-      expect(await bisect(program, dropNops, isGood)).to.equal(undefined);
-      const throwing = (root) => isGood(root) || JSON.parse('oops');
-      expect(await bisect(program, guilty, throwing).catch(String)).to.include('SyntaxError');
-      expect(await bisect(program, guilty, () => false).catch(String)).to.match(/already fails.*must return true/);
-      expect([dump(program.root), tracker.steps.length, tracker.depth]).to.eql(before);
-    });
+    for (const [ending, [pipeline, test, expected]] of Object.entries(ENDINGS)) {
+      it(`${ending}, and leaves the program and a history of ${historyLimit} steps as they were`, async () => {
+        const program = bril({ nameOf });
+        const tracker = new Tracker(program.context, { historyLimit });
+        program.root.functions[0].name = 'first';
+        const state = () => ({ text: dump(program.root), steps: tracker.steps.length, depth: tracker.depth });
+        const before = state();
+        const outcome = await bisect(program, pipeline, test).then(
+          (culprit) => (culprit ? culprit.unit : 'none'),
+          String,
+        );
+        expect(outcome).to.match(expected);
+        expect(state()).to.eql(before);
+      });
+    }
   }
 
   it('serves a raw root, inside best too', async () => {
     const program = rawBril({ nameOf, cost: (fn) => Number(fn.instrs[2].op !== 'div') });
     const culprit = await bisect(program, best(turn('mul', 'shl'), guilty), isGood);
     expect(culprit).to.include({ pass: 'mul-to-div', unit: 'g' });
-    expect([culprit.diff.includes('"div"'), isGood(program.root)]).to.eql([true, true]);
+    expect(culprit.diff).to.include('"div"');
+    expect(program.root).to.satisfy(isGood);
   });
 
   it('searches steps that are already in history', async () => {
@@ -86,7 +98,8 @@ describe('bisect', () => {
     const before = calls();
     let tests = 0;
     const culprit = await bisect(program, `best(|${CLEAN},inline(${TIDY}))`, () => ++tests && calls() === before);
-    expect([culprit.pass, tests < 12]).to.eql(['inline-call', true]);
+    expect(culprit.pass).to.equal('inline-call');
+    expect(tests).to.be.below(12);
     expect(culprit.diff).to.match(/^-.* call /m);
   });
 });

@@ -17,7 +17,8 @@ describe('reduce, on a program', () => {
   it('drops items of arrays at any depth, and counts those that are left', async () => {
     const program = bril();
     const { instructions } = await reduce(program, (root) => hasOp(root, 'mul'));
-    expect([untrack(program.root), instructions]).to.eql([SMALLEST, 2]);
+    expect(untrack(program.root)).to.eql(SMALLEST);
+    expect(instructions).to.equal(2);
   });
 
   it('drops entries of Maps and Sets, through cycles, and runs no getter', async () => {
@@ -26,20 +27,25 @@ describe('reduce, on a program', () => {
     tree.map.get('b').parent = tree;
     Object.defineProperty(tree, 'trap', { get: () => expect.fail('the getter ran') });
     await reduce(programOf(tree), (root) => root.map.get('b').inner.has(2));
-    expect([[...tree.map.keys()], [...inner]]).to.eql([['b'], [2]]);
+    expect([...tree.map.keys()]).to.eql(['b']);
+    expect([...inner]).to.eql([2]);
   });
 
   it('keeps just the needed items of a long list of equal ones, in few tests', async () => {
     const list = Array.from({ length: 20_000 }, (_, index) => (index % 7000 === 13 ? index : 0));
     const { tests } = await reduce(programOf(list), () => list.filter(Boolean).length === 3);
-    expect([list, tests < 100]).to.eql([[13, 7013, 14013], true]);
+    expect(list).to.eql([13, 7013, 14013]);
+    expect(tests).to.be.below(100);
   });
 
-  it('takes a throw for no, except on the input', async () => {
+  it('takes a throw for no', async () => {
     const program = bril();
     await reduce(program, (root) => root.functions[1].instrs[0].op.length > 0);
     expect(program.root.functions.map((fn) => fn.instrs.length)).to.eql([0, 1]);
-    expect(await reduce(program, (root) => root.missing.length).catch(String)).to.include('TypeError');
+  });
+
+  it('passes on a throw on the input', async () => {
+    expect(await reduce(bril(), (root) => root.missing.length).catch(String)).to.include('TypeError');
   });
 
   it('shows the predicate only what verifies', async () => {
@@ -78,7 +84,8 @@ describe('reduce, on a program', () => {
     for (const wrap of [llvm.asProgram, (root) => ({ context: root.context, root, units: () => [] })]) {
       const module = llvm.parse(readFileSync(SHAPES));
       const { instructions } = await reduce(wrap(module), () => llvm.print(module).includes('sdiv'));
-      expect([instructions, llvm.verify(module)]).to.eql([2, []]);
+      expect(instructions).to.equal(2);
+      expect(llvm.verify(module)).to.eql([]);
     }
   });
 
@@ -95,6 +102,9 @@ describe('reduce, on a program', () => {
 
   it('refuses what is neither a module nor a program', async () => {
     expect(await reduce({}, () => true).catch(String)).to.include('a module, or a program');
+  });
+
+  it('refuses a part of a module', async () => {
     const [fn] = llvm.asProgram(llvm.parse('define void @f() { ret void }')).units();
     expect(await reduce(fn, () => true).catch(String)).to.include('not a part of one');
   });
