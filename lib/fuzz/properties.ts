@@ -9,7 +9,7 @@ import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { PipelineError, type Pipeline } from '../pipeline/pass.js';
 import { runPipeline, runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { toStage } from '../pipeline/stage.js';
-import { finishLater, finishNow } from '../pipeline/work.js';
+import { finishLater, finishNow, WouldWait } from '../pipeline/work.js';
 import { llvmModule } from './llvm-programs.js';
 import { PassChecks, type Check, type PassUnderTest, type Runner } from './pass-checks.js';
 
@@ -107,8 +107,7 @@ const runAtOnce: Runner = (program, pipeline) => {
   try {
     return runPipeline(program, pipeline);
   } catch (error) {
-    const needsWait = error instanceof PipelineError && error.message.includes('runPipelineAsync');
-    throw needsWait ? new PipelineError(NEEDS_ASYNC) : error;
+    throw error instanceof WouldWait ? new PipelineError(NEEDS_ASYNC) : error;
   }
 };
 

@@ -156,7 +156,8 @@ class Reader {
     const { at } = scanner;
     const word = scanner.match(BARE_NAME) ?? scanner.unexpected('an operation');
     if (LLVM_WORDS.has(word)) scanner.fail('this looks like LLVM IR, not MLIR', at);
-    return scanner.fail(`'${word}' is in a custom form: convert the file with mlir-opt --mlir-print-op-generic`, at);
+    const advice = `'${word}' is in a custom form: convert the file with mlir-opt --mlir-print-op-generic`;
+    throw scanner.error(advice, at, { isConvertible: true });
   }
 
   private valueName(): Reference {

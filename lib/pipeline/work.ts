@@ -43,9 +43,12 @@ export async function finishLater<T>(work: Work<T>): Promise<T> {
   return state.value;
 }
 
+/** @internal The error of work that would wait, where it must not. */
+export class WouldWait extends PipelineError {}
+
 function refusal(yielded: PromiseLike<unknown>, whyNoWait: string): PipelineError {
   if (!isThenable(yielded)) return new PipelineError(PLAIN_YIELD);
   // Nobody will wait for the promise, so its failure must not bring the process down later.
   yielded.then(undefined, () => {});
-  return new PipelineError(whyNoWait);
+  return new WouldWait(whyNoWait);
 }

@@ -62,9 +62,18 @@ const DEFAULT_SECONDS = 60;
 export async function tune(module: Operation, options: TuneOptions = {}): Promise<TuneResult> {
   if (module?.name !== 'module') throw new TypeError('tune() takes a module of LLVM IR');
   checkOptions('tune()', options, TUNE_OPTIONS);
+  checkValues(options);
   const tuning = await Tuning.prepare(new Tuner(module, options), options);
   await tuning.run();
   return { before: tuning.before, after: tuning.size };
+}
+
+function checkValues({ seconds = 0, rounds = 0, seed = 1, test }: TuneOptions): void {
+  const isBudget = (value: unknown): boolean => typeof value === 'number' && value >= 0;
+  if (!isBudget(seconds) || !isBudget(rounds))
+    throw new RangeError('the seconds and rounds of tune() must be numbers, 0 or more');
+  if (!Number.isInteger(seed)) throw new RangeError(`the seed of tune() must be a whole number, not ${seed}`);
+  if (test !== undefined && typeof test !== 'function') throw new TypeError('the test of tune() must be a function');
 }
 
 /** A leg ends once its trials hold this many changes, so that a search of hours does not fill the memory. */

@@ -48,6 +48,19 @@ describe('extract, of LLVM IR', () => {
     expect(text.match(/^!.*/gm)).to.eql(['!kernels = !{!0}', '!0 = !{i8 1}']);
   });
 
+  it('brings a type that is named after a string which ends in a percent sign', () => {
+    const text = extractF(`%T = type { i32 }
+      @s = constant [4 x i8] c"100%"
+      define ptr @f() "k"="v" { %a = alloca %T  ret ptr @s }`);
+    expect(text).to.include('%T = type');
+  });
+
+  it('hides the initializer of a constant that is initialised from outside', () => {
+    const text = extractF(`@c = externally_initialized constant i32 1
+      define i32 @f() { %v = load i32, ptr @c  ret i32 %v }`);
+    expect(text).to.include('@c = external constant i32\n');
+  });
+
   it('lists the compile units when only an instruction has a location', () => {
     const text = extractF(`define void @f() { ret void, !dbg !DILocation(scope: !1) }
       !llvm.dbg.cu = !{!0}

@@ -43,6 +43,11 @@ describe('verify for LLVM IR', () => {
     expect(problems().join('\n')).to.include('does not hold the use');
   });
 
+  it('reports aliases that form a cycle', () => {
+    const { problems } = load('@a = alias i8, ptr @b  @b = alias i8, getelementptr (i8, ptr @a, i64 1)');
+    expect(problems().join('\n')).to.include('aliases cannot form a cycle');
+  });
+
   it('reports a pad that is not unwound to', () => {
     const { op, block, problems } = load(fixture('language.ll'));
     op('itanium').regions[0].first.last.setSuccessor(0, block('pad'));

@@ -20,6 +20,13 @@ describe('tune, from a program', () => {
     expect(print(module)).to.equal(print(load()));
   });
 
+  for (const options of [{ seconds: -1 }, { seconds: '2' }, { rounds: NaN }, { seed: 'x' }, { test: 5 }]) {
+    it(`refuses ${Object.entries(options)[0].join(': ')}`, async () => {
+      const error = await tune(load(), options).catch((thrown) => thrown);
+      expect(error.message).to.match(/of tune\(\) must be/);
+    });
+  }
+
   withLlvm('refuses an input that fails the test', async () => {
     const error = await tune(load(), { rounds: 1, test: () => false }).catch((thrown) => thrown);
     expect(error).to.be.instanceOf(RangeError);

@@ -1,5 +1,5 @@
 /* Dividing the bytes of an object among its functions. */
-import { groupBy } from '../../llvm/ir/group-by.js';
+import { groupBy } from '../../ir/group-by.js';
 import type { ElfObject, ElfSymbol, Relocation, Section } from './elf.js';
 
 /** The bytes of a function or of a whole object. Variables that are filled with zeros take none. */

@@ -56,7 +56,6 @@ export const llvmOptimizer: Optimizer = {
   tool: 'opt',
   pass: llvm,
   adopt,
-  canConvert: ({ reason }) => reason.startsWith('this is LLVM bitcode'),
   toText: (bitcode, opt) => runTool(opt, ['-S'], bitcode),
   binary: { extension: '.bc', encode: (text, opt) => runTool(opt, ['-f', '-o', '-'], text) },
 };

@@ -101,7 +101,6 @@ export const mlirOptimizer: Optimizer = {
   tool: 'mlir-opt',
   pass: mlir,
   adopt,
-  canConvert: ({ reason }) => /^this is MLIR bytecode|is in a custom form/.test(reason),
   toText,
   binary: {
     extension: '.mlirbc',

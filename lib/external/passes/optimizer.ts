@@ -19,8 +19,6 @@ export interface Optimizer {
   pass(passes: string, options?: ToolOptions): IrPass;
   /** Edits a module until it equals what a tool has made of it. */
   adopt(module: Operation, output: Operation): void;
-  /** Whether our reader refused a file only for being in a form that `toText` can convert. */
-  canConvert(error: ParseError): boolean;
   toText(source: Uint8Array, tool: Tool): Promise<Uint8Array>;
   /** The binary form that the command writes to files with this extension. */
   readonly binary: { readonly extension: string; encode(text: string, tool: Tool): Promise<Uint8Array> };
@@ -36,7 +34,7 @@ export async function convert(
   error: unknown,
   options: ToolOptions,
 ): Promise<Uint8Array | undefined> {
-  if (!(error instanceof ParseError) || !optimizer.canConvert(error)) return undefined;
+  if (!(error instanceof ParseError) || !error.isConvertible) return undefined;
   try {
     return await optimizer.toText(source, findTool(optimizer.tool, options));
   } catch (failure) {

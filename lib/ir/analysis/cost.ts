@@ -56,7 +56,9 @@ class Ledger implements Touches {
       [root, ...operationsIn(blocksOf(root))].forEach(this.note);
     }
     this.settle();
-    return this.totals.get(subject) ?? 0;
+    if (subject === root || functionAround(subject) === subject) return this.totals.get(subject) ?? 0;
+    const parts = [subject, ...operationsIn(blocksOf(subject))];
+    return parts.reduce((sum, op) => sum + (this.entries.get(op)?.weight ?? 0), 0);
   }
 
   edited(node: IrNode): void {

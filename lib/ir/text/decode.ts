@@ -11,12 +11,13 @@ export const MAX_NESTING = 500;
 const RAW_BYTE = 0xdc00;
 
 const BITCODE = 'this is LLVM bitcode: run llvm-dis on it first';
+const BYTECODE = 'this is MLIR bytecode: run mlir-opt --mlir-print-op-generic on it first';
 const BINARY_FORMATS: readonly (readonly [magic: string, advice: string])[] = [
   ['BC\xc0\xde', BITCODE],
   ['\xde\xc0\x17\x0b', BITCODE],
   // This is what is left of the magic bytes if the caller has read the file as UTF-8.
   ['BC\ufffd\ufffd', BITCODE],
-  ['ML\xefR', 'this is MLIR bytecode: run mlir-opt --mlir-print-op-generic on it first'],
+  ['ML\xefR', BYTECODE],
   ['\x7fELF', 'this is an object file, not IR: compile with -S -emit-llvm'],
   ['\x1f\x8b', 'this is a gzip file: unpack it first'],
 ];
@@ -26,7 +27,7 @@ export function decodeSource(source: string | Uint8Array, filename: string): str
   if (typeof source !== 'string' && !ArrayBuffer.isView(source))
     throw new TypeError('the source must be a string or a Uint8Array');
   const refuse = (reason: string): never => {
-    throw new ParseError(reason, filename, '', 0);
+    throw new ParseError(reason, filename, '', 0, reason === BITCODE || reason === BYTECODE);
   };
   if (source.length > MAX_SOURCE_SIZE) refuse(`the input is larger than the limit of ${MAX_SOURCE_SIZE / 2 ** 20} MiB`);
   const head = typeof source === 'string' ? source.slice(0, 4) : String.fromCharCode(...source.subarray(0, 4));

@@ -28,6 +28,8 @@ export class ParseError extends Error implements SourcePosition {
     readonly filename: string,
     text: string,
     offset: number,
+    /** @internal Whether the input is in another form of the language, which the language's own tool can convert. */
+    readonly isConvertible = false,
   ) {
     const { line, column } = positionsAt(text, [offset])[0];
     const cause = printable(clip(reason, REASON_LENGTH));

@@ -23,8 +23,8 @@ export function declarationOf(op: Operation, { isCodeOnly }: { isCodeOnly: boole
   const view = LlvmFunction.of(op);
   const type = view?.type ?? attributeOf(op, 'valueType')!;
   const variable = GlobalVariable.of(op);
-  const initializer =
-    variable?.isConstant && !isInterposable(op) ? (variable.initializer as Constant | undefined) : undefined;
+  const isKnown = variable?.isConstant && !isInterposable(op) && !op.attribute('externallyInitialized');
+  const initializer = isKnown ? (variable.initializer as Constant | undefined) : undefined;
   // A plain constant stays, since code may be folded with it.
   const operands = initializer?.references?.length === 0 ? [initializer] : [];
   const keptLinkage = op.attribute('linkage') === 'extern_weak' ? 'extern_weak' : undefined;

@@ -8,6 +8,14 @@ function usualSpelling(name: string): string {
   return /^%(\d+|[-a-zA-Z._][-\w.]*)$/.test(name) ? name : `%${spellName(unescape(name.slice(1).replaceAll('"', '')))}`;
 }
 
+/** Strings are matched too, so that a `%` in one is not taken for the start of a name. */
+const NAME_OR_STRING = /%?"[^"]*"|%[-\w$.]+/g;
+
+function namesIn(text: string): string[] {
+  const tokens = [...new Set(text.match(NAME_OR_STRING))];
+  return tokens.filter((token) => token.startsWith('%')).map(usualSpelling);
+}
+
 /** A module's list of types is immutable, so it is indexed once. */
 const typesByName = new WeakMap<readonly StructType[], Map<string, StructType>>();
 
@@ -16,7 +24,6 @@ export function typesUsedBy(text: string, module: Operation): StructType[] {
   const types = attributeOf(module, 'types') ?? [];
   const byName = typesByName.get(types) ?? new Map(types.map((type) => [type.text, type]));
   typesByName.set(types, byName);
-  const namesIn = (each: string): string[] => [...new Set(each.match(/%(?:"[^"]*"|[-\w$.]+)/g))].map(usualSpelling);
   const used = new Set(namesIn(text.replace(/^%\S.* = type [<{o].*$/gm, '')));
   for (const name of used) for (const inner of namesIn(byName.get(name)?.fields?.join() ?? '')) used.add(inner);
   return types.filter((type) => used.has(type.text));

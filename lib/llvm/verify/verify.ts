@@ -77,6 +77,12 @@ function whyBadModule(op: Operation): string | undefined {
     : 'a module has one block, and is not nested';
 }
 
+function leadsToItself(alias: Operation): boolean {
+  const reached = globalsUsedBy(alias);
+  for (const each of reached) if (each.name === 'alias') globalsUsedBy(each).forEach((next) => reached.add(next));
+  return reached.has(alias);
+}
+
 function whyBadMember(op: Operation): string | undefined {
   const local = op.operands.find((each) => each.kind !== 'constant' && !isGlobal(each));
   if (local !== undefined) return `${describe(local)} is not a constant`;
@@ -92,6 +98,7 @@ function whyBadMember(op: Operation): string | undefined {
     return `its initializer must have type ${variable.valueType}`;
   if (!variable && op.name !== 'function' && op.operandCount !== 1) return 'it needs one operand';
   if (op.name === 'alias' && [...globalsUsedBy(op)].some(isDeclaration)) return 'it must point to a definition';
+  if (op.name === 'alias' && leadsToItself(op)) return 'aliases cannot form a cycle';
   if (isDeclaration(op) && !DECLARATION_LINKAGES.has(linkageOf(op)))
     return `a declaration cannot have ${linkageOf(op)} linkage`;
   if (isDeclaration(op) && op.attribute('comdat') !== undefined) return 'a declaration cannot be in a comdat';

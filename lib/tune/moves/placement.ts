@@ -84,7 +84,7 @@ export const reorderBlocks = randomEdit({
   description: 'move a block to another place in its function',
   suits: (op) => op.next === null && op.block!.previous !== null,
   edit({ block }, dice) {
-    const anchor = dice.pickAny(dice.chance(0.5) ? block!.predecessors : block!.region!.blocks)!;
+    const anchor = dice.pick(dice.chance(0.5) ? block!.predecessors : block!.region!.blocks);
     if (anchor === block || anchor.next === block) return false;
     block!.moveAfter(anchor);
     return true;
@@ -104,7 +104,7 @@ export const hoist = randomEdit({
       places.push(block.last!);
     }
     if (places.length === 0) return false;
-    relocate(op, dice.chance(0.5) ? places[0] : dice.pickAny(places)!);
+    relocate(op, dice.chance(0.5) ? places[0] : dice.pick(places));
     return true;
   },
 });

@@ -78,7 +78,7 @@ export const share = randomEdit({
   description: 'keep a constant or an address in a register for several of its uses',
   suits: (op) => TAKE_ANY_VALUE.has(op.name) && op.operands.some(isShareable),
   edit(op, dice) {
-    const value = dice.pickAny(op.operands.filter(isShareable))!;
+    const value = dice.pick(op.operands.filter(isShareable));
     const instructions = operationsIn(dominatorsOf(op.block!.region!).blocks);
     const slots = instructions.filter((each) => each.operands.includes(value)).flatMap(slotsOf);
     const open = slots.filter((slot) => slot.user.operand(slot.index) === value && takesRegister(slot));
