@@ -157,7 +157,7 @@ class Reader {
     const word = scanner.match(BARE_NAME) ?? scanner.unexpected('an operation');
     if (LLVM_WORDS.has(word)) scanner.fail('this looks like LLVM IR, not MLIR', at);
     const advice = `'${word}' is in a custom form: convert the file with mlir-opt --mlir-print-op-generic`;
-    throw scanner.error(advice, at, { isConvertible: true });
+    throw scanner.error(advice, at, mlir.name);
   }
 
   private valueName(): Reference {

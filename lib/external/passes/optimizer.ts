@@ -34,7 +34,7 @@ export async function convert(
   error: unknown,
   options: ToolOptions,
 ): Promise<Uint8Array | undefined> {
-  if (!(error instanceof ParseError) || !error.isConvertible) return undefined;
+  if (!(error instanceof ParseError) || error.formOf !== optimizer.language.dialect!.name) return undefined;
   try {
     return await optimizer.toText(source, findTool(optimizer.tool, options));
   } catch (failure) {

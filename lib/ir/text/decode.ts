@@ -10,29 +10,33 @@ export const MAX_NESTING = 500;
 /** A byte that cannot be read as UTF-8 becomes this lone surrogate plus its value, so that it is not lost. */
 const RAW_BYTE = 0xdc00;
 
-const BITCODE = 'this is LLVM bitcode: run llvm-dis on it first';
-const BYTECODE = 'this is MLIR bytecode: run mlir-opt --mlir-print-op-generic on it first';
-const BINARY_FORMATS: readonly (readonly [magic: string, advice: string])[] = [
+interface Refusal {
+  readonly reason: string;
+  readonly formOf?: string;
+}
+
+const BITCODE: Refusal = { reason: 'this is LLVM bitcode: run llvm-dis on it first', formOf: 'llvm' };
+const BINARY_FORMATS: readonly (readonly [magic: string, refusal: Refusal])[] = [
   ['BC\xc0\xde', BITCODE],
   ['\xde\xc0\x17\x0b', BITCODE],
   // This is what is left of the magic bytes if the caller has read the file as UTF-8.
   ['BC\ufffd\ufffd', BITCODE],
-  ['ML\xefR', BYTECODE],
-  ['\x7fELF', 'this is an object file, not IR: compile with -S -emit-llvm'],
-  ['\x1f\x8b', 'this is a gzip file: unpack it first'],
+  ['ML\xefR', { reason: 'this is MLIR bytecode: run mlir-opt --mlir-print-op-generic on it first', formOf: 'mlir' }],
+  ['\x7fELF', { reason: 'this is an object file, not IR: compile with -S -emit-llvm' }],
+  ['\x1f\x8b', { reason: 'this is a gzip file: unpack it first' }],
 ];
 
 /** The text of a file, with any line ending. It is UTF-8, unless a byte order mark says that it is UTF-16. */
 export function decodeSource(source: string | Uint8Array, filename: string): string {
   if (typeof source !== 'string' && !ArrayBuffer.isView(source))
     throw new TypeError('the source must be a string or a Uint8Array');
-  const refuse = (reason: string): never => {
-    throw new ParseError(reason, filename, '', 0, reason === BITCODE || reason === BYTECODE);
+  const refuse = (reason: string, formOf?: string): never => {
+    throw new ParseError(reason, filename, '', 0, formOf);
   };
   if (source.length > MAX_SOURCE_SIZE) refuse(`the input is larger than the limit of ${MAX_SOURCE_SIZE / 2 ** 20} MiB`);
   const head = typeof source === 'string' ? source.slice(0, 4) : String.fromCharCode(...source.subarray(0, 4));
-  const advice = BINARY_FORMATS.find(([magic]) => head.startsWith(magic))?.[1];
-  if (advice !== undefined) refuse(advice);
+  const refusal = BINARY_FORMATS.find(([magic]) => head.startsWith(magic))?.[1];
+  if (refusal !== undefined) refuse(refusal.reason, refusal.formOf);
 
   const text = (typeof source === 'string' ? source : decodeFile(source)).replace(/^\ufeff+/, '');
   if (text.slice(0, 2).includes('\0'))

@@ -28,8 +28,8 @@ export class ParseError extends Error implements SourcePosition {
     readonly filename: string,
     text: string,
     offset: number,
-    /** @internal Whether the input is in another form of the language, which the language's own tool can convert. */
-    readonly isConvertible = false,
+    /** @internal The name of the dialect whose own tool can convert the input, if that is only in another form. */
+    readonly formOf?: string,
   ) {
     const { line, column } = positionsAt(text, [offset])[0];
     const cause = printable(clip(reason, REASON_LENGTH));

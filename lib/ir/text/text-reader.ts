@@ -38,7 +38,7 @@ export abstract class TextReader<Mark extends string> {
     throw this.error(reason, offset);
   }
 
-  error(reason: string, offset: number, { isConvertible = false } = {}): ParseError {
-    return new ParseError(reason, this.filename, this.text, Math.min(offset, this.text.length), isConvertible);
+  error(reason: string, offset: number, formOf?: string): ParseError {
+    return new ParseError(reason, this.filename, this.text, Math.min(offset, this.text.length), formOf);
   }
 }
