@@ -1,7 +1,6 @@
 /* What a change has touched. Caches, the verifier, the rewriter and diffs all learn it here. */
-import type { Change } from '../core/stream/change.js';
 import type { Block } from './block.js';
-import { isIrChange } from './changes/events.js';
+import type { IrChange } from './changes/events.js';
 import type { Operation } from './operation.js';
 import type { Region } from './region.js';
 import type { Argument, Value } from './value.js';
@@ -19,9 +18,8 @@ export interface Touches {
   reshaped?(region: Region): void;
 }
 
-/** @internal A change to anything but the IR touches nothing. */
-export function visitTouched(change: Change, touches: Touches): void {
-  if (!isIrChange(change)) return;
+/** @internal */
+export function visitTouched(change: IrChange, touches: Touches): void {
   switch (change.target) {
     case 'operation': {
       const { node, from, to } = change;

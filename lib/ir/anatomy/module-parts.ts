@@ -2,6 +2,7 @@ import type { Change } from '../../core/stream/change.js';
 import type { Program } from '../../pipeline/program.js';
 import { cachedForContents } from '../analysis/cache.js';
 import type { Block } from '../block.js';
+import { isIrChange } from '../changes/events.js';
 import type { Operation } from '../operation.js';
 import { ownerOf, visitTouched, type Touches } from '../touched.js';
 import type { Value } from '../value.js';
@@ -41,7 +42,7 @@ export class ModuleParts implements Parts {
         if (node.kind === 'operation' && from === module) parts.add(node);
       },
     };
-    for (const change of changes) visitTouched(change, touches);
+    for (const change of changes) if (isIrChange(change)) visitTouched(change, touches);
     return parts;
   }
 

@@ -1,22 +1,21 @@
 import type { Change } from '../../core/stream/change.js';
 import type { Block } from '../block.js';
-import { isIrChange } from '../changes/events.js';
+import { isIrChange, type IrChange } from '../changes/events.js';
 import type { Operation } from '../operation.js';
 import { visitTouched, type IrNode } from '../touched.js';
 import type { Value } from '../value.js';
 import { blocksOf, operationsIn } from '../walk.js';
 
 /** Tells `visit` of each operation that a change may have made simpler or dead: those it touches, and their neighbours. */
-export function forEachAffected(change: Change, visit: (op: Operation) => void): void {
-  if (!isIrChange(change)) return;
+export function forEachAffected(change: IrChange, visit: (op: Operation) => void): void {
+  const { target, kind } = change;
   // A move leaves every operand as it was.
-  if (change.target === 'operation' && change.kind === 'move') return visit(change.node);
-  if (change.target === 'block' && change.kind === 'insert')
-    return operationsIn([change.node]).forEach((op) => visit(op));
+  if (target === 'operation' && kind === 'move') return visit(change.node);
+  if (target === 'block' && kind === 'insert') return operationsIn([change.node]).forEach((op) => visit(op));
   const withUsers = (node: IrNode): void => visitWithUsers(node, visit);
   visitTouched(change, { edited: withUsers, placed: withUsers });
-  if (change.target === 'operation' && change.kind === 'remove') visitOperands(change.node, visit);
-  if (change.target === 'uses' || change.target === 'operand') visitDefinition(change.from, visit);
+  if (target === 'operation' && kind === 'remove') visitOperands(change.node, visit);
+  if (target === 'uses' || target === 'operand') visitDefinition(change.from, visit);
 }
 
 /** A pattern may look through an operand, so an operation's users can gain from a change to it. */
@@ -42,6 +41,6 @@ export function operationsToVisit(root: Operation, recent: readonly Change[] | u
   const add = (op: Operation): void => {
     if (op.block !== null) affected.add(op);
   };
-  for (const change of recent) forEachAffected(change, add);
+  for (const change of recent) if (isIrChange(change)) forEachAffected(change, add);
   return [...affected].filter((op) => op !== root && root.contains(op));
 }

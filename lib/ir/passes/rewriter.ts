@@ -1,4 +1,5 @@
 import type { Change } from '../../core/stream/change.js';
+import { isIrChange } from '../changes/events.js';
 import type { Operation } from '../operation.js';
 import type { Value } from '../value.js';
 import { forEachAffected, operationsToVisit } from './affected.js';
@@ -53,7 +54,7 @@ export function rewriteAfter(
     // A new operation inherits the count, so that replacing one by another for ever is caught too.
     if (change.kind === 'insert' && change.target === 'operation' && !editingVisits.has(change.node))
       editingVisits.set(change.node, depth);
-    forEachAffected(change, enqueue);
+    if (isIrChange(change)) forEachAffected(change, enqueue);
   });
   try {
     operationsToVisit(root, changes).forEach(visit);

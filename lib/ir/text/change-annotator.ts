@@ -41,7 +41,7 @@ class Marks {
     this.net = summarize(changes.filter(isIrChange));
     for (const [index, change] of changes.entries()) {
       const credit = (node: IrNode): void => this.credit(node, change.kind, passes[index]);
-      visitTouched(change, { edited: credit, placed: credit });
+      if (isIrChange(change)) visitTouched(change, { edited: credit, placed: credit });
     }
     for (const [parent, members] of originalMembers(changes.filter(isIrChange))) this.placeRemoved(parent, members);
   }

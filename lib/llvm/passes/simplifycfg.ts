@@ -73,8 +73,9 @@ class PendingBlocks {
 
   readonly hear = (change: Change): void => {
     this.changeCount++;
+    if (!isIrChange(change)) return;
     forEachAffected(change, this.addBlockOf);
-    if (change.kind === 'move' || !isIrChange(change)) return;
+    if (change.kind === 'move') return;
     if (change.target === 'successor') {
       this.add(change.from);
       this.add(change.to);
