@@ -154,9 +154,9 @@ describe('planted faults', () => {
   const broken = { name: 'broken', run: () => expect.fail('not written yet') };
   for (const [name, property] of Object.entries(fuzz.llvmPassProperties(broken))) {
     it(`fails ${name} for a pass that always throws`, async () => {
-      const { failed, errorInstance } = await fc.check(property, { seed, numRuns: 1, endOnFailure: true });
-      expect(failed).to.equal(true);
-      expect(errorInstance.message).to.include('not written yet');
+      const test = async () => fc.assert(property, { seed, numRuns: 1, endOnFailure: true });
+      const failure = await test().catch((thrown) => thrown);
+      expect(failure.cause.message).to.include('not written yet');
     });
   }
 
