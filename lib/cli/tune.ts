@@ -138,10 +138,9 @@ function testBy(command: ExternalCommand, input: Input): () => Promise<boolean> 
   let hasPassed = false;
   return async () => {
     if (hasPassed) return (await command.run(input.print())).status === 0;
-    const outcome = await command.runFirst(input.print());
-    hasPassed = outcome.status === 0;
-    if (hasPassed) return true;
-    throw new Failure(EXIT.badInput, `error: the input already fails the test: ${command.describe(outcome)}`);
+    await command.checkInput(input.print(), 'the input already fails the test:');
+    hasPassed = true;
+    return true;
   };
 }
 

@@ -38,8 +38,8 @@ export function totalSize({ sections }: ElfObject): Size {
 }
 
 /**
- * @internal The size of each function, by its symbol, in an object that was made with `-function-sections -data-sections`. All code
- * that llc has outlined counts for each, so a function of which some may be has to be compiled alone.
+ * @internal The size of each function, by its symbol, in an object that was made with `-function-sections -data-sections`.
+ * All code that llc has outlined counts for each, so a function of which some may be has to be compiled alone.
  */
 export function functionSizes(object: ElfObject): Map<string, FunctionSize> {
   const functions = object.symbols.filter((symbol) => symbol.isFunction && symbol.section !== undefined);

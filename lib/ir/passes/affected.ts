@@ -6,16 +6,19 @@ import { visitTouched, type IrNode } from '../touched.js';
 import type { Value } from '../value.js';
 import { blocksOf, operationsIn } from '../walk.js';
 
-/** Tells `visit` of each operation that a change may have made simpler or dead: those it touches, and their neighbours. */
-export function forEachAffected(change: IrChange, visit: (op: Operation) => void): void {
-  const { target, kind } = change;
-  // A move leaves every operand as it was.
-  if (target === 'operation' && kind === 'move') return visit(change.node);
-  if (target === 'block' && kind === 'insert') return operationsIn([change.node]).forEach((op) => visit(op));
+/** Makes a function that tells `visit` of all that a change may have made simpler or dead: what it touches, and the neighbours. */
+export function visitorOfAffected(visit: (op: Operation) => void): (change: IrChange) => void {
   const withUsers = (node: IrNode): void => visitWithUsers(node, visit);
-  visitTouched(change, { edited: withUsers, placed: withUsers });
-  if (target === 'operation' && kind === 'remove') visitOperands(change.node, visit);
-  if (target === 'uses' || target === 'operand') visitDefinition(change.from, visit);
+  const touches = { edited: withUsers, placed: withUsers };
+  return (change) => {
+    const { target, kind } = change;
+    // A move leaves every operand as it was.
+    if (target === 'operation' && kind === 'move') return visit(change.node);
+    if (target === 'block' && kind === 'insert') return operationsIn([change.node]).forEach((op) => visit(op));
+    visitTouched(change, touches);
+    if (target === 'operation' && kind === 'remove') visitOperands(change.node, visit);
+    if (target === 'uses' || target === 'operand') visitDefinition(change.from, visit);
+  };
 }
 
 /** A pattern may look through an operand, so an operation's users can gain from a change to it. */
@@ -38,9 +41,9 @@ function visitDefinition(value: Value | Block | null, visit: (op: Operation) => 
 export function operationsToVisit(root: Operation, recent: readonly Change[] | undefined): Operation[] {
   if (recent === undefined) return operationsIn(blocksOf(root));
   const affected = new Set<Operation>();
-  const add = (op: Operation): void => {
+  const addAffected = visitorOfAffected((op) => {
     if (op.block !== null) affected.add(op);
-  };
-  for (const change of recent) if (isIrChange(change)) forEachAffected(change, add);
+  });
+  for (const change of recent) if (isIrChange(change)) addAffected(change);
   return [...affected].filter((op) => op !== root && root.contains(op));
 }

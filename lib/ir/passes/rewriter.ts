@@ -2,7 +2,7 @@ import type { Change } from '../../core/stream/change.js';
 import { isIrChange } from '../changes/events.js';
 import type { Operation } from '../operation.js';
 import type { Value } from '../value.js';
-import { forEachAffected, operationsToVisit } from './affected.js';
+import { operationsToVisit, visitorOfAffected } from './affected.js';
 import { isDead } from './dce.js';
 
 /** Looks at an operation, and returns a value to replace it by, or edits the IR itself, or does nothing. */
@@ -49,12 +49,13 @@ export function rewriteAfter(
     editingVisits.set(op, depth);
     enqueue(op);
   };
+  const enqueueAffected = visitorOfAffected(enqueue);
   const subscription = root.context.changes$.subscribe((change) => {
     changeCount++;
     // A new operation inherits the count, so that replacing one by another for ever is caught too.
     if (change.kind === 'insert' && change.target === 'operation' && !editingVisits.has(change.node))
       editingVisits.set(change.node, depth);
-    if (isIrChange(change)) forEachAffected(change, enqueue);
+    if (isIrChange(change)) enqueueAffected(change);
   });
   try {
     operationsToVisit(root, changes).forEach(visit);

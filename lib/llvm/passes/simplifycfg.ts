@@ -3,7 +3,7 @@ import type { Block } from '../../ir/block.js';
 import { isIrChange } from '../../ir/changes/events.js';
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
-import { forEachAffected } from '../../ir/passes/affected.js';
+import { visitorOfAffected } from '../../ir/passes/affected.js';
 import type { Region } from '../../ir/region.js';
 import { formSelects, formSwitch } from '../cfg/choices.js';
 import { eraseUnreachableBlocks, foldBranch, foldInvoke, foldSwitch, trimUnreachable } from '../cfg/dead-ends.js';
@@ -74,7 +74,7 @@ class PendingBlocks {
   readonly hear = (change: Change): void => {
     this.changeCount++;
     if (!isIrChange(change)) return;
-    forEachAffected(change, this.addBlockOf);
+    this.addAffected(change);
     if (change.kind === 'move') return;
     if (change.target === 'successor') {
       this.add(change.from);
@@ -94,7 +94,7 @@ class PendingBlocks {
     return round;
   }
 
-  private readonly addBlockOf = (op: Operation): void => this.add(op.block);
+  private readonly addAffected = visitorOfAffected((op) => this.add(op.block));
 
   private add(block: Block | null): void {
     if (block !== null) this.blocks.add(block);

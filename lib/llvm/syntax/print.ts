@@ -17,7 +17,7 @@ import { GLOBAL_PREFIXES, PLACEMENTS, SANITIZER_FLAGS } from './keywords.js';
 import { GLOBAL_ORDER, Names } from './names.js';
 import { settledLines } from './settled-lines.js';
 import { quote, spellMetadataName, spellName } from './strings.js';
-import { Holes, KeptText, type Template } from './template.js';
+import { Holes, KeptText, type Template, type TemplateSource } from './template.js';
 
 /** The attachments that can lead to debug information. */
 const DEBUG_ATTACHMENTS: ReadonlySet<string> = new Set(['!dbg', '!DIAssignID', '!llvm.loop', '!heapallocsite']);
@@ -62,6 +62,7 @@ export class Printer implements Spelling {
   protected page: Page;
   protected readonly names: Names;
   protected readonly instructions: InstructionPrinter;
+  private readonly templates: TemplateSource | undefined;
   private isBlank = true;
 
   constructor(
@@ -76,6 +77,8 @@ export class Printer implements Spelling {
       { number: spacesOf(module).get('P')!, isImplied: impliesCodeSpace(module) },
       isCodeOnly ? DEBUG_ATTACHMENTS : undefined,
     );
+    const { number, isImplied } = this.instructions.codeSpace;
+    this.templates = setup.kept?.templatesFor(`${isCodeOnly === true} ${number} ${isImplied}`);
   }
 
   nameOf(node: Value | Block): string {
@@ -155,10 +158,7 @@ export class Printer implements Spelling {
 
   /** Writes what `write` does, from a template if it can. `form` tells apart the ways in which a member is written. */
   protected remember(op: Operation, form: string, write: () => void): void {
-    const { number, isImplied } = this.instructions.codeSpace;
-    const { kept, isCodeOnly = false } = this.setup;
-    const manner = `${form} ${isCodeOnly} ${number} ${isImplied}`;
-    const template = kept?.templateFor(op, manner, () => this.templateOf(write));
+    const template = this.templates?.(op, form, () => this.templateOf(write));
     if (template === undefined) write();
     else this.page.writeChunk(template.fill(this.names));
   }

@@ -15,14 +15,22 @@ export type Reference = Value | Block | MetadataNode | AttributeGroup;
 /** In the text, a hole is the index of its reference between two of these. Names and strings are printed without it. */
 const MARK = '\0';
 
+/** Gives the template of a member in one of its forms, and calls `make` if there is none for its present state. */
+export type TemplateSource = (
+  member: Operation,
+  form: string,
+  make: () => Template | undefined,
+) => Template | undefined;
+
 /** The templates that one printer has made. They go when it does. */
 export class KeptText {
-  private readonly questions = new Map<string, object>();
+  private readonly questionsByManner = new Map<string, Record<string, object>>();
 
-  /** `manner` tells apart the ways in which a member is written. */
-  templateFor(member: Operation, manner: string, make: () => Template | undefined): Template | undefined {
-    if (!this.questions.has(manner)) this.questions.set(manner, {});
-    return cachedForContents(member, this.questions.get(manner)!, make);
+  /** `manner` tells apart the settings under which a module is written. */
+  templatesFor(manner: string): TemplateSource {
+    const questions = this.questionsByManner.get(manner) ?? {};
+    this.questionsByManner.set(manner, questions);
+    return (member, form, make) => cachedForContents(member, (questions[form] ??= {}), make);
   }
 }
 
