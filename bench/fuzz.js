@@ -1,4 +1,4 @@
-// Runs one of the scripts in bench/fuzz/, which measure the fuzzer. Usage: node bench/fuzz.js campaign|lli|planted [--help]
+// Runs one of the scripts in bench/fuzz/, which measure the fuzzer. Usage: node bench/fuzz.js alarms|campaign|lli|planted [--help]
 // They use parts of lib/ that the package does not export. They are bundled first, since tsx makes closures slow.
 import { buildSync } from 'esbuild';
 import { mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';

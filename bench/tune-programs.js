@@ -1,9 +1,9 @@
 // Tunes real libraries, links each into a program, runs that on real files, and compares. See docs/performance.md.
 import { Command, Option } from 'commander';
 import { markdownTable } from 'markdown-table';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { compileForSize, projectPath, run, tune } from './tune/commands.js';
+import { compileForSize, DUKTAPE, projectPath, run, stbSource, tune } from './tune/commands.js';
 
 const TIMED_RUNS = 7;
 const own = (name) => projectPath(`bench/tune/${name}`);
@@ -19,25 +19,16 @@ const filesLike = (...extensions) =>
       .slice(0, 12),
   );
 
-function stb(name) {
-  const source = join(folder, `${name}.c`);
-  writeFileSync(
-    source,
-    `#define STBI_NO_SIMD\n#define ${name.toUpperCase()}_IMPLEMENTATION\n#include <stb/${name}.h>\n`,
-  );
-  return source;
-}
-
 const PROGRAMS = {
-  stb_image: () => ({ source: stb('stb_image'), main: 'image.c', args: filesLike('png', 'jpg', 'gif') }),
+  stb_image: () => ({ source: stbSource('stb_image', folder), main: 'image.c', args: filesLike('png', 'jpg', 'gif') }),
   stb_truetype: () => ({
-    source: stb('stb_truetype'),
+    source: stbSource('stb_truetype', folder),
     flags: ['-g'],
     main: 'font.c',
     args: filesLike('ttf').slice(0, 3),
   }),
   json: () => ({ source: own('pretty.cpp'), main: 'json.cpp', args: [lockFile], shares: true }),
-  duktape: () => ({ source: '/usr/share/duktape/duktape.c', main: 'script.c', args: [own('workload.es5'), lockFile] }),
+  duktape: () => ({ source: DUKTAPE, main: 'script.c', args: [own('workload.es5'), lockFile] }),
 };
 
 const command = new Command('node bench/tune-programs.js')

@@ -52,6 +52,8 @@ export { dominatorsOf } from './ir/analysis/cache.js';
 export { additiveCost, instructionCount, type Weigh } from './ir/analysis/cost.js';
 
 export type { Attempt, PassFailure, PassStatistics, PipelineObserver, PipelineResult } from './pipeline/attempt.js';
+export { checked, type CheckedOptions } from './pipeline/checked.js';
+export type { Compare, CompareTools, CompareResult, ComparisonCounts, Difference } from './pipeline/comparison.js';
 export { best, fixpoint, ifCheaper, revert } from './pipeline/combinators.js';
 export { PipelineError } from './pipeline/pass.js';
 export type {

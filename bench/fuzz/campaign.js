@@ -1,7 +1,7 @@
 // Runs generated cases through every shipped pass and every move of `tune`, and judges every change.
 // Usage: node bench/fuzz.js campaign [--runs 20000] [--seed 1] [--shard 1/2] [names...]
 //
-// A case is parsed twice. Each pass runs on one copy, is compared with the other, and is reverted, which must be exact.
+// Each pass runs on a case, is compared with what it was given, and is reverted, which must be exact.
 // The moves run one after another in a random order, and are judged together; if that fails, they are judged one by one.
 // Passes meet the generated module in even cases, and in odd ones what mem2reg and a cleanup have made of it.
 import { Command } from 'commander';
@@ -9,7 +9,8 @@ import * as fc from 'fast-check';
 import { markdownTable } from 'markdown-table';
 import { differenceBetween, llvmModule, snapshotIr } from '../../lib/fuzz/index.js';
 import { hash } from '../../lib/llvm/interpreter/noise.js';
-import { Reference } from '../../lib/llvm/interpreter/refinement.js';
+import { assertSameMeaning, isJudged } from '../../lib/fuzz/pass-checks.js';
+import { finishNow } from '../../lib/pipeline/work.js';
 import { runPipeline, Tracker } from '../../lib/index.js';
 import { asProgram, parse, print } from '../../lib/llvm/index.js';
 import { MOVES } from '../../lib/tune/moves/small-moves.js';
@@ -47,14 +48,14 @@ function run({ pipeline }, program, index) {
 }
 
 /** Runs the subjects in turn, judges the result, and takes it all back. Returns what went wrong, if anything did. */
-function check(group, program, reference, index) {
+function check(group, program, index) {
   const checkpoint = Tracker.of(program.context).checkpoint();
   try {
     const active = group.filter((subject) => run(subject, program, index));
-    const isJudged = active.length > 0 && reference.judge(program.root).compared > 0;
+    const comparisons = finishNow(assertSameMeaning(program, checkpoint.changes));
     for (const subject of active) {
       subject.changed++;
-      if (isJudged) subject.judged++;
+      if (isJudged(comparisons)) subject.judged++;
     }
     return undefined;
   } catch (error) {
@@ -68,14 +69,13 @@ function runCase(index, generated) {
   const program = asProgram(parse(generated));
   if (index % 2 === 1) runPipeline(program, index % 4 === 1 ? 'mem2reg' : `${CLEAN},loop-simplify`);
   const before = snapshotIr(program.root, print);
-  const reference = new Reference(parse(before.text));
   const shuffled = moves.toSorted((a, b) => hash(index, a.name) - hash(index, b.name));
   for (const group of [...passes.map((each) => [each]), shuffled]) {
-    const failure = check(group, program, reference, index);
+    const failure = check(group, program, index);
     if (failure === undefined) continue;
     // The search runs on copies of the rows, so that it adds nothing to their counts.
     const copiesUpTo = (at) => group.slice(0, at + 1).map((row) => ({ ...row }));
-    const fails = (_, at) => check(copiesUpTo(at), program, reference, index) !== undefined;
+    const fails = (_, at) => check(copiesUpTo(at), program, index) !== undefined;
     const guilty = group.find(fails);
     guilty.failed++;
     console.log(`Case ${index}, ${guilty.name}: ${failure}\ncame from\n\n${before.text}`);

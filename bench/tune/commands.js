@@ -1,4 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const projectPath = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -6,6 +8,19 @@ export const projectPath = (path) => fileURLToPath(new URL(`../../${path}`, impo
 /** The output of a command that must succeed. */
 export const run = (command, args, options = {}) =>
   execFileSync(command, args, { encoding: 'utf8', maxBuffer: 2 ** 30, stdio: 'pipe', ...options });
+
+/** Debian's package duktape-dev puts it here. */
+export const DUKTAPE = '/usr/share/duktape/duktape.c';
+
+/** Writes a source file that holds the code of one of the stb libraries, and returns its path. */
+export function stbSource(name, folder) {
+  const source = join(folder, `${name}.c`);
+  writeFileSync(
+    source,
+    `#define STBI_NO_SIMD\n#define ${name.toUpperCase()}_IMPLEMENTATION\n#include <stb/${name}.h>\n`,
+  );
+  return source;
+}
 
 /** Writes the IR that LLVM's own size pipeline makes of a source file. */
 export function compileForSize(source, target, flags = []) {

@@ -25,7 +25,8 @@ export function evidenceKeeper(folder: string, input: Input, flags: readonly str
     settled({ outcome, pass, spelling, unit = 'the module', subject, reason, error }) {
       if (outcome !== 'failed') return;
       const isInlining = INLINING.has(pass);
-      const before = isInlining ? input.print() : input.extract(subject);
+      // What the interpreter finds also depends on the callees, and on what the variables start with.
+      const before = isInlining || pass === 'checked' ? input.print() : input.extract(subject);
       const options = ['--strict', '--passes', isInlining ? 'inline()' : spelling, ...flags];
       const own = saveInNewFolder(folder, `${pass}-${unit.replace(/^@/, '')}`, (path) => ({
         [`before${extension}`]: before,

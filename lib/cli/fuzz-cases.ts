@@ -8,14 +8,12 @@ import { applyEdits, edit, editScript } from '../fuzz/edits.js';
 import { checkHistory, historyCommands } from '../fuzz/history-model.js';
 import { llvmModule } from '../fuzz/llvm-programs.js';
 import { mlirModule } from '../fuzz/mlir-programs.js';
-import { PassChecks } from '../fuzz/pass-checks.js';
+import { isJudged, PassChecks } from '../fuzz/pass-checks.js';
 import { asyncProperty } from '../fuzz/properties.js';
 import { assertSame, snapshotIr } from '../fuzz/snapshot.js';
 import { toProgram } from '../ir/language/ir-program.js';
 import type { Language } from '../ir/language/language.js';
 import type { Operation } from '../ir/operation.js';
-import { judge } from '../llvm/interpreter/refinement.js';
-import { llvm } from '../llvm/ir/dialect.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import type { Program } from '../pipeline/program.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
@@ -51,8 +49,8 @@ export interface Coverage {
   readonly isChanged: boolean;
   /** The interpreter could also compare the meaning of that change. */
   readonly isJudged: boolean;
-  /** If it could not, what it lacked. */
-  readonly lacks: readonly string[];
+  /** If it could not, why. */
+  readonly obstacles: readonly string[];
 }
 
 interface Case {
@@ -250,12 +248,11 @@ function passCase({ target, show }: Sample, pipeline: string, plugins: Plugins):
   return {
     show,
     async check() {
-      const change = await finishLater(new PassChecks({ load, pipeline }, runPipelineAsync).all(show().text));
-      if (change === undefined) return { isChanged: false, isJudged: false, lacks: [] };
-      if (target.language.dialect !== llvm) return { isChanged: true, isJudged: false, lacks: [target.language.name] };
-      const judgement = judge(change.before, change.after);
-      const isJudged = judgement.compared > 0;
-      return { isChanged: true, isJudged, lacks: isJudged ? [] : [...judgement.lacks] };
+      const found = await finishLater(new PassChecks({ load, pipeline }, runPipelineAsync).all(show().text));
+      if (found === undefined) return { isChanged: false, isJudged: false, obstacles: [] };
+      if (isJudged(found)) return { isChanged: true, isJudged: true, obstacles: [] };
+      const reasons = found.flatMap((each) => (each.kind === 'unknown' ? each.reason : []));
+      return { isChanged: true, isJudged: false, obstacles: [...new Set(reasons)] };
     },
     async diff() {
       const program = load(show().text);

@@ -5,13 +5,13 @@ export interface Reach {
   readonly done: number;
   readonly changed: number;
   readonly judged: number;
-  /** How many cases went unjudged for want of each thing. */
-  readonly lacks: ReadonlyMap<string, number>;
+  /** How many cases went unjudged for each reason. */
+  readonly obstacles: ReadonlyMap<string, number>;
 }
 
 /** A bug that shows in one change of ten is missed by this many in about one campaign of 200. */
 const ENOUGH_CASES = 50;
-const LACKS_SHOWN = 5;
+const OBSTACLES_SHOWN = 5;
 
 /** How many cases ran, and how fast. A rate below one is given as the time for each, so that it is not rounded to 0. */
 export function describePace(done: number, seconds: number): string {
@@ -22,7 +22,7 @@ export function describePace(done: number, seconds: number): string {
 }
 
 /** The lines to show: the counts, and then any warnings. */
-export function describeReach({ done, changed, judged, lacks }: Reach): string[] {
+export function describeReach({ done, changed, judged, obstacles }: Reach): string[] {
   const advice = 'Give fuzz files that have the code which it looks for';
   if (changed === 0) return [`warning: the pipeline changed none of the cases, so they show nothing. ${advice}`];
   const lines = [
@@ -36,10 +36,8 @@ export function describeReach({ done, changed, judged, lacks }: Reach): string[]
   if (judged === 0) lines.push('warning: no change was judged, so the pipeline may well change what programs mean');
   else if (isMostlyUnjudged) lines.push(`warning: only ${judged} of ${changed} changes were judged`);
 
-  const commonest = [...lacks].sort(([, a], [, b]) => b - a).slice(0, LACKS_SHOWN);
-  const list = commonest.map(([what, cases]) => `${what} (${count(cases, 'case')})`).join(', ');
-  if (list !== '') lines.push(`${isMostlyUnjudged ? 'warning' : 'note'}: the interpreter lacked ${list}`);
-  else if (isMostlyUnjudged)
-    lines.push('warning: the other inputs were undefined, or did not end, for all arguments tried');
+  const commonest = [...obstacles].sort(([, a], [, b]) => b - a).slice(0, OBSTACLES_SHOWN);
+  for (const [reason, cases] of commonest)
+    lines.push(`${isMostlyUnjudged ? 'warning' : 'note'}: ${count(cases, 'case')} went unjudged: ${reason}`);
   return lines;
 }

@@ -16,7 +16,7 @@ export const [DONE, CHANGED, JUDGED, BEATS, STOP] = [0, 1, 2, 3, 4];
 export interface BatchResult {
   readonly finding?: Finding;
   /** What the interpreter lacked, once for each case that it could not judge for that reason. */
-  readonly lacks: readonly string[];
+  readonly obstacles: readonly string[];
 }
 
 let cases: Promise<Cases> | undefined;
@@ -26,12 +26,12 @@ export default async function runBatch({ campaign, indices, status, checksShared
   const loaded = await (cases ??= Cases.of(campaign));
   // The pool never returns to the event loop, and weak references let go only there.
   await setImmediate();
-  const lacks: string[] = [];
+  const obstacles: string[] = [];
   for (const index of indices) {
     if (Atomics.load(status, STOP)) break;
     const outcome = await loaded.run(index, () => Atomics.add(status, BEATS, 1));
-    if (outcome && 'message' in outcome) return { finding: outcome, lacks };
-    lacks.push(...(outcome?.lacks ?? []));
+    if (outcome && 'message' in outcome) return { finding: outcome, obstacles };
+    obstacles.push(...(outcome?.obstacles ?? []));
     if (outcome?.isChanged) Atomics.add(status, CHANGED, 1);
     if (outcome?.isJudged) Atomics.add(status, JUDGED, 1);
     Atomics.add(status, DONE, 1);
@@ -39,7 +39,7 @@ export default async function runBatch({ campaign, indices, status, checksShared
   try {
     if (checksShared || Atomics.load(status, STOP)) loaded.checkShared();
   } catch (error) {
-    return { finding: { index: indices[0], message: String(error), ...(await loaded.show(indices[0])) }, lacks };
+    return { finding: { index: indices[0], message: String(error), ...(await loaded.show(indices[0])) }, obstacles };
   }
-  return { lacks };
+  return { obstacles };
 }

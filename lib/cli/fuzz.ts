@@ -41,7 +41,7 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
     print(`No failure with seed ${seed}: ${runner.pace()}.\n`);
     const [done, changed, judged] = [DONE, CHANGED, JUDGED].map((counter) => runner.total(counter));
     if (passes !== undefined)
-      for (const line of describeReach({ done, changed, judged, lacks: runner.lacks })) say(line);
+      for (const line of describeReach({ done, changed, judged, obstacles: runner.obstacles })) say(line);
     return;
   }
 
@@ -62,8 +62,8 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
 }
 
 class CampaignRunner {
-  /** How many cases went unjudged for want of each thing. */
-  readonly lacks = new Map<string, number>();
+  /** How many cases went unjudged for each reason. */
+  readonly obstacles = new Map<string, number>();
   private readonly startTime = performance.now();
   private readonly running = new Set<Int32Array>();
   private readonly finished = [0, 0, 0];
@@ -154,8 +154,8 @@ class CampaignRunner {
     }, TICK_MS);
     this.running.add(status);
     try {
-      const { finding, lacks } = (await pool.run({ ...work, status }, { signal: hang.signal })) as BatchResult;
-      for (const each of lacks) this.lacks.set(each, (this.lacks.get(each) ?? 0) + 1);
+      const { finding, obstacles } = (await pool.run({ ...work, status }, { signal: hang.signal })) as BatchResult;
+      for (const each of obstacles) this.obstacles.set(each, (this.obstacles.get(each) ?? 0) + 1);
       return finding;
     } catch (error) {
       if (Atomics.load(status, BEATS) === 0) {

@@ -1,6 +1,7 @@
 /* What the command tells of a pipeline, while it runs and afterwards. */
 import { markdownTable } from 'markdown-table';
 import type { Attempt, PassFailure, PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
+import type { ComparisonCounts } from '../pipeline/comparison.js';
 import type { Program } from '../pipeline/program.js';
 import type { HistoryReport } from '../report/index.js';
 import type { AnyProgram } from './input.js';
@@ -79,7 +80,7 @@ function describe(group: readonly PassFailure[]): string {
   return `${pass} failed on ${place}, and its ${count(changeCount, 'change')} were rolled back: ${cause}`;
 }
 
-export function reportStatistics({ statistics }: PipelineResult): void {
+export function reportStatistics({ statistics, comparisons }: PipelineResult): void {
   const rows = statistics.map((row) => [
     row.pass,
     ...[row.attempts, row.kept, row.reverted, row.changes, row.cost, row.milliseconds].map((each) =>
@@ -94,4 +95,12 @@ export function reportStatistics({ statistics }: PipelineResult): void {
   const total = (column: 'attempts' | 'kept' | 'reverted'): number =>
     statistics.reduce((sum, row) => sum + row[column], 0);
   say(`in all: ${count(total('attempts'), 'attempt')}, ${total('kept')} kept, ${total('reverted')} reverted`);
+  if (comparisons !== undefined) reportComparisons(comparisons);
+}
+
+function reportComparisons({ same, different, unknown }: ComparisonCounts): void {
+  const unknownCount = [...unknown.values()].reduce((sum, each) => sum + each, 0);
+  say(`checked: ${count(same + different, 'change')} compared, ${different} wrong, ${unknownCount} not compared`);
+  for (const [reason, changes] of [...unknown].sort(([, left], [, right]) => right - left))
+    say(`  ${changes}: ${reason}`);
 }

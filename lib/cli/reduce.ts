@@ -134,6 +134,8 @@ function failsTheSameWay({ program }: Input, passes: string): () => Promise<bool
  * after the first line of its message.
  */
 function manner({ pass, kind, cause, error }: PassFailure): string {
+  // The inputs and outcomes of a wrong result change with each step.
+  if (kind === 'wrong') return `${pass} ${kind}`;
   const words = error instanceof ToolError ? cause.split('\n')[0] : cause;
   return `${pass} ${kind} ${words.replace(PARTICULARS, '')}`;
 }

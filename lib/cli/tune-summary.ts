@@ -2,6 +2,7 @@
 import { markdownTable } from 'markdown-table';
 import { bytesOf } from '../external/machine-code/sizes.js';
 import type { SearchProgress } from '../pipeline/search.js';
+import type { ComparedCode } from '../tune/meaning.js';
 import type { Tuning } from '../tune/tuning.js';
 import { count, say, showProgress } from './terminal.js';
 
@@ -20,15 +21,21 @@ export function tuneProgress(): (progress: SearchProgress) => void {
   };
 }
 
-export function reportSavings({ savings, before, size: after }: Tuning): void {
+export function reportSavings({ savings, before, size: after, compared }: Tuning): void {
   const moves = [...savings].sort(([, left], [, right]) => right.bytes - left.bytes);
   const rows = moves.map(([move, { trials, bytes }]) => [move, String(trials), String(bytes)]);
   // Padding, the reach of jumps and the code that functions share are counted only in the whole module.
   const rest = bytesOf(before) - bytesOf(after) - moves.reduce((sum, [, { bytes }]) => sum + bytes, 0);
   if (rest !== 0) rows.push(['(between functions)', '', String(rest)]);
   if (rows.length > 0) say(markdownTable([['move', 'gains', 'bytes saved'], ...rows], { align: [...'lrr'] }));
+  if (compared.functions[1] > 0) say(describeCompared(compared));
   say(`code: ${change(before.code, after.code)}`);
   say(`data: ${change(before.data, after.data)}`);
+}
+
+function describeCompared({ functions, places }: ComparedCode): string {
+  const percent = places[1] === 0 ? 100 : Math.floor((100 * places[0]) / places[1]);
+  return `checked: ran the old and the new code of ${functions[0]} of ${count(functions[1], 'changed function')}, and ${percent}% of the changed blocks and branches`;
 }
 
 function change(before: number, after: number): string {

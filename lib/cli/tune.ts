@@ -3,13 +3,14 @@ import { despiteInterruption, withFirstInterruptCaught } from '../external/inter
 import { JournalWriter } from '../ir/journal/writer.js';
 import type { Operation } from '../ir/operation.js';
 import type { PipelineObserver } from '../pipeline/attempt.js';
+import { showDifference } from '../pipeline/comparison.js';
 import type { Culprit } from '../reduce/culprit.js';
 import type { HistoryReport } from '../report/index.js';
 import { bitcodeWriterFor } from '../tune/toolset.js';
 import { Tuner } from '../tune/tuner.js';
-import { secondsFor, Tuning } from '../tune/tuning.js';
+import { secondsFor, Tuning, type Objection } from '../tune/tuning.js';
 import { ExternalCommand } from './external.js';
-import { EXIT, Failure, Setbacks } from './failure.js';
+import { Setbacks } from './failure.js';
 import { filesNamedIn } from './files.js';
 import { readInput, type Input } from './input.js';
 import { historyReport, reportResult } from './observers.js';
@@ -144,8 +145,10 @@ function testBy(command: ExternalCommand, input: Input): () => Promise<boolean> 
   };
 }
 
-function reportCulprit({ pass, unit = 'the module', diff }: Culprit, judge: string): void {
-  say(`warning: ${judge} first fails after the move ${pass} on ${unit}, which is taken back:`);
+function reportCulprit({ pass, unit = 'the module', diff }: Culprit, objection: Objection): void {
+  const move = `the move ${pass} on ${unit}`;
+  if (objection.judge === 'the interpreter') say(`warning: ${move} is taken back, since ${showDifference(objection)}`);
+  else say(`warning: ${objection.judge} first fails after ${move}, which is taken back:`);
   sayDiff(diff);
 }
 

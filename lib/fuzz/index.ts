@@ -21,5 +21,5 @@ export {
   type PassProperties,
   type PropertyOf,
 } from './properties.js';
-export { checkRefinement } from '../llvm/interpreter/refinement.js';
+export { checkRefinement } from '../llvm/comparison/refinement.js';
 export { PropertyFailure } from '../pipeline/property-failure.js';

@@ -1,11 +1,14 @@
 /* What must hold of any pass. Each check is `Work`, so that it serves passes that wait and passes that do not. */
 import type * as fc from 'fast-check';
+import type { Change } from '../core/stream/change.js';
 import { Tracker } from '../core/tracker/tracker.js';
 import { anatomyOf } from '../ir/anatomy/anatomy.js';
 import type { PipelineResult } from '../pipeline/attempt.js';
+import { showDifference, type CompareResult } from '../pipeline/comparison.js';
 import type { Pipeline, PipelineText } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
 import { PropertyFailure } from '../pipeline/property-failure.js';
+import { comparisonsOf } from '../pipeline/questions.js';
 import { awaited, type Work } from '../pipeline/work.js';
 import { assertSame, snapshotIr, snapshotTracked, type Snapshot } from './snapshot.js';
 
@@ -50,10 +53,10 @@ export class PassChecks<Input, Root, Unit> {
   }
 
   /**
-   * All the checks at once, with a third of the loads and runs. It gives the input and the output as two programs, or
-   * undefined if the pipeline changes nothing.
+   * All the checks at once, with a third of the loads and runs. It gives what came of comparing the input with the
+   * output, or undefined if the pipeline changes nothing.
    */
-  *all(input: Input): Work<{ before: Root; after: Root } | undefined> {
+  *all(input: Input): Work<CompareResult[] | undefined> {
     const kept = this.test.load(input);
     const { output, isChanged } = yield* this.runAndRedo(kept);
     if (!isChanged) return undefined;
@@ -61,8 +64,17 @@ export class PassChecks<Input, Root, Unit> {
     const original = this.snapshot(reverted);
     assertSame(output, yield* this.runAndRevert(reverted), 'two runs differ');
     assertSame(original, this.snapshot(reverted), 'the revert is not exact');
-    assertSame(output, yield* this.runAndRevert(reverted), 'a reverted run left a trace');
-    return { before: reverted.root, after: kept.root };
+    const checkpoint = Tracker.of(reverted.context).checkpoint();
+    assertSame(output, yield* this.outputOf(reverted), 'a reverted run left a trace');
+    return yield* assertSameMeaning(reverted, checkpoint.changes);
+  }
+
+  /** Throws if the output does something else than the input. Says whether it has shown anything, or had nothing to show. */
+  *preservesMeaning(input: Input): Work<boolean> {
+    const program = this.test.load(input);
+    const checkpoint = Tracker.of(program.context).checkpoint();
+    yield* this.run(program);
+    return isJudged(yield* assertSameMeaning(program, checkpoint.changes));
   }
 
   private *revertIsExact(input: Input): Work<void> {
@@ -130,6 +142,23 @@ export class PassChecks<Input, Root, Unit> {
     const printed = program.print ? [...program.units()].map((unit) => `${program.print!(unit)}\n`) : [];
     return { text: printed.join('') + text, items };
   }
+}
+
+/** The changes count as those of one pass on the root, which may have known all of the program. */
+export function* assertSameMeaning<Root, Unit>(
+  program: Program<Root, Unit>,
+  changes: readonly Change[],
+): Work<CompareResult[]> {
+  if (!program.compare && !program.compareRoot) return [{ kind: 'unknown', reason: 'the language has no interpreter' }];
+  const comparisons = changes.length > 0 ? yield* comparisonsOf(program, program.root, { changes, seed: 1 }) : [];
+  const difference = comparisons.find((each) => each.kind === 'different');
+  if (difference !== undefined) throw new PropertyFailure(showDifference(difference));
+  return comparisons;
+}
+
+/** Whether some of what has changed was compared, or no code that runs has changed. */
+export function isJudged(comparisons: readonly CompareResult[]): boolean {
+  return comparisons.length === 0 || comparisons.some(({ kind }) => kind === 'same');
 }
 
 /** Two programs share no objects, so only their texts can be compared. */

@@ -2,7 +2,6 @@ import * as fc from 'fast-check';
 import { checkOptions } from '../core/options.js';
 import type { IrProgram, ProgramOptions } from '../ir/language/ir-program.js';
 import type { Operation } from '../ir/operation.js';
-import { checkRefinement } from '../llvm/interpreter/refinement.js';
 import { asProgram } from '../llvm/program.js';
 import { parse } from '../llvm/syntax/parse.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
@@ -32,7 +31,7 @@ export type PassProperties<Input> = {
 
 /** `PassProperties`, and that the output refines the input under `interpret`. */
 export type LlvmPassProperties = PassProperties<string> & {
-  /** The output passes `checkRefinement`. An input that changed, but of which no run can be judged, is skipped. */
+  /** The output does what the input did, as `checked` tests it. An input that changed, but of which no run can be judged, is skipped. */
   readonly preservesMeaning: PropertyOf<string>;
 };
 
@@ -93,10 +92,8 @@ function llvmChecks(
   return {
     ...checks.each(),
     *preservesMeaning(input) {
-      const program = load(input);
-      const { changed } = yield* checks.run(program);
       // If nothing can be judged, fast-check says that it skipped too many inputs.
-      if (changed) fc.pre(checkRefinement(load(input).root, program.root) > 0);
+      fc.pre(yield* checks.preservesMeaning(input));
     },
   };
 }

@@ -2,7 +2,9 @@ import { irProgram, type DialectMembers, type IrProgram, type ProgramOptions } f
 import type { Language } from '../ir/language/language.js';
 import type { Operation } from '../ir/operation.js';
 import { dce } from '../ir/passes/dce.js';
+import type { Compare } from '../pipeline/comparison.js';
 import { codeSize } from './analysis/code-size.js';
+import { Comparer } from './comparison/comparer.js';
 import { extract } from './extract.js';
 import { llvm } from './ir/dialect.js';
 import { LlvmFunction } from './ir/globals.js';
@@ -43,6 +45,8 @@ const START =
 /** A module as `runPipeline` takes it. Its units are the functions that have a body. */
 export function asProgram(module: Operation, options: ProgramOptions = {}): IrProgram {
   if (module?.name !== 'module') throw new TypeError('asProgram() takes a module of LLVM IR');
+  const comparer = new Comparer(module);
+  const compare: Compare<Operation> = (_, tools) => comparer.compare(tools);
   const members: DialectMembers = {
     units: () => LlvmFunction.allIn(module).flatMap((each) => (each.entry === null ? [] : each.op)),
     nameOf: (unit) => `@${unit.result.name ?? '<unnamed>'}`,
@@ -51,6 +55,8 @@ export function asProgram(module: Operation, options: ProgramOptions = {}): IrPr
     cost: codeSize,
     passes: PASSES,
     reductions: LLVM_REDUCTIONS,
+    compare,
+    compareRoot: compare,
   };
   return irProgram(module, llvmRules, members, options);
 }

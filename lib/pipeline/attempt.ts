@@ -1,4 +1,5 @@
 import type { Change } from '../core/stream/change.js';
+import type { ComparisonCounts } from './comparison.js';
 
 /** One run of a pass or combinator on one subject, under a checkpoint. */
 export interface Attempt<Subject> {
@@ -42,9 +43,9 @@ export interface PassFailure {
   readonly pass: string;
   /** The name of the unit that it ran on; undefined if it ran on the whole program. */
   readonly unit: string | undefined;
-  /** Whether it threw, left IR that does not verify, or made more changes than `changeBudget` allows. */
-  readonly kind: 'threw' | 'invalid' | 'over-budget';
-  /** What went wrong, in words for a user: the text of the error, the verifier's first problem, or the budget. */
+  /** Whether it threw, left IR that does not verify, made more changes than `changeBudget` allows, or was found out by `checked`. */
+  readonly kind: 'threw' | 'invalid' | 'over-budget' | 'wrong';
+  /** What went wrong, in words for a user: the text of the error, the verifier's first problem, the budget, or the difference. */
   readonly cause: string;
   /** What it threw, if it did. */
   readonly error: unknown;
@@ -85,6 +86,8 @@ export interface PipelineResult {
   }[];
   /** One row for each name that an attempt had, in order of first appearance. */
   readonly statistics: readonly PassStatistics[];
+  /** What `checked` has found, if it has asked for any comparison. */
+  readonly comparisons?: ComparisonCounts;
 }
 
 /** @internal */

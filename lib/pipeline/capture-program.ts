@@ -9,7 +9,8 @@ import type { Program } from './program.js';
 
 // prettier-ignore
 const MEMBERS = [
-  'units', 'isLive', 'nameOf', 'whySkipped', 'print', 'verify', 'verifyRoot', 'cost', 'costs', 'rootCost', 'passes', 'reductions',
+  'units', 'isLive', 'nameOf', 'whySkipped', 'print', 'verify', 'verifyRoot', 'compare', 'compareRoot',
+  'cost', 'costs', 'rootCost', 'passes', 'reductions',
 ] as const;
 
 /** Options of `captureProgram`: what to leave out, and any member of a `Program` but those that it fills in. */

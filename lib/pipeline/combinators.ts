@@ -4,6 +4,7 @@
  */
 import { checkOptions } from '../core/options.js';
 import type { Change } from '../core/stream/change.js';
+import { checkedCombinator } from './checked.js';
 import { defineStage } from './define-stage.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage } from './pass.js';
 import { searchCombinator } from './search.js';
@@ -133,6 +134,7 @@ export function builtInCombinators<Root, Unit>(): Combinator<Root, Unit>[] {
       combine: fixpoint,
     },
     { name: 'revert', description: 'run P, report what it did, and take it back', combine: revert },
+    checkedCombinator(),
     searchCombinator(),
   ];
 }

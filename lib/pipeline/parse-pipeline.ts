@@ -68,7 +68,7 @@ class PipelineReader<Root, Unit> {
     const text = entry.takesText ? this.foreignText() : undefined;
     const pipelines = entry.takesText ? [] : this.alternatives(entry, depth + 1);
     try {
-      return entry.combine(pipelines, options ?? {}, text);
+      return entry.combine(pipelines, options ?? {}, text, this.text.slice(start, this.at));
     } catch (error) {
       if (error instanceof PipelineError) this.fail(error.message, start);
       throw error;

@@ -106,8 +106,16 @@ export interface Combinator<Root, Unit> extends PassInfo {
   readonly takesAlternatives?: boolean;
   /** Whether its brackets hold text for another tool, as in `llvm(gvn)`. That may have brackets of its own, in pairs. */
   readonly takesText?: boolean;
-  /** Makes the pipeline that the name stands for. It gets `text`, and no pipelines, if it takes text. */
-  combine(pipelines: readonly Pipeline<Root, Unit>[], options: PassOptions, text?: string): Pipeline<Root, Unit>;
+  /**
+   * Makes the pipeline that the name stands for. It gets `text`, and no pipelines, if it takes text. `source` is the whole
+   * item as it was written, from its name to its closing bracket.
+   */
+  combine(
+    pipelines: readonly Pipeline<Root, Unit>[],
+    options: PassOptions,
+    text?: string,
+    source?: string,
+  ): Pipeline<Root, Unit>;
 }
 
 /** A pipeline that cannot run as it is written. For one in text, the message shows the place with a caret. */

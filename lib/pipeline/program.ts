@@ -1,5 +1,6 @@
 import type { Change } from '../core/stream/change.js';
 import type { Context } from '../core/stream/context.js';
+import type { Compare } from './comparison.js';
 import type { AnyPass, Combinator } from './pass.js';
 import type { Reduction } from './reduction.js';
 
@@ -48,6 +49,10 @@ export interface Program<Root, Unit> {
   readonly verify?: Verify<Unit>;
   /** For a pass on the root. By default, each unit is verified. */
   readonly verifyRoot?: Verify<Root>;
+  /** What `checked` decides by. It runs a unit as it was and as it is, on the same inputs. */
+  readonly compare?: Compare<Unit>;
+  /** For a pipeline on the root. By default, each unit that was there before is compared. */
+  readonly compareRoot?: Compare<Root>;
   /** What `try` and `best` decide by. */
   readonly cost?: Cost<Unit>;
   /**

@@ -1,5 +1,7 @@
 /* What a run asks of a program. An answer about the root is put together from its units, unless the program has its own. */
 import type { Change } from '../core/stream/change.js';
+import { Tracker } from '../core/tracker/tracker.js';
+import type { CompareTools, CompareResult } from './comparison.js';
 import { PipelineError } from './pass.js';
 import type { Program, Verify } from './program.js';
 import { awaited, type Work } from './work.js';
@@ -42,4 +44,29 @@ export function problemsOf<Root, Unit>(
     program.verifyRoot?.(program.root, changes) ?? [...program.units()].flatMap(inUnit);
   const problems = subject === program.root ? inRoot() : inUnit(subject as Unit);
   return problems.map((problem) => (typeof problem === 'string' ? problem : problem.message));
+}
+
+/** The changes must be the latest. */
+export function* comparisonsOf<Root, Unit>(
+  program: Program<Root, Unit>,
+  subject: Root | Unit,
+  known: Omit<CompareTools, 'before'>,
+): Work<CompareResult[]> {
+  const { root, compare, compareRoot } = program;
+  const tools: CompareTools = { ...known, before: (read) => Tracker.of(program.context).lookBack(known.changes, read) };
+  if (subject === root && compareRoot) return checkComparisons(yield* awaited(compareRoot.call(program, root, tools)));
+  if (compare === undefined) throw new PipelineError(NO_COMPARE);
+  const oldUnits = subject === root ? tools.before(() => new Set(program.units())) : new Set([subject as Unit]);
+  const units = subject === root ? [...program.units()].filter((unit) => oldUnits.has(unit)) : [...oldUnits];
+  const comparisons: CompareResult[] = [];
+  for (const unit of units) comparisons.push(...checkComparisons(yield* awaited(compare.call(program, unit, tools))));
+  return comparisons;
+}
+
+export const NO_COMPARE = 'checked runs the old and the new code, and the program has no function compare to do that';
+
+function checkComparisons(answer: CompareResult | readonly CompareResult[]): CompareResult[] {
+  const comparisons = [answer].flat();
+  if (comparisons.every((each) => ['same', 'different', 'unknown'].includes(each?.kind))) return comparisons;
+  throw new PipelineError("compare must give an object whose kind is 'same', 'different' or 'unknown'");
 }

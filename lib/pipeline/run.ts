@@ -4,9 +4,10 @@ import type { Checkpoint } from '../core/tracker/checkpoint.js';
 import { Tracker } from '../core/tracker/tracker.js';
 import type { Attempt, Mutable, PassFailure, PipelineObserver, PipelineResult } from './attempt.js';
 import { Budget } from './budget.js';
+import { ComparisonTally, showDifference, type PassEdit } from './comparison.js';
 import { PipelineError, type Pass, type PassTools, type Pipeline, type Stage } from './pass.js';
 import type { Program } from './program.js';
-import { costOf, costsOf, problemsOf } from './questions.js';
+import { comparisonsOf, costOf, costsOf, NO_COMPARE, problemsOf } from './questions.js';
 import { RandomScope, seededRandom, type Random } from './random.js';
 import { executeOnRoot, toStage } from './stage.js';
 import type { ExecuteOptions, OpenAttempt, StageTools, Verdict } from './stage-tools.js';
@@ -80,6 +81,11 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
   private isAmongUnits = false;
   private isPreview = false;
   private isLookingAhead = false;
+  /** Set while passes are run only so that they can get ready. Nothing is kept of that, so it is not compared. */
+  private isPrefetching = false;
+  private comparisons: ComparisonTally | undefined;
+  /** What each pass has done since the innermost `checked` started. */
+  private edits: PassEdit[] | undefined;
   /** Rises with each attempt that is kept, and falls back when one around it is reverted. */
   private keptCount = 0;
 
@@ -101,7 +107,8 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     try {
       const changed = yield* this.execute(stage, this.program.root);
       const skipped = [...this.skipped].map(([unit, reason]) => ({ unit: this.nameOf(unit)!, reason }));
-      return { changed, failures: this.failures, skipped, statistics: this.tally.statistics };
+      const { failures, comparisons } = this;
+      return { changed, failures, skipped, statistics: this.tally.statistics, ...(comparisons && { comparisons }) };
     } finally {
       stopCounting();
     }
@@ -167,7 +174,17 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     const stage = toStage(pipeline);
     if (stage.scope === 'root' || !this.gainsFromPrefetch(stage)) return;
     const live = units.filter((unit) => this.isLive(unit));
-    yield* this.withOptions(stage.prefetch(live, this), { seed });
+    yield* this.withOptions(this.getReady(stage, live), { seed });
+  }
+
+  private *getReady(stage: Stage<Root, Unit>, units: readonly Unit[]): Work<void> {
+    const { isPrefetching } = this;
+    this.isPrefetching = true;
+    try {
+      yield* stage.prefetch(units, this);
+    } finally {
+      this.isPrefetching = isPrefetching;
+    }
   }
 
   /** Runs a stage on each unit in turn, after it has been offered all of them at once. */
@@ -179,7 +196,7 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     try {
       if (this.gainsFromPrefetch(stage)) {
         const admitted = units.filter((unit) => this.admits(unit));
-        yield* stage.prefetch(admitted, this);
+        yield* this.getReady(stage, admitted);
       }
       this.isLookingAhead = false;
       for (const unit of units) if (this.admits(unit)) yield* stage.execute(unit, this);
@@ -205,6 +222,46 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     yield* this.runAttempt(pass.name, subject, manner, (frame) => this.callPass(pass, frame));
   }
 
+  /** An attempt that fails, and is rolled back, if the stage changes what the subject does. */
+  *runChecked(
+    stage: Stage<Root, Unit>,
+    subject: Root | Unit,
+    { only, spelling }: { only: boolean; spelling: string },
+  ): Work<void> {
+    const { program, edits: outer } = this;
+    if (!program.compare && !(subject === program.root && program.compareRoot)) throw new PipelineError(NO_COMPARE);
+    const edits: PassEdit[] = [];
+    const check = function* (this: Run<Root, Unit>, frame: Frame<Root | Unit>): Work<Verdict> {
+      const changed = yield* this.execute(stage, subject);
+      if (!changed || this.isPrefetching) return KEEP;
+      // A pass in focus may not have been verified yet, and only valid code can be run.
+      const invalid = frame.verifiedCount < frame.checkpoint.changeCount ? this.verify(frame) : undefined;
+      return invalid ?? (yield* this.compare(frame, edits, only));
+    };
+    this.edits = edits;
+    try {
+      yield* this.runAttempt('checked', subject, { spelling, verifies: false }, check.bind(this));
+    } finally {
+      this.edits = outer;
+      for (const edit of edits) outer?.push(edit);
+    }
+  }
+
+  private *compare(frame: Frame<Root | Unit>, passes: readonly PassEdit[], only: boolean): Work<Verdict> {
+    const known = { changes: frame.checkpoint.changes, seed: this.options.seed ?? 1, passes };
+    const found = yield* comparisonsOf(this.program, frame.attempt.subject, known);
+    this.comparisons ??= new ComparisonTally();
+    for (const comparison of found) this.comparisons.add(comparison);
+    const difference = found.find((each) => each.kind === 'different');
+    if (difference !== undefined) return this.fail(frame, 'wrong', showDifference(difference));
+    const unknown = found.find((each) => each.kind === 'unknown');
+    if (unknown !== undefined) return { keep: !only, reason: `it could not be compared: ${unknown.reason}` };
+    return {
+      keep: true,
+      reason: found.length > 0 ? 'the old and the new code did the same' : 'no code that runs has changed',
+    };
+  }
+
   private *callPass(pass: Pass<Root, Unit>, frame: Frame<Root | Unit>): Work<Verdict> {
     const { program, budget } = this;
     const { subject } = frame.attempt;
@@ -220,6 +277,8 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     if (thrown?.error instanceof PipelineError) throw thrown.error;
     if (wasExceeded) return this.fail(frame, 'over-budget', `it made more than ${budget.limit} changes`);
     if (thrown) return this.fail(frame, 'threw', showThrown(thrown.error), thrown.error);
+    if (frame.checkpoint.changeCount > 0)
+      this.edits?.push({ changes: frame.checkpoint.changes, isOnRoot: pass.scope === 'root' });
     return KEEP;
   }
 

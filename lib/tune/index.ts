@@ -5,4 +5,5 @@
 
 export type { Size } from '../external/machine-code/sizes.js';
 export type { TuneTools } from './toolset.js';
-export { tune, type TuneOptions, type TuneResult } from './tuning.js';
+export type { ComparedCode } from './meaning.js';
+export { tune, type Objection, type TuneOptions, type TuneResult } from './tuning.js';

@@ -52,22 +52,21 @@ export class TrialLog implements PipelineObserver<Operation> {
 
 /**
  * Those of the trials that together pass the test. The program must be in the state before the first, which must pass,
- * and is left there.
+ * and is left there. The test is told whether all the trials that are left are in place, as they are in the last test.
  */
 export async function salvage(
   program: IrProgram,
   trials: readonly Trial[],
-  isGood: () => Promise<boolean>,
+  isGood: (isComplete: boolean) => Promise<boolean>,
   onCulprit: (culprit: Culprit) => void,
 ): Promise<readonly Trial[]> {
   let remaining = trials;
   for (let found = 1; ; found++) {
-    const culprit = await findCulprit(program, remaining, isGood);
+    const culprit = await findCulprit(program, remaining, (count) => isGood(count === remaining.length));
     if (culprit === undefined) return remaining;
     onCulprit(culprit);
     const index = remaining.findIndex(({ changes }) => changes === culprit.changes);
-    if (found === MAX_CULPRITS) return remaining.slice(0, index);
-    remaining = without(program, remaining, index);
+    remaining = found < MAX_CULPRITS ? without(program, remaining, index) : remaining.slice(0, index);
   }
 }
 

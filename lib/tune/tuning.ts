@@ -9,10 +9,12 @@ import { bytesOf, type Size } from '../external/machine-code/sizes.js';
 import { ToolError } from '../external/run-tool.js';
 import type { Operation } from '../ir/operation.js';
 import type { PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
+import type { Difference } from '../pipeline/comparison.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import type { SearchOptions, SearchProgress } from '../pipeline/search.js';
 import { ask } from '../reduce/ask.js';
 import type { Culprit } from '../reduce/culprit.js';
+import { MeaningCheck, type ComparedCode } from './meaning.js';
 import { salvage, TrialLog, type Trial } from './salvage.js';
 import type { TuneTools } from './toolset.js';
 import { hasGrown, Tuner } from './tuner.js';
@@ -35,8 +37,8 @@ export interface TuneOptions extends TuneTools {
   onProgress?(progress: SearchProgress): void;
   /** @internal Is told what the pipeline of a leg has skipped, and which of its passes have failed. */
   onSearched?(result: PipelineResult): void;
-  /** Is told of a trial that is taken back, because the test or `llc` first fails after it. */
-  onCulprit?(culprit: Culprit, judge: 'the test' | 'llc'): void;
+  /** Is told of a trial that is taken back, and of what first fails after it. */
+  onCulprit?(culprit: Culprit, objection: Objection): void;
   /** @internal Is told, in a sentence, when the result is not what the search arrived at. */
   onRemark?(text: string): void;
 }
@@ -47,7 +49,20 @@ export interface TuneResult {
   readonly before: Size;
   /** The size of the object that the module now gives. */
   readonly after: Size;
+  /** How much of the changed code the interpreter has run, old and new, with the same outcome. */
+  readonly compared: ComparedCode;
 }
+
+/** Which check has found fault with a state of the module. */
+export type Objection =
+  | {
+      /** The user's test fails, or `llc` does. */
+      readonly judge: 'the test' | 'llc';
+    }
+  | (Difference & {
+      /** The old and the new code of a function do different things. */
+      readonly judge: 'the interpreter';
+    });
 
 // prettier-ignore
 const TUNE_OPTIONS = [
@@ -65,7 +80,7 @@ export async function tune(module: Operation, options: TuneOptions = {}): Promis
   checkValues(options);
   const tuning = await Tuning.prepare(new Tuner(module, options), options);
   await tuning.run();
-  return { before: tuning.before, after: tuning.size };
+  return { before: tuning.before, after: tuning.size, compared: tuning.compared };
 }
 
 function checkValues({ seconds = 0, rounds = 0, seed = 1, test }: TuneOptions): void {
@@ -79,6 +94,10 @@ function checkValues({ seconds = 0, rounds = 0, seed = 1, test }: TuneOptions): 
 /** A leg ends once its trials hold this many changes, so that a search of hours does not fill the memory. */
 const MAX_HELD_CHANGES = 500_000;
 
+/** The part of the time that goes to running the old and the new code. */
+const INTERPRETERS_SHARE = 0.07;
+const USUAL_LEG_SECONDS = 120;
+
 /** @internal */
 export class Tuning {
   /** The size of the module in its last state that passed. */
@@ -86,6 +105,7 @@ export class Tuning {
   /** For each move, the trials in that state that have saved anything. */
   readonly savings = new Map<string, { trials: number; bytes: number }>();
   private readonly tracker: Tracker;
+  private readonly meaning: MeaningCheck;
   private roundsPlayed = 0;
   private initialCost: number | undefined;
 
@@ -97,28 +117,31 @@ export class Tuning {
     private readonly options: TuneOptions,
   ) {
     this.tracker = Tracker.of(tuner.program.context);
+    this.meaning = new MeaningCheck(tuner.program.root, options.seed ?? 1);
     this.size = before;
   }
 
-  /** Measures and tests the input. The checks at the end take about as long, so that much time is set aside for them. */
+  /** Measures and tests the input. The checks at the end take about as long, so that much time is set aside for them, besides the interpreter's share. */
   static async prepare(tuner: Tuner, options: TuneOptions): Promise<Tuning> {
     const start = now();
     const before = await despiteInterruption(() => tuner.size());
     if (!(await despiteInterruption(() => passesTest(tuner, options))))
       throw new RangeError('cannot tune: the input already fails the test');
-    return new Tuning(tuner, before, start + secondsFor(options) - (now() - start), options);
+    return new Tuning(tuner, before, start + secondsFor(options) * (1 - INTERPRETERS_SHARE) - (now() - start), options);
   }
 
   /** If it throws, the module is still in the best state that is known to be good. */
   async run(): Promise<void> {
     for (let leg = 0; ; leg++) {
       const log = new TrialLog(this.tuner.moves);
+      const start = now();
       try {
         await this.tracker.transactAsync(() => this.search(log, leg), { keepIf: () => false });
       } catch (error) {
         if (!(error instanceof Interrupted)) throw error;
       } finally {
-        await this.keepWhatPasses(log.trials);
+        // A number of rounds gives one result, so the clock has no say in how hard the check then looks.
+        await this.keepWhatPasses(log.trials, this.options.rounds === undefined ? now() - start : USUAL_LEG_SECONDS);
       }
       if (log.changeCount < MAX_HELD_CHANGES || this.options.signal?.aborted) return;
     }
@@ -147,16 +170,10 @@ export class Tuning {
     options.onSearched?.(result);
   }
 
-  private async keepWhatPasses(found: readonly Trial[]): Promise<void> {
-    const { tuner, tracker, options } = this;
+  private async keepWhatPasses(found: readonly Trial[], searchSeconds: number): Promise<void> {
+    const { tracker, options } = this;
     if (found.length === 0) return;
-    let judge: 'the test' | 'llc' = 'llc';
-    const isGood = async (): Promise<boolean> => {
-      const failed = await despiteInterruption(() => this.whoObjects());
-      judge = failed ?? judge;
-      return failed === undefined;
-    };
-    const trials = await salvage(tuner.program, found, isGood, (culprit) => options.onCulprit?.(culprit, judge));
+    const trials = await this.thoseThatPass(found, searchSeconds * INTERPRETERS_SHARE);
     const size = await this.sizeWith(trials);
     if (hasGrown(this.size, size)) {
       const state = this.savings.size === 0 ? 'the input' : 'its last state that was';
@@ -168,17 +185,39 @@ export class Tuning {
       tracker.transact(() => tracker.apply(changes), { label: pass, metadata: { pass, unit } });
       this.noteSaving(pass, saving);
     }
+    if (trials.length > 0) this.meaning.countLatest();
     this.size = size;
   }
 
-  private async whoObjects(): Promise<'the test' | 'llc' | undefined> {
+  /** The interpreter gets about so many seconds. */
+  private async thoseThatPass(found: readonly Trial[], seconds: number): Promise<readonly Trial[]> {
+    const start = this.tracker.checkpoint();
+    let latest: Objection | undefined;
+    const isGood = async (isComplete: boolean): Promise<boolean> => {
+      const difference = isComplete
+        ? this.meaning.compareAll(start.changes, seconds)
+        : this.meaning.compareSuspect(start.changes);
+      const objection = difference
+        ? ({ judge: 'the interpreter', ...difference } as const)
+        : await despiteInterruption(() => this.askTools());
+      latest = objection ?? latest;
+      return objection === undefined;
+    };
+    try {
+      return await salvage(this.tuner.program, found, isGood, (culprit) => this.options.onCulprit?.(culprit, latest!));
+    } finally {
+      start[Symbol.dispose]();
+    }
+  }
+
+  private async askTools(): Promise<Objection | undefined> {
     try {
       await this.tuner.size();
     } catch (error) {
-      if (error instanceof ToolError) return 'llc';
+      if (error instanceof ToolError) return { judge: 'llc' };
       throw error;
     }
-    return (await passesTest(this.tuner, this.options)) ? undefined : 'the test';
+    return (await passesTest(this.tuner, this.options)) ? undefined : { judge: 'the test' };
   }
 
   private sizeWith(trials: readonly Trial[]): Promise<Size> {
@@ -194,6 +233,10 @@ export class Tuning {
     if (bytes <= 0) return;
     const { trials = 0, bytes: earlier = 0 } = this.savings.get(move) ?? {};
     this.savings.set(move, { trials: trials + 1, bytes: earlier + bytes });
+  }
+
+  get compared(): ComparedCode {
+    return this.meaning.compared;
   }
 
   /** The bytes of the module before and after. */

@@ -1,37 +1,28 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
-import { llvmModule, llvmPassProperties, llvmPassPropertiesAsync, PropertyFailure } from '../../lib/fuzz/index.js';
-import { Tracker } from '../../lib/index.js';
+import { llvmModule, llvmPassProperties, llvmPassPropertiesAsync } from '../../lib/fuzz/index.js';
+import { checked, revert, runPipeline } from '../../lib/index.js';
 import { asProgram, parse } from '../../lib/llvm/index.js';
-import { Reference } from '../../lib/llvm/interpreter/refinement.js';
 import { counterexampleOf } from '../support/counterexample.js';
 import { instructionsIn, onEach, swapOperands } from '../support/pipelines.js';
 import bugs from '../support/planted-bugs.js';
 
 /** Whether the pass changes what the program means. The program is left as it was. */
-function shows(bug, program, reference) {
-  const checkpoint = Tracker.of(program.context).checkpoint();
-  try {
-    for (const fn of program.units()) bug.run(fn);
-    if (checkpoint.changes.length > 0) reference.judge(program.root);
-    return false;
-  } catch (error) {
-    if (error instanceof PropertyFailure) return true;
-    throw error;
-  } finally {
-    checkpoint.revert();
-  }
+function shows(bug, program) {
+  const { failures } = runPipeline(
+    program,
+    revert(checked({ ...bug, scope: 'root', run: () => program.units().forEach(bug.run) })),
+  );
+  return failures.some(({ kind }) => kind === 'wrong');
 }
 
 describe('the default fuzzer', () => {
-  /** The bugs share each case, and its runs before any pass, which keeps this quick. */
   it('finds every planted bug within 1,000 cases', async () => {
     const hidden = new Set(bugs);
     for (let seed = 0; seed < 1000 && hidden.size > 0; seed += 50) {
       for (const text of await fc.sample(llvmModule(), { seed, numRuns: 50 })) {
         const program = asProgram(parse(text));
-        const reference = new Reference(parse(text));
-        for (const bug of hidden) if (shows(bug, program, reference)) hidden.delete(bug);
+        for (const bug of hidden) if (shows(bug, program)) hidden.delete(bug);
       }
     }
     expect([...hidden].map(({ name }) => name)).to.eql([]);

@@ -28,10 +28,13 @@ const helper = (head, body, call) => `define internal ${head} {\n${body}\n}\n${f
 
 const WRONG = {
   'a load forwarded past a store that may alias': [f(FORWARDED), 'returns 2'],
-  "a store that only the caller's memory shows": [f('[[store i32 %a, ptr %p|]]  ret i32 0'), 'of memory'],
+  "a store that only the caller's memory shows": [
+    f('[[store i32 %a, ptr %p|]]  ret i32 0'),
+    'returns 0, with [2 0 0 0] at p1',
+  ],
   'a store that a call would have read': [
     f('[[store i32 1, ptr @g|]]  call void @unknown()  store i32 2, ptr @g  ret i32 0'),
-    'which finds',
+    'calls @unknown(), with [1 0 0 0] at @g',
   ],
   'a slot that a later call writes through a kept pointer': [
     f(
@@ -39,13 +42,10 @@ const WRONG = {
     ),
     'returns 1',
   ],
-  "a global's initializer taken for its value": [
-    f('%v = load i32, ptr @g  ret i32 [[%v|0]]'),
-    'other code had written',
-  ],
+  "a global's initializer taken for its value": [f('%v = load i32, ptr @g  ret i32 [[%v|0]]'), 'where @g holds'],
   'a store that only the next call reads': [
     `@h = internal global i32 0\n${f('%v = load i32, ptr @h  [[store i32 7, ptr @h|]]  ret i32 %v')}`,
-    'and then 7',
+    'returns 7, when it is called a second time',
   ],
   'a weak function taken at its word': [
     `define weak i32 @w() { ret i32 1 }\n${f('[[%v = call i32 @w()|]]  ret i32 [[%v|1]]')}`,
@@ -105,7 +105,7 @@ const WRONG = {
   ],
   'byval dropped': [
     helper('void @h(ptr [[byval(i32)|]] %r)', 'store i32 1, ptr %r  ret void', 'call void @h(ptr [[byval(i32)|]] %p)'),
-    'of memory',
+    'does not write p1',
   ],
   'a convention changed on one side': [helper('[[|fastcc]] void @h()', 'ret void', 'call void @h()'), 'convention'],
   'a parameter dropped on one side': [

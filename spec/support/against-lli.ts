@@ -1,15 +1,18 @@
 /* Runs generated programs both in the interpreter and in lli, and compares all that they show. */
 import { findGlobal, LlvmFunction, parse, Types } from '../../lib/llvm/index.js';
+import { Scene } from '../../lib/llvm/comparison/input.js';
+import { argumentsFor, OPENING_COUNT } from '../../lib/llvm/comparison/openings.js';
+import { refines } from '../../lib/llvm/comparison/sights.js';
+import { EVERY_RESULT } from '../../lib/llvm/comparison/trial.js';
+import { Addresses } from '../../lib/llvm/interpreter/addresses.js';
 import { Code } from '../../lib/llvm/interpreter/code.js';
-import { DEFAULT_STEP_LIMIT } from '../../lib/llvm/interpreter/interpret.js';
-import { Machine } from '../../lib/llvm/interpreter/machine.js';
-import { refines } from '../../lib/llvm/interpreter/outcome.js';
-import { EVERY_RESULT } from '../../lib/llvm/interpreter/refinement.js';
-import { ROUNDS, Trials } from '../../lib/llvm/interpreter/trials.js';
-import { lanesIn, Pointer, widthOf } from '../../lib/llvm/interpreter/values.js';
 import { Halt } from '../../lib/llvm/interpreter/halt.js';
-import { allocateCallerMemory, CALLER_BYTES, QUIET_WORLD, sharedVariables } from '../../lib/llvm/interpreter/world.js';
-import { noise } from '../../lib/llvm/interpreter/noise.js';
+import { DEFAULT_STEP_LIMIT, sharedVariables } from '../../lib/llvm/interpreter/interpret.js';
+import { CALLER_BLOCK, Machine } from '../../lib/llvm/interpreter/machine.js';
+import { hash } from '../../lib/llvm/interpreter/noise.js';
+import { QuietWorld } from '../../lib/llvm/interpreter/quiet-world.js';
+import { signatureOf } from '../../lib/llvm/interpreter/signatures.js';
+import { lanesIn, Pointer, widthOf } from '../../lib/llvm/interpreter/values.js';
 import { scalarOf } from '../../lib/llvm/ir/types.js';
 import { output } from './tools.js';
 
@@ -75,34 +78,44 @@ function constant(type, datum) {
 /** The IR that makes one call, and the values that the interpreter expects it to print. Undefined if the run halts. */
 function prepare(module, round) {
   const target = LlvmFunction.of(findGlobal(module, 'f'));
-  const machine = new Machine(new Code(module), QUIET_WORLD, EVERY_RESULT, DEFAULT_STEP_LIMIT);
-  const contents = noise(round, CALLER_BYTES);
-  const shared = allocateCallerMemory(machine, contents);
-  const args = new Trials(module).argumentsFor(target, round, machine, shared);
+  const code = new Code(module);
+  const world = new QuietWorld();
+  const addresses = new Addresses(code.layout);
+  const machine = new Machine(code, { addresses, world, choices: EVERY_RESULT, stepLimit: DEFAULT_STEP_LIMIT });
+  const contents = Array.from({ length: CALLER_BLOCK.size }, (_, at) => hash(round, at) % (round % 2 ? 256 : 3));
+  const shared = machine.callerBlock((at) => contents[at]);
+  const head = code.named('f');
+  const signature = signatureOf([head.terms], target.parameters.length);
+  const { constants, parameterNames } = code.routineOf(head);
+  const variables = sharedVariables(module).filter((name) => code.named(name).type.kind !== 'pointer');
+  const scene = new Scene({ seed: round, opening: round, values: new Map() }, { addresses, constants });
+  const given = argumentsFor({ head, signature, parameterNames, variables }, scene, machine);
+  const args = given.values;
   let result;
   try {
-    result = machine.run(target, args);
+    result = machine.run(head, signature, given);
   } catch (error) {
     if (error instanceof Halt) return undefined;
     throw error;
   }
-  const variables = sharedVariables(module).filter(({ valueType }) => valueType.kind !== 'pointer');
-  const objects = [shared, ...variables.map(({ op }) => machine.globals.allocationOf(op))];
+  const objects = [shared, ...variables.map((name) => machine.globals.pointerTo(code.named(name)).object)];
   const { i8 } = Types.of(module.context);
   const shown = (type, datum) => lanesIn(datum).map((lane) => [scalarOf(type), lane]);
   const toLane = (byte) => (typeof byte === 'number' ? BigInt.asIntN(8, BigInt(byte)) : byte);
-  const observed = machine.events.filter(({ name }) => name.startsWith('observe.'));
+  const observed = world.calls.filter(({ name }) => name.startsWith('@observe.'));
   return {
     expected: [
-      ...observed.flatMap((event) => shown(event.types[0], event.arguments[0])),
+      ...observed.flatMap((event) => shown(event.site.argumentTypes[0], event.arguments[0])),
       ...shown(target.returnType, result),
-      ...objects.flatMap(({ cells }) => machine.memory.toBytes(cells).map((byte) => [i8, toLane(byte)])),
+      ...objects.flatMap((object) =>
+        object.read(0, object.size).map((cell) => [i8, toLane(machine.memory.toByte(cell))]),
+      ),
     ],
-    driver: `@memory = global [${CALLER_BYTES} x i8] [${contents.map((byte) => `i8 ${byte}`).join(', ')}], align ${CALLER_BYTES}
+    driver: `@memory = global [${CALLER_BLOCK.size} x i8] [${contents.map((byte) => `i8 ${byte}`).join(', ')}], align ${CALLER_BLOCK.size}
       define void @drive() {
         %v = call ${target.returnType} @f(${args.map((each, at) => constant(target.parameters[at].type, each)).join(', ')})
         ${printing(target.returnType)}
-        ${objects.map(({ name, cells }) => `call void @dump(ptr ${name.replace(/^@?/, '@')}, i64 ${cells.length})`).join('\n')}
+        ${objects.map(({ name, size }) => `call void @dump(ptr ${name.replace(/^@?/, '@')}, i64 ${size})`).join('\n')}
         ret void
       }`,
   };
@@ -119,7 +132,7 @@ export function compareWithLli(texts) {
       if (!each.entry && !each.name.startsWith('llvm.')) shared.add(stub(each));
     for (const [line] of text.matchAll(/^(declare.*@llvm\.|%record).*/gm)) shared.add(line);
     for (let turn = 0; turn < ROUNDS_PER_PROGRAM; turn++) {
-      const round = (7 * index + 11 * turn) % ROUNDS;
+      const round = (7 * index + 11 * turn) % OPENING_COUNT;
       const run = prepare(module, round);
       if (run === undefined) continue;
       const ir = `${text.replace(/^(declare|target|%record).*/gm, '')}\n${run.driver}`.replace(

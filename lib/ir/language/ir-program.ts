@@ -28,7 +28,7 @@ export interface ProgramOptions {
 /** @internal The members of a program that its dialect decides. */
 export type DialectMembers = Pick<
   IrProgram,
-  'units' | 'nameOf' | 'whySkipped' | 'print' | 'cost' | 'passes' | 'reductions'
+  'units' | 'nameOf' | 'whySkipped' | 'print' | 'cost' | 'passes' | 'reductions' | 'compare' | 'compareRoot'
 >;
 
 /** @internal A pass's changes are checked by the `rules`. */

@@ -1,7 +1,6 @@
 /* Holds each access to what the calls around it have promised: `memory`, `noalias`, `readonly`, `captures` and `tail`. */
 import type { Operation } from '../../ir/operation.js';
 import { undefinedBehaviour } from './halt.js';
-import type { Allocation } from './memory.js';
 import type { Pointer } from './values.js';
 
 /** A set of the bits `READ` and `WRITE`. */
@@ -22,10 +21,10 @@ export interface Effects {
 export interface Activation {
   readonly effects: Effects;
   readonly willReturn: boolean;
-  /** Stack slots from this serial number on are its own. */
-  readonly firstSlot: number;
+  /** Allocations from this serial number on are its own. */
+  readonly firstOwn: number;
   /** Slots from this one up to its own are out of its reach. A `tail` call promises that of its caller's. */
-  readonly firstForbiddenSlot: number;
+  readonly firstForbidden: number;
   readonly loans: Loan[];
 }
 
@@ -33,8 +32,8 @@ export interface Activation {
 export interface Loan {
   readonly access: Access;
   readonly mayCapture: boolean;
-  /** For `noalias`: how each byte was accessed, through this pointer in the low bits and otherwise in those above. */
-  readonly history: Map<Allocation, number[]> | undefined;
+  /** For `noalias`: how each address was accessed, through this pointer in the low bits and otherwise in those above. */
+  readonly history: Map<number, number> | undefined;
 }
 
 const OTHERWISE_SHIFT = 2;
@@ -42,20 +41,42 @@ const OTHERWISE_SHIFT = 2;
 export class CallsInProgress {
   readonly stack: Activation[] = [];
 
-  checkAccess(op: Operation, pointer: Pointer, size: number, access: Access): void {
-    const object = pointer.object!;
-    const verb = access === READ ? 'reads' : 'writes';
-    for (const { effects, firstSlot, firstForbiddenSlot, loans } of this.stack) {
-      if (object.serial >= firstSlot || object.isConstant) continue;
-      if (object.serial >= firstForbiddenSlot) undefinedBehaviour(op, `in a tail call, it ${verb} the caller's stack`);
-      let allowed = effects.other;
-      for (const loan of loans) {
-        const isThrough = pointer.loans.includes(loan);
-        if (isThrough) allowed = effects.arguments & loan.access;
-        if (loan.history) noteAccess(op, loan.history, pointer, size, isThrough ? access : access << OTHERWISE_SHIFT);
-      }
-      if (access & ~allowed) undefinedBehaviour(op, `it ${verb} memory that the attributes of a call rule out`);
+  /** Whether the program might end in the innermost call. */
+  get mayNotReturn(): boolean {
+    return !this.stack.some(({ willReturn }) => willReturn);
+  }
+
+  /** Why the calls in progress rule out an access, if they do. It does not ask about `noalias`. */
+  whyNot(pointer: Pointer, access: Access): string | undefined {
+    const { serial, kind, isConstant } = pointer.object!;
+    if (isConstant) return undefined;
+    for (const { effects, firstOwn, firstForbidden, loans } of this.stack) {
+      if (serial >= firstOwn) continue;
+      if (serial >= firstForbidden && kind === 'stack')
+        return `in a tail call, it ${verbOf(access)} the caller's stack`;
+      let allowed = pointer.loans === 'unknown' ? effects.other | effects.arguments : effects.other;
+      for (const loan of loans) if (isThrough(pointer, loan)) allowed = effects.arguments & loan.access;
+      if (access & ~allowed) return `it ${verbOf(access)} memory that the attributes of a call rule out`;
     }
+    return undefined;
+  }
+
+  checkAccess(op: Operation, pointer: Pointer, size: number, access: Access): void {
+    const reason = this.whyNot(pointer, access);
+    if (reason !== undefined) undefinedBehaviour(op, reason);
+    if (pointer.loans === 'unknown' || pointer.object!.isConstant) return;
+    for (const { firstOwn, loans } of this.stack) {
+      if (pointer.object!.serial >= firstOwn) continue;
+      for (const loan of loans) {
+        if (loan.history === undefined) continue;
+        noteAccess(op, loan.history, pointer, size, isThrough(pointer, loan) ? access : access << OTHERWISE_SHIFT);
+      }
+    }
+  }
+
+  /** Whether a pointer may have been derived from a `noalias` parameter. */
+  isExclusive({ loans }: Pointer): boolean {
+    return loans === 'unknown' || loans.some(({ history }) => history !== undefined);
   }
 
   /** For a call that changes the outside world. */
@@ -64,30 +85,34 @@ export class CallsInProgress {
       undefinedBehaviour(op, 'it has an effect that the attributes of a call rule out');
   }
 
-  /** For a pointer that is kept in the allocation with this serial number. */
+  /** Whether a pointer may be kept in the allocation with this serial number. */
+  allowsCapture(pointer: Pointer, serial: number): boolean {
+    const forbids = (loan: Loan): boolean => !loan.mayCapture && isThrough(pointer, loan);
+    return (
+      pointer.loans.length === 0 || !this.stack.some(({ firstOwn, loans }) => serial < firstOwn && loans.some(forbids))
+    );
+  }
+
   checkCapture(op: Operation, pointer: Pointer, serial: number): void {
-    for (const { firstSlot, loans } of this.stack) {
-      if (serial < firstSlot && loans.some((loan) => !loan.mayCapture && pointer.loans.includes(loan)))
-        undefinedBehaviour(op, 'it captures a pointer that is marked as not captured');
-    }
+    if (!this.allowsCapture(pointer, serial))
+      undefinedBehaviour(op, 'it captures a pointer that is marked as not captured');
   }
 }
 
+const verbOf = (access: Access): string => (access === READ ? 'reads' : 'writes');
+
+export function isThrough({ loans }: Pointer, loan: Loan): boolean {
+  return loans !== 'unknown' && loans.includes(loan);
+}
+
 /** A byte that is written during a call must be accessed only through its `noalias` pointer, or never through it. */
-function noteAccess(
-  op: Operation,
-  history: Map<Allocation, number[]>,
-  pointer: Pointer,
-  size: number,
-  bits: number,
-): void {
-  const bytes = history.get(pointer.object!) ?? [];
-  history.set(pointer.object!, bytes);
-  const start = Number(pointer.offset);
-  for (let index = start; index < start + size; index++) {
-    bytes[index] |= bits;
-    const through = bytes[index] & READ_WRITE;
-    const otherwise = bytes[index] >> OTHERWISE_SHIFT;
+function noteAccess(op: Operation, history: Map<number, number>, pointer: Pointer, size: number, bits: number): void {
+  const start = Number(pointer.address);
+  for (let address = start; address < start + size; address++) {
+    const all = (history.get(address) ?? 0) | bits;
+    history.set(address, all);
+    const through = all & READ_WRITE;
+    const otherwise = all >> OTHERWISE_SHIFT;
     if (through && otherwise && (through | otherwise) & WRITE)
       undefinedBehaviour(op, 'it accesses memory that a noalias pointer has to itself');
   }

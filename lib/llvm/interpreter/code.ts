@@ -1,151 +1,124 @@
-/* A module, prepared for many runs. It must not be edited while they last. */
-import { Operation } from '../../ir/operation.js';
+/*
+ * A module as the interpreter sees it. Each member is read into a form that no edit can change, so the members that a
+ * change has touched can be read in the state before it, and be run after it.
+ */
+import { cachedForContents } from '../../ir/analysis/cache.js';
+import type { Operation } from '../../ir/operation.js';
 import type { Value } from '../../ir/value.js';
 import { DataLayout } from '../analysis/data-layout.js';
 import { attributeOf } from '../ir/attributes.js';
-import { Call } from '../ir/call.js';
-import { integerOf, type LlvmConstant } from '../ir/constants.js';
-import type { LlvmFunction } from '../ir/globals.js';
-import { MemoryAccess } from '../ir/instructions.js';
-import { typeOf } from '../ir/types.js';
-import { parseType } from '../syntax/type-reader.js';
-import type { Effects } from './calls-in-progress.js';
-import { contractOf, effectsOf, type Contract } from './contracts.js';
-import { unsupported } from './halt.js';
-import { checkType, ruleOf, type Rule } from './instructions.js';
-import { intrinsicRule } from './intrinsics.js';
-import { POINTER_WIDTH } from './values.js';
+import { GlobalVariable, hasLocalLinkage, isDeclaration, isDiscardable, isInterposable } from '../ir/globals.js';
+import { findTraveller, travellingName } from '../ir/stand-in-names.js';
+import type { LlvmType } from '../ir/types.js';
+import { Routine } from './routine.js';
+import { termsOf, type Terms } from './signatures.js';
 
-/** An instruction, with all that need not be looked up again each time that it runs. */
-export interface Instruction {
-  /** For a call, its arguments. */
-  readonly operands: readonly Value[];
-  /** Undefined for what the machine runs itself. */
-  readonly rule: Rule | undefined;
-  readonly isVolatile: boolean;
-  readonly call?: Call;
-  /** The function that a direct call names. */
-  readonly callee?: LlvmFunction;
+interface Global {
+  readonly op: Operation;
+  /** Without its `@`. It is what tells that two states have the same global. */
+  readonly name: string;
+  readonly isDefined: boolean;
+  readonly isLocal: boolean;
+  readonly isDiscardable: boolean;
+  readonly isInterposable: boolean;
+  /** Whether only its contents matter, so that it may share its address with another. */
+  readonly isMergeable: boolean;
+  readonly align: number | undefined;
 }
 
-/** All that a function and one call to it promise. */
-export interface Signature {
-  readonly callee: LlvmFunction;
-  readonly isTail: boolean;
-  readonly parameters: readonly Contract[];
-  readonly result: Contract;
-  readonly effects: Effects;
-  readonly willReturn: boolean;
-  readonly neverReturns: boolean;
-  /** Why this call of this function is undefined, if it is. */
-  readonly mismatch: string | undefined;
+export interface Head extends Global {
+  readonly kind: 'function';
+  readonly terms: Terms;
 }
+
+export interface Variable extends Global {
+  readonly kind: 'variable';
+  readonly type: LlvmType;
+  readonly isConstant: boolean;
+  /** Undefined if other code gives it its first value. */
+  readonly initializer: Value | undefined;
+}
+
+/** An alias or an ifunc. Only the former has a `target`. */
+export interface Alias extends Global {
+  readonly kind: 'alias';
+  readonly target: Value | undefined;
+}
+
+export type Member = Head | Variable | Alias;
 
 export class Code {
   readonly layout: DataLayout;
-  /** What each variable starts with, once a run has found that to be plain bytes. */
-  readonly initialBytes = new Map<Operation, readonly number[]>();
-  private readonly instructions = new Map<Operation, Instruction>();
-  private readonly signatures = new Map<Operation, Signature>();
-  private readonly expressions = new Map<LlvmConstant, Rule>();
+  readonly isBigEndian: boolean;
+  private readonly members = new Map<Operation, Member | undefined>();
+  private readonly byName = new Map<string, Member | undefined>();
+  private readonly routines = new Map<Operation, Routine>();
 
-  constructor(readonly module: Operation) {
+  /** The members that may be `changing` are read at once. All others must stay as they are while it is in use. */
+  constructor(
+    readonly module: Operation,
+    changing: Iterable<Operation> = [],
+  ) {
     this.layout = DataLayout.of(module);
-  }
-
-  /** Stops the run if the module's memory is not like the interpreter's. */
-  checkTarget(): void {
-    const { module, layout } = this;
-    if (attributeOf(module, 'dataLayout')?.split('-').includes('E')) unsupported(module, 'big-endian memory');
-    const isNarrow = (layout.indexWidth(0) ?? POINTER_WIDTH) !== POINTER_WIDTH;
-    if (isNarrow && [...module.walk()].some(dependsOnAddressWidth))
-      unsupported(module, 'addresses that are not 64 bits wide');
-  }
-
-  instructionOf(op: Operation): Instruction {
-    let instruction = this.instructions.get(op);
-    if (instruction === undefined) {
-      instruction = this.prepare(op);
-      this.instructions.set(op, instruction);
+    this.isBigEndian = attributeOf(module, 'dataLayout')?.split('-').includes('E') === true;
+    for (const op of changing) {
+      const member = this.memberOf(op);
+      if (member !== undefined) this.byName.set(member.name, member);
+      if (member?.kind === 'function' && member.isDefined) this.routineOf(member);
     }
-    return instruction;
   }
 
-  /** `site` is a call or, for a call from outside, the function itself. */
-  signatureOf(site: Operation, callee: LlvmFunction): Signature {
-    let signature = this.signatures.get(site);
-    if (signature?.callee.op !== callee.op) {
-      signature = describeCall(Call.of(site), callee);
-      this.signatures.set(site, signature);
-    }
-    return signature;
+  /** Undefined unless it is a global of this module. */
+  memberOf(op: Operation): Member | undefined {
+    const known = this.members.get(op);
+    if (known !== undefined || this.members.has(op)) return known;
+    const isGlobal = op.parent === this.module && op.soleResult !== null;
+    const member = isGlobal ? cachedForContents(op, describe, () => describe(op)) : undefined;
+    this.members.set(op, member);
+    return member;
   }
 
-  /** The rule of a constant expression, which is that of the instruction that is spelt alike. */
-  ruleOfExpression(expression: LlvmConstant, user: Operation): Rule {
-    let rule = this.expressions.get(expression);
-    if (rule === undefined) {
-      const [, head, source] = /^([\w ]+) \((?:(.*), )?$/.exec(expression.opening) ?? unsupported(user, 'inrange');
-      const [name, ...flags] = head.split(' ');
-      if (name.endsWith('cmp') || name.endsWith('value')) unsupported(user, `a constant ${name}`);
-      const attributes = {
-        ...Object.fromEntries(flags.map((flag) => [flag, true])),
-        sourceType: source === undefined ? undefined : parseType(this.module, source),
-      };
-      const init = { operands: expression.elements, attributes, resultTypes: [expression.type] };
-      rule = ruleOf(Operation.create(user.context, user.dialect, name, init), this.layout);
-      this.expressions.set(expression, rule);
+  named(name: string): Member | undefined {
+    if (!this.byName.has(name)) {
+      const op = findTraveller(this.module, name);
+      const member = op && this.memberOf(op);
+      this.byName.set(name, member?.name === name ? member : undefined);
     }
-    return rule;
+    return this.byName.get(name);
   }
 
-  private prepare(op: Operation): Instruction {
-    const call = Call.of(op);
-    if (op.traits.debug || call?.calleeName === 'llvm.experimental.noalias.scope.decl')
-      return { operands: [], rule: () => undefined, isVolatile: false };
-    const operands = call?.arguments ?? op.operands;
-    for (const value of [...operands, ...op.results]) checkType(op, typeOf(value));
-    const isVolatile = op.attribute('volatile') === true;
-    if (call === undefined) {
-      const isMachines = op.name === 'alloca' || op.traits.terminator;
-      return { operands, rule: isMachines ? undefined : ruleOf(op, this.layout), isVolatile };
+  routineOf({ op }: Head): Routine {
+    let routine = this.routines.get(op);
+    if (routine === undefined) {
+      routine = cachedForContents(op, this.layout, () => new Routine(op, this.layout));
+      this.routines.set(op, routine);
     }
-    const { calleeName: name = '', calledFunction: callee } = call;
-    const rule = name.startsWith('llvm.') ? intrinsicRule(op, name) : undefined;
-    return { operands, rule, isVolatile: name.startsWith('llvm.mem') && integerOf(operands[3]) !== 0n, call, callee };
+    return routine;
   }
 }
 
-/** Offsets that stay within an allocation are the same at any width. Only the bits of a pointer are not. */
-function dependsOnAddressWidth(op: Operation): boolean {
-  if (op.name === 'inttoptr' || op.name === 'ptrtoint') return true;
-  return MemoryAccess.of(op)?.type.kind === 'pointer';
-}
-
-function describeCall(call: Call | undefined, callee: LlvmFunction): Signature {
-  const holders = call ? [call.op, callee.op] : [callee.op];
-  const ofArguments = call && attributeOf(call.op, 'parameterAttributes');
-  const has = (name: string): boolean => callee.hasAttribute(name) || call?.hasAttribute(name) === true;
-  const conventionOf = (op: Operation): string => attributeOf(op, 'callingConvention') ?? 'ccc';
-  const marker = call && attributeOf(call.op, 'tail');
-  const ofResult = holders.map((each) => attributeOf(each, 'returnAttributes'));
-  let mismatch: string | undefined;
-  if (call && call.type !== callee.type) mismatch = `it calls ${callee.type} as ${call.type}`;
-  if (call && conventionOf(call.op) !== conventionOf(callee.op))
-    mismatch = "its calling convention is not the callee's";
-  const parameters = Array.from({ length: call?.argumentCount ?? callee.parameters.length }, (_, index) =>
-    contractOf([ofArguments?.[index], callee.parameterAttributes(index)]),
-  );
-  // LLVM declares both pointers of `memcpy` as `noalias`, and yet allows them to be equal.
-  if (callee.name?.startsWith('llvm.memcpy')) for (const each of parameters) each.isNoalias = false;
+function describe(op: Operation): Member {
+  const unnamed = op.attribute('unnamedAddress');
+  const global: Global = {
+    op,
+    name: travellingName(op),
+    isDefined: !isDeclaration(op),
+    isLocal: hasLocalLinkage(op),
+    isDiscardable: isDiscardable(op),
+    isInterposable: isInterposable(op),
+    isMergeable: unnamed === 'unnamed_addr' || (unnamed !== undefined && hasLocalLinkage(op)),
+    align: attributeOf(op, 'align'),
+  };
+  if (op.name === 'function') return { ...global, kind: 'function', terms: termsOf(op) };
+  const variable = GlobalVariable.of(op);
+  if (variable === undefined)
+    return { ...global, kind: 'alias', target: op.name === 'alias' ? op.operand(0) : undefined };
+  const { valueType: type, isConstant } = variable;
   return {
-    callee,
-    isTail: marker === 'tail' || marker === 'musttail',
-    parameters,
-    result: contractOf(ofResult, call?.op),
-    effects: effectsOf(...holders),
-    willReturn: has('willreturn'),
-    neverReturns: has('noreturn'),
-    mismatch,
+    ...global,
+    kind: 'variable',
+    type,
+    isConstant,
+    initializer: op.attribute('externallyInitialized') ? undefined : variable.initializer,
   };
 }

@@ -1,12 +1,14 @@
-/* What each instruction does, apart from calls, `alloca` and control flow, which are the machine's own. */
+/* What each instruction does, apart from calls and control flow, which are the machine's own. */
 import type { Operation } from '../../ir/operation.js';
 import { words } from '../../ir/text/words.js';
-import { DataLayout } from '../analysis/data-layout.js';
+import type { DataLayout } from '../analysis/data-layout.js';
 import { attributeOf } from '../ir/attributes.js';
+import { Call } from '../ir/call.js';
 import { formOf, integerOf, LlvmConstant } from '../ir/constants.js';
-import { scalarOf, typeOf, type LlvmType } from '../ir/types.js';
-import { laneRuleOf, truth, type LaneRule } from './arithmetic.js';
-import { contractOf, enforce } from './contracts.js';
+import { scalarOf, typeOf, type LlvmType, type PointerType } from '../ir/types.js';
+import { laneRuleOf, onNumbers, truth, type LaneRule } from './arithmetic.js';
+import { codecOf, layoutOf } from './codecs.js';
+import { clausesOnResult, contractOf, enforce } from './contracts.js';
 import { unsupported } from './halt.js';
 import { combinerOf } from './intrinsics.js';
 import type { Memory } from './memory.js';
@@ -17,19 +19,25 @@ import {
   lanewise,
   mapLanes,
   Pointer,
-  POINTER_WIDTH,
   unknownResult,
   widthOf,
   type Datum,
   type Lane,
 } from './values.js';
+import { nextRule } from './variadic.js';
 
-/** Runs one instruction. A rule is made once, and serves every run of its module. */
+/** Runs one instruction. A rule is made once, and reads the IR only then. */
 export type Rule = (operands: readonly Datum[], memory: Memory) => Datum | undefined;
+
+/** LLVM aligns a variable that does not say how at most to this. */
+const MAX_PREFERRED_ALIGN = 16;
+
+/** What a landing pad gets as the selector of an exception that it catches with `null`. Any other gets 0. */
+export const CATCH_ALL_SELECTOR = 1n;
 
 export function ruleOf(op: Operation, layout: DataLayout): Rule {
   if (op.name === 'fence') return () => undefined;
-  if (op.name === 'store') return storeRule(op);
+  if (op.name === 'store') return storeRule(op, layout);
   if (op.soleResult === null) return unsupported(op, op.name);
   const type = typeOf(op.result);
   if (op.name === 'select' && (type.kind === 'struct' || type.kind === 'array')) {
@@ -38,9 +46,20 @@ export function ruleOf(op: Operation, layout: DataLayout): Rule {
       return condition === 0n ? whenFalse : whenTrue;
     };
   }
-  const rule = op.name === 'getelementptr' ? addressRule(op, layout) : laneRuleOf(op);
-  if (rule) return (operands, memory) => lanewise(type, operands, (lanes) => rule(lanes, memory));
-  return memoryRule(op, type) ?? shapeRule(op, type) ?? unsupported(op, op.name);
+  const rule = op.name === 'getelementptr' ? addressRule(op, layout) : laneRuleOf(op, layout);
+  if (rule) return forEachLane(type, rule);
+  return memoryRule(op, layout) ?? shapeRule(op, type) ?? unsupported(op, op.name);
+}
+
+/** The rule for a result of this type, which may be a vector. */
+export function forEachLane(type: LlvmType, rule: LaneRule): Rule {
+  if (type.kind !== 'vector') return rule as Rule;
+  return (operands, memory) => lanewise(type, operands, (lanes) => rule(lanes, memory));
+}
+
+/** The alignment of a global or a slot that does not say. */
+export function preferredAlign(size: number): number {
+  return Math.min(MAX_PREFERRED_ALIGN, 2 ** Math.ceil(Math.log2(Math.max(size, 1))));
 }
 
 /** Stops the run unless the interpreter has values of this type. */
@@ -51,42 +70,96 @@ export function checkType(op: Operation, type: LlvmType): void {
 }
 
 function isKnownScalar(type: LlvmType): boolean {
-  if (type.kind === 'pointer') return type.addressSpace === 0;
-  return type.kind === 'integer' || type.text === 'float' || type.text === 'double';
+  return type.kind === 'integer' || type.kind === 'pointer' || type.text === 'float' || type.text === 'double';
 }
 
-function alignOf(op: Operation, type: LlvmType): number {
-  return attributeOf(op, 'align') ?? DataLayout.of(op).layoutOf(type)?.align ?? 1;
+function alignOf(op: Operation, layout: DataLayout, type: LlvmType): number {
+  return attributeOf(op, 'align') ?? layout.layoutOf(type)?.align ?? 1;
 }
 
-function storeRule(op: Operation): Rule {
+function storeRule(op: Operation, layout: DataLayout): Rule {
   const type = typeOf(op.operand(0));
-  const align = alignOf(op, type);
-  return ([value, pointer], memory) => void memory.write(op, pointer, memory.encode(op, type, value), align);
+  const codec = codecOf(op, layout, type);
+  const align = alignOf(op, layout, type);
+  return (operands, memory) => void memory.write(op, operands[1], codec.encode(operands[0], memory), align);
 }
 
-function memoryRule(op: Operation, resultType: LlvmType): Rule | undefined {
-  if (op.name !== 'load' && op.name !== 'atomicrmw' && op.name !== 'cmpxchg') return undefined;
-  const type = op.name === 'load' ? resultType : typeOf(op.operand(1));
-  const align = alignOf(op, type);
-  const load = (pointer: Datum, memory: Memory): Datum =>
-    memory.decode(op, type, memory.read(op, pointer, memory.sizeOf(op, type), align));
-  if (op.name === 'load') {
-    const contract = contractOf([], op);
-    return ([pointer], memory) => enforce(contract, op, type, load(pointer, memory));
+function memoryRule(op: Operation, layout: DataLayout): Rule | undefined {
+  switch (op.name) {
+    case 'alloca':
+      return allocaRule(op, layout);
+    case 'load':
+      return loadRule(op, layout, typeOf(op.result));
+    case 'atomicrmw':
+    case 'cmpxchg':
+      return atomicRule(op, layout);
+    case 'va_arg':
+      return nextRule(op, layout);
+    case 'landingpad':
+      return padRule(op, layout);
+    default:
+      return undefined;
   }
+}
+
+function allocaRule(op: Operation, layout: DataLayout): Rule {
+  const each = layoutOf(op, layout, attributeOf(op, 'allocatedType')!).size;
+  const align = attributeOf(op, 'align');
+  const isMarked = op.result.users.some((user) => Call.of(user)?.calleeName?.startsWith('llvm.lifetime.start'));
+  return ([count = 1n], memory) => {
+    if (typeof count !== 'bigint' || count < 0n) return unsupported(op, 'an alloca of unknown size');
+    const size = each * Number(count);
+    const slot = memory.allocateSlot(op, size, align ?? preferredAlign(size));
+    if (isMarked) slot.state = 'dormant';
+    return Pointer.to(slot);
+  };
+}
+
+function loadRule(op: Operation, layout: DataLayout, type: LlvmType): Rule {
+  const clauses = clausesOnResult(op);
+  const contract = clauses.length > 0 ? contractOf(clauses) : undefined;
+  const codec = codecOf(op, layout, type, contract);
+  const align = alignOf(op, layout, type);
+  return (operands, memory) => {
+    const datum = codec.decode(memory.read(op, operands[0], codec.size, align), 0, memory);
+    return contract === undefined ? datum : enforce(contract, op, type, datum);
+  };
+}
+
+function atomicRule(op: Operation, layout: DataLayout): Rule {
+  const type = typeOf(op.operand(1));
+  const load = loadRule(op, layout, type);
+  const codec = codecOf(op, layout, type);
+  const align = alignOf(op, layout, type);
   const update = op.name === 'atomicrmw' ? updateRule(op, widthOf(type)) : undefined;
+  const isEqual = onNumbers(widthOf(type, layout), ([left, right]) =>
+    typeof left === 'bigint' && typeof right === 'bigint'
+      ? truth(left === right)
+      : unsupported(op, 'cmpxchg of an open value'),
+  );
   return ([pointer, value, replacement], memory) => {
-    const old = load(pointer, memory);
-    const store = (datum: Datum): void => memory.write(op, pointer, memory.encode(op, type, datum), align);
+    const old = load([pointer], memory) as Lane;
+    const store = (datum: Datum): void => memory.write(op, pointer, codec.encode(datum, memory), align);
     if (update) {
-      store(update([old as Lane, value as Lane], memory));
+      store(update([old, value as Lane], memory));
       return old;
     }
-    if (typeof old !== 'bigint' || typeof value !== 'bigint') unsupported(op, 'cmpxchg of anything but known integers');
-    if (old === value) store(replacement);
-    return [old, truth(old === value)];
+    const succeeds = isEqual([old, value as Lane], memory);
+    if (succeeds) store(replacement);
+    return [old, succeeds];
   };
+}
+
+/** Each exception is of a type that the program does not know, and lies at one address outside the module. */
+function padRule(op: Operation, layout: DataLayout): Rule {
+  const type = typeOf(op.result);
+  const selector = op.operands.some((clause) => formOf(clause) === 'null') ? CATCH_ALL_SELECTOR : 0n;
+  return (_, memory) =>
+    build(type, (scalar) =>
+      scalar.kind === 'pointer'
+        ? memory.toPointer(memory.addresses.freshFor(0, widthOf(scalar, layout)))
+        : laneOf(scalar, selector),
+    );
 }
 
 /** The operations of `atomicrmw` that the interpreter knows, besides `xchg`. */
@@ -103,9 +176,10 @@ function updateRule(op: Operation, width: number): LaneRule {
 /** The instructions that move lanes and members about. */
 function shapeRule(op: Operation, type: LlvmType): Rule | undefined {
   const path = attributeOf(op, 'indices') ?? [];
+  const operandTypes = op.operands.map(typeOf);
   const laneAt = (vector: Datum, index: Datum, operand: number): number | undefined => {
     if (typeof index !== 'bigint') return undefined;
-    const at = Number(BigInt.asUintN(widthOf(typeOf(op.operand(operand))), index));
+    const at = Number(BigInt.asUintN(widthOf(operandTypes[operand]), index));
     return at < (vector as Lane[]).length ? at : undefined;
   };
   switch (op.name) {
@@ -115,7 +189,7 @@ function shapeRule(op: Operation, type: LlvmType): Rule | undefined {
           lane === 'poison' ? laneOf(scalar, choices.frozen ?? unsupported(op, 'a value for frozen poison')) : lane,
         );
     case 'bitcast':
-      return ([value]) => bitcast(typeOf(op.operand(0)), type, value);
+      return ([value], memory) => bitcast(operandTypes[0], type, value, memory);
     case 'extractelement':
       return ([vector, index]) => (vector as Lane[])[laneAt(vector, index, 1) ?? -1] ?? 'poison';
     case 'insertelement':
@@ -150,11 +224,12 @@ function withMember(whole: Datum, path: readonly number[], member: Datum): Datum
 }
 
 /** A lane of the result is unknown if any of its bits comes from a lane that is. */
-function bitcast(from: LlvmType, to: LlvmType, value: Datum): Datum {
+function bitcast(from: LlvmType, to: LlvmType, value: Datum, memory: Memory): Datum {
   if (scalarOf(to).kind === 'pointer') return value;
-  const lanes = lanesIn(value).map((lane) => (lane === 'nan' ? 'any' : lane));
   const fromWidth = widthOf(from);
   const toWidth = widthOf(to);
+  const numbers = lanesIn(value).map((lane) => (lane instanceof Pointer ? memory.numberOf(lane, fromWidth) : lane));
+  const lanes = numbers.map((lane) => (lane === 'nan' ? 'any' : lane));
   const bits = packLanes(fromWidth, lanes);
   let start = 0;
   return build(to, () => {
@@ -171,43 +246,52 @@ export function packLanes(width: number, lanes: readonly Lane[]): bigint {
   return lanes.reduceRight((sum: bigint, lane) => (sum << BigInt(width)) | bitsOf(lane), 0n);
 }
 
+/** What one index of a `getelementptr` adds: the bytes that one unit of it is worth or, if it is constant, its whole part. */
+type Stride = { readonly scale: bigint; readonly bytes?: undefined } | { readonly bytes: bigint };
+
 /** `getelementptr`. Its flags speak of each index, and not only of the sum. */
 function addressRule(op: Operation, layout: DataLayout): LaneRule {
-  const strides = stridesOf(op, layout);
+  const width =
+    layout.indexWidth((scalarOf(typeOf(op.result)) as PointerType).addressSpace) ?? widthOf(typeOf(op.result));
+  const strides = stridesOf(op, layout, width);
   const isInBounds = op.attribute('inbounds') === true;
   const isSigned = isInBounds || op.attribute('nusw') === true;
   const isUnsigned = op.attribute('nuw') === true;
-  const wraps = (address: bigint): boolean => BigInt.asUintN(POINTER_WIDTH, address) !== address;
-  return (lanes) => {
-    const unknown = unknownResult(lanes, isSigned || isUnsigned);
-    if (unknown !== undefined) return unknown;
-    let pointer = lanes[0] as Pointer;
-    for (const [at, { scale, fieldStart }] of strides.entries()) {
-      const index = BigInt.asIntN(POINTER_WIDTH, lanes[at + 1] as bigint);
-      const bytes = index * scale + fieldStart;
+  const limit = 1n << BigInt(width);
+  return (lanes, memory) => {
+    let pointer = lanes[0];
+    for (let at = 0; at < strides.length; at++) {
+      const stride = strides[at];
+      const lane = lanes[at + 1];
+      const index = lane instanceof Pointer ? memory.numberOf(lane, width) : lane;
+      if (!(pointer instanceof Pointer) || typeof index !== 'bigint')
+        return unknownResult([...lanes, index], isSigned || isUnsigned)!;
+      const bytes = stride.bytes ?? BigInt.asIntN(width, index) * stride.scale;
       if (bytes === 0n) continue;
-      const next = pointer.plus(bytes);
+      const sum = pointer.address + bytes;
+      const wraps = sum < 0n || sum >= limit;
+      if (isSigned && (wraps || BigInt.asIntN(width, bytes) !== bytes)) return 'poison';
+      if (isUnsigned && (wraps || bytes < 0n)) return 'poison';
+      const next = pointer.movedTo(wraps ? BigInt.asUintN(width, sum) : sum);
       if (isInBounds && !(pointer.reaches(0) && next.reaches(0))) return 'poison';
-      if (isSigned && (BigInt.asIntN(POINTER_WIDTH, bytes) !== bytes || wraps(pointer.address + bytes)))
-        return 'poison';
-      if (isUnsigned && (bytes < 0n || wraps(pointer.address + bytes))) return 'poison';
       pointer = next;
     }
     return pointer;
   };
 }
 
-/** For each index: the bytes that one unit of it is worth or, in a struct, where its field starts. */
-function stridesOf(op: Operation, layout: DataLayout): { scale: bigint; fieldStart: bigint }[] {
+function stridesOf(op: Operation, layout: DataLayout, width: number): Stride[] {
   let type: LlvmType | undefined;
   return op.operands.slice(1).map((index) => {
+    const constant = integerOf(index);
     if (type?.kind === 'struct') {
-      const field = Number(integerOf(index));
-      const start = layout.layoutOf(type)?.offsets?.[field] ?? unsupported(op, `the fields of ${type}`);
+      const field = Number(constant ?? unsupported(op, 'a vector as the index of a field'));
+      const start = layoutOf(op, layout, type).offsets![field];
       type = type.fields![field];
-      return { scale: 0n, fieldStart: BigInt(start) };
+      return { bytes: BigInt(start) };
     }
     type = type?.kind === 'array' || type?.kind === 'vector' ? type.element : attributeOf(op, 'sourceType')!;
-    return { scale: BigInt(layout.layoutOf(type)?.size ?? unsupported(op, `the size of ${type}`)), fieldStart: 0n };
+    const scale = BigInt(layoutOf(op, layout, type).size);
+    return constant === undefined ? { scale } : { bytes: BigInt.asIntN(width, constant) * scale };
   });
 }

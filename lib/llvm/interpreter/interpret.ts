@@ -1,14 +1,16 @@
 import { checkOptions } from '../../core/options.js';
 import type { Operation } from '../../ir/operation.js';
-import { findGlobal, LlvmFunction } from '../ir/globals.js';
-import { typeOf, type LlvmType } from '../ir/types.js';
+import { GlobalVariable, isDiscardable, membersOf } from '../ir/globals.js';
+import { scalarOf, type LlvmType } from '../ir/types.js';
+import { Addresses } from './addresses.js';
+import type { Allocation } from './allocation.js';
 import { Code } from './code.js';
 import { Halt, unsupported } from './halt.js';
 import { checkType, packLanes } from './instructions.js';
 import { Machine } from './machine.js';
-import type { Allocation } from './memory.js';
-import { build, laneOf, lanesIn, Pointer, widthOf, type Datum } from './values.js';
-import { allocateCallerMemory, CALLER_BYTES, QUIET_WORLD, sharedVariables } from './world.js';
+import { QuietWorld } from './quiet-world.js';
+import { signatureOf } from './signatures.js';
+import { build, laneOf, lanesIn, NULL, Pointer, widthOf, type Datum } from './values.js';
 
 /** An integer, read as signed, or poison. A float or a vector is given by its bits. `undef` is treated as poison. */
 export type Scalar = bigint | 'poison';
@@ -64,38 +66,51 @@ export function interpret(
 ): Execution {
   checkOptions('interpret()', options, ['stepLimit', 'frozen']);
   const { stepLimit = DEFAULT_STEP_LIMIT, frozen } = options;
-  const target = LlvmFunction.of(findGlobal(module, name));
-  const types = target?.parameters.map(typeOf) ?? [];
-  if (!target?.entry || args.length > types.length || types.slice(args.length).some(({ kind }) => kind === 'integer'))
+  const code = new Code(module);
+  const target = code.named(name);
+  const types = target?.kind === 'function' ? target.terms.type.parameters : [];
+  const lacksInteger = types.slice(args.length).some(({ kind }) => kind === 'integer');
+  if (target?.kind !== 'function' || !target.isDefined || args.length > types.length || lacksInteger)
     throw new RangeError(`the module defines no @${name} of ${args.length} parameters`);
+  const world = new QuietWorld();
   const choices = { keepsAll: false, undef: 'poison', frozen, flipsZeros: false } as const;
-  const machine = new Machine(new Code(module), QUIET_WORLD, choices, stepLimit);
-  const bytesOf = ({ cells }: Allocation): (number | 'poison')[] => machine.memory.toBytes(cells) as number[];
+  const machine = new Machine(code, { addresses: new Addresses(code.layout), world, choices, stepLimit });
+  const bytesOf = (object: Allocation): (number | 'poison')[] =>
+    object.read(0, object.size).map((cell) => machine.memory.toByte(cell) as number | 'poison');
+  const { op, terms } = target;
   try {
-    const shared = allocateCallerMemory(machine, new Array<number>(CALLER_BYTES).fill(0));
-    const given = types.map((type, index) => {
-      checkType(target.op, type);
-      return type.kind === 'pointer' ? new Pointer(shared, args[index] ?? 0n) : fromBits(type, args[index] ?? 0n);
+    const shared = machine.callerBlock(() => 0);
+    const values = types.map((type, index) => {
+      checkType(op, type);
+      return type.kind === 'pointer'
+        ? Pointer.to(shared, Number(args[index] ?? 0n))
+        : fromBits(type, args[index] ?? 0n);
     });
-    const result = machine.run(target, given);
-    const calls = machine.events.filter(({ kind }) => kind === 'call');
+    const result = machine.run(target, signatureOf([terms], types.length), { values: [...values, NULL], sources: [] });
     return {
       kind: 'returned',
-      value: result === undefined ? undefined : toScalar(target.op, target.returnType, result),
-      calls: calls.map((call) => ({
-        callee: call.name,
-        arguments: call.arguments.map((each, index) => toScalar(target.op, call.types[index], each)),
+      value: result === undefined ? undefined : toScalar(op, terms.type.returnType, result),
+      calls: world.calls.map((call) => ({
+        callee: call.callee?.name ?? call.name,
+        arguments: call.arguments.map((each, index) => toScalar(op, call.site.argumentTypes[index], each)),
       })),
       globals: new Map(
-        sharedVariables(module).map(({ op, name }) => [name!, bytesOf(machine.globals.allocationOf(op))]),
+        sharedVariables(module).map((each) => [each, bytesOf(machine.globals.pointerTo(code.named(each)!).object!)]),
       ),
       ...(types.some(({ kind }) => kind === 'pointer') && { memory: bytesOf(shared) }),
-      steps: machine.instructionCount,
+      steps: machine.stepCount,
     };
   } catch (error) {
-    if (error instanceof Halt) return { kind: error.kind, reason: error.reason };
+    if (error instanceof Halt && error.kind !== 'exit') return { kind: error.kind, reason: error.reason };
     throw error;
   }
+}
+
+/** The names of the variables that other modules can read and write. */
+export function sharedVariables(module: Operation): string[] {
+  const variables = membersOf(module).flatMap((op) => GlobalVariable.of(op) ?? []);
+  const shared = variables.filter(({ op, isConstant }) => !isConstant && !isDiscardable(op));
+  return shared.flatMap(({ name }) => (name === undefined || name.startsWith('llvm.') ? [] : name));
 }
 
 function fromBits(type: LlvmType, bits: bigint): Datum {
@@ -110,7 +125,9 @@ function fromBits(type: LlvmType, bits: bigint): Datum {
 /** A pointer is given by its offset in whatever it points into. */
 function toScalar(op: Operation, type: LlvmType, datum: Datum): Scalar {
   if (type.kind === 'struct' || type.kind === 'array') unsupported(op, 'a struct or an array as a result');
-  const lanes = lanesIn(datum).map((lane) => (lane instanceof Pointer ? lane.offset : lane));
+  const bitsOf = ({ address, offset }: Pointer): bigint =>
+    scalarOf(type).kind === 'pointer' ? BigInt(offset) : address;
+  const lanes = lanesIn(datum).map((lane) => (lane instanceof Pointer ? bitsOf(lane) : lane));
   if (lanes.includes('poison')) return 'poison';
   return BigInt.asIntN(lanes.length * widthOf(type), packLanes(widthOf(type), lanes));
 }

@@ -1,13 +1,18 @@
 /* LLVM's intrinsic functions. */
 import type { Operation } from '../../ir/operation.js';
+import { wordSet } from '../../ir/text/words.js';
+import type { DataLayout } from '../analysis/data-layout.js';
+import type { Call } from '../ir/call.js';
 import { FLOAT_BINARY, INTEGER_BINARY } from '../ir/opcodes.js';
 import { typeOf, type LlvmType } from '../ir/types.js';
-import { floatRule, integerRule, truth, type LaneRule } from './arithmetic.js';
-import { classOf, FastMath, FLOAT_CLASSES, fusedMultiplyAdd, signBit, toBits, toNumber } from './floats.js';
-import { undefinedBehaviour, unsupported } from './halt.js';
-import type { Rule } from './instructions.js';
-import type { Cell } from './memory.js';
-import { lanewise, Pointer, unknownResult, widthOf, type Datum, type Lane } from './values.js';
+import { floatRule, integerRule, onNumbers, truth, type LaneRule } from './arithmetic.js';
+import { copyBytes, fillBytes, lengthOf } from './copies.js';
+import { floatFunction } from './float-functions.js';
+import { signBit } from './floats.js';
+import { undefinedBehaviour } from './halt.js';
+import { CATCH_ALL_SELECTOR, forEachLane, type Rule } from './instructions.js';
+import { lanewise, NULL, Pointer, unknownResult, widthOf, type Lane } from './values.js';
+import { copyRule, startRule } from './variadic.js';
 
 type IntegerFunction = (width: number, ...operands: bigint[]) => bigint | 'poison';
 
@@ -45,32 +50,6 @@ const INTEGER_FUNCTIONS: Readonly<Record<string, IntegerFunction>> = {
   'expect.with.probability': (_, a) => a,
 };
 
-const ignoringNan =
-  (pick: (a: number, b: number) => number) =>
-  (a: number, b: number): number =>
-    pick(Number.isNaN(a) ? b : a, Number.isNaN(b) ? a : b);
-
-function roundToEven(value: number): number {
-  return Math.abs(value % 1) === 0.5 ? 2 * Math.round(value / 2) : Math.round(value);
-}
-
-const FLOAT_FUNCTIONS: Readonly<Record<string, (...operands: number[]) => number>> = {
-  sqrt: Math.sqrt,
-  floor: Math.floor,
-  ceil: Math.ceil,
-  trunc: Math.trunc,
-  round: (a) => Math.sign(a) * Math.round(Math.abs(a)),
-  roundeven: roundToEven,
-  rint: roundToEven,
-  nearbyint: roundToEven,
-  minimum: Math.min,
-  maximum: Math.max,
-  minnum: ignoringNan(Math.min),
-  maxnum: ignoringNan(Math.max),
-  minimumnum: ignoringNan(Math.min),
-  maximumnum: ignoringNan(Math.max),
-};
-
 /** The function that each of these reductions applies. */
 const FLOAT_REDUCTIONS: Readonly<Record<string, string>> = {
   fmin: 'minnum',
@@ -81,76 +60,50 @@ const FLOAT_REDUCTIONS: Readonly<Record<string, string>> = {
 
 /** The types that end an intrinsic's name. */
 const OVERLOADS = /(\.(v\d+)?([if]\d+|p\d\w*))+$/;
-const WITHOUT_EFFECT = new Set(['donothing', 'sideeffect', 'prefetch', 'invariant.end']);
+const WITHOUT_EFFECT = wordSet('donothing sideeffect prefetch va_end stackrestore var.annotation pseudoprobe fake.use');
+const IDENTITIES = wordSet('ssa.copy threadlocal.address arithmetic.fence annotation ptr.annotation');
 
-/** The rule of a call to the intrinsic with this full name. Its operands are the call's arguments. */
-export function intrinsicRule(op: Operation, fullName: string): Rule {
-  const name = fullName.slice('llvm.'.length).replace(OVERLOADS, '');
-  const rule = op.soleResult === null ? effectRule(op, name) : valueRule(op, name, typeOf(op.result));
-  return rule ?? unsupported(op, `llvm.${name}`);
+/** The name of an intrinsic, without its prefix and its types. */
+export function stemOf(fullName: string): string {
+  return fullName.slice('llvm.'.length).replace(OVERLOADS, '');
+}
+
+/** Its operands are the call's arguments. It is undefined for an intrinsic that the interpreter does not know. */
+export function intrinsicRule({ op, calleeName, argumentCount }: Call, layout: DataLayout): Rule | undefined {
+  const name = stemOf(calleeName!);
+  if (op.soleResult === null) return effectRule(op, name, layout);
+  if (name === 'stacksave') return () => NULL;
+  return argumentCount === 0 ? undefined : valueRule(op, name, typeOf(op.result));
 }
 
 function valueRule(op: Operation, name: string, type: LlvmType): Rule | undefined {
   const operandType = typeOf(op.operand(0));
   const width = widthOf(operandType);
+  if (IDENTITIES.has(name)) return ([value]) => value;
   if (name.endsWith('.with.overflow')) return overflowRule(op, name, operandType);
   if (name.startsWith('vector.reduce.')) return reductionRule(op, name.slice('vector.reduce.'.length), widthOf(type));
   if (name === 'vector.reverse') return ([vector]) => (vector as Lane[]).toReversed();
+  // No exception is of a type that the program knows.
+  if (name === 'eh.typeid.for') return ([info]) => CATCH_ALL_SELECTOR + BigInt((info as Pointer).address !== 0n);
+  if (name === 'is.constant' || name === 'objectsize') return openAnswerRule(name);
   const rule = integerFunction(name, width, widthOf(type)) ?? floatFunction(op, name, width);
-  return rule && ((operands, memory) => lanewise(type, operands, (lanes) => rule(lanes, memory)));
+  return rule && forEachLane(type, rule);
 }
 
-function integerFunction(name: string, width: number, resultWidth = width): LaneRule | undefined {
-  if (!Object.hasOwn(INTEGER_FUNCTIONS, name)) return undefined;
-  const mayGivePoison = name === 'abs' || name === 'ctlz' || name === 'cttz';
-  return (lanes) => {
-    const result = unknownResult(lanes, mayGivePoison) ?? INTEGER_FUNCTIONS[name](width, ...(lanes as bigint[]));
-    return typeof result === 'bigint' ? BigInt.asIntN(resultWidth, result) : result;
+/** The answer of a compiler that knows nothing. One that knows more may give another. */
+function openAnswerRule(name: string): Rule {
+  return ([, wantsLeast], { guesses }) => {
+    guesses.add(name);
+    return truth(wantsLeast === 0n);
   };
 }
 
-function floatFunction(op: Operation, name: string, width: number): LaneRule | undefined {
-  const math = new FastMath(op);
-  const sign = signBit(width);
-  const open = math.screen(width, ['any'])!;
-  const numbersIn = (lanes: readonly Lane[]): number[] => lanes.map((lane) => toNumber(width, lane));
-  const screened =
-    (rule: LaneRule): LaneRule =>
-    (lanes, memory) =>
-      math.screen(width, lanes) ?? rule(lanes, memory);
-  switch (name) {
-    case 'fabs':
-      return ([a], { choices }) => math.pass(width, typeof a === 'bigint' ? a & ~sign : a, choices);
-    case 'copysign':
-      return screened(([a, b], { choices }) => {
-        if (typeof a !== 'bigint') return a;
-        if (typeof b !== 'bigint' || math.hidesSignOf(width, b, choices)) return open;
-        return math.pass(width, (a & ~sign) | (b & sign), choices);
-      });
-    case 'fma':
-    case 'fmuladd':
-      return screened((lanes, { choices }) => {
-        const [a, b, c] = numbersIn(lanes);
-        const fused = fusedMultiplyAdd(width, a, b, c);
-        const unfused = toNumber(width, toBits(width, a * b)) + c;
-        const isOpen = name === 'fmuladd' && choices.keepsAll && toBits(width, fused) !== toBits(width, unfused);
-        return isOpen ? open : math.round(width, fused, choices);
-      });
-    case 'is.fpclass':
-      return ([a, mask]) => {
-        if (typeof a !== 'bigint') return a === 'poison' ? a : 'any';
-        return truth(((Number(mask) >> FLOAT_CLASSES.indexOf(classOf(width, a))) & 1) === 1);
-      };
-  }
-  if (!Object.hasOwn(FLOAT_FUNCTIONS, name)) return undefined;
-  return screened((lanes, { choices }) => {
-    const numbers = numbersIn(lanes);
-    if (choices.keepsAll && (name === 'minnum' || name === 'maxnum')) {
-      // Targets differ on signalling NaNs, and on the order of the two zeros.
-      const maySignal = lanes.some((lane) => typeof lane !== 'bigint' || classOf(width, lane) === 'snan');
-      if (maySignal || (numbers[0] === numbers[1] && lanes[0] !== lanes[1])) return open;
-    }
-    return math.round(width, FLOAT_FUNCTIONS[name](...numbers), choices);
+export function integerFunction(name: string, width: number, resultWidth = width): LaneRule | undefined {
+  if (!Object.hasOwn(INTEGER_FUNCTIONS, name)) return undefined;
+  const mayGivePoison = name === 'abs' || name === 'ctlz' || name === 'cttz';
+  return onNumbers(width, (lanes) => {
+    const result = unknownResult(lanes, mayGivePoison) ?? INTEGER_FUNCTIONS[name](width, ...(lanes as bigint[]));
+    return typeof result === 'bigint' ? BigInt.asIntN(resultWidth, result) : result;
   });
 }
 
@@ -159,9 +112,13 @@ function overflowRule(op: Operation, name: string, type: LlvmType): Rule {
   const opcode = name.slice(1, 4);
   const wrapping = integerRule(op, opcode, widthOf(type));
   const strict = integerRule(op, opcode, widthOf(type), [name[0] === 's' ? 'nsw' : 'nuw']);
+  const overflows = onNumbers(
+    widthOf(type),
+    (lanes, memory) => unknownResult(lanes) ?? truth(strict(lanes, memory) === 'poison'),
+  );
   return (operands, memory) => [
     lanewise(type, operands, (lanes) => wrapping(lanes, memory)),
-    lanewise(type, operands, (lanes) => unknownResult(lanes) ?? truth(strict(lanes, memory) === 'poison')),
+    lanewise(type, operands, (lanes) => overflows(lanes, memory)),
   ];
 }
 
@@ -178,49 +135,41 @@ function reductionRule(op: Operation, name: string, width: number): Rule | undef
   return (operands, memory) => (operands.flat() as Lane[]).reduce((sum, lane) => combine([sum, lane], memory));
 }
 
-function effectRule(op: Operation, name: string): Rule | undefined {
+function effectRule(op: Operation, name: string, layout: DataLayout): Rule | undefined {
   if (WITHOUT_EFFECT.has(name)) return () => undefined;
   switch (name) {
     case 'assume':
       return ([condition]) => (condition === -1n ? undefined : undefinedBehaviour(op, 'what it assumes is false'));
     case 'lifetime.start':
     case 'lifetime.end':
-      return (operands, memory) => {
-        const pointer = operands.at(-1);
-        if (!(pointer instanceof Pointer) || !pointer.isOnStack) return undefined;
-        pointer.object!.state = name === 'lifetime.start' ? 'live' : 'dormant';
-        pointer.object!.cells.fill(memory.freshCell);
-        return undefined;
-      };
+      return lifetimeRule(name === 'lifetime.start' ? 'live' : 'dormant');
     case 'memset':
     case 'memset.inline':
-      return ([target, byte, length], memory) => {
-        const [cell] = memory.encode(op, typeOf(op.operand(1)), byte);
-        const size = lengthOf(op, target, length);
-        if (size > 0) memory.write(op, target, new Array<Cell>(size).fill(cell), 1);
-        return undefined;
-      };
+      return ([target, byte, length], memory) => void fillBytes(op, target, byte, lengthOf(op, length, memory), memory);
     case 'memcpy':
     case 'memcpy.inline':
-    case 'memmove':
-      return ([target, source, length], memory) => {
-        const size = lengthOf(op, target, length);
-        if (size === 0) return undefined;
-        const cells = memory.read(op, source, size, 1);
-        const distance = Math.abs(Number((target as Pointer).address - (source as Pointer).address));
-        const overlaps = distance > 0 && distance < size;
-        if (overlaps && name !== 'memmove') undefinedBehaviour(op, 'its source and its target overlap');
-        return void memory.write(op, target, cells, 1);
-      };
+    case 'memmove': {
+      const manner = { mayOverlap: name === 'memmove' };
+      return ([target, source, length], memory) =>
+        void copyBytes(op, target, source, lengthOf(op, length, memory), memory, manner);
+    }
+    case 'va_start':
+      return startRule(op, layout);
+    case 'va_copy':
+      return copyRule(op, layout);
     default:
       return undefined;
   }
 }
 
-function lengthOf(op: Operation, target: Datum, length: Datum): number {
-  if (typeof length !== 'bigint') return undefinedBehaviour(op, 'its length is poison');
-  const size = Number(unsigned(widthOf(typeOf(op.operand(2))), length));
-  if (size > 0 && !(target instanceof Pointer && target.reaches(size)))
-    undefinedBehaviour(op, 'it accesses memory outside any allocation');
-  return size;
+function lifetimeRule(state: 'live' | 'dormant'): Rule {
+  return (operands, { claims }) => {
+    const pointer = operands.at(-1);
+    const slot = pointer instanceof Pointer ? pointer.object : undefined;
+    if (slot?.kind !== 'stack') return undefined;
+    slot.state = state;
+    slot.reset();
+    claims?.forget(slot.base, slot.size);
+    return undefined;
+  };
 }

@@ -1,236 +1,384 @@
 /* Runs functions: control flow, stack frames and calls. */
-import type { Block } from '../../ir/block.js';
 import type { Operation } from '../../ir/operation.js';
-import type { Value } from '../../ir/value.js';
-import { attributeOf } from '../ir/attributes.js';
-import { Call } from '../ir/call.js';
-import { integerOf } from '../ir/constants.js';
-import { LlvmFunction } from '../ir/globals.js';
-import { MemoryAccess, Phi } from '../ir/instructions.js';
-import { scalarOf, typeOf, type LlvmType } from '../ir/types.js';
+import type { LlvmType } from '../ir/types.js';
 import { parseType } from '../syntax/type-reader.js';
-import type { Activation } from './calls-in-progress.js';
-import type { Code, Instruction, Signature } from './code.js';
+import type { Addresses } from './addresses.js';
+import { unknownFrom, type Allocation, type Contents } from './allocation.js';
+import { isThrough, READ_WRITE, type Activation } from './calls-in-progress.js';
+import type { Code, Head } from './code.js';
+import { layoutOf } from './codecs.js';
 import { enforce, type Contract } from './contracts.js';
-import { FastMath } from './floats.js';
-import { alignOfVariable, Globals } from './globals.js';
+import { Globals } from './globals.js';
 import { Halt, undefinedBehaviour, unsupported } from './halt.js';
-import { Memory, type Allocation, type Byte } from './memory.js';
-import { mapLanes, Pointer, widthOf, type Choices, type Datum } from './values.js';
+import { preferredAlign } from './instructions.js';
+import { Memory } from './memory.js';
+import { NO_SLOT, type Edge, type Instruction, type Routine, type Segment } from './routine.js';
+import type { Signature } from './signatures.js';
+import type { Computation, Source } from './sources.js';
+import { Pointer, type Choices, type Datum } from './values.js';
+import { packFurtherArguments } from './variadic.js';
 import type { World } from './world.js';
 
-/** Something that the outside sees during a run: a call that leaves the module, or a volatile access. */
-export interface Event {
-  readonly kind: 'call' | 'volatile';
-  /** The callee's name, or the instruction's. */
-  readonly name: string;
-  readonly types: readonly LlvmType[];
-  readonly arguments: readonly Datum[];
-  /** The memory that it reads or, for a volatile access, leaves behind. */
-  readonly bytes: readonly Byte[];
-  /** Whether the program may end here, so that nothing after it, even undefined behaviour, need happen. */
-  readonly mayBeLast: boolean;
+type Sources = readonly (Source | undefined)[];
+
+/** Follows a run through one routine. Only a run that has a probe keeps track of its values' sources. */
+export interface Probe {
+  readonly routine: Routine;
+  /** The instructions that it wants to be told of. */
+  readonly focus: ReadonlySet<Operation>;
+  visit(point: number): void;
+  take(edge: Edge, condition: Source | undefined): void;
+  compute(computation: Computation): void;
+}
+
+export interface Setting {
+  readonly addresses: Addresses;
+  readonly world: World;
+  readonly choices: Choices;
+  readonly stepLimit: number;
+  readonly probe?: Probe;
+}
+
+/** What a call gets, or is made with. */
+export interface Arguments {
+  readonly values: readonly Datum[];
+  readonly sources: Sources;
 }
 
 interface Frame {
-  readonly values: Map<Value, Datum>;
-  readonly slots: Allocation[];
-  readonly firstSlot: number;
+  readonly routine: Routine;
+  readonly values: (Datum | undefined)[];
+  readonly sources: (Source | undefined)[] | undefined;
+  /** The serial number of its first allocation. */
+  readonly firstOwn: number;
+  /** It is set if this is the routine that the run's probe follows. */
+  readonly probe: Probe | undefined;
 }
 
+/** All that holding one call to its promises takes. */
+interface Occasion {
+  readonly op: Operation;
+  readonly signature: Signature;
+  readonly types: readonly LlvmType[];
+  readonly returnType: LlvmType;
+  /** For a `tail` call, the caller's first allocation. */
+  readonly firstForbidden: number | undefined;
+}
+
+/** A small block of the caller's, for pointer arguments that overlap or have few bytes left. It is aligned to its size. */
+export const CALLER_BLOCK = { name: 'memory', size: 256 };
+
 const MAX_CALL_DEPTH = 200;
+const NO_SOURCES: Sources = [];
 
 /** The state of one run. Its methods throw a `Halt` if the run cannot go on. */
 export class Machine {
   readonly memory: Memory;
   readonly globals: Globals;
-  readonly events: Event[] = [];
-  instructionCount = 0;
+  /** Whether an exception is on its way to a landing pad. */
+  isUnwinding = false;
+  /** How many of the calls in progress are invokes. */
+  handlerCount = 0;
+  /** Where the result of the latest call came from. */
+  source: Source | undefined;
+  /** What decided whether the latest call that might have thrown did. */
+  throwSource: Source | undefined;
+  /** Those of the operands of the latest instruction. After a halt, they are the first suspects. */
+  latestSources: Sources = NO_SOURCES;
+  private block: Allocation | undefined;
+  /** The condition of the latest branch that depended on the input. */
+  private latestCondition: Omit<Source & { kind: 'selection' }, 'kind'> | undefined;
 
   constructor(
     readonly code: Code,
-    private readonly world: World,
-    choices: Choices,
-    private readonly stepLimit: number,
+    private readonly setting: Setting,
   ) {
-    this.memory = new Memory(code.layout, choices);
+    const { addresses, choices, world, stepLimit } = setting;
+    this.memory = new Memory(addresses, choices, world.unknowns, (name) => this.allocationNamed(name));
+    this.memory.stepsLeft = stepLimit;
     this.globals = new Globals(code, this.memory, world);
   }
 
-  /** Calls a function from outside the module. */
-  run(target: LlvmFunction, args: readonly Datum[]): Datum | undefined {
-    this.code.checkTarget();
-    return this.call(target.op, target, target.parameters, args, (given) => this.runBody(target, given));
+  get stepCount(): number {
+    return this.setting.stepLimit - Math.max(this.memory.stepsLeft, 0);
+  }
+
+  callerBlock(given?: Contents): Allocation {
+    if (this.block !== undefined) return this.block;
+    const { name, size } = CALLER_BLOCK;
+    const contents = given ?? unknownFrom(this.memory.unknowns!.placeFor(name));
+    const description = {
+      kind: 'global',
+      name,
+      size,
+      align: size,
+      isPrivate: false,
+      isConstant: false,
+      contents,
+    } as const;
+    this.block = this.memory.allocate(this.code.module, description);
+    return this.block;
+  }
+
+  /** Calls a function from outside the module. A variadic one takes a pointer to its further arguments as the last. */
+  run(target: Head, signature: Signature, { values, sources }: Arguments): Datum | undefined {
+    const { op, terms } = target;
+    if (this.code.isBigEndian) unsupported(this.code.module, 'big-endian memory');
+    const { parameters: types, returnType } = terms.type;
+    const occasion = { op, signature, types, returnType, firstForbidden: undefined };
+    const further = values.slice(types.length);
+    return this.hold(occasion, values, (given) => this.runBody(target, [...given, ...further], sources));
+  }
+
+  private allocationNamed(name: string): Allocation | undefined {
+    if (name === CALLER_BLOCK.name) return this.callerBlock();
+    const member = this.code.named(name.slice(1));
+    return member && !this.setting.world.isPrivate(member) ? this.globals.pointerTo(member).object : undefined;
   }
 
   /** Holds a call to its attributes, whatever `body` does to compute its result. */
-  private call(
-    site: Operation,
-    callee: LlvmFunction,
-    operands: readonly Value[],
+  private hold(
+    occasion: Occasion,
     args: readonly Datum[],
     body: (args: readonly Datum[]) => Datum | undefined,
-    caller?: Frame,
   ): Datum | undefined {
+    const { op, signature, types } = occasion;
     const { memory } = this;
     const { stack } = memory.calls;
-    const signature = this.code.signatureOf(site, callee);
-    if (signature.mismatch) undefinedBehaviour(site, signature.mismatch);
-    if (stack.length >= MAX_CALL_DEPTH) throw new Halt('step-limit', site, 'calls nest too deeply');
-    const firstSlot = memory.slotCount + 1;
-    const { effects, willReturn, isTail } = signature;
-    const firstForbiddenSlot = isTail ? caller!.firstSlot : firstSlot;
-    const activation: Activation = { effects, willReturn, firstSlot, firstForbiddenSlot, loans: [] };
-    const given = signature.parameters.map((contract, index) =>
-      this.pass(site, contract, typeOf(operands[index]), args[index], activation),
-    );
+    if (stack.length >= MAX_CALL_DEPTH) throw new Halt('step-limit', op, 'calls nest too deeply');
+    const { effects, willReturn, parameters } = signature;
+    const firstOwn = memory.allocationCount + 1;
+    const slotCount = memory.slots.length;
+    const activation: Activation = {
+      effects,
+      willReturn,
+      firstOwn,
+      firstForbidden: occasion.firstForbidden ?? firstOwn,
+      loans: [],
+    };
+    const given = parameters.map((contract, index) => this.pass(op, contract, types[index], args[index], activation));
     stack.push(activation);
     const result = body(given);
     stack.pop();
-    for (const [index, { byValue }] of signature.parameters.entries())
-      if (byValue !== undefined) (given[index] as Pointer).object!.state = 'freed';
-    if (signature.neverReturns) undefinedBehaviour(site, 'a noreturn function returns');
+    memory.freeSlots(slotCount);
+    if (this.isUnwinding)
+      return signature.neverUnwinds ? undefinedBehaviour(op, 'a nounwind function unwinds') : undefined;
+    if (signature.neverReturns) undefinedBehaviour(op, 'a noreturn function returns');
     if (result === undefined) return undefined;
-    checkResult(site, signature, activation, given, result);
-    return enforce(signature.result, site, callee.returnType, result);
+    checkResult(op, signature, activation, given, result);
+    return enforce(signature.result, op, occasion.returnType, result);
   }
 
   /** An argument as the callee gets it. */
-  private pass(site: Operation, contract: Contract, type: LlvmType, argument: Datum, activation: Activation): Datum {
-    const { memory } = this;
-    if (contract.byValue !== undefined) {
-      const copied = parseType(this.code.module, contract.byValue) ?? unsupported(site, 'byval without a type');
-      const { size } = memory.layoutOf(site, copied);
-      const copy = memory.allocate(site, size, contract.align ?? alignOfVariable(site, size));
-      copy.cells.splice(0, size, ...memory.read(site, argument, size, 1));
-      return new Pointer(copy, 0n);
-    }
-    const datum = enforce(contract, site, type, argument);
-    if (!(datum instanceof Pointer)) return datum;
+  private pass(op: Operation, contract: Contract, type: LlvmType, argument: Datum, activation: Activation): Datum {
+    if (contract.byValue !== undefined) return this.copyOf(op, contract, argument);
+    const datum = enforce(contract, op, type, argument);
+    if (type.kind !== 'pointer' || !(datum instanceof Pointer) || datum.loans === 'unknown') return datum;
     const { access, mayCapture, isNoalias } = contract;
+    const { effects, loans } = activation;
+    if (access === READ_WRITE && mayCapture && !isNoalias && effects.arguments === effects.other) return datum;
     const loan = { access, mayCapture, history: isNoalias ? new Map() : undefined };
-    activation.loans.push(loan);
-    return new Pointer(datum.object, datum.offset, [...datum.loans, loan]);
+    loans.push(loan);
+    return new Pointer(datum.object, datum.address, [...datum.loans, loan]);
   }
 
-  private runBody({ entry, parameters }: LlvmFunction, args: readonly Datum[]): Datum | undefined {
-    const values = new Map<Value, Datum>(parameters.map((parameter, index) => [parameter, args[index]]));
-    const frame: Frame = { values, slots: [], firstSlot: this.memory.slotCount + 1 };
-    for (let op = entry!.first!; ;) {
-      if (++this.instructionCount > this.stepLimit) throw new Halt('step-limit', op, 'it ran out of steps');
-      if (op.name === 'phi') {
-        op = op.next!;
-        continue;
+  private copyOf(op: Operation, { byValue, align }: Contract, original: Datum): Pointer {
+    const { memory, code } = this;
+    const { size } = layoutOf(
+      op,
+      code.layout,
+      parseType(code.module, byValue!) ?? unsupported(op, 'byval without a type'),
+    );
+    memory.spendOnBytes(op, size);
+    const cells = memory.read(op, original, size, 1);
+    const copy = memory.allocateSlot(op, size, align ?? preferredAlign(size));
+    copy.write(0, cells, true);
+    return Pointer.to(copy);
+  }
+
+  private runBody(callee: Head, args: readonly Datum[], argumentSources: Sources): Datum | undefined {
+    const { memory } = this;
+    const routine = this.code.routineOf(callee);
+    const values = routine.initial.slice();
+    for (let index = 0; index < args.length; index++) values[index] = args[index];
+    const { probe } = this.setting;
+    const sources = probe && new Array<Source | undefined>(values.length);
+    if (sources) for (let index = 0; index < args.length; index++) sources[index] = argumentSources[index];
+    const firstOwn = memory.allocationCount + 1;
+    const frame: Frame = { routine, values, sources, firstOwn, probe: probe?.routine === routine ? probe : undefined };
+    for (let segment = routine.segments[0]; ;) {
+      const { phis, body, terminator } = segment;
+      memory.spend(terminator.op, phis.length + body.length + 1);
+      frame.probe?.visit(segment.point);
+      for (const instruction of body) {
+        this.execute(instruction, frame);
+        if (this.isUnwinding) return undefined;
       }
-      const instruction = this.code.instructionOf(op);
-      const operands: Datum[] = [];
-      for (const operand of instruction.operands) operands.push(this.read(operand, frame, op));
-      if (op.name === 'ret') {
-        for (const slot of frame.slots) slot.state = 'freed';
-        return operands[0];
-      }
-      const result = this.execute(op, instruction, operands, frame);
-      if (result !== undefined) values.set(op.result, result);
-      op = op.next ?? this.enter(destinationOf(op, operands), op.block!, frame);
+      if (terminator.name === 'ret') return this.resultOf(terminator, frame);
+      const edge = terminator.name === 'invoke' ? this.invoke(segment, frame) : this.branch(segment, frame);
+      if (edge === undefined) return undefined;
+      this.enter(edge, frame);
+      segment = edge.to;
     }
   }
 
-  private read(value: Value, frame: Frame, user: Operation): Datum {
-    return integerOf(value) ?? frame.values.get(value) ?? this.globals.valueOf(value, user);
+  private execute(instruction: Instruction, frame: Frame): void {
+    const { memory } = this;
+    const { rule, result } = instruction;
+    const operands = this.operandsOf(instruction, frame);
+    const sources = this.latestSources;
+    memory.source = sources[0];
+    memory.claims?.current.push(instruction.claim);
+    const datum = rule ? rule(operands, memory) : this.call(instruction, { values: operands, sources }, frame);
+    memory.claims?.current.pop();
+    if (instruction.volatile) this.noteVolatile(instruction, operands);
+    if (result === NO_SLOT) return;
+    frame.values[result] = datum;
+    if (frame.sources === undefined) return;
+    const direct = rule === undefined ? this.source : instruction.name === 'load' ? memory.source : undefined;
+    frame.sources[result] =
+      direct ?? (sources.length > 0 ? { kind: 'computation', instruction, operands, sources } : undefined);
+  }
+
+  /** It also sets `latestSources`, which is empty unless some operand depends on the input. */
+  private operandsOf(instruction: Instruction, frame: Frame): Datum[] {
+    const { operands: slots, op } = instruction;
+    const operands: Datum[] = [];
+    for (const slot of slots) operands.push(frame.values[slot] ?? this.constantIn(slot, frame, op));
+    const known = frame.sources;
+    if (known === undefined) return operands;
+    let sources: (Source | undefined)[] | undefined;
+    for (let index = 0; index < slots.length; index++) {
+      const source = known[slots[index]];
+      if (source !== undefined) (sources ??= new Array<Source | undefined>(slots.length))[index] = source;
+    }
+    this.latestSources = sources ?? NO_SOURCES;
+    if (sources && frame.probe?.focus.has(op))
+      frame.probe.compute({ kind: 'computation', instruction, operands, sources });
+    return operands;
+  }
+
+  private constantIn(slot: number, { routine, values }: Frame, user: Operation): Datum {
+    values[slot] = this.globals.valueOf(routine.values[slot] ?? unsupported(user, 'invalid IR'), user);
+    return values[slot];
+  }
+
+  private resultOf(terminator: Instruction, frame: Frame): Datum | undefined {
+    const [result] = this.operandsOf(terminator, frame);
+    terminator.rule?.([], this.memory);
+    this.source = this.latestSources[0] ?? this.selection(frame);
+    return result;
+  }
+
+  /** Undefined if it leaves the function, with an exception. */
+  private branch({ terminator, edges }: Segment, frame: Frame): Edge | undefined {
+    const { op, name } = terminator;
+    if (name === 'br' && edges.length === 1) return edges[0];
+    if (name === 'unreachable') undefinedBehaviour(op, 'it was reached');
+    this.isUnwinding = name === 'resume';
+    if (this.isUnwinding) return undefined;
+    if (name !== 'br' && name !== 'switch') unsupported(op, name);
+    const [operand] = this.operandsOf(terminator, frame);
+    const value = operand instanceof Pointer ? this.memory.numberOf(operand, terminator.width) : operand;
+    if (value === 'poison') undefinedBehaviour(op, 'it branches on poison');
+    if (value === 'any') unsupported(op, 'a branch on a value that LLVM leaves open');
+    const edge = edges.find(({ condition }) => condition === value) ?? edges[0];
+    const [condition] = this.latestSources;
+    if (condition !== undefined) this.latestCondition = { condition, value };
+    frame.probe?.take(edge, condition);
+    return edge;
+  }
+
+  /** Undefined if an exception passes it by. */
+  private invoke({ terminator, edges: [normal, unwinding] }: Segment, frame: Frame): Edge | undefined {
+    const isHandled = unwinding.to.pad !== undefined;
+    this.throwSource = undefined;
+    if (isHandled) this.handlerCount++;
+    this.execute(terminator, frame);
+    if (isHandled) this.handlerCount--;
+    const edge = this.isUnwinding ? unwinding : normal;
+    if (this.isUnwinding && !isHandled) unsupported(terminator.op, 'unwinding to a funclet or a filter');
+    if (this.isUnwinding && unwinding.to.pad === 'passes') return undefined;
+    this.isUnwinding = false;
+    frame.probe?.take(edge, this.throwSource);
+    return edge;
   }
 
   /** Phis take their values all at once. */
-  private enter(block: Block, from: Block, frame: Frame): Operation {
-    if (block.first!.name !== 'phi') return block.first!;
-    const phis = Phi.allIn(block);
-    const incoming = phis.map((phi) => {
-      const datum = this.read(phi.valueFor(from) ?? unsupported(phi.op, 'invalid IR'), frame, phi.op);
-      const type = typeOf(phi.result);
-      if (scalarOf(type).kind !== 'float') return datum;
-      const math = new FastMath(phi.op);
-      return mapLanes(type, datum, (lane) => math.pass(widthOf(type), lane, this.memory.choices));
-    });
-    phis.forEach((phi, index) => frame.values.set(phi.result, incoming[index]));
-    return block.first!;
-  }
-
-  private execute(
-    op: Operation,
-    instruction: Instruction,
-    operands: readonly Datum[],
-    frame: Frame,
-  ): Datum | undefined {
-    if (instruction.call) return this.executeCall(instruction.call, instruction, operands, frame);
-    if (op.name === 'alloca') return this.allocate(op, operands[0] ?? 1n, frame);
-    const result = instruction.rule?.(operands, this.memory);
-    if (instruction.isVolatile) {
-      const addressIndex = op.name === 'store' ? 1 : 0;
-      const type = MemoryAccess.of(op)?.type ?? typeOf(op.operand(1));
-      this.noteVolatile(op, op.operand(addressIndex), operands[addressIndex] as Pointer, this.memory.sizeOf(op, type));
+  private enter({ to: { phis }, incoming, point }: Edge, frame: Frame): void {
+    const { values, sources } = frame;
+    frame.probe?.visit(point);
+    if (phis.length === 0) return;
+    const data = incoming.map((slot, index) => values[slot] ?? this.constantIn(slot, frame, phis[index].op));
+    const origins = sources && incoming.map((slot) => sources[slot] ?? this.selection(frame));
+    for (let index = 0; index < phis.length; index++) {
+      const { rule, result } = phis[index];
+      values[result] = rule ? rule([data[index]], this.memory) : data[index];
+      if (sources) sources[result] = origins![index];
     }
-    return result;
   }
 
-  private noteVolatile(op: Operation, address: Value, pointer: Pointer, size: number): void {
-    const start = Number(pointer.offset);
-    const bytes = this.memory.toBytes(pointer.object!.cells.slice(start, start + size));
-    const name = op.name === 'call' ? 'copy' : op.name;
-    const types = [typeOf(address)];
-    this.events.push({ kind: 'volatile', name, types, arguments: [pointer], bytes, mayBeLast: false });
+  private selection({ sources }: Frame): Source | undefined {
+    return sources && this.latestCondition && { kind: 'selection', ...this.latestCondition };
   }
 
-  private executeCall(call: Call, instruction: Instruction, args: readonly Datum[], frame: Frame): Datum | undefined {
-    const { rule, operands, isVolatile } = instruction;
-    const { op } = call;
-    const callee = instruction.callee ?? this.calleeAt(op, this.read(call.callee, frame, op));
-    const body = (given: readonly Datum[]): Datum | undefined => {
-      if (rule) return rule(given, this.memory);
-      return this.world.provides(callee) ? this.world.call(this, call, callee, given) : this.runBody(callee, given);
-    };
-    const result = this.call(op, callee, operands, args, body, frame);
-    const [target, , length] = args;
-    if (isVolatile && length !== 0n) this.noteVolatile(op, operands[0], target as Pointer, Number(length));
-    return result;
+  private noteVolatile({ op, volatile }: Instruction, operands: readonly Datum[]): void {
+    const { name, addressIndex, addressType: type, size = Number(operands[2]) } = volatile!;
+    if (size === 0) return;
+    const pointer = operands[addressIndex] as Pointer;
+    const bytes = pointer.object!.read(pointer.offset, size).map((cell) => this.memory.toByte(cell));
+    this.setting.world.accessVolatile({ op, name, type, pointer, bytes }, this);
   }
 
-  private calleeAt(op: Operation, pointer: Datum): LlvmFunction {
-    const callee = pointer instanceof Pointer && pointer.offset === 0n && LlvmFunction.of(pointer.object?.definition);
-    if (!callee || pointer.object!.name !== `@${callee.name}`) undefinedBehaviour(op, 'it calls no function');
-    return callee;
+  private call(instruction: Instruction, args: Arguments, frame: Frame): Datum | undefined {
+    const { world } = this.setting;
+    const site = instruction.site!;
+    const { op, terms, argumentTypes: types } = site;
+    const address = instruction.callee === NO_SLOT ? undefined : this.calleeOf(instruction, frame);
+    const callee = address && this.globals.functionAt(address);
+    if (callee !== undefined) checkFit(op, terms, callee.terms);
+    else if (address && address.object?.kind !== 'outside') undefinedBehaviour(op, 'it calls no function');
+    const isInside = callee !== undefined && !world.provides(callee);
+    const signature = site.signatureWith(callee === undefined ? [] : isInside ? [callee.terms] : world.headsOf(callee));
+    const firstForbidden = site.isTail ? frame.firstOwn : undefined;
+    const occasion = { op, signature, types, returnType: terms.type.returnType, firstForbidden };
+    this.source = undefined;
+    return this.hold(occasion, args.values, (given) => {
+      if (isInside) return this.runBody(callee, packFurtherArguments(site, given, this), args.sources);
+      const name = site.assembly ?? (callee ? `@${callee.name}` : `the function at ${showAddress(address!.address)}`);
+      return world.call({ site, callee, name, signature, arguments: given }, this);
+    });
   }
 
-  private allocate(op: Operation, count: Datum, frame: Frame): Pointer {
-    if (typeof count !== 'bigint' || count < 0n) unsupported(op, 'an alloca of unknown size');
-    const size = this.memory.layoutOf(op, attributeOf(op, 'allocatedType')!).size * Number(count);
-    const slot = this.memory.allocate(op, size, alignOfVariable(op, size));
-    const isMarked = op.result.users.some((user) => Call.of(user)?.calleeName?.startsWith('llvm.lifetime.start'));
-    if (isMarked) slot.state = 'dormant';
-    frame.slots.push(slot);
-    return new Pointer(slot, 0n);
+  private calleeOf({ op, callee: slot }: Instruction, frame: Frame): Pointer {
+    const pointer = frame.values[slot] ?? this.constantIn(slot, frame, op);
+    const source = frame.sources?.[slot];
+    if (source !== undefined) this.latestSources = [source];
+    if (pointer === 'any') unsupported(op, 'an address that LLVM leaves open');
+    return pointer instanceof Pointer ? pointer : undefinedBehaviour(op, 'it calls no function');
   }
+}
+
+export function showAddress(address: bigint | number): string {
+  return `0x${address.toString(16)}`;
+}
+
+function checkFit(op: Operation, call: Head['terms'], callee: Head['terms']): void {
+  if (call.type !== callee.type) undefinedBehaviour(op, `it calls ${callee.type} as ${call.type}`);
+  if (call.convention !== callee.convention) undefinedBehaviour(op, "its calling convention is not the callee's");
 }
 
 /** Checks `returned`, and that no pointer escapes by way of the result against its attributes. */
 function checkResult(
-  site: Operation,
+  op: Operation,
   signature: Signature,
   { loans }: Activation,
   args: readonly Datum[],
   result: Datum,
 ): void {
-  if (result instanceof Pointer && loans.some((loan) => !loan.mayCapture && result.loans.includes(loan)))
-    undefinedBehaviour(site, 'it returns a pointer that is marked as not captured');
+  if (result instanceof Pointer && loans.some((loan) => !loan.mayCapture && isThrough(result, loan)))
+    undefinedBehaviour(op, 'it returns a pointer that is marked as not captured');
   const promised = args[signature.parameters.findIndex((each) => each.isReturned)];
   if (typeof promised === 'bigint' && typeof result === 'bigint' && promised !== result)
-    undefinedBehaviour(site, 'it does not return the argument that is marked as returned');
-}
-
-function destinationOf(op: Operation, [condition, ...cases]: readonly Datum[]): Block {
-  if (op.name === 'unreachable') undefinedBehaviour(op, 'it was reached');
-  if (op.name !== 'br' && op.name !== 'switch' && op.name !== 'invoke') unsupported(op, op.name);
-  if (op.name === 'invoke' || condition === undefined) return op.successor(0);
-  if (condition === 'poison') undefinedBehaviour(op, 'it branches on poison');
-  if (condition === 'any') unsupported(op, 'a branch on a value that LLVM leaves open');
-  if (op.name === 'br') return op.successor(condition === 0n ? 1 : 0);
-  return op.successor(cases.indexOf(condition) + 1);
+    undefinedBehaviour(op, 'it does not return the argument that is marked as returned');
 }

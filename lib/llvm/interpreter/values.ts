@@ -1,41 +1,56 @@
 /* The interpreter's values. */
+import type { DataLayout } from '../analysis/data-layout.js';
 import { scalarOf, type LlvmType } from '../ir/types.js';
+import type { Allocation } from './allocation.js';
 import type { Loan } from './calls-in-progress.js';
-import type { Allocation } from './memory.js';
 
-/** A byte offset into an allocation. One without an allocation, such as null, is a bare address. */
+const NO_LOANS: readonly Loan[] = [];
+
+/** An address, and the allocation that it may be used for. One without an allocation, such as null, is a bare address. */
 export class Pointer {
   constructor(
     readonly object: Allocation | undefined,
-    readonly offset: bigint,
-    /** The parameters that it was derived from, where their attributes limit its use. */
-    readonly loans: readonly Loan[] = [],
+    /** It is never negative. */
+    readonly address: bigint,
+    /** The parameters that it was derived from, where their attributes limit its use. Arithmetic may have hidden them. */
+    readonly loans: readonly Loan[] | 'unknown' = NO_LOANS,
   ) {}
 
-  get address(): bigint {
-    return BigInt.asUintN(POINTER_WIDTH, (this.object?.address ?? 0n) + this.offset);
+  static to(object: Allocation, offset = 0): Pointer {
+    return new Pointer(object, BigInt(object.base + offset));
   }
 
-  get isOnStack(): boolean {
-    return this.object !== undefined && this.object.serial > 0;
+  get offset(): number {
+    return Number(this.address) - (this.object?.base ?? 0);
   }
 
-  plus(bytes: bigint): Pointer {
-    return new Pointer(this.object, BigInt.asIntN(POINTER_WIDTH, this.offset + bytes), this.loans);
+  /** Whether its address is the compiler's to choose. */
+  get isPrivate(): boolean {
+    return this.object?.isPrivate === true;
+  }
+
+  movedTo(address: bigint): Pointer {
+    return new Pointer(this.object, address, this.loans);
+  }
+
+  plus(bytes: number): Pointer {
+    return bytes === 0 ? this : this.movedTo(this.address + BigInt(bytes));
   }
 
   /** Whether `size` bytes from here lie in its allocation. */
   reaches(size: number): boolean {
-    return this.object !== undefined && this.offset >= 0n && Number(this.offset) + size <= this.object.cells.length;
+    const { object, offset } = this;
+    return object !== undefined && offset >= 0 && offset + size <= object.size;
   }
 }
 
-export const POINTER_WIDTH = 64;
+const USUAL_POINTER_WIDTH = 64;
 export const NULL = new Pointer(undefined, 0n);
 
 /**
  * A scalar. An integer, or the bits of a float, are read as signed. Where LLVM allows several results, the run of a
- * pass's input keeps them all: `any` stands for every value but poison, and `nan` for every NaN.
+ * pass's input keeps them all: `any` stands for every value but poison, and `nan` for every NaN. An integer that was made
+ * from a pointer stays that pointer for as long as it is only moved about, or has a number added.
  */
 export type Lane = bigint | Pointer | 'poison' | 'any' | 'nan';
 
@@ -54,10 +69,12 @@ export interface Choices {
   readonly flipsZeros: boolean;
 }
 
-/** The bits of a scalar, or of one lane of a vector. */
-export function widthOf(type: LlvmType): number {
+/** The bits of a scalar, or of one lane of a vector. Only a layout can tell those of a pointer. */
+export function widthOf(type: LlvmType, layout?: DataLayout): number {
   const scalar = scalarOf(type);
-  return scalar.kind === 'integer' || scalar.kind === 'float' ? scalar.width : POINTER_WIDTH;
+  if (scalar.kind === 'integer' || scalar.kind === 'float') return scalar.width;
+  const size = layout?.layoutOf(scalar)?.size;
+  return size === undefined ? USUAL_POINTER_WIDTH : 8 * size;
 }
 
 /** The types of the members of a vector, an array or a struct; undefined for a scalar. */
@@ -74,7 +91,9 @@ export function build(type: LlvmType, make: (scalar: LlvmType) => Lane): Datum {
 /** The scalar that has the low bits of `bits`. */
 export function laneOf(type: LlvmType, bits: Lane): Lane {
   if (typeof bits !== 'bigint') return bits;
-  return type.kind === 'pointer' ? new Pointer(undefined, bits) : BigInt.asIntN(widthOf(type), bits);
+  return type.kind === 'pointer'
+    ? new Pointer(undefined, BigInt.asUintN(USUAL_POINTER_WIDTH, bits))
+    : BigInt.asIntN(widthOf(type), bits);
 }
 
 /** A copy of `datum`, with each scalar in it replaced. */

@@ -2,7 +2,7 @@
 
 import type { Operation } from '../../ir/operation.js';
 import { attributeOf } from './attributes.js';
-import { DIVISIONS, INTEGER_BINARY, SHIFTS } from './opcodes.js';
+import { DIVISIONS, INTEGER_BINARY } from './opcodes.js';
 import { typeOf, type IntegerType } from './types.js';
 
 type HasFlag = (flag: string) => boolean;
@@ -17,7 +17,7 @@ export function evaluateInstruction(
   if (type.kind !== 'integer') return undefined;
   const { width } = op.operand(0).type as IntegerType;
   const has = (flag: string): boolean => op.attribute(flag) === true;
-  if (INTEGER_BINARY.has(name)) return evaluateBinary(name, width, left, right, has) ?? 'undefined-behaviour';
+  if (INTEGER_BINARY.has(name)) return binaryFunction(name, width, has)(left, right) ?? 'undefined-behaviour';
   if (name === 'trunc' || name === 'zext' || name === 'sext') return evaluateCast(name, width, type.width, left, has);
   if (name === 'select') return left === 0n ? third : right;
   const holds =
@@ -26,57 +26,68 @@ export function evaluateInstruction(
 }
 
 /** `undefined` stands for undefined behaviour: a division by zero, or one that overflows. */
-export function evaluateBinary(
-  opcode: string,
-  width: number,
-  left: bigint,
-  right: bigint,
-  has: HasFlag,
-): bigint | 'poison' | undefined {
-  const unsignedLeft = BigInt.asUintN(width, left);
-  const unsignedRight = BigInt.asUintN(width, right);
-  const wrapping = (operate: (left: bigint, right: bigint) => bigint, signedRight = right): bigint | 'poison' => {
-    const exact = operate(left, signedRight);
-    if (has('nsw') && exact !== BigInt.asIntN(width, exact)) return 'poison';
-    if (has('nuw') && operate(unsignedLeft, unsignedRight) !== BigInt.asUintN(width, exact)) return 'poison';
-    return BigInt.asIntN(width, exact);
-  };
-  const exactly = (result: bigint, remainder: bigint): bigint | 'poison' =>
-    has('exact') && remainder !== 0n ? 'poison' : BigInt.asIntN(width, result);
-  if (right === 0n && DIVISIONS.has(opcode)) return undefined;
-  const isSignedDivision = opcode === 'sdiv' || opcode === 'srem';
-  if (isSignedDivision && right === -1n && left === -(1n << BigInt(width - 1))) return undefined;
-  if (SHIFTS.has(opcode) && unsignedRight >= width) return 'poison';
+export type BinaryFunction = (left: bigint, right: bigint) => bigint | 'poison' | undefined;
+
+type Operator = (left: bigint, right: bigint) => bigint;
+
+export function binaryFunction(opcode: string, width: number, has: HasFlag): BinaryFunction {
   switch (opcode) {
     case 'add':
-      return wrapping((a, b) => a + b);
+      return wrapping((left, right) => left + right, width, has);
     case 'sub':
-      return wrapping((a, b) => a - b);
+      return wrapping((left, right) => left - right, width, has);
     case 'mul':
-      return wrapping((a, b) => a * b);
-    case 'shl':
-      return wrapping((a, b) => a << b, unsignedRight);
-    case 'udiv':
-      return exactly(unsignedLeft / unsignedRight, unsignedLeft % unsignedRight);
-    case 'sdiv':
-      return exactly(left / right, left % right);
-    case 'urem':
-      return BigInt.asIntN(width, unsignedLeft % unsignedRight);
-    case 'srem':
-      return left % right;
-    case 'lshr':
-    case 'ashr':
-      return exactly(
-        (opcode === 'lshr' ? unsignedLeft : left) >> unsignedRight,
-        BigInt.asUintN(Number(unsignedRight), left),
-      );
+      return wrapping((left, right) => left * right, width, has);
     case 'and':
-      return left & right;
+      return (left, right) => left & right;
     case 'or':
-      return has('disjoint') && (left & right) !== 0n ? 'poison' : left | right;
+      return has('disjoint')
+        ? (left, right) => (left & right ? 'poison' : left | right)
+        : (left, right) => left | right;
+    case 'xor':
+      return (left, right) => left ^ right;
     default:
-      return left ^ right;
+      return DIVISIONS.has(opcode) ? division(opcode, width, has) : shift(opcode, width, has);
   }
+}
+
+function wrapping(operate: Operator, width: number, has: HasFlag): BinaryFunction {
+  const fitsSigned = has('nsw');
+  const fitsUnsigned = has('nuw');
+  return (left, right) => {
+    const exact = operate(left, right);
+    const result = BigInt.asIntN(width, exact);
+    if (fitsSigned && result !== exact) return 'poison';
+    if (!fitsUnsigned) return result;
+    const unsigned = operate(BigInt.asUintN(width, left), BigInt.asUintN(width, right));
+    return unsigned === BigInt.asUintN(width, exact) ? result : 'poison';
+  };
+}
+
+function division(opcode: string, width: number, has: HasFlag): BinaryFunction {
+  const isSignedDivision = opcode === 'sdiv' || opcode === 'srem';
+  const isRemainder = opcode === 'srem' || opcode === 'urem';
+  const isExact = has('exact');
+  const read = isSignedDivision ? BigInt.asIntN : BigInt.asUintN;
+  return (left, right) => {
+    if (right === 0n || (isSignedDivision && right === -1n && left === -(1n << BigInt(width - 1)))) return undefined;
+    const dividend = read(width, left);
+    const divisor = read(width, right);
+    if (isExact && dividend % divisor !== 0n) return 'poison';
+    return BigInt.asIntN(width, isRemainder ? dividend % divisor : dividend / divisor);
+  };
+}
+
+function shift(opcode: string, width: number, has: HasFlag): BinaryFunction {
+  const isExact = has('exact');
+  const shiftLeft = wrapping((left, count) => left << BigInt.asUintN(width, count), width, has);
+  return (left, right) => {
+    const count = BigInt.asUintN(width, right);
+    if (count >= width) return 'poison';
+    if (opcode === 'shl') return shiftLeft(left, right);
+    if (isExact && BigInt.asUintN(Number(count), left) !== 0n) return 'poison';
+    return BigInt.asIntN(width, (opcode === 'lshr' ? BigInt.asUintN(width, left) : left) >> count);
+  };
 }
 
 export function evaluateComparison(

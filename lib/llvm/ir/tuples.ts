@@ -7,6 +7,8 @@ import { MetadataNode, type NodePart } from './metadata.js';
 type Item = string | number | undefined;
 
 const ITEM = /!"([^"]*)"|i32 (-?\d+)|[^\s,][^,]*/g;
+const INTEGER_ITEM = /"[^"]*"|\bi\d+ (-?\d+|true|false)/g;
+
 /** The module's flags are asked for at each function, so each tuple is read once. */
 const itemsByParts = new WeakMap<readonly NodePart[], readonly Item[]>();
 
@@ -19,6 +21,19 @@ export function itemsOf(node: unknown): readonly Item[] {
     itemsByParts.set(node._parts, items);
   }
   return itemsByParts.get(node._parts)!;
+}
+
+/** The integers of any width among the items of a tuple, in order. */
+export function integersIn(node: MetadataNode): bigint[] {
+  const own = node._parts.filter((part) => typeof part === 'string').join(' ');
+  return Array.from(own.matchAll(INTEGER_ITEM), ([, digits]) => digits ?? [])
+    .flat()
+    .map(toInteger);
+}
+
+/** A constant as LLVM writes one. */
+export function toInteger(digits: string): bigint {
+  return digits === 'true' || digits === 'false' ? BigInt(digits === 'true') : BigInt(digits);
 }
 
 /** The odds of the two sides of a branch or a select. */

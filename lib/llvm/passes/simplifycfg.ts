@@ -2,7 +2,6 @@ import type { Change } from '../../core/stream/change.js';
 import type { Block } from '../../ir/block.js';
 import { isIrChange } from '../../ir/changes/events.js';
 import type { IrPass } from '../../ir/language/ir-program.js';
-import type { Operation } from '../../ir/operation.js';
 import { visitorOfAffected } from '../../ir/passes/affected.js';
 import type { Region } from '../../ir/region.js';
 import { formSelects, formSwitch } from '../cfg/choices.js';
