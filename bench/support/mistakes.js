@@ -62,7 +62,7 @@ export function planter(onPlanted) {
       );
       if (sites.length === 0) return;
       const { op, kind, make } = sites[Math.floor(random() * sites.length)];
-      onPlanted(fn, kind, op);
+      onPlanted(fn, kind);
       make(op);
     },
   };

@@ -8,12 +8,14 @@ import type { Operation } from '../ir/operation.js';
 import { Comparer, type Scope } from '../llvm/comparison/comparer.js';
 import type { CompareResult, Difference } from '../pipeline/comparison.js';
 
-/** Each member says how many were compared, and how many have changed. */
+/** How much of the changed code the interpreter has compared. */
 export interface ComparedCode {
   /** The functions whose code has changed. */
   readonly functions: readonly [compared: number, changed: number];
   /** The blocks and branches in them that a change has touched. */
   readonly places: readonly [compared: number, changed: number];
+  /** How long that took. */
+  readonly seconds: number;
 }
 
 /** About what the interpreter manages, with the work of preparing the functions. */
@@ -25,6 +27,7 @@ export class MeaningCheck {
   private readonly comparer: Comparer;
   /** The function that differed in the latest comparison of all. */
   private suspect: string | undefined;
+  private milliseconds = 0;
   private latest = new Map<string, CompareResult>();
   /** For each function, the comparisons of the states that have been kept. */
   private readonly counted = new Map<string, CompareResult[]>();
@@ -69,12 +72,21 @@ export class MeaningCheck {
     const reaches = lists.flat().map((each) => (each.kind === 'different' ? undefined : each.reach) ?? [0, 0]);
     const total = (index: number): number => reaches.reduce((sum, reach) => sum + reach[index], 0);
     const wholly = lists.filter((list) => list.every(({ kind }) => kind === 'same'));
-    return { functions: [wholly.length, lists.length], places: [total(0), total(1)] };
+    return {
+      functions: [wholly.length, lists.length],
+      places: [total(0), total(1)],
+      seconds: this.milliseconds / 1000,
+    };
   }
 
   /** No move knows more of a callee than its head, unless it touches the call, so none counts as a pass on the root. */
-  private compare(changes: readonly Change[], scope: Scope): Iterable<[string, CompareResult]> {
+  private *compare(changes: readonly Change[], scope: Scope): Iterable<[string, CompareResult]> {
     const before = <Result>(read: () => Result): Result => Tracker.of(this.module.context).lookBack(changes, read);
-    return this.comparer.compareEach({ changes, before, seed: this.seed, passes: [] }, scope);
+    const start = performance.now();
+    try {
+      yield* this.comparer.compareEach({ changes, before, seed: this.seed, passes: [] }, scope);
+    } finally {
+      this.milliseconds += performance.now() - start;
+    }
   }
 }

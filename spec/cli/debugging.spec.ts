@@ -150,7 +150,7 @@ describe('rewind-ir fuzz', () => {
     );
     const { status, stderr } = fuzz(file, '-p', 'dce', '--runs', '10');
     expect(status).to.equal(0);
-    expect(stderr).to.include('warning: no change was judged').and.include('the interpreter lacked the type half');
+    expect(stderr).to.include('warning: no change was judged').and.include('the interpreter lacks the type half');
   });
 
   itWith('opt-22', "judges LLVM's own passes (long)", () => {

@@ -2,8 +2,8 @@ import { expect } from 'chai';
 import { describePace, describeReach } from '../../lib/cli/fuzz-reach.js';
 
 describe('what a campaign has reached', () => {
-  const warningsFor = (changed, judged, lacks = []) =>
-    describeReach({ done: 1000, changed, judged, lacks: new Map(lacks) })
+  const warningsFor = (changed, judged, obstacles = []) =>
+    describeReach({ done: 1000, changed, judged, obstacles: new Map(obstacles) })
       .filter((line) => line.startsWith('warning'))
       .join('\n');
 
@@ -11,16 +11,14 @@ describe('what a campaign has reached', () => {
 
   it('is one if few cases were changed', () => expect(warningsFor(49, 49)).to.include('only 49 of 1000 cases'));
 
-  it('is one if few changes were judged, with the commonest lack first', () => {
-    const lacks = Object.entries({ 'llvm.sin': 1, 'the type half': 50 });
-    expect(warningsFor(100, 49, lacks))
+  it('is one if few changes were judged, with the commonest reason first', () => {
+    const obstacles = Object.entries({ rare: 1, common: 50 });
+    expect(warningsFor(100, 49, obstacles))
       .to.include('only 49 of 100 changes')
-      .and.include('lacked the type half (50 cases), llvm.sin (1 case)');
+      .and.include('50 cases went unjudged: common\nwarning: 1 case went unjudged: rare');
   });
 
-  it('is one if no change was judged, though the interpreter lacked nothing', () => {
-    expect(warningsFor(100, 0)).to.include('no change was judged').and.include('undefined');
-  });
+  it('is one if no change was judged', () => expect(warningsFor(100, 0)).to.include('no change was judged'));
 });
 
 describe("a campaign's pace", () => {

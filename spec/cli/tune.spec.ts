@@ -105,6 +105,17 @@ describe('rewind-ir tune', () => {
     expect(cli(['replay', input(), folder.path('journal')]).stdout).to.equal(stdout);
   });
 
+  withLlvm('takes back a move that changes what a function does, with no test given', () => {
+    const opt = script('opt', `opt-22 "$@" | sed -E 's/(add nsw i32 %[^,]*), 3/\\1, 0/'`);
+    const { stdout, stderr } = tune('--rounds', '30', '--opt-path', opt);
+    expect(stderr).to.match(/the move \S+ on @\w+ is taken back, since it changed its meaning on @/);
+    expect(interpret(canonical(stdout))).to.eql(interpret(optimised));
+  });
+
+  withLlvm('says how much of the changed code it has compared', () => {
+    expect(tune('--rounds', '22').stderr).to.match(/code of ([1-4]) of \1 changed functions?, and [1-9]\d+% of/);
+  });
+
   /** An llc that first runs `action` if it is to compile a whole module in which a convention has been changed. */
   const llcWith = (action) =>
     script(

@@ -3,7 +3,7 @@
  * instructions that computed the value, and undoes each as far as that is easy. It only proposes, and is often wrong.
  */
 import type { Dice } from '../../pipeline/dice.js';
-import { toBits, toNumber } from '../interpreter/floats.js';
+import { signBit, toBits, toNumber } from '../interpreter/floats.js';
 import type { Choice, Computation, Source } from '../interpreter/sources.js';
 import { Pointer, type Datum } from '../interpreter/values.js';
 import { evaluateComparison } from '../ir/integer-semantics.js';
@@ -20,6 +20,7 @@ const MAX_STEPS = 200;
 const MARGINS = [0n, 0n, 1n, 1n, 1n, 2n, 3n, 8n, 64n];
 
 const TRUE = -1n;
+const WRAPPING = new Set(['add', 'sub', 'sext', 'zext']);
 
 export class Solver {
   /** What it proposes, by the places. */
@@ -52,6 +53,11 @@ export class Solver {
     if (instruction.name === 'fcmp') return this.solve(sources[side], dice.chance(0.5) ? other : undefined);
     if (instruction.name === 'icmp' && other !== undefined && dice.chance(0.8))
       return this.solve(sources[side], dice.pick([other, other, other, other + 1n, other - 1n, ~other]));
+    // The results that have only just wrapped, read as signed or as unsigned.
+    if (WRAPPING.has(instruction.name) && dice.chance(0.5)) {
+      const least = signBit(instruction.width);
+      return this.undo(computation, dice.pick([least, least, ~least, 0n, -1n]));
+    }
     const isInteger = side === 0 && typeof operands[0] === 'bigint';
     this.solve(
       sources[side],

@@ -13,11 +13,10 @@ import { DIVISIONS, FLAGS_OF, INTEGER_BINARY, SHIFTS } from '../ir/opcodes.js';
 import { scalarOf, typeOf } from '../ir/types.js';
 import { compareFloats, FastMath, roundExactly, signBit, toBits, toNumber } from './floats.js';
 import { undefinedBehaviour, unsupported } from './halt.js';
-import type { Memory } from './memory.js';
+import type { LaneRule } from './rule.js';
 import { Pointer, unknownResult, widthOf, type Lane } from './values.js';
 
 /** Computes one lane of a result from the same lane of each operand. */
-export type LaneRule = (lanes: readonly Lane[], memory: Memory) => Lane;
 
 export const truth = (holds: boolean): bigint => (holds ? -1n : 0n);
 

@@ -1,7 +1,8 @@
 /* The functions on floats, which are both intrinsics and part of the C library. */
 import type { Operation } from '../../ir/operation.js';
-import { truth, type LaneRule } from './arithmetic.js';
+import { truth } from './arithmetic.js';
 import { classOf, FastMath, FLOAT_CLASSES, fusedMultiplyAdd, signBit, toBits, toNumber } from './floats.js';
+import type { LaneRule } from './rule.js';
 import { unknownResult, type Lane } from './values.js';
 
 const ignoringNan =

@@ -11,8 +11,9 @@ import type { Code, Head, Member, Variable } from './code.js';
 import { codecOf, layoutOf } from './codecs.js';
 import { signBit, toBits } from './floats.js';
 import { unsupported } from './halt.js';
-import { preferredAlign, ruleOf, type Rule } from './instructions.js';
+import { preferredAlign, ruleOf } from './instructions.js';
 import type { Memory } from './memory.js';
+import type { Rule } from './rule.js';
 import { build, laneOf, Pointer, widthOf, type Datum, type Lane } from './values.js';
 import type { World } from './world.js';
 

@@ -6,34 +6,18 @@ import { attributeOf } from '../ir/attributes.js';
 import { Call } from '../ir/call.js';
 import { formOf, integerOf, LlvmConstant } from '../ir/constants.js';
 import { scalarOf, typeOf, type LlvmType, type PointerType } from '../ir/types.js';
-import { laneRuleOf, onNumbers, truth, type LaneRule } from './arithmetic.js';
+import { laneRuleOf, onNumbers, truth } from './arithmetic.js';
 import { codecOf, layoutOf } from './codecs.js';
 import { clausesOnResult, contractOf, enforce } from './contracts.js';
 import { unsupported } from './halt.js';
-import { combinerOf } from './intrinsics.js';
+import { CATCH_ALL_SELECTOR, combinerOf } from './intrinsics.js';
 import type { Memory } from './memory.js';
-import {
-  build,
-  laneOf,
-  lanesIn,
-  lanewise,
-  mapLanes,
-  Pointer,
-  unknownResult,
-  widthOf,
-  type Datum,
-  type Lane,
-} from './values.js';
+import { forEachLane, type LaneRule, type Rule } from './rule.js';
+import { build, laneOf, lanesIn, mapLanes, Pointer, unknownResult, widthOf, type Datum, type Lane } from './values.js';
 import { nextRule } from './variadic.js';
-
-/** Runs one instruction. A rule is made once, and reads the IR only then. */
-export type Rule = (operands: readonly Datum[], memory: Memory) => Datum | undefined;
 
 /** LLVM aligns a variable that does not say how at most to this. */
 const MAX_PREFERRED_ALIGN = 16;
-
-/** What a landing pad gets as the selector of an exception that it catches with `null`. Any other gets 0. */
-export const CATCH_ALL_SELECTOR = 1n;
 
 export function ruleOf(op: Operation, layout: DataLayout): Rule {
   if (op.name === 'fence') return () => undefined;
@@ -49,12 +33,6 @@ export function ruleOf(op: Operation, layout: DataLayout): Rule {
   const rule = op.name === 'getelementptr' ? addressRule(op, layout) : laneRuleOf(op, layout);
   if (rule) return forEachLane(type, rule);
   return memoryRule(op, layout) ?? shapeRule(op, type) ?? unsupported(op, op.name);
-}
-
-/** The rule for a result of this type, which may be a vector. */
-export function forEachLane(type: LlvmType, rule: LaneRule): Rule {
-  if (type.kind !== 'vector') return rule as Rule;
-  return (operands, memory) => lanewise(type, operands, (lanes) => rule(lanes, memory));
 }
 
 /** The alignment of a global or a slot that does not say. */

@@ -5,14 +5,17 @@ import type { DataLayout } from '../analysis/data-layout.js';
 import type { Call } from '../ir/call.js';
 import { FLOAT_BINARY, INTEGER_BINARY } from '../ir/opcodes.js';
 import { typeOf, type LlvmType } from '../ir/types.js';
-import { floatRule, integerRule, onNumbers, truth, type LaneRule } from './arithmetic.js';
+import { floatRule, integerRule, onNumbers, truth } from './arithmetic.js';
 import { copyBytes, fillBytes, lengthOf } from './copies.js';
 import { floatFunction } from './float-functions.js';
 import { signBit } from './floats.js';
 import { undefinedBehaviour } from './halt.js';
-import { CATCH_ALL_SELECTOR, forEachLane, type Rule } from './instructions.js';
+import { forEachLane, type LaneRule, type Rule } from './rule.js';
 import { lanewise, NULL, Pointer, unknownResult, widthOf, type Lane } from './values.js';
 import { copyRule, startRule } from './variadic.js';
+
+/** What a landing pad gets as the selector of an exception that it catches with `null`. Any other gets 0. */
+export const CATCH_ALL_SELECTOR = 1n;
 
 type IntegerFunction = (width: number, ...operands: bigint[]) => bigint | 'poison';
 

@@ -15,7 +15,8 @@ import { codecOf } from './codecs.js';
 import { FastMath } from './floats.js';
 import { plainValueOf } from './globals.js';
 import { Halt, unsupported } from './halt.js';
-import { checkType, ruleOf, type Rule } from './instructions.js';
+import { checkType, ruleOf } from './instructions.js';
+import type { Rule } from './rule.js';
 import { siteOf, type Site } from './sites.js';
 import { mapLanes, widthOf, type Datum } from './values.js';
 

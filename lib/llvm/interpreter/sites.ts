@@ -7,9 +7,9 @@ import { formOf } from '../ir/constants.js';
 import { typeOf, type LlvmType } from '../ir/types.js';
 import { enforce } from './contracts.js';
 import { unsupported } from './halt.js';
-import type { Rule } from './instructions.js';
 import { intrinsicRule } from './intrinsics.js';
 import { libraryRule } from './library/library.js';
+import type { Rule } from './rule.js';
 import { signatureOf, termsOf, type Signature, type Terms } from './signatures.js';
 
 export class Site {

@@ -11,8 +11,8 @@ import { alignUp } from './addresses.js';
 import type { Cell } from './allocation.js';
 import { codecOf, layoutOf, scalarCodec, type Codec } from './codecs.js';
 import { unsupported } from './halt.js';
-import type { Rule } from './instructions.js';
 import type { Machine } from './machine.js';
+import type { Rule } from './rule.js';
 import type { Site } from './sites.js';
 import { Pointer, type Datum } from './values.js';
 

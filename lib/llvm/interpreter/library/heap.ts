@@ -5,8 +5,8 @@ import { functionAttributesOf } from '../../ir/function-attributes.js';
 import { unknownFrom, type Contents } from '../allocation.js';
 import { lengthOf } from '../copies.js';
 import { undefinedBehaviour, unsupported } from '../halt.js';
-import type { Rule } from '../instructions.js';
 import type { Memory } from '../memory.js';
+import type { Rule } from '../rule.js';
 import { Pointer, type Datum } from '../values.js';
 
 interface Allocator {
