@@ -27,7 +27,8 @@ export function commandCost(command: string, input: Input, timeoutSeconds: numbe
 
 /** The number that the command prints or, if it prints anything else, how many bytes that is. */
 async function measureWith(external: ExternalCommand, text: string): Promise<Measurement> {
-  const outcome = await external.runFirst(text);
+  const outcome = await external.run(text);
+  external.checkStarted(outcome);
   if (outcome.status !== 0) throw new Failure(EXIT.failed, `error: the cost command ${external.describe(outcome)}`);
   const printed = `error: the cost command '${external.command}' printed`;
   if (outcome.stdout.length === 0)

@@ -80,6 +80,20 @@ function addOutsidePassFlags(command: Command, ...tools: readonly ToolName[]): v
   command.addOption(tool()).addOption(jobs());
 }
 
+/** Adds the flags that `tune` and `link` share. `tested` is what the test is run on. */
+function addSearchFlags(command: Command, tested: string): void {
+  command
+    .option('--time <seconds>', 'be done after this long (default: 60, or no limit with --rounds)', seconds)
+    .option('--rounds <count>', 'stop after this many rounds, which gives the same result each time', wholeFrom(0))
+    .option('--seed <number>', 'fixes the random choices', wholeFrom(-Infinity), 1)
+    .addOption(jobs())
+    .option('--test <command>', `gets the path of ${tested} as its last argument, and exits 0 if that is good`)
+    .option('--journal <file>', 'write the kept trials, for replay', notStandardOutput)
+    .option('--report <file>', 'write an HTML page of what was tried', notStandardOutput)
+    .addOption(timeout());
+  addToolFlags(command, 'opt', 'llc');
+}
+
 export function defineCommands(): Command {
   const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
   const { version } = JSON.parse(manifest) as { version: string };
@@ -122,17 +136,23 @@ export function defineCommands(): Command {
     .command('tune')
     .description("search for changes that make a module's machine code smaller")
     .argument('<file>', 'optimised LLVM IR or bitcode, or - for standard input')
-    .option('--time <seconds>', 'be done after this long (default: 60, or no limit with --rounds)', seconds)
-    .option('--rounds <count>', 'stop after this many rounds, which gives the same result each time', wholeFrom(0))
-    .option('--seed <number>', 'fixes the random choices', wholeFrom(-Infinity), 1)
-    .addOption(jobs())
     .addOption(output())
-    .option('--test <command>', 'gets the path of the IR as its last argument, and exits 0 if that is good')
-    .option('--journal <file>', 'write the kept trials, for replay', notStandardOutput)
-    .option('--report <file>', 'write an HTML page of what was tried', notStandardOutput)
-    .addOption(timeout())
     .action(async (file, flags) => (await import('./tune.js')).tune(file, flags));
-  addToolFlags(tune, 'opt', 'llc');
+  addSearchFlags(tune, 'the IR');
+
+  const link = program
+    .command('link')
+    .description("run a build's link command, and search for a smaller program to leave in its place")
+    .usage('[options] -- <command...>')
+    .argument('<command...>', 'Clang, with -flto and lld')
+    .option('--keep-stack', 'let the deepest stack not grow')
+    .option(
+      '--cache <folder>',
+      'where what was found is kept (default: .rewind-ir beside the output, or none with --rounds)',
+    )
+    .option('--no-cache', 'start afresh, and keep nothing')
+    .action(async (command, flags) => (await import('./link.js')).link(command, flags));
+  addSearchFlags(link, 'a linked program');
 
   const replay = program
     .command('replay')

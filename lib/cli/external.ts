@@ -33,7 +33,7 @@ export class ExternalCommand {
   }
 
   /** The path is the last argument. It reaches the shell as a parameter, and is never part of its text. */
-  private runOn(path: string): Promise<ProcessOutcome> {
+  runOn(path: string): Promise<ProcessOutcome> {
     const { command, timeoutSeconds } = this;
     if (process.platform !== 'win32')
       return runProcess('/bin/sh', ['-c', `${command.trimEnd()} "$@"`, 'sh', path], { timeoutSeconds });
@@ -42,20 +42,23 @@ export class ExternalCommand {
   }
 
   /** Throws if the shell could not find or start the command, which must not be taken for its answer. */
-  async runFirst(text: string): Promise<Outcome> {
-    const outcome = await this.run(text);
+  checkStarted(outcome: ProcessOutcome): void {
     if (SHELL_CANNOT_RUN.includes(outcome.status!))
       throw new Failure(EXIT.badUsage, `error: cannot run '${this.command}': ${outcome.stderr}`);
-    return outcome;
   }
 
-  /** Runs a test on the input, and throws a `Failure` that starts with `complaint` unless that passes. */
-  async checkInput(text: string, complaint: string): Promise<void> {
-    const outcome = await this.runFirst(text);
+  /** Throws a `Failure` that starts with `complaint` unless a test has passed. */
+  checkPassed(outcome: ProcessOutcome, complaint: string): void {
+    this.checkStarted(outcome);
     if (outcome.status !== 0) throw new Failure(EXIT.badInput, `error: ${complaint} ${this.describe(outcome)}`);
   }
 
-  describe({ status, timedOut, stderr }: Outcome): string {
+  /** The same, for a test that it runs on the input. */
+  async checkInput(text: string, complaint: string): Promise<void> {
+    this.checkPassed(await this.run(text), complaint);
+  }
+
+  describe({ status, timedOut, stderr }: ProcessOutcome): string {
     const how = timedOut ? `took over ${this.timeoutSeconds} s` : status === null ? 'was killed' : `exited ${status}`;
     return `'${this.command}' ${how}${stderr && `:\n${stderr}`}`;
   }

@@ -23,7 +23,7 @@ export async function writeResult(path: string | undefined, text: string | Uint8
 }
 
 /** Writes to standard output. */
-export function print(text: string): void {
+export function print(text: string | Uint8Array): void {
   write('-', text);
 }
 

@@ -1,9 +1,11 @@
-/* What `tune` says while it runs, and afterwards. */
+/* What `tune` and `link` say while they run, and afterwards. */
 import { markdownTable } from 'markdown-table';
 import { bytesOf } from '../external/machine-code/sizes.js';
 import type { SearchProgress } from '../pipeline/search.js';
+import type { Footprint } from '../tune/link/judge.js';
+import type { Linking } from '../tune/link/linking.js';
 import type { ComparedCode } from '../tune/meaning.js';
-import type { Tuning } from '../tune/tuning.js';
+import type { Saving, Tuning } from '../tune/tuning.js';
 import { count, say, showProgress } from './terminal.js';
 
 /** A log gets a line of progress this often, where a terminal has one line that changes. */
@@ -21,16 +23,35 @@ export function tuneProgress(): (progress: SearchProgress) => void {
   };
 }
 
-export function reportSavings({ savings, before, size: after, compared }: Tuning): void {
-  const moves = [...savings].sort(([, left], [, right]) => right.bytes - left.bytes);
-  const rows = moves.map(([move, { trials, bytes }]) => [move, String(trials), String(bytes)]);
-  // Padding, the reach of jumps and the code that functions share are counted only in the whole module.
-  const rest = bytesOf(before) - bytesOf(after) - moves.reduce((sum, [, { bytes }]) => sum + bytes, 0);
-  if (rest !== 0) rows.push(['(between functions)', '', String(rest)]);
-  if (rows.length > 0) say(markdownTable([['move', 'gains', 'bytes saved'], ...rows], { align: [...'lrr'] }));
-  if (compared.functions[1] > 0) say(describeCompared(compared));
+export function reportSavings(tuning: Tuning): void {
+  const { before, size: after } = tuning;
+  reportMoves(tuning, [], bytesOf(before) - bytesOf(after));
   say(`code: ${change(before.code, after.code)}`);
   say(`data: ${change(before.data, after.data)}`);
+}
+
+export function reportLink({ before, flags, flagSaving, tuning }: Linking, after: Footprint): void {
+  if (after.stored < before.stored) {
+    reportMoves(
+      tuning,
+      flags.length > 0 ? [['(flags)', { trials: flags.length, bytes: flagSaving }]] : [],
+      before.stored - after.stored,
+    );
+    if (flags.length > 0) say(`flags: ${flags.join(' ')}`);
+  }
+  say(`stored: ${change(before.stored, after.stored)}`);
+  say(`RAM: ${change(before.ram, after.ram)}`);
+  say(`deepest stack: ${change(before.stack, after.stack)}`);
+}
+
+function reportMoves(tuning: Tuning | undefined, others: readonly (readonly [string, Saving])[], total: number): void {
+  const moves = [...(tuning?.savings ?? []), ...others].sort(([, left], [, right]) => right.bytes - left.bytes);
+  const rows = moves.map(([move, { trials, bytes }]) => [move, String(trials), String(bytes)]);
+  // Padding, the reach of jumps and the code that functions share are counted only in the whole module.
+  const rest = total - moves.reduce((sum, [, { bytes }]) => sum + bytes, 0);
+  if (rest !== 0) rows.push(['(between functions)', '', String(rest)]);
+  if (rows.length > 0) say(markdownTable([['move', 'gains', 'bytes saved'], ...rows], { align: [...'lrr'] }));
+  if (tuning && tuning.compared.functions[1] > 0) say(describeCompared(tuning.compared));
 }
 
 function describeCompared({ functions, places }: ComparedCode): string {
@@ -40,6 +61,7 @@ function describeCompared({ functions, places }: ComparedCode): string {
 
 function change(before: number, after: number): string {
   if (after === before) return `${count(after, 'byte')}, as before`;
+  if (before === 0) return `${count(after, 'byte')}, where there were none`;
   const percent = ((100 * Math.abs(after - before)) / before).toFixed(1);
   return `${count(after, 'byte')}, ${percent}% ${after < before ? 'less' : 'more'} than ${before.toLocaleString('en')}`;
 }

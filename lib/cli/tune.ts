@@ -1,34 +1,21 @@
 import { Tracker } from '../core/tracker/tracker.js';
 import { despiteInterruption, withFirstInterruptCaught } from '../external/interrupt.js';
-import { JournalWriter } from '../ir/journal/writer.js';
-import type { Operation } from '../ir/operation.js';
-import type { PipelineObserver } from '../pipeline/attempt.js';
-import { showDifference } from '../pipeline/comparison.js';
-import type { Culprit } from '../reduce/culprit.js';
-import type { HistoryReport } from '../report/index.js';
 import { bitcodeWriterFor } from '../tune/toolset.js';
 import { Tuner } from '../tune/tuner.js';
-import { secondsFor, Tuning, type Objection } from '../tune/tuning.js';
+import { secondsFor, Tuning } from '../tune/tuning.js';
 import { ExternalCommand } from './external.js';
 import { Setbacks } from './failure.js';
 import { filesNamedIn } from './files.js';
 import { readInput, type Input } from './input.js';
-import { historyReport, reportResult } from './observers.js';
 import { checkOutputs, writeResult } from './output.js';
 import { loadPlugins } from './plugins.js';
-import { say, sayDiff } from './terminal.js';
-import { filesOfTools, optionsOf, type ToolFlags } from './tool-flags.js';
-import { reportSavings, tuneProgress } from './tune-summary.js';
+import { SearchRecords, type SearchFlags } from './search-records.js';
+import { say } from './terminal.js';
+import { filesOfTools, optionsOf } from './tool-flags.js';
+import { reportSavings } from './tune-summary.js';
 
-export interface TuneFlags extends ToolFlags {
-  readonly time?: number;
-  readonly rounds?: number;
-  readonly seed: number;
+export interface TuneFlags extends SearchFlags {
   readonly output?: string;
-  readonly journal?: string;
-  readonly report?: string;
-  readonly test?: string;
-  readonly timeout: number;
 }
 
 export async function tune(path: string, flags: TuneFlags): Promise<void> {
@@ -36,102 +23,38 @@ export async function tune(path: string, flags: TuneFlags): Promise<void> {
   const input = await readInput(path, await loadPlugins(), flags);
   const tuner = new Tuner(input.llvmModuleFor('tune'), { opt: optionsOf('opt', flags), llc: optionsOf('llc', flags) });
   Tracker.of(input.program.context, { historyLimit: 0 });
-  await withFirstInterruptCaught((signal) => new TuneCommand(input, tuner, flags).run(signal));
+  await withFirstInterruptCaught((signal) => search(input, tuner, flags, signal));
 }
 
-class TuneCommand {
-  private readonly setbacks = new Setbacks();
-  private report: HistoryReport<Operation> | undefined;
+/** Once the search has started, the result is written whatever fails, and before anything else. */
+async function search(input: Input, tuner: Tuner, flags: TuneFlags, signal: AbortSignal): Promise<void> {
+  const setbacks = new Setbacks();
+  const records = new SearchRecords(flags, setbacks, signal);
+  const optPath = isBitcode(flags.output) ? bitcodeWriterFor(tuner.toolset, optionsOf('opt', flags)) : undefined;
+  const encode = await input.encoderFor(flags.output, { ...flags, optPath });
+  const tuning = await Tuning.prepare(tuner, {
+    ...records.options,
+    // The time that it took to read the input counts too.
+    seconds: secondsFor({ seconds: flags.time, rounds: flags.rounds }) - process.uptime(),
+    test:
+      flags.test === undefined
+        ? undefined
+        : testBy(new ExternalCommand(flags.test, input.extension, flags.timeout), input),
+  });
+  say(tuner.toolset.summary);
+  await records.start(tuner.program, `${input.path}: tune`);
 
-  constructor(
-    private readonly input: Input,
-    private readonly tuner: Tuner,
-    private readonly flags: TuneFlags,
-  ) {}
-
-  /** Once the search has started, the result is written whatever fails, and before anything else. */
-  async run(signal: AbortSignal): Promise<void> {
-    const { input, tuner, flags, setbacks } = this;
-    signal.addEventListener('abort', () =>
-      say('Interrupted: checking and writing the best so far. Press Ctrl-C again to give that up.'),
-    );
-    const optPath = isBitcode(flags.output) ? bitcodeWriterFor(tuner.toolset, optionsOf('opt', flags)) : undefined;
-    const encode = await input.encoderFor(flags.output, { ...flags, optPath });
-    const tuning = await this.prepare(signal);
-    say(tuner.toolset.summary);
-    const finishJournal = flags.journal === undefined ? undefined : holdJournal(input);
-
-    await setbacks.survive(() => tuning.run());
-    await setbacks.survive(async () => {
-      await writeResult(flags.output, await despiteInterruption(() => encode(input.print())));
-      reportSavings(tuning);
-    });
-    if (finishJournal) await setbacks.survive(() => writeResult(flags.journal, finishJournal()));
-    await setbacks.survive(() => this.writeReport(tuning));
-    setbacks.throwIfAny();
-  }
-
-  private async prepare(signal: AbortSignal): Promise<Tuning> {
-    const { input, tuner, flags } = this;
-    if (flags.report !== undefined) this.report = await historyReport(tuner.program, `${input.path}: tune`, true);
-    const seconds = secondsFor({ seconds: flags.time, rounds: flags.rounds });
-    return Tuning.prepare(tuner, {
-      // The time that it took to read the input counts too.
-      seconds: seconds - process.uptime(),
-      rounds: flags.rounds,
-      seed: flags.seed,
-      signal,
-      test:
-        flags.test === undefined
-          ? undefined
-          : testBy(new ExternalCommand(flags.test, input.extension, flags.timeout), input),
-      observers: [this.recorder()],
-      onProgress: tuneProgress(),
-      onSearched: (result) => reportResult(result, false),
-      onCulprit: reportCulprit,
-      onRemark: (text) => {
-        say(text);
-        this.report?.remarks.push(text);
-      },
-    });
-  }
-
-  /** Passes the trials on to the page. If that fails, the page is given up, and the search goes on. */
-  private recorder(): PipelineObserver<Operation> {
-    const record = (note: (report: HistoryReport<Operation>) => void): void => {
-      try {
-        if (this.report) note(this.report);
-      } catch (error) {
-        this.report = undefined;
-        this.setbacks.add(error);
-      }
-    };
-    return {
-      started: (attempt) => record((report) => report.started(attempt)),
-      decided: (attempt, changes) => record((report) => report.decided(attempt, changes)),
-    };
-  }
-
-  private async writeReport({ totals }: Tuning): Promise<void> {
-    if (this.report === undefined) return;
-    this.report.totalCost = totals;
-    await writeResult(this.flags.report, this.report.html());
-  }
+  await setbacks.survive(() => tuning.run());
+  await setbacks.survive(async () => {
+    await writeResult(flags.output, await despiteInterruption(() => encode(input.print())));
+    reportSavings(tuning);
+  });
+  await records.finish(tuning.totals);
+  setbacks.throwIfAny();
 }
 
 function isBitcode(path = ''): boolean {
   return path.toLowerCase().endsWith('.bc');
-}
-
-/** Starts a journal in memory, and returns the function that ends it and gives its text. */
-function holdJournal(input: Input): () => string {
-  const { module, codec } = input.forJournal('--journal');
-  const lines: string[] = [];
-  const writer = new JournalWriter(module, codec, (line) => lines.push(line));
-  return () => {
-    writer.close();
-    return lines.join('');
-  };
 }
 
 /** The first run is on the input, where a failure is the user's to mend. */
@@ -143,13 +66,6 @@ function testBy(command: ExternalCommand, input: Input): () => Promise<boolean> 
     hasPassed = true;
     return true;
   };
-}
-
-function reportCulprit({ pass, unit = 'the module', diff }: Culprit, objection: Objection): void {
-  const move = `the move ${pass} on ${unit}`;
-  if (objection.judge === 'the interpreter') say(`warning: ${move} is taken back, since ${showDifference(objection)}`);
-  else say(`warning: ${objection.judge} first fails after ${move}, which is taken back:`);
-  sayDiff(diff);
 }
 
 function checkPaths(input: string, flags: TuneFlags): void {

@@ -40,6 +40,19 @@ export async function guardAgainstSignals<T>(work: (ending: AbortSignal) => T | 
   }
 }
 
+/** What is to be done only if the process really ends. */
+const lastDuties = new Set<() => void>();
+
+/** As `guardAgainstSignals`, but a signal that the program survives leaves the work alone. `cleanUp` must be synchronous. */
+export async function withCleanUpAtEnd<T>(cleanUp: () => void, work: () => Promise<T>): Promise<T> {
+  lastDuties.add(cleanUp);
+  try {
+    return await guardAgainstSignals(work);
+  } finally {
+    lastDuties.delete(cleanUp);
+  }
+}
+
 /** Does the work again whenever a signal that the program survives has cut it short. */
 export async function despiteInterruption<T>(work: () => Promise<T>): Promise<T> {
   for (;;) {
@@ -86,6 +99,11 @@ function stopListening(): void {
 
 function onExit(): void {
   abortAll(undefined);
+  doLastDuties();
+}
+
+function doLastDuties(): void {
+  for (const duty of [...lastDuties].reverse()) duty();
 }
 
 /** The latest goes first, so that a tool is killed before its folder is removed. */
@@ -97,6 +115,7 @@ function onSignal(signal: NodeJS.Signals): void {
   abortAll(new Interrupted(signal));
   const programListens = process.listenerCount(signal) > 1;
   if (programListens) return;
+  doLastDuties();
   stopListening();
   process.kill(process.pid, signal);
 }

@@ -11,6 +11,8 @@ export interface ProcessOptions {
   readonly env?: NodeJS.ProcessEnv;
   /** Whether `program` is text for the system's shell. */
   readonly shell?: boolean;
+  /** Is given all that it reports, as that comes. */
+  onReport?(text: string): void;
 }
 
 export interface ProcessOutcome {
@@ -44,7 +46,7 @@ const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 export function runProcess(
   program: string,
   args: readonly string[],
-  { timeoutSeconds, input, env, shell }: ProcessOptions,
+  { timeoutSeconds, input, env, shell, onReport }: ProcessOptions,
 ): Promise<ProcessOutcome> {
   return guardAgainstSignals(async (ending) => {
     const child = spawn(program, args, { env, shell, detached: HAS_PROCESS_GROUPS });
@@ -53,6 +55,7 @@ export function runProcess(
     child.stdin.end(input);
     const output = collectStart(child.stdout);
     const report = collectReport(child.stderr);
+    if (onReport) child.stderr.on('data', onReport);
 
     let hasExited = false;
     child.on('exit', () => {

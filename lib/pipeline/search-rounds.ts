@@ -86,6 +86,7 @@ export class Searcher<Root, Unit> {
     const moveIndex = this.odds.pickMove();
     const move = this.moves[moveIndex];
     const seed = Math.floor(this.random() * SEED_RANGE);
+    this.options.onSeed?.(seed);
     const trials = this.plan(moveIndex);
     const before = this.totalCost;
     const scores = yield* this.tools.preview(() => this.tryAll(move, trials, seed));

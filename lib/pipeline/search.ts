@@ -50,6 +50,8 @@ export interface SearchOptions<Unit> {
     /** Is read before each round. An `AbortSignal` has it. */
     readonly aborted: boolean;
   };
+  /** @internal Is told the seed under which the moves of a round are run, before they are. */
+  onSeed?(seed: number): void;
   /** Is called at the start, and after each round. */
   onProgress?(progress: SearchProgress): void;
 }
@@ -58,6 +60,7 @@ const DEFAULT_ROUNDS = 100;
 // prettier-ignore
 const SEARCH_OPTIONS = [
   'rounds', 'seconds', 'seed', 'cost', 'constraint', 'tieBreaker', 'signal', 'onProgress', 'hazardsOf', 'wholeCost',
+  'onSeed',
 ] as const;
 
 /**

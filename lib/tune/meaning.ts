@@ -28,6 +28,7 @@ export class MeaningCheck {
   /** The function that differed in the latest comparison of all. */
   private suspect: string | undefined;
   private milliseconds = 0;
+  private isOnRoot = false;
   private latest = new Map<string, CompareResult>();
   /** For each function, the comparisons of the states that have been kept. */
   private readonly counted = new Map<string, CompareResult[]>();
@@ -39,8 +40,9 @@ export class MeaningCheck {
     this.comparer = new Comparer(module);
   }
 
-  /** The changes must be the latest. It takes about so many seconds. */
-  compareAll(changes: readonly Change[], seconds: number): Difference | undefined {
+  /** The changes must be the latest. It takes about so many seconds. `isOnRoot` says that a pass on the module has made them. */
+  compareAll(changes: readonly Change[], seconds: number, isOnRoot: boolean): Difference | undefined {
+    this.isOnRoot = isOnRoot;
     this.latest = new Map();
     this.suspect = undefined;
     for (const [name, comparison] of this.compare(changes, {
@@ -79,12 +81,15 @@ export class MeaningCheck {
     };
   }
 
-  /** No move knows more of a callee than its head, unless it touches the call, so none counts as a pass on the root. */
+  /** No move of the search knows more of a callee than its head, unless it touches the call, so none counts as a pass on the root. */
   private *compare(changes: readonly Change[], scope: Scope): Iterable<[string, CompareResult]> {
     const before = <Result>(read: () => Result): Result => Tracker.of(this.module.context).lookBack(changes, read);
     const start = performance.now();
     try {
-      yield* this.comparer.compareEach({ changes, before, seed: this.seed, passes: [] }, scope);
+      yield* this.comparer.compareEach(
+        { changes, before, seed: this.seed, passes: this.isOnRoot ? undefined : [] },
+        scope,
+      );
     } finally {
       this.milliseconds += performance.now() - start;
     }

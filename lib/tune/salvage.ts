@@ -11,6 +11,7 @@ import { findCulprit } from '../reduce/bisect.js';
 import type { ChangeSet } from '../reduce/change-sets.js';
 import type { Culprit } from '../reduce/culprit.js';
 import type { TuneMove } from './moves/all-moves.js';
+import { noteOf, type TrialNote } from './replay.js';
 
 /** A trial that a search has kept. */
 export interface Trial extends ChangeSet {
@@ -20,6 +21,8 @@ export interface Trial extends ChangeSet {
   readonly functions: readonly Operation[];
   /** In bytes. */
   readonly saving: number;
+  /** How to make it again, if the log takes notes. */
+  readonly note: TrialNote | undefined;
 }
 
 /** Each culprit takes a bisection. After this many, all that came later than the last is given up. */
@@ -30,19 +33,28 @@ export class TrialLog implements PipelineObserver<Operation> {
   readonly trials: Trial[] = [];
   /** How many changes they hold. */
   changeCount = 0;
+  /** That of the trials which are being made. */
+  seed = 0;
   private functions: Operation[] = [];
+  private note: TrialNote | undefined;
 
-  constructor(private readonly moves: readonly TuneMove[]) {}
+  constructor(
+    private readonly moves: readonly TuneMove[],
+    private readonly takesNotes: boolean,
+  ) {}
 
   started({ pass, subject, parent }: Attempt<Operation>): void {
-    if (parent === undefined) this.functions = [subject, ...(this.moveNamed(pass).reach?.(subject) ?? [])];
+    if (parent !== undefined) return;
+    this.functions = [subject, ...(this.moveNamed(pass).reach?.(subject) ?? [])];
+    this.note = this.takesNotes ? noteOf(pass, subject, this.seed) : undefined;
   }
 
   decided({ pass, unit, subject, parent, outcome, cost }: Attempt<Operation>, changes: readonly Change[]): void {
     if (parent !== undefined || outcome !== 'kept') return;
     this.changeCount += changes.length;
-    const saving = cost![0] - cost![1];
-    this.trials.push({ pass, unit, changes, subject, saving, move: this.moveNamed(pass), functions: this.functions });
+    const saving = cost === undefined ? 0 : cost[0] - cost[1];
+    const { functions, note } = this;
+    this.trials.push({ pass, unit, changes, subject, saving, move: this.moveNamed(pass), functions, note });
   }
 
   private moveNamed(name: string): TuneMove {

@@ -16,6 +16,16 @@ import { chooseTools, type Toolset, type TuneTools } from './toolset.js';
 
 const UNCOMPILABLE: FunctionSize = { code: Infinity, data: 0, symbols: [] };
 
+/** The link that a module is the whole program of. It then judges the module, and the sizes of functions only propose. */
+export interface LinkGoal {
+  /** The stored bytes with the module as it is now. It throws a `ToolError` that says why, if that will not do. */
+  size(): Promise<number>;
+  /** The functions to leave alone, each with the reason. */
+  readonly spared: ReadonlyMap<Operation, string>;
+  readonly keepsStack: boolean;
+  readonly isRelaxed: boolean;
+}
+
 /** A search for smaller machine code, set up for one module. */
 export class Tuner {
   readonly toolset: Toolset;
@@ -27,10 +37,15 @@ export class Tuner {
   private readonly sizes = new WeakMap<Operation, FunctionSize>();
 
   /** It throws if there are no tools that fit the module. */
-  constructor(module: Operation, tools: TuneTools) {
+  constructor(
+    module: Operation,
+    tools: TuneTools,
+    readonly link?: LinkGoal,
+  ) {
     this.toolset = chooseTools(module, tools);
-    this.meter = new Meter(module, this.toolset.llc);
+    this.meter = new Meter(module, this.toolset.llc, link);
     this.limits = new Limits(module);
+    for (const [fn, reason] of link?.spared ?? []) this.limits.leaveAlone(fn, reason);
     this.moves = tuneMoves(module, this.toolset, this.limits);
     const program = asProgram(module);
     this.program = {
@@ -42,12 +57,12 @@ export class Tuner {
     };
   }
 
-  /** No trial may add code, even to save more data, and one that saves nothing may not add instructions. */
+  /** A trial that saves nothing may not add instructions. */
   search(options: SearchOptions<Operation>, start: Size): Stage<Operation, Operation> {
     const moves = this.moves.map(({ pipeline, name, reach, sources }) => ({ pipeline, name, reach, sources }));
     return search(moves, {
       ...options,
-      constraint: (fn) => this.sizes.get(fn)!.code,
+      constraint: (fn) => this.mustNotGrow(this.sizes.get(fn)!),
       tieBreaker: instructionCount,
       hazardsOf: (fn) => this.hazardsOf(fn),
       wholeCost: this.meter.addsUp ? undefined : () => this.wholeCost(start),
@@ -55,8 +70,14 @@ export class Tuner {
   }
 
   /** The module compiled whole, which can differ from the sum of its functions. It throws if `llc` fails. */
-  size(): Promise<Size> {
-    return this.meter.sizeOfModule();
+  async size(): Promise<Size> {
+    return this.link ? { code: await this.link.size(), data: 0 } : this.meter.sizeOfModule();
+  }
+
+  /** In an object, no trial may add code, even to save more data. A linked program stores both alike. */
+  private mustNotGrow({ code, frame = 0 }: FunctionSize): number {
+    if (this.link === undefined) return code;
+    return this.link.keepsStack ? frame : 0;
   }
 
   /** A function that `llc` cannot compile apart from its module, as it is at the start, counts for nothing and stays. */

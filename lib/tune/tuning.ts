@@ -10,11 +10,14 @@ import { ToolError } from '../external/run-tool.js';
 import type { Operation } from '../ir/operation.js';
 import type { PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
 import type { Difference } from '../pipeline/comparison.js';
+import type { Stage } from '../pipeline/pass.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import type { SearchOptions, SearchProgress } from '../pipeline/search.js';
 import { ask } from '../reduce/ask.js';
 import type { Culprit } from '../reduce/culprit.js';
 import { MeaningCheck, type ComparedCode } from './meaning.js';
+import type { TuneMove } from './moves/all-moves.js';
+import { recipeStage, replayStage, type TrialNote } from './replay.js';
 import { salvage, TrialLog, type Trial } from './salvage.js';
 import type { TuneTools } from './toolset.js';
 import { hasGrown, Tuner } from './tuner.js';
@@ -59,6 +62,12 @@ export type Objection =
       /** The user's test fails, or `llc` does. */
       readonly judge: 'the test' | 'llc';
     }
+  | {
+      /** Under the command `link`, the linked program will not do. */
+      readonly judge: 'the link';
+      /** Why. */
+      readonly reason: string;
+    }
   | (Difference & {
       /** The old and the new code of a function do different things. */
       readonly judge: 'the interpreter';
@@ -99,11 +108,29 @@ const INTERPRETERS_SHARE = 0.07;
 const USUAL_LEG_SECONDS = 120;
 
 /** @internal */
+export interface Saving {
+  readonly trials: number;
+  readonly bytes: number;
+}
+
+/** Some trials that are checked together. */
+interface Leg {
+  readonly moves: readonly TuneMove[];
+  stage(log: TrialLog): Stage<Operation, Operation>;
+  /** Whether its trials may rely on all of the module. */
+  readonly isOnRoot?: boolean;
+  readonly mayGrow?: boolean;
+}
+
+/** @internal */
 export class Tuning {
   /** The size of the module in its last state that passed. */
   size: Size;
   /** For each move, the trials in that state that have saved anything. */
-  readonly savings = new Map<string, { trials: number; bytes: number }>();
+  readonly savings = new Map<string, Saving>();
+  /** For a link, the way to that state: the names of the recipes, and then the trials. */
+  readonly recipes: string[] = [];
+  readonly notes: TrialNote[] = [];
   private readonly tracker: Tracker;
   private readonly meaning: MeaningCheck;
   private roundsPlayed = 0;
@@ -121,7 +148,10 @@ export class Tuning {
     this.size = before;
   }
 
-  /** Measures and tests the input. The checks at the end take about as long, so that much time is set aside for them, besides the interpreter's share. */
+  /**
+   * Measures and tests the input. The checks at the end take about as long, so that much time is set aside for them, besides
+   * the interpreter's share.
+   */
   static async prepare(tuner: Tuner, options: TuneOptions): Promise<Tuning> {
     const start = now();
     const before = await despiteInterruption(() => tuner.size());
@@ -132,28 +162,67 @@ export class Tuning {
 
   /** If it throws, the module is still in the best state that is known to be good. */
   async run(): Promise<void> {
-    for (let leg = 0; ; leg++) {
-      const log = new TrialLog(this.tuner.moves);
-      const start = now();
-      try {
-        await this.tracker.transactAsync(() => this.search(log, leg), { keepIf: () => false });
-      } catch (error) {
-        if (!(error instanceof Interrupted)) throw error;
-      } finally {
-        // A number of rounds gives one result, so the clock has no say in how hard the check then looks.
-        await this.keepWhatPasses(log.trials, this.options.rounds === undefined ? now() - start : USUAL_LEG_SECONDS);
-      }
+    for (let index = 0; ; index++) {
+      const { log, kept } = await this.play({ moves: this.tuner.moves, stage: (each) => this.search(each, index) });
+      for (const { pass, saving } of kept) if (saving > 0) this.noteSaving(pass, saving);
+      this.noteTrials(kept);
       if (log.changeCount < MAX_HELD_CHANGES || this.options.signal?.aborted) return;
     }
   }
 
-  private async search(log: TrialLog, leg: number): Promise<void> {
+  /** Makes a change to the whole module. If it must pay, it is kept only if the module comes out smaller. */
+  async tryRecipe(recipe: TuneMove, { mustPay }: { mustPay: boolean }): Promise<void> {
+    const before = bytesOf(this.size);
+    const stage = (): Stage<Operation, Operation> =>
+      recipeStage(recipe, before, mustPay, async () => bytesOf(await this.tuner.size()));
+    const { kept } = await this.play({ moves: [recipe], stage, isOnRoot: true, mayGrow: !mustPay });
+    if (kept.length === 0) return;
+    this.recipes.push(recipe.name);
+    this.noteSaving(recipe.name, before - bytesOf(this.size));
+  }
+
+  /** Makes the trials of an earlier search again, however long that takes. */
+  async replay(notes: readonly TrialNote[]): Promise<void> {
+    const { moves } = this.tuner;
+    const before = bytesOf(this.size);
+    const { kept } = await this.play({ moves, stage: (log) => replayStage(notes, moves, (seed) => (log.seed = seed)) });
+    this.noteTrials(kept);
+    if (kept.length > 0)
+      this.savings.set('(earlier searches)', { trials: kept.length, bytes: before - bytesOf(this.size) });
+  }
+
+  private async play(leg: Leg): Promise<{ log: TrialLog; kept: readonly Trial[] }> {
+    const { tuner, options } = this;
+    const log = new TrialLog(leg.moves, tuner.link !== undefined);
+    const start = now();
+    const run = async (): Promise<void> => {
+      const result = await runPipelineAsync(tuner.program, leg.stage(log), {
+        observers: [log, ...(options.observers ?? [])],
+      });
+      options.onSearched?.(result);
+    };
+    let kept: readonly Trial[];
+    try {
+      if (!options.signal?.aborted) await this.tracker.transactAsync(run, { keepIf: () => false });
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+    } finally {
+      // A number of rounds gives one result, so the clock has no say in how hard the check then looks.
+      kept = await this.keepWhatPasses(
+        log.trials,
+        leg,
+        options.rounds === undefined ? now() - start : USUAL_LEG_SECONDS,
+      );
+    }
+    return { log, kept };
+  }
+
+  private search(log: TrialLog, index: number): Stage<Operation, Operation> {
     const { tuner, options, roundsPlayed } = this;
-    if (options.signal?.aborted) return;
     const limits = {
       seconds: Math.max(this.deadline - now(), 0),
       rounds: (options.rounds ?? Infinity) - roundsPlayed,
-      seed: (options.seed ?? 1) + leg,
+      seed: (options.seed ?? 1) + index,
       signal: {
         get aborted(): boolean {
           return options.signal?.aborted === true || log.changeCount >= MAX_HELD_CHANGES;
@@ -165,37 +234,35 @@ export class Tuning {
       this.initialCost ??= initialCost;
       options.onProgress?.({ rounds: this.roundsPlayed, initialCost: this.initialCost, cost });
     };
-    const stage = tuner.search({ ...limits, onProgress }, this.size);
-    const result = await runPipelineAsync(tuner.program, stage, { observers: [log, ...(options.observers ?? [])] });
-    options.onSearched?.(result);
+    return tuner.search({ ...limits, onProgress, onSeed: (seed) => (log.seed = seed) }, this.size);
   }
 
-  private async keepWhatPasses(found: readonly Trial[], searchSeconds: number): Promise<void> {
+  private async keepWhatPasses(found: readonly Trial[], leg: Leg, searchSeconds: number): Promise<readonly Trial[]> {
     const { tracker, options } = this;
-    if (found.length === 0) return;
-    const trials = await this.thoseThatPass(found, searchSeconds * INTERPRETERS_SHARE);
+    if (found.length === 0) return [];
+    const trials = await this.thoseThatPass(found, searchSeconds * INTERPRETERS_SHARE, leg.isOnRoot === true);
     const size = await this.sizeWith(trials);
-    if (hasGrown(this.size, size)) {
-      const state = this.savings.size === 0 ? 'the input' : 'its last state that was';
-      return options.onRemark?.(`The whole module came out no smaller, so the result is ${state}.`);
+    if (hasGrown(this.size, size) && !leg.mayGrow) {
+      const state = this.savings.size === 0 && this.tuner.link === undefined ? 'the input' : 'its last state that was';
+      options.onRemark?.(`The whole module came out no smaller, so the result is ${state}.`);
+      return [];
     }
     const lost = found.length - trials.length;
     if (lost > 0) options.onRemark?.(`The result passes its checks without ${lost} of ${found.length} trials.`);
-    for (const { pass, unit, changes, saving } of trials) {
+    for (const { pass, unit, changes } of trials)
       tracker.transact(() => tracker.apply(changes), { label: pass, metadata: { pass, unit } });
-      this.noteSaving(pass, saving);
-    }
     if (trials.length > 0) this.meaning.countLatest();
     this.size = size;
+    return trials;
   }
 
   /** The interpreter gets about so many seconds. */
-  private async thoseThatPass(found: readonly Trial[], seconds: number): Promise<readonly Trial[]> {
+  private async thoseThatPass(found: readonly Trial[], seconds: number, isOnRoot: boolean): Promise<readonly Trial[]> {
     const start = this.tracker.checkpoint();
     let latest: Objection | undefined;
     const isGood = async (isComplete: boolean): Promise<boolean> => {
       const difference = isComplete
-        ? this.meaning.compareAll(start.changes, seconds)
+        ? this.meaning.compareAll(start.changes, seconds, isOnRoot)
         : this.meaning.compareSuspect(start.changes);
       const objection = difference
         ? ({ judge: 'the interpreter', ...difference } as const)
@@ -214,8 +281,8 @@ export class Tuning {
     try {
       await this.tuner.size();
     } catch (error) {
-      if (error instanceof ToolError) return { judge: 'llc' };
-      throw error;
+      if (!(error instanceof ToolError)) throw error;
+      return this.tuner.link ? { judge: 'the link', reason: error.message } : { judge: 'llc' };
     }
     return (await passesTest(this.tuner, this.options)) ? undefined : { judge: 'the test' };
   }
@@ -229,8 +296,11 @@ export class Tuning {
     return tracker.transactAsync(measure, { keepIf: () => false });
   }
 
+  private noteTrials(trials: readonly Trial[]): void {
+    for (const { note } of trials) if (note !== undefined) this.notes.push(note);
+  }
+
   private noteSaving(move: string, bytes: number): void {
-    if (bytes <= 0) return;
     const { trials = 0, bytes: earlier = 0 } = this.savings.get(move) ?? {};
     this.savings.set(move, { trials: trials + 1, bytes: earlier + bytes });
   }
@@ -250,8 +320,8 @@ export function secondsFor({ seconds, rounds }: TuneOptions): number {
   return seconds ?? (rounds === undefined ? DEFAULT_SECONDS : Infinity);
 }
 
-/** In seconds. */
-function now(): number {
+/** @internal In seconds. */
+export function now(): number {
   return performance.now() / 1000;
 }
 

@@ -1,4 +1,4 @@
-/* As much of a relocatable ELF object as it takes to say whose bytes are whose. */
+/* As much of an ELF file as it takes to say whose bytes are whose. */
 
 export interface Section {
   readonly name: string;
@@ -10,13 +10,16 @@ export interface Section {
   /** The size of each constant if it is a pool of them, and otherwise 0. */
   readonly constantSize: number;
   readonly bytes: Buffer;
+  /** The index of the section that it describes, if it is such a table. */
+  readonly link: number;
   /** The places in it that refer to a symbol. */
   readonly relocations: Relocation[];
 }
 
 export interface ElfSymbol {
   readonly name: string;
-  /** Undefined if the object does not define it. */
+  readonly isDefined: boolean;
+  /** Undefined if it lies in none. */
   readonly section: Section | undefined;
   /** Where it starts in its section. */
   readonly offset: number;
@@ -27,6 +30,8 @@ export interface ElfSymbol {
 
 export interface Relocation {
   readonly offset: number;
+  /** The low byte of its kind. */
+  readonly type: number;
   readonly symbol: ElfSymbol;
   /** It is 0 for a target that keeps addends in the section's bytes. */
   readonly addend: number;
@@ -62,18 +67,23 @@ export function isElf(bytes: Buffer): boolean {
 export class ElfObject {
   readonly sections: readonly Section[];
   readonly symbols: readonly ElfSymbol[];
-  private readonly wordSize: number;
+  /** The number of its processor. */
+  readonly machine: number;
+  readonly wordSize: number;
   private readonly isLittleEndian: boolean;
 
   constructor(private readonly bytes: Buffer) {
     this.wordSize = bytes[4] === CLASS_64 ? 8 : 4;
     this.isLittleEndian = bytes[5] === LITTLE_ENDIAN;
+    this.machine = this.field(18, 2);
     const { headers, names } = this.readHeaders();
     this.sections = headers.map((header) => this.readSection(header, names));
     const table = headers.find((header) => header.type === TYPE.symbols);
     this.symbols = table ? entriesOf(table).map((at) => this.readSymbol(at, headers[table.link])) : [];
     for (const header of headers) {
       if (header.type !== TYPE.relocations && header.type !== TYPE.relocationsWithAddends) continue;
+      // Those of a linked program are for its loader, and use another table of symbols.
+      if (headers[header.link] !== table) continue;
       const { relocations } = this.sections[header.info];
       for (const at of entriesOf(header)) relocations.push(this.readRelocation(at, header));
     }
@@ -114,7 +124,7 @@ export class ElfObject {
     };
   }
 
-  private readSection({ name, type, flags, offset, size, entrySize }: Header, names: Header): Section {
+  private readSection({ name, type, flags, offset, size, link, entrySize }: Header, names: Header): Section {
     const isPool = (flags & (FLAG.mergeable | FLAG.strings)) === FLAG.mergeable;
     return {
       name: this.readString(names, name),
@@ -124,6 +134,7 @@ export class ElfObject {
       isWritable: (flags & FLAG.writable) !== 0,
       constantSize: isPool ? entrySize : 0,
       bytes: this.bytes.subarray(offset, offset + size),
+      link,
       relocations: [],
     };
   }
@@ -137,6 +148,7 @@ export class ElfObject {
     const index = this.field(at + places.section, 2);
     return {
       name: this.readString(names, this.field(at, 4)),
+      isDefined: index !== 0,
       section: index === 0 ? undefined : this.sections[index],
       offset: this.word(at + places.offset),
       size: this.word(at + places.size),
@@ -150,6 +162,7 @@ export class ElfObject {
     const hasAddend = header.type === TYPE.relocationsWithAddends;
     return {
       offset: this.word(at),
+      type: this.word(at + wordSize) & 0xff,
       symbol: this.symbols[this.readSymbolIndex(at + wordSize)],
       addend: hasAddend ? this.word(at + 2 * wordSize) | 0 : 0,
     };
@@ -158,7 +171,7 @@ export class ElfObject {
   /** A relocation packs its symbol above its type, except that 64-bit MIPS always has the symbol first. */
   private readSymbolIndex(at: number): number {
     if (this.wordSize === 4) return this.field(at, 4) >>> 8;
-    const comesFirst = !this.isLittleEndian || this.field(18, 2) === MIPS;
+    const comesFirst = !this.isLittleEndian || this.machine === MIPS;
     return this.field(comesFirst ? at : at + 4, 4);
   }
 

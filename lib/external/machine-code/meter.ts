@@ -11,6 +11,7 @@ import { PipelineError } from '../../pipeline/pass.js';
 import { BatchRunner, oncePerText, questionOf, type Question } from '../batch-runner.js';
 import { runOnLlvmIr, ToolError } from '../run-tool.js';
 import type { Tool } from '../toolchain.js';
+import { FRAME_SIZES, readCompiled } from './compiled.js';
 import { ElfObject, isElf } from './elf.js';
 import { ForeignObject } from './other-formats.js';
 import { functionSizes, totalSize, type FunctionSize, type Size } from './sizes.js';
@@ -18,6 +19,8 @@ import { compilesFunctionsApart, definitionsIn, flagsFor, unstoredBytes } from '
 
 const BAD_FLAG = /Unknown command line argument|for the --?[\w-]+ option/;
 const OWN_SECTIONS = ['-function-sections', '-data-sections'];
+/** With these, no function shares code or variables with another, on any target. */
+const APART = ['-enable-machine-outliner=never', '-enable-global-merge=false', FRAME_SIZES];
 const NO_CODE: FunctionSize = { code: 0, data: 0, symbols: [] };
 
 /**
@@ -33,6 +36,8 @@ export class Meter {
   constructor(
     private readonly module: Operation,
     private readonly llc: Tool,
+    /** It is given where a link judges the whole, and the sizes of functions need only be near the truth, and quick. */
+    private readonly linking?: { readonly isRelaxed: boolean },
   ) {
     this.printModule = printerFor(module);
     this.functions = new BatchRunner({
@@ -44,7 +49,7 @@ export class Meter {
 
   /** Whether the module's code is that of its functions put together. If not, they share some of it. */
   get addsUp(): boolean {
-    return compilesFunctionsApart(this.module, this.llc.args);
+    return this.linking !== undefined || compilesFunctionsApart(this.module, this.llc.args);
   }
 
   /** The size of the module, compiled whole and as it is. It throws a `ToolError` if `llc` fails. */
@@ -72,14 +77,15 @@ export class Meter {
   }
 
   private async measureFunctions(batch: readonly Operation[]): Promise<Map<Operation, FunctionSize>> {
-    const object = await this.compile(this.textOf(batch), [...flagsFor(this.module, batch), ...OWN_SECTIONS]);
+    const flags = [...flagsFor(this.module, batch), ...OWN_SECTIONS, ...(this.linking ? APART : [])];
+    const object = await this.compile(this.textOf(batch), flags);
+    if (this.linking) return sizesIn(batch, readCompiled(object, this.linking).functions);
     if (!isElf(object)) {
       // Such an object does not say whose bytes are whose. With no answer, the batch is divided.
       if (batch.length > 1) return new Map();
       return new Map([[batch[0], (await ForeignObject.read(object, this.llc)).functionSize()]]);
     }
-    const bySymbol = functionSizes(new ElfObject(object));
-    return new Map(batch.map((fn) => [fn, bySymbol.get(symbolOf(fn)) ?? NO_CODE]));
+    return sizesIn(batch, functionSizes(new ElfObject(object)));
   }
 
   private async measureModule(text: string): Promise<Size> {
@@ -103,7 +109,15 @@ export class Meter {
   }
 }
 
+function sizesIn(
+  batch: readonly Operation[],
+  bySymbol: ReadonlyMap<string, FunctionSize>,
+): Map<Operation, FunctionSize> {
+  const sizeOf = ({ code, data, symbols, frame }: FunctionSize): FunctionSize => ({ code, data, symbols, frame });
+  return new Map(batch.map((fn) => [fn, sizeOf(bySymbol.get(symbolOf(fn)) ?? NO_CODE)]));
+}
+
 /** A function's name in an ELF object, which is read a byte to a character. A leading 1 only forbids a prefix. */
-function symbolOf(fn: Operation): string {
+export function symbolOf(fn: Operation): string {
   return Buffer.from(encodeUtf8(travellingName(fn).replace(/^\x01/, ''))).toString('latin1');
 }

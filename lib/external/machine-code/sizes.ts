@@ -14,6 +14,8 @@ export interface Size {
 export interface FunctionSize extends Size {
   /** What it needs from the linker: the functions that it calls, be they its own choice or llc's, and outside variables. */
   readonly symbols: readonly string[];
+  /** @internal The bytes of stack that it takes, where that has been asked for. */
+  readonly frame?: number;
 }
 
 /** A record of `.eh_frame` starts with its length and a link, of four bytes each, and then names its function. */
@@ -23,8 +25,8 @@ const LEAST_RECORD_SIZE = 20;
 /** The sections that tell an unwinder about one function, which they are named after. */
 const HANDLER_TABLE =
   /^\.(?:gcc_except_table|ARM\.ex(?:idx|tab)(?:\.text(?:\.(?:hot|unlikely|startup|exit))?)?)\.(.*)/s;
-/** How the names start of the functions that llc makes of repeated code. */
-const OUTLINED = 'OUTLINED_FUNCTION_';
+/** @internal How the names start of the functions that llc makes of repeated code. */
+export const OUTLINED = 'OUTLINED_FUNCTION_';
 
 export function bytesOf({ code, data }: Size): number {
   return code + data;
@@ -41,7 +43,7 @@ export function totalSize({ sections }: ElfObject): Size {
  * @internal The size of each function, by its symbol, in an object that was made with `-function-sections -data-sections`.
  * All code that llc has outlined counts for each, so a function of which some may be has to be compiled alone.
  */
-export function functionSizes(object: ElfObject): Map<string, FunctionSize> {
+export function functionSizes(object: ElfObject, { countsOutlined = true } = {}): Map<string, FunctionSize> {
   const functions = object.symbols.filter((symbol) => symbol.isFunction && symbol.section !== undefined);
   const sizes = new Map(functions.map((symbol) => [symbol.name, ownSize(symbol)]));
   for (const section of object.sections) {
@@ -53,6 +55,7 @@ export function functionSizes(object: ElfObject): Map<string, FunctionSize> {
     if (section.name !== '.eh_frame') continue;
     for (const [{ name }, bytes] of unwindRecords(object, section, functions)) sizes.get(name)!.data += bytes;
   }
+  if (!countsOutlined) return sizes;
   const outlined = [...sizes].flatMap(([name, size]) => (name.startsWith(OUTLINED) ? size : []));
   return new Map([...sizes].map(([name, size]) => [name, sumOf([size, ...outlined])]));
 }

@@ -59,9 +59,9 @@ export class Comparer {
       const comparison = review.findLoss(old) ?? (old.kind === 'variable' ? compareVariable(old, change) : undefined);
       if (comparison !== undefined) yield [old.name, comparison];
     }
-    const names = change
-      .functionsToRun()
-      .filter((name) => review.canRun(name) && (only === undefined || name === only));
+    const canRun = (name: string): boolean =>
+      review.canRun(name) || (review.newOrderIn(name) !== undefined && change.knowledgeOf(name) !== 'module');
+    const names = change.functionsToRun().filter((name) => (only === undefined || name === only) && canRun(name));
     const aims = names
       .map((name) => ({ name, aim: change.aimIn(name, review.routineOf(name)) }))
       .filter(({ aim }) => aim.points.size > 0);

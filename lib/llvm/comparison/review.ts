@@ -10,6 +10,7 @@ import { haveSameShape, signatureOf } from '../interpreter/signatures.js';
 import { isCallee } from '../ir/call.js';
 import { LlvmConstant } from '../ir/constants.js';
 import { nonDebugUses } from '../debug-info.js';
+import { LlvmFunction } from '../ir/globals.js';
 import { examine, type Effort } from './examine.js';
 import type { Input } from './input.js';
 import { Pairing, type Knowledge, type States } from './pairing.js';
@@ -75,6 +76,20 @@ export class Review {
     return old.isDefined && now.isDefined && haveSameShape(old.terms, now.terms);
   }
 
+  /** If a function whose calls are all in sight has its parameters in another order, the old index of each. */
+  newOrderIn(name: string): number[] | undefined {
+    const [old, now] = [this.states.before.named(name), this.states.after.named(name)];
+    if (old?.kind !== 'function' || old.op !== now?.op || !old.isDefined || !now.isDefined || !now.isLocal)
+      return undefined;
+    const { returnType, parameters } = old.terms.type;
+    const oldValues = this.routineOf(name).values.slice(0, parameters.length);
+    const fn = LlvmFunction.of(now.op)!;
+    const order = fn.parameters.map((each) => oldValues.indexOf(each));
+    const isReordered =
+      order.length === parameters.length && !order.includes(-1) && order.some((from, to) => from !== to);
+    return isReordered && fn.returnType === returnType && this.isClosed(name) ? order : undefined;
+  }
+
   routineOf(name: string): Routine {
     const { before } = this.states;
     return before.routineOf(before.named(name) as Head);
@@ -92,7 +107,13 @@ export class Review {
       parameterNames: routine.parameterNames,
       variables: variables.filter((each) => !states.before.named(each)!.isLocal),
     };
-    const trials = new Trials(pairing, subject, states.after.named(name) as Head, variables, aim.instructions);
+    const trials = new Trials(
+      pairing,
+      subject,
+      { head: states.after.named(name) as Head, order: knowledge === 'module' ? undefined : this.newOrderIn(name) },
+      variables,
+      aim.instructions,
+    );
     const { comparison, findings, steps } = examine(
       trials,
       aim,

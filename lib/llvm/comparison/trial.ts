@@ -86,6 +86,13 @@ export type Finding = { readonly steps: number } & (
   | { readonly kind: 'different'; readonly difference: Difference }
 );
 
+/** The function as the new code has it. */
+export interface Successor {
+  readonly head: Head;
+  /** The old index of each parameter, if they have been put in another order. */
+  readonly order?: readonly number[];
+}
+
 export class Trials {
   readonly routine: Routine;
   readonly palette: Palette;
@@ -94,7 +101,7 @@ export class Trials {
   constructor(
     private readonly pairing: Pairing,
     private readonly subject: Subject,
-    private readonly newHead: Head,
+    private readonly successor: Successor,
     /** The variables that outside functions use. */
     private readonly variables: readonly string[],
     private readonly focus: ReadonlySet<Operation>,
@@ -102,7 +109,8 @@ export class Trials {
     const { before, addresses } = pairing.states;
     this.routine = before.routineOf(subject.head);
     this.palette = { addresses, constants: this.routine.constants };
-    this.newSignature = signatureOf([newHead.terms], newHead.terms.type.parameters.length);
+    const { terms } = successor.head;
+    this.newSignature = signatureOf([terms], terms.type.parameters.length);
   }
 
   runOld(input: Input): OldRun {
@@ -118,7 +126,7 @@ export class Trials {
     try {
       const callCount =
         events.filter(({ happening }) => happening.kind === 'return').length + Number(old.halt !== undefined);
-      this.play(machine, this.newHead, this.newSignature, scene, replay, (turn) => turn < callCount);
+      this.play(machine, this.successor, this.newSignature, scene, replay, (turn) => turn < callCount);
     } catch (error) {
       if (!(error instanceof Halt || error instanceof Divergence)) throw error;
       ending = error;
@@ -147,7 +155,7 @@ export class Trials {
     let halt: Halt | undefined;
     try {
       const goesOn = (turn: number): boolean => turn === 1 && scene.style.callsTwice && machine.globals.hasHiddenState;
-      this.play(machine, this.subject.head, this.subject.signature, scene, recording, goesOn, args);
+      this.play(machine, this.subject, this.subject.signature, scene, recording, goesOn, args);
     } catch (error) {
       if (!(error instanceof Halt)) throw error;
       halt = error;
@@ -170,15 +178,16 @@ export class Trials {
   /** Calls the function once, and again for as long as `goesOn` says of the number of calls so far. */
   private play(
     machine: Machine,
-    head: Head,
+    { head, order }: Successor,
     signature: Signature,
     scene: Scene,
     script: Script,
     goesOn: (turn: number) => boolean,
     shown: Datum[] = [],
   ): void {
-    const args = argumentsFor(this.subject, scene, machine);
-    shown.push(...args.values);
+    const drawn = argumentsFor(this.subject, scene, machine);
+    const args = order ? { values: order.map((from) => drawn.values[from]), sources: [] } : drawn;
+    shown.push(...drawn.values);
     for (let turn = 1; ; turn++) {
       const result = machine.run(head, signature, args);
       const { isUnwinding } = machine;
@@ -242,6 +251,13 @@ export class Trials {
   ): string | undefined {
     const { actual, mismatch, index } = divergence;
     const expected = old.recording.events.at(index)?.happening;
+    // LLVM does not say which accesses such a copy makes, and splits it into loads and stores.
+    const isSplitCopy =
+      expected?.kind === 'volatile' &&
+      expected.name === 'copy' &&
+      actual?.kind === 'volatile' &&
+      actual.name !== 'copy';
+    if (isSplitCopy) return 'the accesses that a volatile copy is made of';
     if (this.pairing.mayRewrite('inexact')) {
       const isSameCall = expected?.name === actual?.name && expected?.arguments.length === actual?.arguments.length;
       if (!isSameCall && (expected?.isInexact || actual?.isInexact))

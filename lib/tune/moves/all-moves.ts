@@ -2,6 +2,7 @@
 import type { IrPass } from '../../ir/language/ir-program.js';
 import type { Operation } from '../../ir/operation.js';
 import { dce } from '../../ir/passes/dce.js';
+import type { Call } from '../../llvm/ir/call.js';
 import { eraseUnneeded, globaldce } from '../../llvm/passes/globaldce.js';
 import { instsimplify } from '../../llvm/passes/instsimplify.js';
 import { simplifycfg } from '../../llvm/passes/simplifycfg.js';
@@ -12,12 +13,16 @@ import { convention, privateCallsOf } from './calls.js';
 import { framePointer, minsize } from './hints.js';
 import { callersIn, Inlining } from './inlining.js';
 import { CLEAN_UP_NAME, llvmPassesOf } from './llvm-passes.js';
+import { callsToReorder, reorderParameters } from './parameters.js';
+import type { Move } from './random-edit.js';
 import { MOVES } from './small-moves.js';
 
 export interface TuneMove extends SearchMove<Operation, Operation> {
   readonly name: string;
   /** Whether its result depends on what the functions next to its subject in the call graph are like. */
   readonly isInterprocedural?: true;
+  /** Whether it makes no choices, so that what paid on a function is likely to pay after an edit to that. */
+  readonly isGeneral?: true;
 }
 
 /**
@@ -36,10 +41,11 @@ export function tuneMoves(module: Operation, toolset: Toolset, limits: Limits): 
   return [
     asMove(minsize),
     asMove({ ...globaldce, run: () => eraseUnneeded(module, (global) => limits.mayErase(global)) }),
-    inlining.allCalls('inline', cleanUp),
-    inlining.allCalls('inline-as-is', tidy),
+    { ...inlining.allCalls('inline', cleanUp), isGeneral: true },
+    { ...inlining.allCalls('inline-as-is', tidy), isGeneral: true },
     inlining.someCalls('inline-some', cleanUp),
-    ...llvmPasses.map(asMove),
+    ...llvmPasses.map((pass): TuneMove => ({ ...asMove(pass), isGeneral: true })),
+    onPrivateFunctions(reorderParameters, callsToReorder, limits),
     ...(mayChangeConventions ? conventionMoves(limits) : []),
     ...MOVES.filter((move) => move !== minsize && move !== convention).map(asMove),
   ];
@@ -49,16 +55,19 @@ function asMove(pass: IrPass): TuneMove {
   return { name: pass.name, pipeline: pass };
 }
 
-function conventionMoves(limits: Limits): TuneMove[] {
-  const reach = (fn: Operation): Operation[] => callersIn(privateCallsOf(fn) ?? []);
+/** A move that edits the calls of its function too. `callsOf` gives those, unless the move cannot be made. */
+function onPrivateFunctions(move: Move, callsOf: (fn: Operation) => Call[] | undefined, limits: Limits): TuneMove {
+  const reach = (fn: Operation): Operation[] => callersIn(callsOf(fn) ?? []);
   const isOurs = (caller: Operation): boolean => !isShared(caller) && limits.whyLeftAlone(caller) === undefined;
-  const pass: typeof convention = {
-    ...convention,
-    run: (fn, tools) => limits.mayErase(fn) && reach(fn).every(isOurs) && convention.run(fn, tools),
+  const pipeline: Move = {
+    ...move,
+    run: (fn, tools) => limits.mayErase(fn) && reach(fn).every(isOurs) && move.run(fn, tools),
   };
-  return [
-    { name: pass.name, pipeline: pass, reach, isInterprocedural: true },
-    // Without a frame pointer, each register that is saved takes much more unwind data.
-    { name: 'convention-with-frame', pipeline: [pass, framePointer], reach, isInterprocedural: true },
-  ];
+  return { name: move.name, pipeline, reach, isInterprocedural: true };
+}
+
+function conventionMoves(limits: Limits): TuneMove[] {
+  const move: TuneMove = { ...onPrivateFunctions(convention, privateCallsOf, limits), isGeneral: true };
+  // Without a frame pointer, each register that is saved takes much more unwind data.
+  return [move, { ...move, name: 'convention-with-frame', pipeline: [move.pipeline, framePointer] }];
 }

@@ -64,7 +64,7 @@ export function privateCallsOf(op: Operation): Call[] | undefined {
   return calls.every(isPlainCall) && isOrdinary(op) && hasPlainFrame(fn) ? calls : undefined;
 }
 
-function hasPlainSignature(fn: LlvmFunction): boolean {
+export function hasPlainSignature(fn: LlvmFunction): boolean {
   const { returnType, parameters, variadic } = fn.type;
   const hasSpecial = SPECIAL_ATTRIBUTES.some((name) => fn.hasParameterWith(name));
   return !variadic && !hasSpecial && [returnType, ...parameters].every((type) => PLAIN_TYPES.has(type.text));
