@@ -33,6 +33,8 @@ export interface BatchTool<Subject, Answer> {
    * smaller batch. One that is alone may go without an answer only if its question has changed.
    */
   run(batch: readonly Subject[]): Promise<ReadonlyMap<Subject, Answer>>;
+  /** As `run`, in two steps, of which only the first reads the subjects. */
+  prepare?(batch: readonly Subject[]): () => Promise<ReadonlyMap<Subject, Answer>>;
   /** Runs the tool on no more than what every subject beside this one is shown with. It throws as `run` does. */
   runOnSharedPart?(subject: Subject): Promise<unknown>;
 }
@@ -77,6 +79,29 @@ export class BatchRunner<Subject, Answer extends NonNullable<unknown>> {
     return subjects.map((subject) => inquiry.found.get(subject)!);
   }
 
+  /**
+   * The same, for a tool that can `prepare`, and a caller that goes on editing the subjects at once. It takes half of the
+   * jobs' worth of batches, since such a caller has two questions under way. If the tool fails, it gives undefined, and
+   * `answers` must find out why.
+   */
+  async answersLater(subjects: readonly Subject[]): Promise<(Answer | ToolError)[] | undefined> {
+    const { tool, memory, limit } = this;
+    const requests = subjects.map((subject) => ({ ...tool.questionFor(subject), subject }));
+    const found = new Map(requests.map(({ subject, key }) => [subject, memory.get(key)]));
+    const open = requests.filter(({ subject }) => found.get(subject) === undefined);
+    const running = batchesOf(open, Math.ceil(tool.jobs / 2)).map(async (batch) => {
+      const answers = await limit(tool.prepare!(batch.map(({ subject }) => subject)));
+      for (const { subject, key } of batch.filter((each) => answers.has(each.subject))) {
+        found.set(subject, answers.get(subject));
+        memory.set(key, answers.get(subject)!);
+      }
+    });
+    for (const outcome of await Promise.allSettled(running))
+      if (outcome.status === 'rejected' && !(outcome.reason instanceof ToolError)) throw outcome.reason;
+    const answers = subjects.flatMap((subject) => found.get(subject) ?? []) as (Answer | ToolError)[];
+    return answers.length === subjects.length ? answers : undefined;
+  }
+
   /** The answer for one subject. It throws if the tool fails. */
   async answer(subject: Subject): Promise<Answer> {
     const [answer] = await this.answers([subject]);
@@ -109,10 +134,7 @@ class Inquiry<Subject, Answer> {
   ) {}
 
   async ask(subjects: readonly Subject[]): Promise<void> {
-    const open = this.recall(subjects);
-    const solitary = open.filter(({ isSolitary }) => isSolitary).map((request) => [request]);
-    const sociable = open.filter(({ isSolitary }) => !isSolitary);
-    await this.settleAll([...divide(sociable, this.tool.jobs), ...solitary]);
+    await this.settleAll(batchesOf(this.recall(subjects), this.tool.jobs));
   }
 
   /** Takes what is remembered, and gives the requests for the rest. */
@@ -171,6 +193,12 @@ class Inquiry<Subject, Answer> {
     this.found.set(subject, answer);
     if (!this.isAbandoned) this.memory.set(key, answer);
   }
+}
+
+function batchesOf<Item extends Question>(requests: readonly Item[], jobs: number): Item[][] {
+  const solitary = requests.filter(({ isSolitary }) => isSolitary).map((request) => [request]);
+  const sociable = requests.filter(({ isSolitary }) => !isSolitary);
+  return [...divide(sociable, jobs), ...solitary];
 }
 
 /** Batches of about equal weight: each request, heaviest first, joins the lightest batch. */

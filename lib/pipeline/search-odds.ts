@@ -84,6 +84,8 @@ export class Odds<Subject> {
     const record = this.records[move];
     record.gain = record.gain * MEMORY + gain;
     record.effort = record.effort * MEMORY + share + ROUND_OVERHEAD;
+    // A round may end after the next has begun.
+    if (move !== this.opening) return;
     this.openingRounds++;
     const paysWell = gain / (share + ROUND_OVERHEAD) >= GOOD_RATE;
     if (paysWell && this.openingRounds < MAX_OPENING_ROUNDS) return;

@@ -2,6 +2,9 @@
  * A round of a search has three parts. One move is tried on units that have nothing to do with each other, and all of
  * them are measured in one batch. That is taken back. Then each trial is made again as an attempt of its own, with its
  * verdict known, so that history, the journal and reports see one step for each.
+ *
+ * Where measuring takes place elsewhere, the units are divided into two lanes, and the trials of one are made while those of
+ * the other are measured. That is only for moves which keep to their unit. It does not depend on which is ready first.
  */
 import type { Change } from '../core/stream/change.js';
 import { EditError } from '../core/stream/edit-error.js';
@@ -11,24 +14,19 @@ import { checkCost } from './questions.js';
 import { seededRandom, type Random } from './random.js';
 import type { SearchOptions } from './search.js';
 import { Odds, type Outcome } from './search-odds.js';
+import { judge, sumOf, type Judged, type Score } from './search-scores.js';
 import { WholeJudge } from './search-whole.js';
-import type { StageTools, Verdict } from './stage-tools.js';
+import type { StageTools } from './stage-tools.js';
 import type { Work } from './work.js';
 
 /** @internal */
 export interface Move<Root, Unit> {
   readonly name: string;
   readonly stage: Stage<Root, Unit>;
+  /** Whether it reads and writes no unit but its own. */
+  readonly isLocal: boolean;
   reach(unit: Unit): Iterable<Unit>;
   sources(unit: Unit): Iterable<Unit>;
-}
-
-/** What a unit, or several together, come to by each of the search's costs. */
-interface Score {
-  readonly cost: number;
-  readonly constraint: number;
-  readonly tie: number;
-  readonly hazards: readonly string[];
 }
 
 interface Trial<Root, Unit> {
@@ -41,10 +39,28 @@ interface Trial<Root, Unit> {
   hasFailed: boolean;
 }
 
-/** A verdict with the costs that led to it. */
-type Judged = Verdict & Required<Pick<Verdict, 'cost'>>;
+interface Round {
+  readonly moveIndex: number;
+  readonly seed: number;
+  /** The total cost at its start. */
+  readonly before: number;
+  /** How many of its parts have not been settled. */
+  open: number;
+  saved: number;
+  /** The cost, and the number, of the units that it has measured. */
+  measured: number;
+  measuredCount: number;
+}
 
-const NOTHING: Score = { cost: 0, constraint: 0, tie: 0, hazards: [] };
+/** Some trials of a round, which have been made and taken back. */
+interface Part<Root, Unit> {
+  readonly round: Round;
+  readonly trials: readonly Trial<Root, Unit>[];
+  readonly units: readonly Unit[];
+  readonly scores: Promise<readonly Score[] | undefined>;
+}
+
+const LANE_COUNT = 2;
 const SEED_RANGE = 2 ** 31;
 /** More trials than this would make a round long, and the search slow to learn and to stop. */
 const MAX_TRIALS = 256;
@@ -57,6 +73,9 @@ export class Searcher<Root, Unit> {
   private readonly scores = new Map<Unit, Score>();
   /** For each move, what its last trial on each subject came to. */
   private readonly lastResults: Map<Root | Unit, string>[];
+  private readonly laneOf = new Map<Root | Unit, number>();
+  /** For each lane, the part that is being measured. */
+  private readonly pending: (Part<Root, Unit> | undefined)[] = new Array<undefined>(LANE_COUNT).fill(undefined);
   private wholeJudge: WholeJudge | undefined;
 
   constructor(
@@ -78,30 +97,109 @@ export class Searcher<Root, Unit> {
   *start(): Work<number> {
     const scores = yield* this.measure([...this.tools.program.units()]);
     for (const [unit, score] of scores) this.scores.set(unit, score);
+    this.assignLanes();
     if (this.options.wholeCost) this.wholeJudge = new WholeJudge(yield* this.tools.wait(this.options.wholeCost()));
     return this.totalCost;
   }
 
+  /** Some of its trials may be left for the next round, or for `settleAll`, to settle. */
   *playRound(): Work<void> {
     const moveIndex = this.odds.pickMove();
     const move = this.moves[moveIndex];
+    const overlaps = move.isLocal && this.options.scoresLater !== undefined;
+    if (!overlaps) yield* this.settleAll();
     const seed = Math.floor(this.random() * SEED_RANGE);
-    this.options.onSeed?.(seed);
     const trials = this.plan(moveIndex);
+    const round = {
+      moveIndex,
+      seed,
+      before: this.totalCost,
+      open: overlaps ? LANE_COUNT : 1,
+      saved: 0,
+      measured: 0,
+      measuredCount: 0,
+    };
+    if (overlaps) {
+      for (let lane = 0; lane < LANE_COUNT; lane++) {
+        yield* this.settleLane(lane);
+        this.pending[lane] = yield* this.startPart(
+          round,
+          trials.filter(({ subject }) => (this.laneOf.get(subject) ?? 0) === lane),
+        );
+      }
+      return;
+    }
+    const scores = yield* this.tools.preview(() => this.tryAndMeasure(move, trials, seed));
+    yield* this.settleTrials(round, trials, scores);
+    this.assignLanes();
+  }
+
+  *settleAll(): Work<void> {
+    for (let lane = 0; lane < LANE_COUNT; lane++) yield* this.settleLane(lane);
+  }
+
+  /** Each unit, the dearest first, joins the lane that has least. No part may be pending. */
+  private assignLanes(): void {
+    const loads = new Array<number>(LANE_COUNT).fill(0);
+    this.laneOf.clear();
+    if (this.options.scoresLater === undefined) return;
+    for (const [unit, { cost }] of [...this.scores].sort(([, left], [, right]) => right.cost - left.cost)) {
+      const lane = loads.indexOf(Math.min(...loads));
+      this.laneOf.set(unit, lane);
+      loads[lane] += cost;
+    }
+  }
+
+  private startPart(round: Round, trials: readonly Trial<Root, Unit>[]): Work<Part<Root, Unit>> {
+    const start = function* (this: Searcher<Root, Unit>): Work<Part<Root, Unit>> {
+      const units = yield* this.tryAll(this.moves[round.moveIndex], trials, round.seed);
+      const scores = this.options.scoresLater!(units);
+      // It is awaited later, unless the search ends with an error first.
+      scores.catch(() => {});
+      return { round, trials, units, scores };
+    };
+    return this.tools.preview(start.bind(this));
+  }
+
+  private *settleLane(lane: number): Work<void> {
+    const part = this.pending[lane];
+    if (part === undefined) return;
+    this.pending[lane] = undefined;
+    const { round, trials, units } = part;
+    const known = yield* this.tools.wait(part.scores);
+    const scores = known
+      ? new Map(units.map((unit, at) => [unit, known[at]]))
+      : yield* this.tools.preview(() => this.tryAndMeasure(this.moves[round.moveIndex], trials, round.seed));
+    yield* this.settleTrials(round, trials, scores);
+  }
+
+  private *settleTrials(
+    round: Round,
+    trials: readonly Trial<Root, Unit>[],
+    scores: ReadonlyMap<Unit, Score>,
+  ): Work<void> {
+    const { moveIndex, seed } = round;
     const before = this.totalCost;
-    const scores = yield* this.tools.preview(() => this.tryAll(move, trials, seed));
-    const measured = sumOf([...scores.keys()], scores).cost;
     const verdicts = yield* this.verdictsOn(trials, scores);
+    this.options.onSeed?.(seed);
     for (const trial of trials) {
       const outcome = trial.hasFailed
-        ? yield* this.showFailure(move, trial, seed)
+        ? yield* this.showFailure(this.moves[moveIndex], trial, seed)
         : yield* this.settle(moveIndex, trial, verdicts.get(trial), scores);
       if (this.isLive(trial.subject)) this.odds.noteTrial(moveIndex, trial.subject, outcome);
     }
+    round.saved += before - this.totalCost;
+    round.measured += sumOf([...scores.keys()], scores).cost;
+    round.measuredCount += scores.size;
+    round.open--;
+    if (round.open === 0) this.noteRound(round);
+  }
+
+  private noteRound({ moveIndex, before, saved, measured, measuredCount }: Round): void {
     // A cost that is infinite, zero or less says nothing of the work that measuring takes, so the units are counted.
     const isTelling = before > 0 && measured >= 0 && Number.isFinite(before + measured);
-    const share = isTelling ? measured / before : scores.size / Math.max(this.scores.size, 1);
-    const gain = (before - this.totalCost) / (Math.abs(before) || 1);
+    const share = isTelling ? measured / before : measuredCount / Math.max(this.scores.size, 1);
+    const gain = saved / (Math.abs(before) || 1);
     this.odds.noteRound(moveIndex, Number.isFinite(gain) ? gain : 0, share);
   }
 
@@ -130,8 +228,16 @@ export class Searcher<Root, Unit> {
     return trials;
   }
 
-  /** Makes all the trials, notes their changes, and measures the units of those that changed anything. */
-  private *tryAll(move: Move<Root, Unit>, trials: readonly Trial<Root, Unit>[], seed: number): Work<Map<Unit, Score>> {
+  private *tryAndMeasure(
+    move: Move<Root, Unit>,
+    trials: readonly Trial<Root, Unit>[],
+    seed: number,
+  ): Work<Map<Unit, Score>> {
+    return yield* this.measure(yield* this.tryAll(move, trials, seed));
+  }
+
+  /** Makes all the trials, notes their changes, and gives the live units of those that changed anything. */
+  private *tryAll(move: Move<Root, Unit>, trials: readonly Trial<Root, Unit>[], seed: number): Work<Unit[]> {
     const { tools } = this;
     const subjects = trials.map((trial) => trial.subject as Unit);
     yield* tools.prefetch(move.stage, subjects, { seed });
@@ -151,7 +257,7 @@ export class Searcher<Root, Unit> {
     }
     const changed = trials.flatMap((trial) => (trial.changes.length > 0 ? trial.units : []));
     const live = move.stage.scope === 'root' ? new Set(tools.program.units()) : undefined;
-    return yield* this.measure(changed.filter((unit) => live?.has(unit) ?? this.isLive(unit)));
+    return changed.filter((unit) => live?.has(unit) ?? this.isLive(unit));
   }
 
   /** Each trial that changed anything is to be kept if it is no worse. */
@@ -264,31 +370,6 @@ function hasOutgrownPlan<Root, Unit>(move: Move<Root, Unit>, { subject, units }:
   if (move.stage.scope === 'root') return false;
   const planned = new Set(units);
   return [...move.reach(subject as Unit)].some((unit) => !planned.has(unit));
-}
-
-function sumOf<Unit>(units: readonly Unit[], scores: ReadonlyMap<Unit, Score>): Score {
-  const sum = { ...NOTHING, hazards: units.flatMap((unit) => scores.get(unit)?.hazards ?? []) };
-  for (const unit of units) {
-    const { cost, constraint, tie } = scores.get(unit) ?? NOTHING;
-    sum.cost += cost;
-    sum.constraint += constraint;
-    sum.tie += tie;
-  }
-  return sum;
-}
-
-function judge(before: Score, after: Score, foreignHazards: readonly string[]): Judged {
-  const cost = [before.cost, after.cost] as const;
-  const figures = `${before.cost} to ${after.cost}`;
-  if (after.cost > before.cost) return { keep: false, reason: `the cost rose: ${figures}`, cost };
-  if (after.constraint > before.constraint)
-    return { keep: false, reason: `the constraint rose: ${before.constraint} to ${after.constraint}`, cost };
-  const known = new Set([...before.hazards, ...foreignHazards]);
-  const hazard = after.hazards.find((each) => !known.has(each));
-  if (hazard !== undefined) return { keep: false, reason: `it adds ${hazard}`, cost };
-  if (after.cost < before.cost) return { keep: true, reason: `the cost fell: ${figures}`, cost };
-  const keep = after.constraint < before.constraint || after.tie <= before.tie;
-  return { keep, reason: `the cost stayed at ${before.cost}${keep ? '' : ', and the tie-breaker rose'}`, cost };
 }
 
 /** A trial can rest on what an earlier one of its round made, such as a declaration. If that was not kept, it is lost. */

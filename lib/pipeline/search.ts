@@ -3,6 +3,7 @@ import { defineStage } from './define-stage.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage, type Unscoped } from './pass.js';
 import type { Cost } from './program.js';
 import { Searcher, type Move } from './search-rounds.js';
+import type { Score } from './search-scores.js';
 import { toStage } from './stage.js';
 
 /** A move with a name of its own, or one that changes more than the unit that it runs on. */
@@ -43,6 +44,11 @@ export interface SearchOptions<Unit> {
   readonly tieBreaker?: Cost<Unit>;
   /** @internal What a unit has that no trial may add to it, whatever that saves. Each is a phrase for a message. */
   hazardsOf?(unit: Unit): readonly string[];
+  /**
+   * @internal All the costs of some units at once. It reads them before it returns, so that the next trials can be made while it
+   * is at work. If it gives undefined, they are measured in the usual way.
+   */
+  scoresLater?(units: readonly Unit[]): Promise<readonly Score[] | undefined>;
   /** @internal What the whole program costs, if that is not the sum over its units. No round may raise it. */
   wholeCost?(): number | PromiseLike<number>;
   /** Once it is aborted, no further round starts. */
@@ -50,7 +56,7 @@ export interface SearchOptions<Unit> {
     /** Is read before each round. An `AbortSignal` has it. */
     readonly aborted: boolean;
   };
-  /** @internal Is told the seed under which the moves of a round are run, before they are. */
+  /** @internal Is told the seed under which some trials were made, before they are kept or not. */
   onSeed?(seed: number): void;
   /** Is called at the start, and after each round. */
   onProgress?(progress: SearchProgress): void;
@@ -60,7 +66,7 @@ const DEFAULT_ROUNDS = 100;
 // prettier-ignore
 const SEARCH_OPTIONS = [
   'rounds', 'seconds', 'seed', 'cost', 'constraint', 'tieBreaker', 'signal', 'onProgress', 'hazardsOf', 'wholeCost',
-  'onSeed',
+  'onSeed', 'scoresLater',
 ] as const;
 
 /**
@@ -87,8 +93,11 @@ export function search<Root, Unit>(
       const searcher = new Searcher(known, seed, options, tools);
       const initialCost = yield* searcher.start();
       for (let played = 0; ; played++) {
+        const isOver = (): boolean =>
+          played >= rounds || performance.now() >= deadline || options.signal?.aborted === true;
+        if (isOver()) yield* searcher.settleAll();
         options.onProgress?.({ rounds: played, initialCost, cost: searcher.totalCost });
-        if (played >= rounds || performance.now() >= deadline || options.signal?.aborted) return;
+        if (isOver()) return yield* searcher.settleAll();
         yield* searcher.playRound();
       }
     },
@@ -121,6 +130,7 @@ function toMove<Root, Unit>(move: Pipeline<Root, Unit> | SearchMove<Root, Unit>)
   return {
     stage,
     name: described.name ?? stage.name,
+    isLocal: stage.scope !== 'root' && described.reach === undefined && described.sources === undefined,
     reach: (unit) => described.reach?.(unit) ?? [],
     sources: (unit) => described.sources?.(unit) ?? [],
   };

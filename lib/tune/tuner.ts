@@ -9,6 +9,7 @@ import { isPlainJump, jumpsIn } from '../llvm/analysis/tail-calls.js';
 import { Call } from '../llvm/ir/call.js';
 import { asProgram } from '../llvm/program.js';
 import type { Stage } from '../pipeline/pass.js';
+import type { Score } from '../pipeline/search-scores.js';
 import { search, type SearchOptions } from '../pipeline/search.js';
 import { Limits } from './limits.js';
 import { tuneMoves, type TuneMove } from './moves/all-moves.js';
@@ -64,7 +65,8 @@ export class Tuner {
       ...options,
       constraint: (fn) => this.mustNotGrow(this.sizes.get(fn)!),
       tieBreaker: instructionCount,
-      hazardsOf: (fn) => this.hazardsOf(fn),
+      hazardsOf: (fn) => [...referencesIn(this.sizes.get(fn)!), ...strayJumpsIn(fn)],
+      scoresLater: (functions) => this.scoresLater(functions),
       wholeCost: this.meter.addsUp ? undefined : () => this.wholeCost(start),
     });
   }
@@ -95,15 +97,19 @@ export class Tuner {
     });
   }
 
-  /**
-   * A call is smaller than the code that it stands for, so a search would make many. But the program may have no such
-   * routine, or this function may be that routine. And a loop of tail calls needs each to stay where `llc` sees it as one.
-   */
-  private hazardsOf(fn: Operation): string[] {
-    const references = this.sizes.get(fn)!.symbols.map((symbol) => `a reference to ${symbol}`);
-    const strays = jumpsIn(fn).filter((jump) => !isPlainJump(jump));
-    const calls = strays.map((jump) => `a tail call of ${Call.of(jump)!.calleeName ?? 'a pointer'} that may not jump`);
-    return [...references, ...calls];
+  private async scoresLater(functions: readonly Operation[]): Promise<Score[] | undefined> {
+    const facts = functions.map((fn) => ({ tie: instructionCount(fn), jumps: strayJumpsIn(fn) }));
+    const [answers] = await Promise.all([this.meter.sizesLater(functions), setImmediate()]);
+    return answers?.map((answer, index) => {
+      const size = answer instanceof ToolError ? UNCOMPILABLE : answer;
+      const { tie, jumps } = facts[index];
+      return {
+        cost: bytesOf(size),
+        constraint: this.mustNotGrow(size),
+        tie,
+        hazards: [...referencesIn(size), ...jumps],
+      };
+    });
   }
 
   private async wholeCost(start: Size): Promise<number> {
@@ -115,6 +121,20 @@ export class Tuner {
       throw error;
     }
   }
+}
+
+/**
+ * A call is smaller than the code that it stands for, so a search would make many. But the program may have no such routine,
+ * or this function may be that routine.
+ */
+function referencesIn({ symbols }: FunctionSize): string[] {
+  return symbols.map((symbol) => `a reference to ${symbol}`);
+}
+
+/** A loop of tail calls needs each to stay where `llc` sees it as one. */
+function strayJumpsIn(fn: Operation): string[] {
+  const strays = jumpsIn(fn).filter((jump) => !isPlainJump(jump));
+  return strays.map((jump) => `a tail call of ${Call.of(jump)!.calleeName ?? 'a pointer'} that may not jump`);
 }
 
 /** Whether the code, or the code and data together, have grown. */

@@ -43,7 +43,8 @@ export class Meter {
     this.functions = new BatchRunner({
       jobs: llc.jobs,
       questionFor: (fn) => this.questionFor(fn),
-      run: (batch) => this.measureFunctions(batch),
+      run: (batch) => this.prepare(batch)(),
+      prepare: (batch) => this.prepare(batch),
     });
   }
 
@@ -59,10 +60,15 @@ export class Meter {
 
   /** The size of each function, or how `llc` fails on it. */
   async sizesOf(functions: readonly Operation[]): Promise<(FunctionSize | ToolError)[]> {
-    const emitted = functions.filter((fn) => linkageOf(fn) !== 'available_externally');
-    const answers = await this.functions.answers(emitted);
-    const sizes = new Map(emitted.map((fn, index) => [fn, answers[index]]));
-    return functions.map((fn) => sizes.get(fn) ?? NO_CODE);
+    const emitted = functions.filter(isEmitted);
+    return spread(await this.functions.answers(emitted), emitted, functions);
+  }
+
+  /** As `sizesOf`, but the IR may be edited as soon as this returns. Undefined if `llc` fails. */
+  async sizesLater(functions: readonly Operation[]): Promise<(FunctionSize | ToolError)[] | undefined> {
+    const emitted = functions.filter(isEmitted);
+    const answers = await this.functions.answersLater(emitted);
+    return answers && spread(answers, emitted, functions);
   }
 
   private questionFor(fn: Operation): Question {
@@ -76,16 +82,25 @@ export class Meter {
     return printPart(selection, this.kept);
   }
 
-  private async measureFunctions(batch: readonly Operation[]): Promise<Map<Operation, FunctionSize>> {
+  private prepare(batch: readonly Operation[]): () => Promise<Map<Operation, FunctionSize>> {
     const flags = [...flagsFor(this.module, batch), ...OWN_SECTIONS, ...(this.linking ? APART : [])];
-    const object = await this.compile(this.textOf(batch), flags);
-    if (this.linking) return sizesIn(batch, readCompiled(object, this.linking).functions);
+    const text = this.textOf(batch);
+    const symbols = new Map(batch.map((fn) => [fn, symbolOf(fn)]));
+    return async () => this.sizesIn(await this.compile(text, flags), symbols);
+  }
+
+  private async sizesIn(
+    object: Buffer,
+    symbols: ReadonlyMap<Operation, string>,
+  ): Promise<Map<Operation, FunctionSize>> {
+    const batch = [...symbols.keys()];
+    if (this.linking) return byFunction(symbols, readCompiled(object, this.linking).functions);
     if (!isElf(object)) {
       // Such an object does not say whose bytes are whose. With no answer, the batch is divided.
       if (batch.length > 1) return new Map();
       return new Map([[batch[0], (await ForeignObject.read(object, this.llc)).functionSize()]]);
     }
-    return sizesIn(batch, functionSizes(new ElfObject(object)));
+    return byFunction(symbols, functionSizes(new ElfObject(object)));
   }
 
   private async measureModule(text: string): Promise<Size> {
@@ -109,12 +124,27 @@ export class Meter {
   }
 }
 
-function sizesIn(
-  batch: readonly Operation[],
+function isEmitted(fn: Operation): boolean {
+  return linkageOf(fn) !== 'available_externally';
+}
+
+/** The answers for the emitted functions, in the places that those have among all. */
+function spread<Answer>(
+  answers: readonly Answer[],
+  emitted: readonly Operation[],
+  all: readonly Operation[],
+): (Answer | FunctionSize)[] {
+  const sizes = new Map(emitted.map((fn, index) => [fn, answers[index]]));
+  return all.map((fn) => sizes.get(fn) ?? NO_CODE);
+}
+
+/** It copies the figures, so that no answer that is remembered holds on to an object. */
+function byFunction(
+  names: ReadonlyMap<Operation, string>,
   bySymbol: ReadonlyMap<string, FunctionSize>,
 ): Map<Operation, FunctionSize> {
-  const sizeOf = ({ code, data, symbols, frame }: FunctionSize): FunctionSize => ({ code, data, symbols, frame });
-  return new Map(batch.map((fn) => [fn, sizeOf(bySymbol.get(symbolOf(fn)) ?? NO_CODE)]));
+  const copy = ({ code, data, symbols, frame }: FunctionSize): FunctionSize => ({ code, data, symbols, frame });
+  return new Map([...names].map(([fn, name]) => [fn, copy(bySymbol.get(name) ?? NO_CODE)]));
 }
 
 /** A function's name in an ELF object, which is read a byte to a character. A leading 1 only forbids a prefix. */

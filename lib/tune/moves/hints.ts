@@ -2,6 +2,7 @@
 import type { Context } from '../../core/stream/context.js';
 import type { Operation } from '../../ir/operation.js';
 import { blocksOf, operationsIn } from '../../ir/walk.js';
+import { attributeOf } from '../../llvm/ir/attributes.js';
 import { callsMadeBy } from '../../llvm/ir/call.js';
 import { stringAttributeOf } from '../../llvm/ir/function-attributes.js';
 import { LlvmFunction } from '../../llvm/ir/globals.js';
@@ -23,6 +24,9 @@ const WEIGHTS: readonly BranchWeights[] = [
 ];
 /** Models of x86 that lead llc to different orders and choices of instructions. None of them adds an instruction. */
 const X86_MODELS = ['generic', 'x86-64', 'core2', 'atom', 'silvermont', 'skylake', 'k8', 'btver2', 'znver3'];
+/** The same for AArch64 and RISC-V, where a model decides nothing but orders and costs. LLVM has had each since 14. */
+const AARCH64_MODELS = ['generic', 'cortex-a53', 'cortex-a57', 'cortex-a76', 'cyclone', 'thunderx', 'kryo'];
+const RISCV_MODELS = ['generic', 'rocket', 'sifive-7-series'];
 /** The processors that a portable program for x86 is compiled for. None has AVX. */
 const BASELINE_X86: ReadonlySet<string> = new Set(['x86-64', 'x86-64-v2', 'i686', 'pentium4', 'core2', 'penryn']);
 const BASELINE_FEATURE = /^\+(cmov|crc32|cx8|cx16|fxsr|mmx|popcnt|sahf|sse[23]?|ssse3|sse4\.[12]|x87)$/;
@@ -79,12 +83,21 @@ export const minsize: Move = {
  */
 export const schedule: Move = {
   name: 'schedule',
-  description: 'have the instructions ordered for another model of x86',
+  description: 'have the instructions ordered for another model of the processor',
   run(op, { random }) {
-    if (!isForBaselineX86(op) || hasLooseMath(op)) return;
-    LlvmFunction.of(op)!.addAttribute(`"tune-cpu"="${new Dice(random).pick(X86_MODELS)}"`);
+    const model = hasLooseMath(op) ? undefined : new Dice(random).pickAny(modelsFor(op));
+    if (model !== undefined) LlvmFunction.of(op)!.addAttribute(`"tune-cpu"="${model}"`);
   },
 };
+
+function modelsFor(fn: Operation): readonly string[] {
+  const triple = attributeOf(fn.parent!, 'triple') ?? '';
+  // With scalable vectors, a model says how long they are likely to be.
+  const isScalable = featuresOf(fn).some((feature) => /^\+(sve|sme|v$|zve)/.test(feature));
+  if (triple.startsWith('aarch64-')) return isScalable ? [] : AARCH64_MODELS;
+  if (triple.startsWith('riscv')) return isScalable ? [] : RISCV_MODELS;
+  return isForBaselineX86(fn) ? X86_MODELS : [];
+}
 
 /** Many features bring AVX with them, so all but those of the baseline processors are taken to. */
 function isForBaselineX86(fn: Operation): boolean {

@@ -29,18 +29,21 @@ const LLVM_PASSES: Readonly<Record<string, string>> = {
   'jump-threading': 'jump-threading',
   simplifycfg: MERGE_BRANCHES,
   gvn: 'gvn',
+  'break-crit-edges': 'break-crit-edges',
+  scalarizer: 'scalarizer<load-store>',
   licm: 'loop-mssa(licm)',
   'loop-rotate': 'loop(loop-rotate),instsimplify,simplifycfg',
 };
 
-/** Each version before this one had faults in `slp-vectorizer` that plain C shows. */
+/** Each version before this one had faults in `slp-vectorizer` that plain C shows. `scalarizer` has been tried with no other. */
 const FIRST_LLVM_FOR_VECTORS = 22;
 
 export const CLEAN_UP_NAME = 'llvm:clean-up';
 
 export function llvmPassesOf({ opt, version }: Toolset): IrPass[] {
   if (opt === undefined) return [];
-  const isSafe = (name: string): boolean => name !== 'slp-vectorizer' || version! >= FIRST_LLVM_FOR_VECTORS;
+  const isSafe = (name: string): boolean =>
+    !['slp-vectorizer', 'scalarizer'].includes(name) || version! >= FIRST_LLVM_FOR_VECTORS;
   const entries = Object.entries(LLVM_PASSES).filter(([name]) => isSafe(name));
   return entries.map(([name, passes]) => ({ ...llvm(passes, opt), name: `llvm:${name}` }));
 }
