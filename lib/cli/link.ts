@@ -115,6 +115,7 @@ class LinkCommand {
       onTuner: ({ program }) => records.start(program, `${output}: link`),
     });
 
+    await linking.calibrate();
     await setbacks.survive(() => linking.run());
     const result = await linking.result();
     const isSmaller = result !== undefined && result.stored < linking.before.stored;

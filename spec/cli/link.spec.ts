@@ -112,7 +112,7 @@ describe('rewind-ir link', () => {
       compileUsual('-flto=thin');
       here('llvm-ar-22', 'rcT', 'libthin.a', 'shapes.o');
       const before = readdirSync(folder.path(''));
-      expectGain(FEW, 'main.c', 'libthin.a');
+      expectGain(FEW, '-flto=thin', 'main.c', 'libthin.a');
       expect(readdirSync(folder.path(''))).to.have.members([...before, 'plain', 'small']);
     });
 
@@ -141,7 +141,7 @@ describe('rewind-ir link', () => {
     for (const mark of ['hot', 'optnone']) {
       withTools(`leaves the code of a function that is marked ${mark} alone`, () => {
         compile({ 'main.c': MAIN, 'shapes.c': SHAPES.replace('noinline', `noinline, ${mark}`) });
-        expectGain(['--rounds', '40'], 'main.o', 'shapes.o');
+        expectGain(['--rounds', '100'], 'main.o', 'shapes.o');
         const codeIn = (name) =>
           here('llvm-objdump-22', '--disassemble-symbols=area', '--no-show-raw-insn', name).match(/(?<=:\s+\t)\w+/g);
         expect(codeIn('small')).to.eql(codeIn('plain')).and.have.length.above(20);

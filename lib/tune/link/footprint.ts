@@ -16,7 +16,10 @@ export function storedBytesOf(program: Buffer): number {
 /** The bytes of its variables. Of WebAssembly, it is the memory that it starts with. */
 export function ramOf(program: Buffer): number {
   if (!isElf(program)) return new WasmFile(program).memorySize;
-  return new ElfObject(program).sections.reduce((sum, { isWritable, size }) => sum + (isWritable ? size : 0), 0);
+  const variables = new ElfObject(program).sections.filter(
+    ({ isWritable, name }) => isWritable && name !== '.relro_padding',
+  );
+  return variables.reduce((sum, { size }) => sum + size, 0);
 }
 
 /** The calls that the machine code does not show, by the names of functions. */

@@ -82,7 +82,6 @@ export class Linking {
   /** However it ends, the module and the flags are the best that have passed their checks. */
   async run(): Promise<void> {
     const { earlier, signal } = this.options;
-    await despiteInterruption(() => this.calibrate());
     const known = this.choices.flatMap((choice) => choice.find((flag) => earlier?.flags.includes(flag)) ?? []);
     try {
       const isResumed = earlier !== undefined && (await this.takeFlags(known));
@@ -101,7 +100,8 @@ export class Linking {
     return linked instanceof ToolError ? undefined : { ...linked, bitcode: this.latest!.bitcode, flags: this.flags };
   }
 
-  private async calibrate(): Promise<void> {
+  /** Links the program as it came. That must be done first, and throws if it cannot be. */
+  async calibrate(): Promise<void> {
     const start = now();
     const { bitcode, links } = await this.encode();
     const draft = await this.whole.firstDraft(bitcode);

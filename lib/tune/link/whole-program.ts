@@ -2,7 +2,7 @@
  * Takes the whole program out of a link, as its code generator gets it, and links other versions of it in its place. Those
  * go in as bitcode, so the linker itself compiles them, with all the options that the build gave it.
  */
-import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { askProcess } from '../../external/run-process.js';
@@ -24,6 +24,9 @@ import type { Draft, Linker, Variation } from './linker.js';
 /** The first that can remap its inputs, and whose passes `tune` tries. */
 const FIRST_LLD = 19;
 const WHOLE_PROGRAM = '.0.5.precodegen.bc';
+const IN_ONE_PART = '--lto-partitions=1';
+/** A flag that the two kinds of bitcode set differently, so that they cannot be merged. */
+const MARK_OF_THIN = 'EnableSplitLTOUnit';
 const MEMBER = /^(.*?)\(.*\)$/;
 
 /** A version of the program. */
@@ -55,8 +58,7 @@ export class WholeProgram {
     const tools = toolsFor(linker.job.linker, options);
     for (const job of linker.job.before) await linker.run(job);
     const survey = await surveyOf(linker);
-    const { draft, bitcode } =
-      (await harvest(linker, survey.inputs)) ?? (await harvestThin(linker, survey.inputs, tools.opt));
+    const { draft, bitcode } = await harvest(linker, survey, tools.opt);
     const substitutes = new Map(
       survey.inputs.map(({ path, members }) => [
         path,
@@ -92,7 +94,7 @@ export class WholeProgram {
     const { linker, rest } = this;
     const path = linker.save('candidates', `${this.count++}.bc`, bitcode);
     // The optimiser would undo what has been found.
-    const args = [...rest.args, '--lto-O0', '--lto-CGO2', ...flags.flatMap((flag) => ['-mllvm', flag])];
+    const args = [...rest.args, '--lto-O0', '--lto-CGO2', IN_ONE_PART, ...flags.flatMap((flag) => ['-mllvm', flag])];
     try {
       return await link({ first: [path, ...rest.first], substitutes: rest.substitutes, args });
     } finally {
@@ -121,7 +123,9 @@ export class WholeProgram {
 
 interface Survey {
   readonly inputs: readonly BitcodeInput[];
-  /** The native members of archives that the link takes. */
+  /** All the files and members that the link takes. */
+  readonly taken: ReadonlySet<string>;
+  /** The native members of archives among those. */
   readonly native: ReadonlySet<string>;
   /** The symbols for which bitcode has asked for those. */
   readonly wanted: readonly string[];
@@ -139,47 +143,56 @@ async function surveyOf(linker: Linker): Promise<Survey> {
     .filter((path) => path && existsSync(path));
   const inputs = [...new Set(paths)].flatMap((path) => readBitcodeInput(path!) ?? []);
   if (inputs.length === 0) throw new Unimprovable('it has no bitcode: compile and link with -flto');
-  const labelsOf = ({ path, isArchive, members }: BitcodeInput): string[] =>
-    members.filter(isBitcode).map(({ name }) => (isArchive ? `${path}(${name})` : path));
-  const bitcode = new Set(inputs.flatMap(labelsOf));
+  const bitcode = new Set(
+    inputs.flatMap((input) => input.members.filter(isBitcode).map((member) => labelOf(input, member))),
+  );
   const rows = linesOf(readFileSync(reasons, 'utf8')).map((line) => line.split('\t'));
   const wanted = rows.flatMap(([reference, extracted, symbol]) =>
     bitcode.has(reference) && !bitcode.has(extracted) ? symbol : [],
   );
-  return { inputs, native: new Set(lines.filter((line) => MEMBER.test(line) && !bitcode.has(line))), wanted };
+  return {
+    inputs,
+    taken: new Set(lines),
+    native: new Set(lines.filter((line) => MEMBER.test(line) && !bitcode.has(line))),
+    wanted,
+  };
 }
 
-interface Harvest {
-  readonly draft: Draft;
-  readonly bitcode: Buffer;
-}
-
-/** Undefined if some of the bitcode is compiled apart. The linker then leaves files beside it, so it is given copies. */
-async function harvest(linker: Linker, inputs: readonly BitcodeInput[], kind = 'copies'): Promise<Harvest | undefined> {
-  const copies = inputs.map(({ path, isArchive, members }): [string, string] => [
-    path,
-    linker.save(kind, path, isArchive ? archiveOf(members) : members[0].bytes),
-  ]);
-  let bitcode: Buffer | undefined;
-  const draft = await linker.draft({ substitutes: new Map(copies), args: ['--save-temps'] }, (output) => {
-    if (existsSync(output + WHOLE_PROGRAM)) bitcode = readFileSync(output + WHOLE_PROGRAM);
-  });
-  const isInParts = copies.some(([, copy]) =>
-    readdirSync(dirname(copy)).some((name) => name.endsWith('.precodegen.bc')),
-  );
-  return bitcode && draft.object && !isInParts ? { draft, bitcode } : undefined;
-}
-
-/** Bitcode for ThinLTO is the usual kind with a summary, which `opt` leaves out when it writes it again. */
-async function harvestThin(linker: Linker, inputs: readonly BitcodeInput[], opt: Tool): Promise<Harvest> {
+/**
+ * Links once more, and takes what the linker saves on the way. Bitcode for ThinLTO would be compiled apart. It differs only
+ * by a summary, which `opt` leaves out when it writes a module again, so the linker is given such copies.
+ */
+async function harvest(
+  linker: Linker,
+  { inputs, taken }: Survey,
+  opt: Tool,
+): Promise<{ draft: Draft; bitcode: Buffer }> {
   const limit = pLimit(opt.jobs);
-  const convert = async (member: Member): Promise<Member> =>
-    isBitcode(member) ? { ...member, bytes: await limit(() => runTool(opt, ['-f', '-o', '-'], member.bytes)) } : member;
-  const converted = inputs.map(async (input) => ({ ...input, members: await Promise.all(input.members.map(convert)) }));
-  const found = await harvest(linker, await Promise.all(converted), 'converted');
-  if (found === undefined)
-    throw new Unimprovable('the linker compiles its bitcode in parts: leave out --lto-partitions');
-  return found;
+  const copyOf = async (input: BitcodeInput): Promise<[string, string]> => {
+    const rewrite = async (member: Member): Promise<Member> => {
+      if (!isBitcode(member) || !taken.has(labelOf(input, member))) return member;
+      return { ...member, bytes: await limit(() => runTool(opt, ['-f', '-o', '-'], member.bytes)) };
+    };
+    const members = await Promise.all(input.members.map(rewrite));
+    return [input.path, linker.save('copies', input.path, input.isArchive ? archiveOf(members) : members[0].bytes)];
+  };
+  const substitutes = new Map(await Promise.all(inputs.map(copyOf)));
+  let bitcode: Buffer | undefined;
+  const take = (output: string): void => {
+    if (existsSync(output + WHOLE_PROGRAM)) bitcode = readFileSync(output + WHOLE_PROGRAM);
+  };
+  const draft = await linker.draft({ substitutes, args: ['--save-temps', IN_ONE_PART] }, take).catch((error: Error) => {
+    if (!error.message.includes(MARK_OF_THIN)) throw error;
+    throw new Unimprovable('it mixes bitcode for ThinLTO with the usual kind: compile every file with -flto=full');
+  });
+  if (bitcode === undefined || draft.object === undefined)
+    throw new Unimprovable('the linker compiles no whole program: link with -flto');
+  return { draft, bitcode };
+}
+
+/** What the linker's messages call it. */
+function labelOf({ path, isArchive }: BitcodeInput, { name }: Member): string {
+  return isArchive ? `${path}(${name})` : path;
 }
 
 /**
