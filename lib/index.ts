@@ -11,7 +11,7 @@ export { EditError, type EditErrorCode } from './core/stream/edit-error.js';
 export type { Checkpoint } from './core/tracker/checkpoint.js';
 export { RevertMismatchError, TrackerError, type TrackerErrorCode } from './core/tracker/errors.js';
 export type { Position, Step, StepMetadata } from './core/tracker/step.js';
-export { Tracker, type TrackerEvent, type TrackerOptions } from './core/tracker/tracker.js';
+export { Tracker, type HistoryStatus, type TrackerEvent, type TrackerOptions } from './core/tracker/tracker.js';
 export type { TransactOptions } from './core/tracker/transaction.js';
 
 export type { AttributeInit, AttributeObject, AttributeValue } from './ir/attributes.js';
@@ -79,6 +79,7 @@ export { search, type SearchMove, type SearchOptions, type SearchProgress } from
 export { toStage } from './pipeline/stage.js';
 export type { Work } from './pipeline/work.js';
 
+export { earlyCse } from './ir/passes/cse.js';
 export { dce, eraseDead, isDead } from './ir/passes/dce.js';
 export type { IrPass, IrProgram, ProgramOptions } from './ir/language/ir-program.js';
 export { reuseExisting } from './ir/passes/reuse.js';
@@ -96,8 +97,11 @@ export * from './objects/index.js';
 export { captureProgram, type CaptureProgramOptions } from './pipeline/capture-program.js';
 
 export { JournalError, type JournalCodec } from './ir/journal/format.js';
-export { replayJournal, type ReplayResult } from './ir/journal/replay.js';
-export { JournalWriter } from './ir/journal/writer.js';
+export { objectCodec, type Constructor, type ObjectCodec, type ObjectCodecOptions } from './ir/journal/object-codec.js';
+export type { ReplayResult } from './ir/journal/player.js';
+export { followJournal, replayJournal } from './ir/journal/replay.js';
+export { undoOnly } from './ir/anatomy/undo-only.js';
+export { JournalWriter, type JournalWriterOptions } from './ir/journal/writer.js';
 export { rewrite, rewriteAfter, type Pattern } from './ir/passes/rewriter.js';
 export { loopsOf, type Loop, type LoopNest } from './ir/analysis/loops.js';
 export type { Language } from './ir/language/language.js';

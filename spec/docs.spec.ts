@@ -38,8 +38,9 @@ const FENCE = /^```(\w+)(?: exit=(\d+))?\n([^]*?)^```/gm;
 
 function blocksOf(text) {
   return [...text.matchAll(FENCE)].map(([, language, status = '0', code], index) => {
-    const name = /^(?:\/\/|;) (\S+\.(?:mjs|ll))\n/.exec(code)?.[1];
-    return { language, code, name, status: Number(status), file: name ?? `example-${index}.mjs` };
+    const name = /^(?:\/\/|;) (\S+\.(?:mjs|mts|ll))\n/.exec(code)?.[1];
+    const file = name?.replace(/mts$/, 'mjs') ?? `example-${index}.mjs`;
+    return { language, code, name, status: Number(status), file };
   });
 }
 
@@ -84,7 +85,7 @@ async function runExamples(page, folder) {
 
     fs.writeFileSync(join(folder, file), language === 'ts' ? transformSync(code, { loader: 'ts' }).code : code);
     const commented = [...code.matchAll(/\/\/ => (.*\n)/g)].map(([, line]) => line).join('');
-    const isRunLater = name !== undefined && later.some((block) => block.code.includes(name));
+    const isRunLater = name !== undefined && later.some((block) => block.code.includes(file));
     if (isRunLater && shown === undefined && commented === '') continue;
 
     const printed = await runShell(folder, `node ${file}`);
@@ -97,7 +98,8 @@ async function runExamples(page, folder) {
 async function checkTypes(folder) {
   install(folder);
   const examples = ALL_PAGES.flatMap((page) => blocksOf(read(page))).filter(({ language }) => language === 'ts');
-  for (const [index, { code }] of examples.entries()) fs.writeFileSync(join(folder, `example-${index}.mts`), code);
+  for (const [index, { code, name }] of examples.entries())
+    fs.writeFileSync(join(folder, name ?? `example-${index}.mts`), code);
   const flags = '--strict --noEmit --skipDefaultLibCheck --module nodenext --target es2023';
   await runShell(folder, `node node_modules/typescript/bin/tsc ${flags} *.mts`);
 }

@@ -18,7 +18,7 @@ const { seeds, runs, verbose } = command.opts();
 const plugin = [fileURLToPath(new URL('./planted-bugs.js', import.meta.url))];
 
 async function firstFinding(passes, seed) {
-  const cases = await Cases.of({ files: [], dialect: 'llvm', plugin, passes, seed });
+  const cases = await Cases.of({ files: [], plugin, passes, seed });
   for (let index = 0; index < runs; index++) {
     const outcome = await cases.run(index, () => {});
     if (outcome.message !== undefined) return outcome;

@@ -160,6 +160,7 @@ export function defineCommands(): Command {
     .argument('<file>', FILE)
     .argument('<journal>', 'from opt --journal')
     .option('--to <step>', 'stop after this step; 0 is the input', wholeFrom(0))
+    .addOption(plugin())
     .addOption(output())
     .action(async (file, journal, flags) => (await import('./replay.js')).replay(file, journal, flags));
   addToolFlags(replay, 'opt', 'mlir-opt');
@@ -194,9 +195,10 @@ export function defineCommands(): Command {
     .addOption(passes())
     .addOption(plugin())
     .addOption(
-      new Option('--dialect <name>', 'what to generate when no file is given')
-        .choices(Object.keys(SHIPPED))
-        .default('llvm'),
+      new Option(
+        '--dialect <name>',
+        "what to generate when no file is given (default: a plugin's language, or llvm)",
+      ).choices(Object.keys(SHIPPED)),
     )
     .option('--seed <number>', 'gives the same cases for any number of jobs (default: random)', wholeFrom(-Infinity))
     .option('--runs <count>', 'how many cases, over all shards (default: 1000, or no limit with --time)', wholeFrom(1))

@@ -11,7 +11,7 @@ import { commandLine, say, showProgress } from './terminal.js';
 import { repeatToolFlags, type ToolFlags } from './tool-flags.js';
 
 interface FuzzFlags extends PipelineFlags, ToolFlags {
-  readonly dialect: Campaign['dialect'];
+  readonly dialect?: Campaign['dialect'];
   readonly seed?: number;
   readonly runs?: number;
   readonly time?: number;
@@ -50,7 +50,7 @@ export async function fuzz(files: readonly string[], flags: FuzzFlags): Promise<
     ...(plugin ?? []).flatMap((path) => ['--plugin', path]),
     ...repeatToolFlags({ ...flags, timeout: undefined }),
   ];
-  if (dialect !== 'llvm') options.push('--dialect', dialect);
+  if (dialect !== undefined) options.push('--dialect', dialect);
   const command = commandLine('fuzz', ...files, ...options, `--seed=${seed}`, '--case', String(finding.index));
   say(`Case ${finding.index} failed, after ${runner.pace()}.\n\n${finding.message}\n`);
   const folder = saveInNewFolder(flags.output, `seed-${seed}-case-${finding.index}`, () => ({

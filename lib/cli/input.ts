@@ -1,5 +1,6 @@
 import { Context } from '../core/stream/context.js';
 import type { JournalCodec } from '../ir/journal/format.js';
+import type { ObjectCodec } from '../ir/journal/object-codec.js';
 import { toProgram } from '../ir/language/ir-program.js';
 import type { Language } from '../ir/language/language.js';
 import { Operation } from '../ir/operation.js';
@@ -64,11 +65,16 @@ export class Input {
     return this.program.root as Operation;
   }
 
-  /** What a command or flag needs to write or read a journal of it. */
-  forJournal(user: string): { module: Operation; codec: JournalCodec } {
-    const codec = this.language.journalCodec;
-    if (codec === undefined) throw this.lacks(user, SHIPPED_NAMES);
-    return { module: this.program.root as Operation, codec };
+  /** What it takes to write or read a journal of it. */
+  async forJournal(): Promise<{ root: object; codec: JournalCodec | ObjectCodec }> {
+    const { root, context } = this.program;
+    const { journalCodec } = this.language;
+    if (root instanceof Operation) return { root, codec: journalCodec ?? root.dialect.language!.journalCodec! };
+    const [{ objectCodec }, { track }] = await Promise.all([
+      import('../ir/journal/object-codec.js'),
+      import('../objects/track.js'),
+    ]);
+    return { root: track(context, root as object), codec: journalCodec ?? objectCodec() };
   }
 }
 
@@ -128,8 +134,7 @@ async function inputOf(source: Source, plugins: Plugins, flags: PipelineFlags & 
 async function programOf(language: Language, root: unknown, context: Context): Promise<AnyProgram> {
   if (language.asProgram) return language.asProgram(root, context);
   if (root instanceof Operation) return toProgram(root, language.name);
-  const tree = (await import('../objects/track.js')).track(context, root as object);
-  return { context, root: tree, units: () => [tree], print: (unit) => language.print(unit) };
+  return (await import('./tree-program.js')).treeProgram(language, root, context);
 }
 
 /** Keeping every operation's place would slow each run, so an invalid file is read a second time. */

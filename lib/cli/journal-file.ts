@@ -1,6 +1,6 @@
 import { JournalWriter } from '../ir/journal/writer.js';
 import { destinationOf, startWriting, type OpenOutput } from './destination.js';
-import { onFile } from './failure.js';
+import { EXIT, Failure, onFile } from './failure.js';
 import type { Input } from './input.js';
 import { isReplaceable } from './output.js';
 
@@ -16,20 +16,20 @@ export class JournalFile {
 
   constructor(
     private readonly path: string,
-    input: Input,
+    { root, codec }: Awaited<ReturnType<Input['forJournal']>>,
   ) {
-    const { module, codec } = input.forJournal('--journal');
-    this.writer = new JournalWriter(module, codec, (line) => {
+    const write = (line: string): void => {
       this.held += line;
       if (this.output !== undefined || line.startsWith('{"step":')) this.flush();
-    });
+    };
+    this.writer = explainingValues(() => new JournalWriter(root, codec, write));
     // A pipe has nothing to lose, and its reader waits for it to be opened.
     if (!isReplaceable(path)) this.flush();
   }
 
   /** Ends the journal, however the run went. It throws if a step could not be written. */
   end(): void {
-    this.writer.close();
+    explainingValues(() => this.writer.close());
   }
 
   /** After `end`, says that the run has succeeded, so that even a journal with no steps is written. */
@@ -45,5 +45,14 @@ export class JournalFile {
       if (this.output === undefined) this.output = startWriting(destinationOf(this.path), bytes);
       else this.output.append(bytes);
     });
+  }
+}
+
+/** A codec refuses a value that it cannot write with a `TypeError`. */
+export function explainingValues<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof TypeError ? new Failure(EXIT.badInput, `error: ${error.message}`) : error;
   }
 }

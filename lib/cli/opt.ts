@@ -45,7 +45,9 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
       : await historyReport(program, `${path}: ${flags.passes ?? ''}`, flags.cost !== undefined);
   if (report) observers.push(report);
   const journal =
-    flags.journal === undefined ? undefined : new (await import('./journal-file.js')).JournalFile(flags.journal, input);
+    flags.journal === undefined
+      ? undefined
+      : new (await import('./journal-file.js')).JournalFile(flags.journal, await input.forJournal());
 
   let result;
   try {

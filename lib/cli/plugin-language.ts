@@ -7,11 +7,15 @@ import { EXIT, Failure } from './failure.js';
 /** Throws a plain error, which says what is missing, if `exported` is no language. */
 export function adoptLanguage(exported: unknown): Language {
   const language = checkLanguage(exported);
+  // That of `defineDialect` is ours.
+  if (language.dialect !== undefined) return language;
   const { name, extensions } = language;
   const cannot = (action: string): string => `error: the language ${name} cannot ${action}`;
   return {
     name,
     extensions,
+    inputs: language.inputs,
+    journalCodec: language.journalCodec,
     recognizes: language.recognizes?.bind(language),
     parse: (text, options) =>
       explaining(`${options.filename}: error`, () => {

@@ -3,12 +3,14 @@ import type * as fc from 'fast-check';
 import type { Change } from '../core/stream/change.js';
 import { Tracker } from '../core/tracker/tracker.js';
 import { anatomyOf } from '../ir/anatomy/anatomy.js';
+import { showValue } from '../objects/show-value.js';
 import type { PipelineResult } from '../pipeline/attempt.js';
-import { showDifference, type CompareResult } from '../pipeline/comparison.js';
+import { showDifference, type Compare, type CompareResult } from '../pipeline/comparison.js';
 import type { Pipeline, PipelineText } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
 import { PropertyFailure } from '../pipeline/property-failure.js';
 import { comparisonsOf } from '../pipeline/questions.js';
+import { showThrown } from '../pipeline/run.js';
 import { awaited, type Work } from '../pipeline/work.js';
 import { assertSame, snapshotIr, snapshotTracked, type Snapshot } from './snapshot.js';
 
@@ -22,6 +24,11 @@ export interface PassUnderTest<Input, Root, Unit> {
   readonly pipeline: Pipeline<NoInfer<Root>, NoInfer<Unit>> | PipelineText;
   /** All that can be seen of the program. By default, its root is taken to be a module or a proxy from `track`. */
   snapshot?(program: Program<Root, Unit>): Snapshot;
+  /**
+   * Runs a program, and gives what it did, as plain data. It must not edit. With it, there is `preservesMeaning` too. An input on
+   * which it throws is skipped.
+   */
+  run?(root: Root): unknown;
 }
 
 /** Throws if a property does not hold of the input. */
@@ -71,7 +78,9 @@ export class PassChecks<Input, Root, Unit> {
 
   /** Throws if the output does something else than the input. Says whether it has shown anything, or had nothing to show. */
   *preservesMeaning(input: Input): Work<boolean> {
-    const program = this.test.load(input);
+    const loaded = this.test.load(input);
+    const { run } = this.test;
+    const program = run ? { ...loaded, compareRoot: comparingBy(run) } : loaded;
     const checkpoint = Tracker.of(program.context).checkpoint();
     yield* this.run(program);
     return isJudged(yield* assertSameMeaning(program, checkpoint.changes));
@@ -154,6 +163,24 @@ export function* assertSameMeaning<Root, Unit>(
   const difference = comparisons.find((each) => each.kind === 'different');
   if (difference !== undefined) throw new PropertyFailure(showDifference(difference));
   return comparisons;
+}
+
+function comparingBy<Root>(run: (root: Root) => unknown): Compare<Root> {
+  const outcomeOf = (root: Root): { text: string; hasThrown: boolean } => {
+    try {
+      return { text: `gives ${showValue(run(root))}`, hasThrown: false };
+    } catch (error) {
+      return { text: `throws ${showThrown(error)}`, hasThrown: true };
+    }
+  };
+  return (root, { before }) => {
+    const old = before(() => outcomeOf(root));
+    if (old.hasThrown) return { kind: 'unknown', reason: old.text };
+    const { text } = outcomeOf(root);
+    return text === old.text
+      ? { kind: 'same' }
+      : { kind: 'different', inputs: 'a run of the program', before: old.text, after: text };
+  };
 }
 
 /** Whether some of what has changed was compared, or no code that runs has changed. */

@@ -4,11 +4,14 @@ import type { IrProgram, ProgramOptions } from '../ir/language/ir-program.js';
 import type { Operation } from '../ir/operation.js';
 import { asProgram } from '../llvm/program.js';
 import { parse } from '../llvm/syntax/parse.js';
+import type { DefinedDialect } from '../mlir/defined/define-dialect.js';
+import { asProgram as asMlirProgram } from '../mlir/program.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { PipelineError, type Pipeline } from '../pipeline/pass.js';
 import { runPipeline, runPipelineAsync } from '../pipeline/run-pipeline.js';
 import { toStage } from '../pipeline/stage.js';
 import { finishLater, finishNow, WouldWait } from '../pipeline/work.js';
+import { dialectModule } from './dialect-programs.js';
 import { llvmModule } from './llvm-programs.js';
 import { PassChecks, type Check, type PassUnderTest, type Runner } from './pass-checks.js';
 
@@ -29,29 +32,63 @@ export type PassProperties<Input> = {
   readonly outputVerifies: PropertyOf<Input>;
 };
 
-/** `PassProperties`, and that the output refines the input under `interpret`. */
-export type LlvmPassProperties = PassProperties<string> & {
+/** `PassProperties`, for programs that can be run. */
+export type MeaningProperties<Input> = PassProperties<Input> & {
   /** The output does what the input did, as `checked` tests it. An input that changed, but of which no run can be judged, is skipped. */
-  readonly preservesMeaning: PropertyOf<string>;
+  readonly preservesMeaning: PropertyOf<Input>;
 };
+
+/** Those of a pass on LLVM IR, whose inputs are texts. */
+export type LlvmPassProperties = MeaningProperties<string>;
 
 /** The same properties as `Properties`, for `await fc.assert(...)`. */
 export type AsyncProperties<Input, Properties> = {
   readonly [Name in keyof Properties]: Parameters<typeof fc.assert<[Input]>>[0];
 };
 
+const TEST_PARTS = ['inputs', 'load', 'pipeline', 'snapshot', 'run'] as const;
+
 /** The properties of a pass or a pipeline on any tracked IR. */
+export function passProperties<Input, Root, Unit>(
+  test: PassUnderTest<Input, Root, Unit> & Required<Pick<PassUnderTest<Input, Root, Unit>, 'run'>>,
+): MeaningProperties<Input>;
+/** Without `run`, there is no `preservesMeaning`. */
+export function passProperties<Input, Root, Unit>(test: PassUnderTest<Input, Root, Unit>): PassProperties<Input>;
 export function passProperties<Input, Root, Unit>(test: PassUnderTest<Input, Root, Unit>): PassProperties<Input> {
-  checkOptions('passProperties()', test, ['inputs', 'load', 'pipeline', 'snapshot']);
-  return asProperties(atOnce, test.inputs, new PassChecks(test, runAtOnce).each());
+  checkOptions('passProperties()', test, TEST_PARTS);
+  const checks = new PassChecks(test, runAtOnce);
+  return asProperties(atOnce, test.inputs, test.run ? withMeaning(checks) : checks.each());
 }
 
 /** `passProperties`, for passes that return promises. */
 export function passPropertiesAsync<Input, Root, Unit>(
+  test: PassUnderTest<Input, Root, Unit> & Required<Pick<PassUnderTest<Input, Root, Unit>, 'run'>>,
+): AsyncProperties<Input, MeaningProperties<Input>>;
+/** Without `run`, there is no `preservesMeaning`. */
+export function passPropertiesAsync<Input, Root, Unit>(
+  test: PassUnderTest<Input, Root, Unit>,
+): AsyncProperties<Input, PassProperties<Input>>;
+export function passPropertiesAsync<Input, Root, Unit>(
   test: PassUnderTest<Input, Root, Unit>,
 ): AsyncProperties<Input, PassProperties<Input>> {
-  checkOptions('passPropertiesAsync()', test, ['inputs', 'load', 'pipeline', 'snapshot']);
-  return asProperties(waiting, test.inputs, new PassChecks(test, runPipelineAsync).each());
+  checkOptions('passPropertiesAsync()', test, TEST_PARTS);
+  const checks = new PassChecks(test, runPipelineAsync);
+  return asProperties(waiting, test.inputs, test.run ? withMeaning(checks) : checks.each());
+}
+
+/** The properties of a pass or a pipeline on a dialect from `defineDialect`, by default over `dialectModule(dialect)`. */
+export function dialectPassProperties(
+  dialect: Pick<DefinedDialect, 'language' | 'parse'>,
+  pipeline: Pipeline<Operation, Operation> | string,
+  options: ProgramOptions & {
+    /** The texts of valid modules to test on, in place of `dialectModule(dialect)`. */
+    readonly inputs?: fc.Arbitrary<string>;
+  } = {},
+): MeaningProperties<string> {
+  checkOptions('dialectPassProperties()', options, ['inputs', 'cost', 'passes']);
+  const { inputs = dialectModule(dialect), ...programOptions } = options;
+  const load = (text: string): IrProgram => asMlirProgram(dialect.parse(text), programOptions);
+  return asProperties(atOnce, inputs, checksOfText(pipeline, load, runAtOnce));
 }
 
 /** The properties of a pass or a pipeline on LLVM IR, by default over `llvmModule()`. */
@@ -85,10 +122,22 @@ function llvmChecks(
   options: ProgramOptions,
   run: Runner,
 ): Record<keyof LlvmPassProperties, Check<string>> {
-  const load = (text: string): IrProgram => asProgram(parse(text), options);
+  return checksOfText(pipeline, (text) => asProgram(parse(text), options), run);
+}
+
+function checksOfText(
+  pipeline: Pipeline<Operation, Operation> | string,
+  load: (text: string) => IrProgram,
+  run: Runner,
+): Record<keyof LlvmPassProperties, Check<string>> {
   // A pipeline that cannot run is refused here, and is not taken for a counterexample.
   toStage(typeof pipeline === 'string' ? parsePipeline(pipeline, load('').passes) : pipeline);
-  const checks = new PassChecks({ pipeline, load }, run);
+  return withMeaning(new PassChecks({ pipeline, load }, run));
+}
+
+function withMeaning<Input, Root, Unit>(
+  checks: PassChecks<Input, Root, Unit>,
+): Record<keyof MeaningProperties<Input>, Check<Input>> {
   return {
     ...checks.each(),
     *preservesMeaning(input) {

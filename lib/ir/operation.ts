@@ -102,12 +102,8 @@ export class Operation {
   static create(context: Context, dialect: Dialect, name: string, init: OperationInit = {}): Operation {
     checkOptions('an operation', init, OPERATION_PARTS);
     const { operands = NONE, resultTypes = NONE, successors = NONE, regions = 0 } = init;
-    if (typeof name !== 'string' || !resultTypes.every((type) => type instanceof Type) || !(regions >= 0)) {
-      throw new EditError(
-        'invalid-argument',
-        `cannot create '${name}': it needs a name, result types and a count of regions`,
-      );
-    }
+    if (typeof name !== 'string' || !(regions >= 0) || !resultTypes.every((type) => type instanceof Type))
+      refuseParts(name, regions);
     const results = resultTypes.map((type) => new Result(type));
     const attributes = toList(context, init.attributes);
     return Operation.checked(context, dialect, name, operands, results, attributes, successors, regions);
@@ -441,4 +437,12 @@ export class Operation {
     const regions = Object.freeze(Array.from({ length: count }, () => new Region(this)));
     this._rare = { regions, results: this._rare?.results ?? NONE };
   }
+}
+
+function refuseParts(name: unknown, regions: number): never {
+  const isTypesFault = typeof name === 'string' && regions >= 0;
+  const cause = isTypesFault
+    ? "one of its result types is no Type of this package: get types from a dialect, as from mlirType(context, 'i32')"
+    : 'it needs a name, and a count of regions from 0 up';
+  throw new EditError('invalid-argument', `cannot create '${String(name)}': ${cause}`);
 }

@@ -35,4 +35,9 @@ export class Region {
     for (let block = this._first; block !== null; block = block._next) blocks.push(block);
     return blocks;
   }
+
+  /** A short text for a message. */
+  toString(): string {
+    return `region ${this.parent.regions.indexOf(this)} of ${this.parent}`;
+  }
 }

@@ -1,5 +1,5 @@
 /**
- * MLIR in its generic form: its reader, printer, verifier and passes.
+ * MLIR in its generic form: its reader, printer, verifier and passes, and dialects of your own.
  * @module rewind-ir/mlir
  */
 
@@ -10,6 +10,46 @@ export { asProgram } from './program.js';
 export { verify } from './verify.js';
 export { journalCodec } from './journal-codec.js';
 export { earlyCse } from '../ir/passes/cse.js';
+export { dce } from '../ir/passes/dce.js';
+export {
+  defineDialect,
+  type Cases,
+  type DefinedDialect,
+  type DialectBuilder,
+  type FunctionFields,
+} from './defined/define-dialect.js';
+export type { Evaluation } from './defined/interpret.js';
+export { foldConstant, inlineCall } from './defined/passes.js';
+export { listOf, oneOf, operation, valueType } from './defined/table.js';
+export type {
+  Answer,
+  AttributeKinds,
+  AttributeList,
+  AttributeRule,
+  Behaviour,
+  Data,
+  DatumOf,
+  Destination,
+  Effects,
+  Fields,
+  Inputs,
+  IrOf,
+  ListOf,
+  OneOf,
+  OperationRule,
+  PartOf,
+  Parts,
+  RegionRule,
+  RoleParts,
+  ShapeOf,
+  SuccessorsOf,
+  Table,
+  ValueOf,
+  ValueRule,
+  ValueRules,
+  ValueType,
+  View,
+} from './defined/table.js';
 export { extract } from './extract.js';
 export { reconcile, type ReconcileOptions } from './reconcile/reconcile.js';
 export type { ReconcileSource } from '../ir/reconcile/source.js';

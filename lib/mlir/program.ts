@@ -5,6 +5,12 @@ import type { Operation } from '../ir/operation.js';
 import { earlyCse } from '../ir/passes/cse.js';
 import { dce } from '../ir/passes/dce.js';
 import { blocksOf } from '../ir/walk.js';
+import type { Compare } from '../pipeline/comparison.js';
+import { compareFunctions } from './defined/compare.js';
+import { Definitions } from './defined/definitions.js';
+import { DEFINED_PASSES } from './defined/passes.js';
+import { DEFINED_REDUCTIONS } from './defined/reductions.js';
+import { problemsAtADistance } from './defined/rules.js';
 import { mlir, symbolNameOf } from './dialect.js';
 import { extract } from './extract.js';
 import { journalCodec } from './journal-codec.js';
@@ -27,7 +33,27 @@ export function asProgram(module: Operation, options: ProgramOptions = {}): IrPr
     passes: [dce, earlyCse],
     reductions: MLIR_REDUCTIONS,
   };
-  return irProgram(module, mlirRules, members, options);
+  const isDefined = Definitions.of(module.context).dialects.size > 0;
+  return isDefined ? definedProgram(module, members, options) : irProgram(module, mlirRules, members, options);
+}
+
+/** A table from `defineDialect` says enough for more passes, for better reductions, and to run the code. */
+function definedProgram(module: Operation, generic: DialectMembers, options: ProgramOptions): IrProgram {
+  const compare: Compare<Operation> = (subject, tools) => compareFunctions(subject, module, tools);
+  const [symbols, ...others] = MLIR_REDUCTIONS.filter(({ name }) => name !== 'operations');
+  const members = {
+    ...generic,
+    passes: [...generic.passes, ...DEFINED_PASSES],
+    reductions: [symbols, ...DEFINED_REDUCTIONS, ...others],
+    compare,
+    compareRoot: compare,
+  };
+  const program = irProgram(module, mlirRules, members, options);
+  const verifyChanged: IrProgram['verify'] = (subject, changes) => {
+    const problems = [...program.verify(subject, changes)];
+    return problems.length > 0 ? problems : problemsAtADistance(module, changes);
+  };
+  return { ...program, verify: verifyChanged, verifyRoot: verifyChanged };
 }
 
 /** @internal */

@@ -2,11 +2,13 @@ import { Verifier, type DialectRules, type Problem } from '../ir/analysis/verifi
 import type { Block } from '../ir/block.js';
 import type { Operation } from '../ir/operation.js';
 import { startReading } from '../ir/walk.js';
+import { problemWith } from './defined/rules.js';
 import { mayBeSameType, mlir, symbolNameOf, UNKNOWN } from './dialect.js';
 
 /**
  * The problems of a module, or of any operation; empty if it is valid. It checks links and use lists, dominance,
- * isolation, symbol names, and the terminators that the table declares. It does not know each dialect's own rules.
+ * isolation, symbol names, and the terminators that the table declares. Of each dialect's own rules, it knows those
+ * that `defineDialect` was given.
  */
 export function verify(op: Operation): Problem[] {
   startReading(op, mlir, 'verify() takes an operation of MLIR');
@@ -20,6 +22,8 @@ export const mlirRules: DialectRules = {
     if (op.name === 'builtin.module' && (op.regions.length !== 1 || op.regions[0].blocks.length !== 1)) {
       report(op, 'a module has one region of one block');
     }
+    const problem = problemWith(op);
+    if (problem !== undefined) report(op, problem);
   },
 
   checkBlock(block, report) {

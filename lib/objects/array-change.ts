@@ -2,7 +2,7 @@ import { asChange, type Change, type Origin } from '../core/stream/change.js';
 import type { Context } from '../core/stream/context.js';
 import { EditError } from '../core/stream/edit-error.js';
 import { catchUp } from './backlog.js';
-import { isSame, RawRecord, type Membrane } from './raw.js';
+import { isSame, RawRecord, type Membrane, type Write } from './raw.js';
 import { queueSplice, writeSplice, type Splice } from './splices.js';
 
 /** The kind of a change that takes out as many items as it puts in. It is a `move` if they are the same ones. */
@@ -94,6 +94,14 @@ class SpliceArray extends RawRecord<unknown[]> implements Splice {
   }
   get items(): readonly unknown[] {
     return this.after;
+  }
+
+  get write(): Write {
+    const { index, count, items, swapKind } = this;
+    return { kind: 'splice', index, count, items, swapKind };
+  }
+  get values(): unknown[] {
+    return Object.values(this.before).concat(Object.values(this.after));
   }
 
   apply(): void {

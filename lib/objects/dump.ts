@@ -66,7 +66,8 @@ function isEntered(holder: object | null, value: object): boolean {
   return kindOf(value) !== undefined && (!isBehindProxy || Object.isFrozen(value));
 }
 
-function accessorOf(node: object, key: PropertyKey): string {
+/** @internal */
+export function accessorOf(node: object, key: PropertyKey): string {
   if (typeof key === 'string' && /^[a-z_$][\w$]*$/i.test(key)) return `.${key}`;
   return `[${Array.isArray(node) ? String(key) : show(key)}]`;
 }

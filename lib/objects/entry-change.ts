@@ -2,7 +2,7 @@ import { asChange, type Change, type Origin } from '../core/stream/change.js';
 import type { Context } from '../core/stream/context.js';
 import { ABSENT, type Entries, type Values } from './entries.js';
 import type { Place } from './ranking.js';
-import { RawRecord, type Membrane } from './raw.js';
+import { RawRecord, type Membrane, type Write } from './raw.js';
 
 /** Sets, inserts or, with `ABSENT`, removes an entry. */
 export function writeEntry<Container extends object>(
@@ -80,6 +80,13 @@ class WriteEntry<Container extends object> extends RawRecord<Container> {
   }
   get to(): unknown {
     return this.after === ABSENT ? undefined : this.membrane.wrap(this.entries.valueOf(this.after));
+  }
+
+  get write(): Write {
+    return { kind: 'entry', entries: this.entries, key: this.rawKey, held: this.after };
+  }
+  get values(): unknown[] {
+    return [this.rawKey, this.before, this.after];
   }
 
   apply(): void {

@@ -1,5 +1,7 @@
 import type { Change } from '../core/stream/change.js';
+import { changeAsJson } from '../core/stream/change-json.js';
 import type { Context } from '../core/stream/context.js';
+import type { Values } from './entries.js';
 import { ProxyStamp } from './stamp.js';
 
 /** The object behind a proxy from `track`; anything else as it is. Writes to it are not tracked. */
@@ -15,9 +17,30 @@ export function isSame(left: unknown, right: unknown): boolean {
   );
 }
 
+/** An entry gets what `held` says, or some items of an array give way to others. */
+export type Write =
+  | { readonly kind: 'entry'; readonly entries: Values<never>; readonly key: unknown; readonly held: unknown }
+  | {
+      readonly kind: 'splice';
+      readonly index: number;
+      readonly count: number;
+      readonly items: readonly unknown[];
+      readonly swapKind: string;
+    };
+
 /** What the records of objects, arrays, Maps and Sets have in common. */
 export abstract class RawRecord<Raw extends object> {
   declare readonly raw: Raw;
+
+  /** What it writes, in raw values. */
+  abstract get write(): Write;
+
+  /** The raw values that it takes out, and those that it puts in. */
+  abstract get values(): unknown[];
+
+  toJSON(): object {
+    return changeAsJson(this);
+  }
 }
 
 /** The raw object that a change writes, if it is such a change. */

@@ -29,24 +29,30 @@ export class Stamp extends Adopter {
   }
 }
 
-/** The raw objects of the proxies that could take no stamp, because they are closed to new properties. */
-const sealedRaws = new WeakMap<object, object>();
+/** The stamps of the proxies that could take none, because they are closed to new properties. */
+const sealed = new WeakMap<object, { raw: object; owner: object }>();
 
 /** Keeps a proxy's object in a private field of the proxy. To look for that runs no trap of another library's Proxy. */
 export class ProxyStamp extends Adopter {
   readonly #raw: object;
+  readonly #owner: object;
 
-  private constructor(proxy: object, raw: object) {
+  private constructor(proxy: object, raw: object, owner: object) {
     super(proxy);
+    this.#owner = owner;
     this.#raw = raw;
   }
 
   static read(proxy: object): object | undefined {
-    return #raw in proxy ? proxy.#raw : sealedRaws.get(proxy);
+    return #raw in proxy ? proxy.#raw : sealed.get(proxy)?.raw;
   }
 
-  static write(proxy: object, raw: object): void {
-    if (Object.isExtensible(raw)) new ProxyStamp(proxy, raw);
-    else sealedRaws.set(proxy, raw);
+  static ownerOf(proxy: object): object | undefined {
+    return #owner in proxy ? proxy.#owner : sealed.get(proxy)?.owner;
+  }
+
+  static write(proxy: object, raw: object, owner: object): void {
+    if (Object.isExtensible(raw)) new ProxyStamp(proxy, raw, owner);
+    else sealed.set(proxy, { raw, owner });
   }
 }

@@ -79,7 +79,7 @@ class Proxies implements Membrane {
       return value;
     }
     const proxy = new Proxy(value, handler);
-    ProxyStamp.write(proxy, value);
+    ProxyStamp.write(proxy, value, this);
     const isStamped = Stamp.write(value, this, proxy);
     if (!isStamped) this.known.set(value, proxy);
     return proxy;

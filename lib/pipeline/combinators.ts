@@ -7,9 +7,9 @@ import type { Change } from '../core/stream/change.js';
 import { checkedCombinator } from './checked.js';
 import { defineStage } from './define-stage.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage } from './pass.js';
+import { keepIfCheaper } from './questions.js';
 import { searchCombinator } from './search.js';
 import { toStage } from './stage.js';
-import type { Verdict } from './stage-tools.js';
 
 const DEFAULT_ROUNDS = 16;
 
@@ -110,11 +110,6 @@ export function revert<Root, Unit>(pipeline: Pipeline<Root, Unit>): Stage<Root, 
       });
     },
   });
-}
-
-function keepIfCheaper(before: number, after: number): Verdict {
-  const keep = after < before;
-  return { keep, reason: `the cost ${keep ? 'fell' : 'did not fall'}: ${before} to ${after}`, cost: [before, after] };
 }
 
 /** The combinators that every pipeline text can name. */

@@ -23,6 +23,8 @@ export interface PassTools<Root, Options = PassOptions> {
   readonly random: () => number;
   /** Runs `body`, which must return a boolean, and keeps its edits only if that is true. Reports call it `name`. */
   speculate(name: string, body: () => boolean): boolean;
+  /** Runs `body`, and keeps its edits only if they lower the program's cost of what the pass runs on. Says whether they did. */
+  keepIfCheaper(name: string, body: () => unknown): boolean;
 }
 
 /** What passes and combinators have in common: how pipeline text names them, and the options that it may give. */

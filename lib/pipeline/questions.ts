@@ -4,6 +4,7 @@ import { Tracker } from '../core/tracker/tracker.js';
 import type { CompareTools, CompareResult } from './comparison.js';
 import { PipelineError } from './pass.js';
 import type { Program, Verify } from './program.js';
+import type { Verdict } from './stage-tools.js';
 import { awaited, type Work } from './work.js';
 
 export function* costOf<Root, Unit>(program: Program<Root, Unit>, subject: Root | Unit): Work<number> {
@@ -69,4 +70,9 @@ function checkComparisons(answer: CompareResult | readonly CompareResult[]): Com
   const comparisons = [answer].flat();
   if (comparisons.every((each) => ['same', 'different', 'unknown'].includes(each?.kind))) return comparisons;
   throw new PipelineError("compare must give an object whose kind is 'same', 'different' or 'unknown'");
+}
+
+export function keepIfCheaper(before: number, after: number): Verdict {
+  const keep = after < before;
+  return { keep, reason: `the cost ${keep ? 'fell' : 'did not fall'}: ${before} to ${after}`, cost: [before, after] };
 }

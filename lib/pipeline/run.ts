@@ -7,7 +7,7 @@ import { Budget } from './budget.js';
 import { ComparisonTally, showDifference, type PassEdit } from './comparison.js';
 import { PipelineError, type Pass, type PassTools, type Pipeline, type Stage } from './pass.js';
 import type { Program } from './program.js';
-import { comparisonsOf, costOf, costsOf, NO_COMPARE, problemsOf } from './questions.js';
+import { comparisonsOf, costOf, costsOf, keepIfCheaper, NO_COMPARE, problemsOf } from './questions.js';
 import { RandomScope, seededRandom, type Random } from './random.js';
 import { executeOnRoot, toStage } from './stage.js';
 import type { ExecuteOptions, OpenAttempt, StageTools, Verdict } from './stage-tools.js';
@@ -297,7 +297,9 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
         own ??= seededRandom(seed);
         return own();
       },
-      speculate: (name, body) => this.speculate(name, subject, body),
+      speculate: (name, body) => this.speculate('speculate', name, subject, () => askedOf(body)),
+      keepIfCheaper: (name, body) =>
+        this.speculate('keepIfCheaper', name, subject, () => this.cheaperAfter(subject, body)),
     };
     // An object with a getter of its own is slow to make, so only a pass under a focus gets one.
     if (focus === undefined) return tools;
@@ -309,16 +311,23 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     };
   }
 
-  private speculate(name: string, subject: Root | Unit, body: () => boolean): boolean {
-    let keep = false;
-    const decide = function* (): Work<Verdict> {
-      keep = yield* awaited(body());
-      if (typeof keep === 'boolean') return { keep };
-      throw new TypeError(`the body of speculate() must return true or false, not ${keep}`);
+  /** `tool` is what the pass has called. */
+  private speculate(tool: string, name: string, subject: Root | Unit, decide: () => Work<Verdict>): boolean {
+    let isKept = false;
+    const body = function* (): Work<Verdict> {
+      const verdict = yield* decide();
+      isKept = verdict.keep;
+      return verdict;
     };
-    const work = this.runAttempt(name, subject, { spelling: name, verifies: false, withinPass: true }, decide);
-    finishNow(work, 'speculate() cannot wait: use transactAsync()');
-    return keep;
+    const work = this.runAttempt(name, subject, { spelling: name, verifies: false, withinPass: true }, body);
+    finishNow(work, `${tool}() cannot wait: use transactAsync()`);
+    return isKept;
+  }
+
+  private *cheaperAfter(subject: Root | Unit, body: () => unknown): Work<Verdict> {
+    const before = yield* this.cost(subject);
+    yield* awaited(body());
+    return keepIfCheaper(before, yield* this.cost(subject));
   }
 
   private *withOptions(work: Work<void>, { focus, seed, onFailure }: ExecuteOptions): Work<void> {
@@ -421,6 +430,12 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
   private nameOf(subject: Root | Unit): string | undefined {
     return subject === this.program.root ? undefined : (this.program.nameOf?.(subject as Unit) ?? 'a unit');
   }
+}
+
+function* askedOf(body: () => boolean): Work<Verdict> {
+  const keep = yield* awaited(body());
+  if (typeof keep === 'boolean') return { keep };
+  throw new TypeError(`the body of speculate() must return true or false, not ${keep}`);
 }
 
 function startAttempt<Subject>(

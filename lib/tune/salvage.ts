@@ -1,6 +1,6 @@
 /* Keeping as much of a search as possible when a check shows that one of its trials broke the program. */
 import type { Change } from '../core/stream/change.js';
-import { EditError } from '../core/stream/edit-error.js';
+import { applyIfFits } from '../core/tracker/apply-if-fits.js';
 import { Tracker } from '../core/tracker/tracker.js';
 import type { IrProgram } from '../ir/language/ir-program.js';
 import type { Operation } from '../ir/operation.js';
@@ -107,15 +107,5 @@ function neighboursOf(fn: Operation): (Operation | null)[] {
 
 /** A trial can also rest on a declaration that an earlier one made, or erase a function that is now still used. */
 function tryToApply({ context, root, verifyRoot }: IrProgram, { changes }: Trial): boolean {
-  const tracker = Tracker.of(context);
-  const apply = (): boolean => {
-    tracker.apply(changes);
-    return verifyRoot!(root, changes).length === 0;
-  };
-  try {
-    return tracker.transact(apply, { keepIf: (isValid) => isValid });
-  } catch (error) {
-    if (error instanceof EditError && error.code === 'conflict') return false;
-    throw error;
-  }
+  return applyIfFits(Tracker.of(context), changes, () => verifyRoot(root, changes).length === 0);
 }

@@ -1,4 +1,5 @@
 import { asChange, type Change, type ChangeOf, type Origin } from './change.js';
+import { changeAsJson } from './change-json.js';
 import type { Context } from './context.js';
 import { isStackOverflow } from './held-error.js';
 
@@ -20,6 +21,10 @@ export interface ChangeDefinition<Data> {
   inverse(data: Data): Data;
   /** Whether `tracker.apply` may make the change again in the present state. By default it always may. */
   fits?(data: Data): boolean;
+  /** What a journal writes in place of the data, which `objectCodec` must be able to write. By default, the data itself. */
+  write?(data: Data): unknown;
+  /** The data again, from what `write` gave. That comes from a file, so check it. */
+  read?(written: unknown): Data;
 }
 
 /** Returns the function that makes the change: announced, emitted, reverted, undone and redone like any other. */
@@ -33,11 +38,20 @@ export function defineChange<Data>(definition: ChangeDefinition<Data>): (context
   ) {
     throw new TypeError('a change needs a kind, a target, and the functions apply and inverse');
   }
-  return (context, data) => {
+  const make = (context: Context, data: Data): void => {
     // The inverse is worked out at once, so that a mistake in it refuses the edit and cannot break a revert.
     const inverseData = definition.inverse(data);
     context.commit(asChange(new CustomRecord('edit', kind, data, inverseData, definition, context)));
   };
+  definitions.set(make, definition as ChangeDefinition<unknown>);
+  return make;
+}
+
+const definitions = new WeakMap<object, ChangeDefinition<unknown>>();
+
+/** @internal Undefined for anything but a function from `defineChange`. */
+export function definitionBehind(make: object): ChangeDefinition<unknown> | undefined {
+  return definitions.get(make);
 }
 
 const OPPOSITE_KINDS = new Map([
@@ -57,12 +71,16 @@ export class CustomRecord<Data> {
     readonly kind: string,
     readonly data: Data,
     private readonly inverseData: Data,
-    private readonly definition: ChangeDefinition<Data>,
+    readonly definition: ChangeDefinition<Data>,
     readonly context: Context,
   ) {}
 
   get target(): string {
     return this.definition.target;
+  }
+
+  toJSON(): object {
+    return changeAsJson(this);
   }
 
   apply(): void {

@@ -104,12 +104,15 @@ export class CheckpointStack {
   }
 
   /** An outermost checkpoint becomes a step, which takes the log with it. A labelled inner one leaves a position. */
-  private record({ depth, label, metadata, _start: start }: Checkpoint, end: number): void {
+  private record(checkpoint: Checkpoint, end: number): void {
+    const { depth, label, metadata, _start: start } = checkpoint;
     const { changes, positions } = this.log;
     const hasChanges = end > start;
     if (depth === 0) {
       const next = emptyLog();
-      if (hasChanges) this.history.add(changes, positions, label, metadata);
+      checkpoint.isMerged &&= hasChanges && this.history.canExtend;
+      if (checkpoint.isMerged) this.history.extend(changes, positions);
+      else if (hasChanges) this.history.add(changes, positions, label, metadata);
       this.log = next;
     } else if (hasChanges && label !== undefined) {
       positions.push(new Position(label, metadata, start, end));

@@ -28,6 +28,8 @@ export class Checkpoint implements Disposable {
   _isAbandoned = false;
   /** @internal Where its changes end in the log, once it is settled. */
   _end = 0;
+  /** @internal Whether its changes are to join the step before. Once it is accepted, whether they have. */
+  isMerged = false;
   /** @internal What `checkReverts` gave when it was opened. */
   _snapshot: string | undefined = undefined;
 

@@ -1,6 +1,15 @@
+import type { Step } from './step.js';
+
 /** Why the tracker refused a call. */
 export type TrackerErrorCode =
-  'checkpoint-open' | 'disposed' | 'overlap' | 'promise' | 'second-tracker' | 'settled' | 'unknown-step';
+  | 'checkpoint-open'
+  | 'depended-on'
+  | 'disposed'
+  | 'overlap'
+  | 'promise'
+  | 'second-tracker'
+  | 'settled'
+  | 'unknown-step';
 
 /** A call that the tracker cannot honour in its present state. */
 export class TrackerError extends Error {
@@ -12,6 +21,8 @@ export class TrackerError extends Error {
     /** Why the call was refused, for a program to test. The message says it for a person. */
     readonly code: TrackerErrorCode,
     message: string,
+    /** For `depended-on`, the later step that stands in the way. */
+    readonly step?: Step,
   ) {
     super(message);
   }

@@ -30,6 +30,8 @@ export class History {
   /** Whether a user may hold the current step, as a name for the present state. */
   private isCurrentHeld = false;
   private lastId = 0;
+  /** The step that was made last, for as long as the present has stayed at its end. */
+  private newest: Step | null = null;
 
   constructor(
     private readonly context: Context,
@@ -47,7 +49,11 @@ export class History {
     return this.isInsideStep ? this.current : this.current._redo;
   }
 
-  private get isInsideStep(): boolean {
+  get canExtend(): boolean {
+    return this.newest === this.current && this.current !== this.root;
+  }
+
+  get isInsideStep(): boolean {
     return this.offset < this.current._changes.length;
   }
 
@@ -64,6 +70,31 @@ export class History {
     this.current = step;
     this.offset = changes.length;
     this.isCurrentHeld = false;
+    this.newest = step;
+  }
+
+  /** Adds changes that are in place to the newest step. */
+  extend(changes: readonly Change[], positions: readonly Position[]): void {
+    const { current: step, offset } = this;
+    const moved = positions.map(
+      ({ label, metadata, _start: start, _end: end }) => new Position(label, metadata, offset + start, offset + end),
+    );
+    for (let index = 0; index < changes.length; index++) step._changes[offset + index] = changes[index];
+    for (let index = 0, count = step._positions.length; index < moved.length; index++) {
+      moved[index]._step = step;
+      step._positions[count + index] = moved[index];
+    }
+    this.offset = step._changes.length;
+  }
+
+  /** The steps from this one to the present, each with its changes that are in place. Undefined unless it is one of those. */
+  since(first: Step): { step: Step; changes: Change[] }[] | undefined {
+    const steps: { step: Step; changes: Change[] }[] = [];
+    for (let step = this.current; step._parent !== null; step = step._parent) {
+      steps.push({ step, changes: step._changes.slice(0, step === this.current ? this.offset : undefined) });
+      if (step.id === first.id && (step === first || first._bookmark !== null)) return steps.reverse();
+    }
+    return undefined;
   }
 
   /** Adds a loose edit to the step that gathers them, and starts that step if there is none. */
@@ -95,6 +126,7 @@ export class History {
   /** Follows one change of an undo or a redo, so that the offset always agrees with the state. */
   follow(origin: 'undo' | 'redo'): void {
     this.offset += origin === 'undo' ? -1 : 1;
+    this.newest = null;
   }
 
   /** Throws unless history can still go to the target. */

@@ -128,6 +128,13 @@ export class Step {
     return this._bookmark?.offset ?? this._changes.length;
   }
 
+  /** @internal The place after so many of its changes, which `goTo` can visit. */
+  positionAt(offset: number): Position {
+    const position = new Position('', undefined, this._start, this._start + offset, true);
+    position._step = this;
+    return position;
+  }
+
   /** @internal A span for each of its positions. */
   get spans(): Span[] {
     return this.positions.map((position) => position._spanFrom(this._start));

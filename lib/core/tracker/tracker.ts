@@ -8,7 +8,7 @@
  * The tracker keeps its place by the same events: each change of a revert, undo or redo moves it by one. So the log
  * agrees with the state wherever a throw cuts in, and the move is finished when the context is next used.
  */
-import type { Observable, Subscription } from 'rxjs';
+import { defer, distinctUntilChanged, filter, map, merge, startWith, type Observable, type Subscription } from 'rxjs';
 import { checkOptions } from '../options.js';
 import type { Change } from '../stream/change.js';
 import { Channel } from '../stream/channel.js';
@@ -22,7 +22,7 @@ import { CheckpointStack } from './checkpoint-stack.js';
 import { RevertMismatchError, TrackerError } from './errors.js';
 import { History, type Move } from './history.js';
 import { lookBack, playAgain } from './playback.js';
-import { Position, Step, type StepMetadata } from './step.js';
+import { Position, Step, type Span, type StepMetadata } from './step.js';
 import { AsyncTransactions, refusePromise, runTransaction, type TransactOptions } from './transaction.js';
 
 /** Options of a `Tracker`. */
@@ -46,7 +46,21 @@ export type TrackerEvent =
       readonly kind: 'undo' | 'redo';
       /** The step whose changes were taken back or made again. */
       readonly step: Step;
+    }
+  | {
+      /** Whether history was cleared, or was given another limit. */
+      readonly kind: 'clear' | 'limit';
+      /** The oldest step that is still in reach. */
+      readonly step: Step;
     };
+
+/** What the buttons of an editor show. */
+export interface HistoryStatus {
+  /** Whether `undo` would take something back. */
+  readonly canUndo: boolean;
+  /** Whether `redo` would make something again. */
+  readonly canRedo: boolean;
+}
 
 /** An undo, a redo or a jump that is under way. */
 interface Journey {
@@ -77,9 +91,20 @@ export class Tracker implements Disposable {
   private readonly asyncTransactions = new AsyncTransactions();
   private readonly subscription: Subscription;
   private snapshot: (() => string) | undefined;
+  /** When the latest transaction with `mergeWithin` was kept, and in which step. */
+  private lastMergeable: { readonly step: Step; readonly time: number } | undefined;
 
-  /** Checkpoints, accepts, reverts, undos and redos, each after its changes. Subscribers may only read. */
+  /** Checkpoints, accepts, reverts, undos, redos and what history forgets, each after its changes. Subscribers may only read. */
   readonly events$: Observable<TrackerEvent> = this.events.observable;
+
+  /** `canUndo` and `canRedo`: at once, and again whenever one of them changes. Subscribers may only read. */
+  readonly status$: Observable<HistoryStatus> = defer(() =>
+    merge(this.events$, this.context.changes$.pipe(filter(({ origin }) => origin === 'edit'))).pipe(
+      startWith(undefined),
+      map(() => ({ canUndo: this.canUndo, canRedo: this.canRedo })),
+      distinctUntilChanged((left, right) => left.canUndo === right.canUndo && left.canRedo === right.canRedo),
+    ),
+  );
 
   /** A context has one live tracker, so a second is refused. Tools use `Tracker.of`. */
   constructor(
@@ -108,7 +133,9 @@ export class Tracker implements Disposable {
     if (options === undefined) return tracker;
     checkTrackerOptions(options);
     tracker.assertUsable();
+    const { historyLimit } = tracker;
     tracker.configure(options);
+    if (tracker.historyLimit !== historyLimit) tracker.announceLoss('limit');
     return tracker;
   }
 
@@ -117,9 +144,14 @@ export class Tracker implements Disposable {
     return context.store(liveTracker).tracker;
   }
 
-  /** @internal Whether an open checkpoint holds a change. */
-  get hasUnsettledChanges(): boolean {
-    return this._stack.log.changes.length > 0;
+  /** @internal How many changes the open checkpoints hold. */
+  get unsettledCount(): number {
+    return this._stack.log.changes.length;
+  }
+
+  /** @internal */
+  get isAtEndOfStep(): boolean {
+    return !this.history.isInsideStep;
   }
 
   /** How many steps history holds at most. */
@@ -155,14 +187,15 @@ export class Tracker implements Disposable {
 
   /** Runs `body` under a checkpoint, and returns its result. Reverts if it throws, or if `keepIf` says no. */
   transact<Result>(body: (checkpoint: Checkpoint) => Result, options: TransactOptions<Result> = {}): Result {
-    checkOptions('transact()', options, TRANSACT_OPTIONS);
-    return runTransaction(this, body, options);
+    checkOptions('transact()', options, [...TRANSACT_OPTIONS, 'mergeWithin']);
+    if (options.mergeWithin === undefined) return runTransaction(this, body, options);
+    return this.merging(options, (mark) => runTransaction(this, (checkpoint) => body(mark(checkpoint)), options));
   }
 
   /** `transact` for a body or predicate that awaits. Calls may nest; calls that overlap otherwise are refused. */
   async transactAsync<Result>(
     body: (checkpoint: Checkpoint) => Result | PromiseLike<Result>,
-    options: TransactOptions<Result, boolean | PromiseLike<boolean>> = {},
+    options: Omit<TransactOptions<Result, boolean | PromiseLike<boolean>>, 'mergeWithin'> = {},
   ): Promise<Result> {
     checkOptions('transactAsync()', options, TRANSACT_OPTIONS);
     return this.asyncTransactions.run(() => this.checkpoint(options.label, options.metadata), body, options);
@@ -241,6 +274,32 @@ export class Tracker implements Disposable {
     this.assertNoCheckpoint('clear history');
     this.history.stopGathering();
     this.history.clear();
+    this.announceLoss('clear');
+  }
+
+  /** @internal The next edit outside a checkpoint starts a new step. */
+  endLooseStep(): void {
+    this.context.assertEditable();
+    this.context.recordRawWrites?.();
+    this.history.stopGathering();
+  }
+
+  /** @internal Gives the innermost checkpoint the positions of a step that is being read, and says whether it joins the one before. */
+  shape(checkpoint: Checkpoint, { spans, merges }: { spans: readonly Span[]; merges: boolean }): void {
+    const base = checkpoint._start;
+    for (const { label, metadata, start, end } of spans)
+      this._stack.log.positions.push(new Position(label, metadata, base + start, base + end));
+    checkpoint.isMerged = merges;
+  }
+
+  /** @internal It throws unless the step lies between the root and the present. */
+  stepsSince(step: Step): { step: Step; changes: Change[] }[] {
+    this.assertNoCheckpoint('undo a step');
+    this.history.stopGathering();
+    const steps = this.history.since(step);
+    if (steps === undefined)
+      throw new TrackerError('unknown-step', 'that step is not in place: it was undone, was dropped, or is the root');
+    return steps;
   }
 
   /** Reverts open checkpoints, forgets history and unsubscribes. The context can then have another tracker. */
@@ -280,6 +339,30 @@ export class Tracker implements Disposable {
       this._stack.finishRevert();
       if (checkpoint._snapshot !== undefined) this.checkRevert(checkpoint.label, checkpoint._snapshot);
     });
+  }
+
+  /** `run` must call `mark` on its checkpoint. */
+  private merging<Result>(
+    { label, mergeWithin }: TransactOptions<Result>,
+    run: (mark: (checkpoint: Checkpoint) => Checkpoint) => Result,
+  ): Result {
+    if (typeof mergeWithin !== 'number' || !(mergeWithin >= 0))
+      throw new RangeError(`mergeWithin must be a number of milliseconds, not ${mergeWithin}`);
+    let own: Checkpoint | undefined;
+    const result = run((checkpoint) => {
+      const { step, time = -Infinity } = this.lastMergeable ?? {};
+      checkpoint.isMerged = step === this.history.current && step.label === label && Date.now() - time < mergeWithin;
+      own = checkpoint;
+      return checkpoint;
+    });
+    const isStep = own!.depth === 0 && own!.state === 'accepted' && own!.changeCount > 0;
+    if (isStep) this.lastMergeable = { step: this.history.current, time: Date.now() };
+    return result;
+  }
+
+  private announceLoss(kind: 'clear' | 'limit'): void {
+    if (this.events.isHeard)
+      this.context.batch(() => this.context.deliver(this.events, { kind, step: this.history.root }));
   }
 
   private configure({ historyLimit, checkReverts }: TrackerOptions): void {
@@ -370,8 +453,8 @@ export class Tracker implements Disposable {
     return true;
   }
 
-  /** The changes that are in place and that the tracker holds, latest first. */
-  private *latestFirst(): Generator<Change> {
+  /** @internal The changes that are in place and that the tracker holds, latest first. */
+  *latestFirst(): Generator<Change> {
     yield* this._stack.latestFirst();
     yield* this.history.latestFirst();
   }

@@ -10,6 +10,11 @@ export interface TransactOptions<Result, Verdict = boolean> {
   readonly label?: string;
   /** The metadata of its checkpoint. */
   readonly metadata?: StepMetadata;
+  /**
+   * In milliseconds. If the last step has the same label and was made or added to less than this long ago, the changes join it,
+   * as the keys of one word do. That needs an outermost transaction, and no undo in between.
+   */
+  readonly mergeWithin?: number;
   /** Asked after the body, with its edits in place. The transaction is reverted unless it says yes. */
   readonly keepIf?: (result: Result, checkpoint: Checkpoint) => Verdict;
 }

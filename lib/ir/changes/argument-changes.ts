@@ -2,6 +2,7 @@ import { asChange, type Change, type Origin } from '../../core/stream/change.js'
 import type { Context } from '../../core/stream/context.js';
 import { checkAlive, checkIndex, checkPartner } from '../checks.js';
 import type { Argument } from '../value.js';
+import { irChangeAsJson } from './as-json.js';
 import { isCleanlyErased, writeErased } from './erasure.js';
 import { placementKind, type ArgumentPlace } from './events.js';
 
@@ -44,6 +45,10 @@ export class RelocateArgument {
   }
   get target(): 'argument' {
     return 'argument';
+  }
+
+  toJSON(): object {
+    return irChangeAsJson(this);
   }
 
   apply(): void {

@@ -2,6 +2,7 @@ import { asChange, type Change, type Origin } from '../../core/stream/change.js'
 import type { Context } from '../../core/stream/context.js';
 import type { Block } from '../block.js';
 import { checkPartner, refuse } from '../checks.js';
+import { irChangeAsJson } from './as-json.js';
 import { isCleanlyErased, writeErased } from './erasure.js';
 import { placementKind, type BlockPlace } from './events.js';
 
@@ -76,6 +77,10 @@ export class RelocateBlock {
   }
   get target(): 'block' {
     return 'block';
+  }
+
+  toJSON(): object {
+    return irChangeAsJson(this);
   }
 
   apply(): void {

@@ -13,6 +13,7 @@ import { checkAlive, checkContext, refuse } from '../checks.js';
 import type { Operation } from '../operation.js';
 import { Type } from '../type.js';
 import type { Argument, Value } from '../value.js';
+import { irChangeAsJson } from './as-json.js';
 import { isCleanlyErased, writeErased, type Erasable } from './erasure.js';
 
 export function setName(node: Value | Block, name: string | undefined): void {
@@ -115,6 +116,10 @@ export class SetField<Node extends Operation | Block | Value, Content> {
     return this.field.name;
   }
 
+  toJSON(): object {
+    return irChangeAsJson(this);
+  }
+
   apply(): void {
     this.field.write(this.node, this.to);
   }
@@ -158,6 +163,10 @@ export class SetAttribute {
   }
   get to(): AttributeValue | undefined {
     return lookUp(this.after, this.name);
+  }
+
+  toJSON(): object {
+    return irChangeAsJson(this);
   }
 
   apply(): void {

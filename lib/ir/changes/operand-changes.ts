@@ -17,6 +17,7 @@ import {
   type SlotList,
 } from '../use-slots.js';
 import type { Value } from '../value.js';
+import { irChangeAsJson } from './as-json.js';
 
 export function setUse(use: Use, value: Value | Block, action: string): void {
   const op = use.user;
@@ -80,6 +81,10 @@ export class SetUse {
     return this.use.user;
   }
 
+  toJSON(): object {
+    return irChangeAsJson(this);
+  }
+
   apply(): void {
     rebind(this.use, this.to, this.toPlace, this.use.user._block !== null);
   }
@@ -121,6 +126,10 @@ export class SpliceUse {
   }
   get node(): Operation {
     return this.use.user;
+  }
+
+  toJSON(): object {
+    return irChangeAsJson(this);
   }
 
   apply(): void {

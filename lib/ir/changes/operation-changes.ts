@@ -9,6 +9,7 @@ import type { Use } from '../use.js';
 import { link, placeOf, unlink, type UsePlace } from '../use-list.js';
 import { countOtherUses, otherUse } from '../use-slots.js';
 import type { Value } from '../value.js';
+import { irChangeAsJson } from './as-json.js';
 import { isCleanlyErased, writeErased } from './erasure.js';
 import type { OperationPlace } from './events.js';
 
@@ -136,6 +137,10 @@ export class SpliceOperation {
     return this.isInsertion ? { parent: this.block, next: this.next } : null;
   }
 
+  toJSON(): object {
+    return irChangeAsJson(this);
+  }
+
   apply(): void {
     if (this.isInsertion) this.insert();
     else this.remove();
@@ -222,6 +227,10 @@ export class MoveOperation {
   }
   get to(): OperationPlace {
     return { parent: this.toBlock, next: this.toNext };
+  }
+
+  toJSON(): object {
+    return irChangeAsJson(this);
   }
 
   apply(): void {

@@ -5,6 +5,7 @@ import type { Use } from '../use.js';
 import { lastPlace, placeOf, rebind, type UsePlace } from '../use-list.js';
 import { isInSlot } from '../use-slots.js';
 import type { Value } from '../value.js';
+import { irChangeAsJson } from './as-json.js';
 import { isSound } from './operand-changes.js';
 
 /** What it takes to restore a use list of which only some uses were taken. */
@@ -49,6 +50,10 @@ export class ReplaceUses {
   }
   get uses(): readonly Use[] {
     return Array.isArray(this.moved) ? this.moved.slice() : [this.moved as Use];
+  }
+
+  toJSON(): object {
+    return irChangeAsJson(this);
   }
 
   apply(): void {

@@ -24,7 +24,7 @@ type Class<T> = { readonly prototype: T; readonly name: string };
 /** A damaged count must not make the decoder fill the heap with regions. */
 const MAX_REGIONS = 2 ** 16;
 
-function need(condition: unknown, what: string): asserts condition {
+export function need(condition: unknown, what: string): asserts condition {
   if (!condition) throw new Error(`expected ${what}`);
 }
 

@@ -27,6 +27,7 @@ export class Encoder {
     input: readonly object[],
   ) {
     input.forEach(this.number);
+    this.held.push(input.filter((each) => !isNode(each)));
   }
 
   /** Call it in the state just before the change. */
@@ -149,6 +150,10 @@ export class Encoder {
     this.entries.push(entry);
     this.number(defined);
   }
+}
+
+function isNode(object: object): boolean {
+  return [Operation, Block, Region, Result, Argument].some((type) => object instanceof type);
 }
 
 function outermostNodeAround(node: Operation | Block): Operation | Block {

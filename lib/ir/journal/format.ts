@@ -8,7 +8,7 @@ import type { Operation } from '../operation.js';
 import { blocksOf, operationsIn } from '../walk.js';
 
 export const FORMAT = 'rewind-ir-journal';
-export const VERSION = 1;
+export const VERSION = 2;
 /** How many hexadecimal digits of its digest a line ends in. */
 const CHECK_LENGTH = 8;
 
@@ -54,6 +54,10 @@ export class JournalError extends Error {
 const digest = (text: string): string => bytesToHex(sha256(utf8ToBytes(text)));
 const checkOf = (json: string): string => digest(json).slice(0, CHECK_LENGTH);
 
+export function fingerprintOf(text: string): string {
+  return `sha256:${digest(text)}`;
+}
+
 /** The line for an object, which ends in a check of all that stands before it. */
 export function seal(record: Json): string {
   const open = JSON.stringify(record).slice(0, -1);
@@ -67,8 +71,6 @@ export function isSealed(line: string): boolean {
 
 /** @internal Everything in the input that a journal can refer to, by its number, and the input's fingerprint. */
 export function surveyInput(module: Operation, codec: JournalCodec): { objects: object[]; fingerprint: string } {
-  if (module?.dialect !== codec?.dialect)
-    throw new TypeError("a journal needs a module, and its dialect's journalCodec");
   const operations = [module, ...operationsIn(blocksOf(module))];
   const withArguments = (block: Block): object[] => [block, ...block.arguments];
   const objects = operations
@@ -76,5 +78,5 @@ export function surveyInput(module: Operation, codec: JournalCodec): { objects: 
     .concat(codec.objectsOf(module));
   // The text groups globals by kind, and so does not show the order that they are numbered in.
   const outline = operations.filter((op) => op.parent === module).map((op) => op.name);
-  return { objects, fingerprint: `sha256:${digest(`${objects.length} ${outline.join(' ')}\n${codec.print(module)}`)}` };
+  return { objects, fingerprint: fingerprintOf(`${objects.length} ${outline.join(' ')}\n${codec.print(module)}`) };
 }

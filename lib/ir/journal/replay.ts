@@ -1,47 +1,25 @@
+import { Observable, type OperatorFunction } from 'rxjs';
 import { checkOptions } from '../../core/options.js';
-import type { StepMetadata } from '../../core/tracker/step.js';
-import { DEFAULT_HISTORY_LIMIT, Tracker } from '../../core/tracker/tracker.js';
-import type { Operation } from '../operation.js';
 import { decodeSource, MAX_SOURCE_SIZE } from '../text/decode.js';
-import { Decoder, list } from './decoder.js';
-import {
-  FORMAT,
-  isSealed,
-  JournalError,
-  surveyInput,
-  VERSION,
-  type Entry,
-  type JournalCodec,
-  type Json,
-} from './format.js';
-
-/** What `replayJournal` did. */
-export interface ReplayResult {
-  /** How many steps it applied. */
-  readonly steps: number;
-  /** Set if the journal was cut off, as by a crash. */
-  readonly warning: string | undefined;
-}
+import { isSealed, JournalError, type JournalCodec } from './format.js';
+import { LineChecker, type Line } from './lines.js';
+import type { ObjectCodec } from './object-codec.js';
+import { Player, type ReplayResult } from './player.js';
+import { subjectOf } from './subject.js';
 
 const NEWLINE = 0x0a;
-/** Lines are counted from 1, and the first is the header. */
-const FIRST_STEP_LINE = 2;
-
-type Line = Readonly<Record<string, Json | undefined>>;
 
 /**
- * Applies a journal to the module that it was started on, freshly read, up to step `to`; step 0 is the input. Each step
- * becomes an undo step. All lines are checked first, and none is ever half applied: a bad one throws a `JournalError`.
+ * Applies a journal to the module or the tree that it was started on, freshly made, up to step `to`; step 0 is the input. The
+ * tracker then has the history that the writer's had. All lines are checked first, and none is ever half applied: a bad one
+ * throws a `JournalError`.
  */
 export function replayJournal(
-  module: Operation,
-  codec: JournalCodec,
+  root: object,
+  codec: JournalCodec | ObjectCodec,
   journal: string | Uint8Array,
   options: {
-    /**
-     * The last step to apply; by default, the journal's last. If there is no such step, nothing is applied and it
-     * throws.
-     */
+    /** The last step to apply; by default, the journal's last. If there is no such step, nothing is applied and it throws. */
     readonly to?: number;
   } = {},
 ): ReplayResult {
@@ -49,31 +27,90 @@ export function replayJournal(
   const { to } = options;
   if (to !== undefined && !(Number.isInteger(to) && to >= 0))
     throw new RangeError(`a step is a whole number from 0 up, not ${to}`);
-  const { objects, fingerprint } = surveyInput(module, codec);
-  const lines = linesOf(journal);
-  checkHeader(lines[0].trimEnd(), codec, fingerprint);
-  const { steps, warning } = readSteps(lines, to ?? Infinity);
-  if (to !== undefined && steps.length < to)
-    throw new JournalError(FIRST_STEP_LINE + steps.length, `there is no step ${to}: the last is ${steps.length}`);
+  const subject = subjectOf(root, codec);
+  const checker = new LineChecker(subject);
+  const texts = linesOf(journal);
+  const lines: Line[] = [];
+  for (const text of texts) {
+    if (lines.length > 0 && checker.stepCount === to) break;
+    const line = checker.check(text);
+    if (line !== undefined) lines.push(line);
+  }
+  if (to !== undefined && checker.stepCount < to)
+    throw new JournalError(
+      lines.findLast(({ fields }) => fields.end === undefined)!.number + 1,
+      `there is no step ${to}: the last is ${checker.stepCount}`,
+    );
 
-  const historyLimit = steps.length + DEFAULT_HISTORY_LIMIT;
-  const tracker = Tracker.find(module.context) ?? new Tracker(module.context, { historyLimit });
-  const decoder = new Decoder(module.context, codec, objects);
-  steps.forEach(({ label, metadata, changes }, index) => {
-    const apply = (): void => {
-      try {
-        decoder.applyStep(list(changes ?? null).map(list) as Entry[]);
-      } catch (error) {
-        const reason = `this step cannot be applied: ${(error as Error).message}`;
-        throw Object.assign(new JournalError(FIRST_STEP_LINE + index, reason), { cause: error });
-      }
-    };
-    tracker.transact(() => module.context.batch(apply), {
-      label: typeof label === 'string' ? label : undefined,
-      metadata: metadata as StepMetadata,
+  const player = new Player(root, subject);
+  player.endsMidLine = texts.at(-1) !== '';
+  try {
+    for (const line of lines) player.play(line);
+  } finally {
+    player.release();
+  }
+  return to === undefined ? player.finish(checker.finish()) : { steps: to, warning: undefined };
+}
+
+/**
+ * An operator that replays a journal as it grows. It takes the journal's text or bytes, in pieces of any size, and emits after
+ * each step. A line that is damaged or missing is a `JournalError`, and nothing after it is applied. If the source completes
+ * before the journal does, a last result has a warning. Nothing else may edit the root meanwhile.
+ */
+export function followJournal(
+  root: object,
+  codec: JournalCodec | ObjectCodec,
+): OperatorFunction<string | Uint8Array, ReplayResult> {
+  return (pieces) =>
+    new Observable((subscriber) => {
+      const subject = subjectOf(root, codec);
+      const checker = new LineChecker(subject);
+      const player = new Player(root, subject);
+      const splitter = new LineSplitter();
+      const take = (texts: readonly string[]): void => {
+        try {
+          for (const text of texts) {
+            const line = subscriber.closed ? undefined : checker.check(text);
+            if (line !== undefined) player.play(line);
+            if (line?.fields.step !== undefined) subscriber.next({ steps: player.stepCount, warning: undefined });
+          }
+        } catch (error) {
+          subscriber.error(error);
+        }
+      };
+      subscriber.add(() => player.release());
+      return pieces.subscribe({
+        next: (piece) => take(splitter.add(piece)),
+        error: (error) => subscriber.error(error),
+        complete() {
+          take([splitter.rest]);
+          const warning = subscriber.closed ? undefined : checker.finish();
+          if (warning !== undefined) subscriber.next({ steps: player.stepCount, warning });
+          subscriber.complete();
+        },
+      });
     });
-  });
-  return { steps: steps.length, warning };
+}
+
+/** Cuts pieces of text into lines. A line that is sealed need not wait for its newline. */
+class LineSplitter {
+  rest = '';
+  private readonly decoder = new TextDecoder();
+  private isNewlineOwed = false;
+
+  add(piece: string | Uint8Array): string[] {
+    const text = typeof piece === 'string' ? piece : this.decoder.decode(piece, { stream: true });
+    const lines = text.split('\n');
+    lines[0] = this.rest + lines[0];
+    this.rest = lines.pop()!;
+    if (this.isNewlineOwed && lines[0]?.trim() === '') lines.shift();
+    if (text.includes('\n')) this.isNewlineOwed = false;
+    if (!text.endsWith('"}') || !isSealed(this.rest)) return lines;
+    lines.push(this.rest);
+    this.rest = '';
+    this.isNewlineOwed = true;
+    return lines;
+  }
 }
 
 /** A journal may outgrow both the limit on sources and the longest string, and is then decoded line by line. */
@@ -90,51 +127,4 @@ function linesOf(journal: string | Uint8Array): string[] {
     start = end + 1;
   }
   return lines;
-}
-
-function tryParse(line: string): Line | undefined {
-  try {
-    return Object(JSON.parse(line)) as Line;
-  } catch {
-    return undefined;
-  }
-}
-
-function checkHeader(line: string, codec: JournalCodec, fingerprint: string): void {
-  const refuse = (reason: string): never => {
-    throw new JournalError(1, reason);
-  };
-  const header = tryParse(line);
-  if (header?.format !== FORMAT) return refuse('this is not a rewind-ir journal, or its first line is damaged');
-  if (Number(header.version) > VERSION)
-    refuse(
-      `this journal has version ${Number(header.version)}, and needs a newer rewind-ir, since this one reads up to ${VERSION}`,
-    );
-  if (!isSealed(line) || header.version !== VERSION) refuse('this line is damaged');
-  if (header.dialect !== codec.dialect.name || header.fingerprint !== fingerprint)
-    refuse('this journal was written for another input');
-}
-
-function readSteps(lines: readonly string[], to: number): { steps: Line[]; warning: string | undefined } {
-  const steps: Line[] = [];
-  for (let index = 1; steps.length < to; index++) {
-    const text = lines[index]?.trimEnd() ?? '';
-    const line = isSealed(text) ? tryParse(text) : undefined;
-    const isLast = index >= lines.length - 1;
-    // A crash leaves the last line without its end. A whole line that fails its check is damage.
-    if (line === undefined && isLast && (text === '' || tryParse(text) === undefined)) {
-      const warning = `the journal is cut off at line ${index + 1}; its ${steps.length} whole steps were replayed`;
-      return { steps, warning };
-    }
-    if (line === undefined) throw new JournalError(index + 1, 'this line is damaged');
-    if (line.end === steps.length) {
-      if (lines.slice(index + 1).some((each) => each.trim() !== ''))
-        throw new JournalError(index + 2, 'there is more after the end of the journal');
-      break;
-    }
-    if (line.step !== steps.length + 1)
-      throw new JournalError(index + 1, `expected step ${steps.length + 1}: a line is missing or repeated`);
-    steps.push(line);
-  }
-  return { steps, warning: undefined };
 }

@@ -3,6 +3,7 @@ import type { Program } from '../../pipeline/program.js';
 import type { Problem } from '../analysis/verifier.js';
 import type { Dialect } from '../dialect.js';
 import type { JournalCodec } from '../journal/format.js';
+import type { ObjectCodec } from '../journal/object-codec.js';
 import type { PrintOptions } from '../text/annotator.js';
 import type { ParseOptions } from '../text/parse-options.js';
 
@@ -30,12 +31,14 @@ export interface Language<Root = unknown, Unit = unknown> {
   asProgram?(root: Root, context: Context): Program<Root, Unit>;
   /** The text of a file that holds just these units, and what they need. `--cost` measures a unit in this form. */
   extract?(units: readonly Unit[]): string;
+  /** Texts of valid programs, for `rewind-ir fuzz`: an arbitrary of fast-check. */
+  readonly inputs?: object;
   /** @internal The dialect of its operations, for a language that ships. */
   readonly dialect?: Dialect;
   /** @internal As `print`, for a root that is printed again and again. */
   printerFor?(root: Root): () => string;
-  /** @internal What `--journal` and `replay` need. */
-  readonly journalCodec?: JournalCodec;
+  /** What `--journal` and `replay` write its trees with. The default, `objectCodec()`, knows no classes. */
+  readonly journalCodec?: JournalCodec | ObjectCodec;
   /** @internal Checks a whole input. Without it, the program's own `verify` is asked. */
   verify?(root: Root): readonly Problem[];
 }

@@ -1,6 +1,7 @@
 import { assertContext, type Context } from '../../core/stream/context.js';
 import { EditError } from '../../core/stream/edit-error.js';
 import { isThenable } from '../../core/thenable.js';
+import { capturedIn } from '../contexts.js';
 import { kindOf } from '../kinds.js';
 import { untrack } from '../raw.js';
 import { assertCaptureOptions, type CaptureOptions } from './options.js';
@@ -30,6 +31,7 @@ export function assertCapturable(taker: string, context: Context, root: object, 
   if (typeof root !== 'object' || root === null || kindOf(untrack(root)) === undefined)
     throw new TypeError(`${taker} needs a root that is an object, an array, a Map or a Set of your own`);
   assertCaptureOptions(taker, options);
+  capturedIn.set(root, context);
 }
 
 const createRecorder = (context: Context): Recorder => new Recorder(context);

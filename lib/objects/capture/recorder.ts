@@ -75,7 +75,7 @@ export class Recorder {
     if (image === null || lease !== this.lease || !lease?.()) return false;
     image.refresh();
     // While a revert may bring back an object that has left the tree, the writes to that still count.
-    const mayForget = !Tracker.find(this.context)?.hasUnsettledChanges;
+    const mayForget = !Tracker.find(this.context)?.unsettledCount;
     return image.unseen === undefined && !(image.isBloated && mayForget);
   }
 

@@ -1,11 +1,13 @@
 /*
  * The flags of the code generator that `link` tries, and the search among them.
  *
- * Each switches an optimisation off, or moves a threshold, or picks among heuristics that some target uses by default. None
- * changes what the code may assume. These are left out although they can save bytes:
+ * Each switches an optimisation off, moves a threshold, or picks another order for blocks or instructions. The one exception
+ * is the outliner on x86-64, which the other targets run at `-Oz`. `bench/link-csmith.js` runs the code that they give.
+ * These are left out although they can save bytes:
  *
  * - `-enable-ipra` lets callers rely on the registers that a callee happens to keep, which has broken code for RISC-V.
- * - `-sink-insts-to-avoid-spills`, `-consthoist-gep` and `-arm-promote-constant` are transformations that no target runs.
+ * - `-machine-outliner-reruns` outlines from outlined functions, which on Arm can overwrite a live register.
+ * - `-regalloc=basic`, `-sink-insts-to-avoid-spills`, `-consthoist-gep` and `-arm-promote-constant` run code that no target does.
  */
 import type { Operation } from '../../ir/operation.js';
 import { attributeOf } from '../../llvm/ir/attributes.js';
@@ -42,7 +44,6 @@ const CHOICES: readonly (readonly [targets: readonly Target[], ...flags: string[
   [ALL, '-disable-machine-sink', '-machine-sink-split=false'],
   [NATIVE, '-enable-misched=false', '-misched-prera-direction=topdown'],
   [['aarch64', 'x86'], '-enable-post-misched=false'],
-  [['arm'], '-regalloc=basic'],
   [MERGING, '-global-merge-on-const'],
   [['aarch64'], '-aarch64-enable-ccmp=false'],
   [['x86'], '-x86-br-merging-base-cost=-1'],
@@ -59,7 +60,6 @@ const CHOICES: readonly (readonly [targets: readonly Target[], ...flags: string[
   [NATIVE, '-twoaddr-reschedule=false'],
   [NATIVE, '-greedy-reverse-local-assignment'],
   [NATIVE, '-disable-constant-hoisting'],
-  [NATIVE, '-machine-outliner-reruns=2'],
 ];
 
 /** The versions whose code has been run with these flags. Any other may lack one, or mean something else by it. */
