@@ -11,7 +11,8 @@ export { EditError, type EditErrorCode } from './core/stream/edit-error.js';
 export type { Checkpoint } from './core/tracker/checkpoint.js';
 export { RevertMismatchError, TrackerError, type TrackerErrorCode } from './core/tracker/errors.js';
 export type { Position, Step, StepMetadata } from './core/tracker/step.js';
-export { Tracker, type HistoryStatus, type TrackerEvent, type TrackerOptions } from './core/tracker/tracker.js';
+export type { HistoryStatus } from './core/tracker/status.js';
+export { Tracker, type TrackerEvent, type TrackerOptions } from './core/tracker/tracker.js';
 export type { TransactOptions } from './core/tracker/transaction.js';
 
 export type { AttributeInit, AttributeObject, AttributeValue } from './ir/attributes.js';

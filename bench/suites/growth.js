@@ -3,6 +3,9 @@ import {
   capture,
   Context,
   InsertionPoint,
+  JournalWriter,
+  objectCodec,
+  replayJournal,
   reuseExisting,
   runPipeline,
   runPipelineAsync,
@@ -133,6 +136,40 @@ function rewriteDebugUses(size) {
   return () => updater.rewriteUses(parameters[0]);
 }
 
+/** Each gives a fresh root, its codec, and a way to make the edit of a step. */
+const JOURNALLED = {
+  objects() {
+    const context = new Context();
+    const root = track(context, { items: [] });
+    return { context, root, codec: objectCodec(), edit: (index) => root.items.push({ index }) };
+  },
+  'LLVM IR'() {
+    const root = llvm.parse('define i8 @f(i8 %a) { %x = add i8 %a, 1  ret i8 %x }');
+    const [, add] = root.walk();
+    return { context: root.context, root, codec: llvm.journalCodec, edit: () => add.clone().insertAfter(add) };
+  },
+};
+
+/** History holds every step, and each third is undone and redone. */
+function journalOf({ context, root, codec, edit }, size) {
+  const tracker = Tracker.of(context, { historyLimit: Infinity });
+  const lines = [];
+  const writer = new JournalWriter(root, codec, (line) => lines.push(line));
+  for (let index = 0; index < size; index++) {
+    tracker.transact(() => edit(index));
+    if (index % 3 === 0 && tracker.undo()) tracker.redo();
+  }
+  writer.close();
+  return lines.join('');
+}
+
+const writeJournal = (open) => (size) => () => journalOf(open(), size);
+const loadJournal = (open) => (size) => {
+  const journal = journalOf(open(), size);
+  const { root, codec } = open();
+  return () => replayJournal(root, codec, journal);
+};
+
 const summingNest = (depth) => shapes.loopNest(depth, { sums: true });
 const decidedSwitch = (count) => shapes.hugeSwitch(count, '1');
 const idleSwitch = (count) => shapes.hugeSwitch(count, '%n', (k) => (k === 0 ? 0 : -1));
@@ -149,6 +186,10 @@ const JOBS = [
     [`capture: ${name} that loses every second entry`, 1000, captureThinned(kind)],
   ]),
   ['accept: a checkpoint around open ones', 2000, acceptAroundOpenCheckpoints],
+  ...Object.entries(JOURNALLED).flatMap(([name, open]) => [
+    [`journal: write steps of ${name}`, 1000, writeJournal(open)],
+    [`journal: load steps of ${name}`, 1000, loadJournal(open)],
+  ]),
 
   ['loop passes: loops in a row', 200, passes(LOOPS, shapes.loopsInARow)],
   ['loop passes: a nest that sums', 50, passes(LOOPS, summingNest)],

@@ -42,18 +42,30 @@ describe("a plugin's language", () => {
     expect(run('reduce', '-p', 'garble').stdout).to.equal('main: print\n');
   });
 
-  const NEED_MORE = {
-    '--annotate': () => run('opt', '--annotate'),
-    '--journal': () => run('opt', '--journal', folder.path('journal')),
-    fuzz: () => run('fuzz'),
-  };
-  for (const [user, use] of Object.entries(NEED_MORE)) {
-    it(`is refused by ${user}`, () => {
-      const { status, stderr } = use();
-      expect(status).to.equal(2);
-      expect(stderr).to.include('does not work on Stack: it needs LLVM IR or MLIR');
-    });
-  }
+  it('is refused by --annotate', () => {
+    const { status, stderr } = run('opt', '--annotate');
+    expect(status).to.equal(2);
+    expect(stderr).to.include('does not work on Stack: it needs LLVM IR or MLIR');
+  });
+
+  it('is written to a journal, and replayed', () => {
+    const journal = folder.path('journal');
+    const { stdout } = run('opt', '-p', 'add-zero,double', '--journal', journal);
+    const replay = (...flags) => cli(['replay', folder.path('in.stack'), journal, ...PLUGIN, ...flags]).stdout;
+    expect(replay()).to.equal(stdout).and.include('dup');
+    expect(replay('--to', '1')).to.equal('main: 3 print\nother: 4 2 mul 1 sub\n');
+  });
+
+  it('is fuzzed, on edits of its file', () => {
+    const fuzz = (...flags) =>
+      cli(['fuzz', folder.write('in.stack', SOURCE), ...PLUGIN, '--runs', '10', '--seed', '1', ...flags], {
+        cwd: folder.path(),
+      });
+    expect(fuzz('-p', 'add-zero').status).to.equal(0);
+    const { status, stdout, stderr } = fuzz('-p', 'garble');
+    expect(status).to.equal(3);
+    expect(stdout + stderr).to.include('has an unknown word');
+  });
 
   for (const [fault, text, message] of [
     ['does not parse', 'oops', "'oops' has no name"],

@@ -110,6 +110,11 @@ export class History {
     this.offset++;
   }
 
+  /** Whether the latest change is a loose edit with which a step has begun. */
+  get hasJustBegunGathering(): boolean {
+    return this.isGathering && this.offset === 1;
+  }
+
   /** Closes the step that gathers loose edits, so that the next one starts a new step. */
   stopGathering(): void {
     if (!this.isGathering) return;

@@ -8,7 +8,7 @@
  * The tracker keeps its place by the same events: each change of a revert, undo or redo moves it by one. So the log
  * agrees with the state wherever a throw cuts in, and the move is finished when the context is next used.
  */
-import { defer, distinctUntilChanged, filter, map, merge, startWith, type Observable, type Subscription } from 'rxjs';
+import type { Observable, Subscription } from 'rxjs';
 import { checkOptions } from '../options.js';
 import type { Change } from '../stream/change.js';
 import { Channel } from '../stream/channel.js';
@@ -22,6 +22,7 @@ import { CheckpointStack } from './checkpoint-stack.js';
 import { RevertMismatchError, TrackerError } from './errors.js';
 import { History, type Move } from './history.js';
 import { lookBack, playAgain } from './playback.js';
+import { statusOf, type HistoryStatus } from './status.js';
 import { Position, Step, type Span, type StepMetadata } from './step.js';
 import { AsyncTransactions, refusePromise, runTransaction, type TransactOptions } from './transaction.js';
 
@@ -53,14 +54,6 @@ export type TrackerEvent =
       /** The oldest step that is still in reach. */
       readonly step: Step;
     };
-
-/** What the buttons of an editor show. */
-export interface HistoryStatus {
-  /** Whether `undo` would take something back. */
-  readonly canUndo: boolean;
-  /** Whether `redo` would make something again. */
-  readonly canRedo: boolean;
-}
 
 /** An undo, a redo or a jump that is under way. */
 interface Journey {
@@ -97,14 +90,11 @@ export class Tracker implements Disposable {
   /** Checkpoints, accepts, reverts, undos, redos and what history forgets, each after its changes. Subscribers may only read. */
   readonly events$: Observable<TrackerEvent> = this.events.observable;
 
-  /** `canUndo` and `canRedo`: at once, and again whenever one of them changes. Subscribers may only read. */
-  readonly status$: Observable<HistoryStatus> = defer(() =>
-    merge(this.events$, this.context.changes$.pipe(filter(({ origin }) => origin === 'edit'))).pipe(
-      startWith(undefined),
-      map(() => ({ canUndo: this.canUndo, canRedo: this.canRedo })),
-      distinctUntilChanged((left, right) => left.canUndo === right.canUndo && left.canRedo === right.canRedo),
-    ),
-  );
+  /**
+   * `canUndo` and `canRedo`: at once, and again whenever one of them changes. It passes over the time inside a checkpoint, unless
+   * that is of `transactAsync`. Subscribers may only read.
+   */
+  readonly status$: Observable<HistoryStatus> = statusOf(this, () => this.asyncTransactions.isRunning);
 
   /** A context has one live tracker, so a second is refused. Tools use `Tracker.of`. */
   constructor(
@@ -147,6 +137,11 @@ export class Tracker implements Disposable {
   /** @internal How many changes the open checkpoints hold. */
   get unsettledCount(): number {
     return this._stack.log.changes.length;
+  }
+
+  /** @internal */
+  get hasJustBegunLooseStep(): boolean {
+    return this.history.hasJustBegunGathering;
   }
 
   /** @internal */

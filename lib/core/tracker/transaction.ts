@@ -62,6 +62,10 @@ export class AsyncTransactions {
   /** A body that has just suspended cannot be the caller of anything until the next microtask. */
   private justSuspended = false;
 
+  get isRunning(): boolean {
+    return this.running.length > 0;
+  }
+
   async run<Result>(
     open: () => Checkpoint,
     body: (checkpoint: Checkpoint) => Result | PromiseLike<Result>,

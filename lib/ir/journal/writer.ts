@@ -28,6 +28,8 @@ export class JournalWriter implements Disposable {
   private readonly subscription: Subscription;
   /** The changes that are in place and not yet written, those under open checkpoints last. */
   private pending: Change[] = [];
+  /** The loose edits with which steps have begun, of which no event tells. */
+  private readonly stepStarts = new WeakSet<Change>();
   private stepCount = 0;
   /** Whether the last line made the step that history made last, so that a merge into that can be written as one. */
   private isAtNewestStep = false;
@@ -100,6 +102,7 @@ export class JournalWriter implements Disposable {
     if (!this.tracker.context.isObserved) return;
     if (change.origin === 'revert') this.pending.pop();
     else this.pending.push(change);
+    if (change.origin === 'edit' && this.tracker.hasJustBegunLooseStep) this.stepStarts.add(change);
   }
 
   /** Events only say where steps end. So one that is missed, when the stack runs out, loses no change. */
@@ -119,7 +122,7 @@ export class JournalWriter implements Disposable {
     if (this.failure) return;
     try {
       const own = all.splice(all.length - (accepted?.changeCount ?? 0));
-      const runs = [...runsOf(all), own].filter((run) => run.length > 0);
+      const runs = [...runsOf(all, this.stepStarts), own].filter((run) => run.length > 0);
       for (const [index, run] of runs.entries()) {
         const later = [...runs.slice(index + 1).flat(), ...this.pending];
         if (run[0].origin === 'edit') this.writeStep(run, later, run === own ? accepted : undefined);
@@ -200,12 +203,12 @@ export class JournalWriter implements Disposable {
 }
 
 /** Changes that no checkpoint holds come in runs: of edits, or of the undos and redos of one journey. */
-function runsOf(changes: readonly Change[]): Change[][] {
+function runsOf(changes: readonly Change[], starts: WeakSet<Change>): Change[][] {
   const runs: Change[][] = [];
   for (const change of changes) {
     const previous = runs.at(-1)?.at(-1)?.origin;
     const goesOn = previous === change.origin || (previous === 'undo' && change.origin === 'redo');
-    if (goesOn) runs.at(-1)!.push(change);
+    if (goesOn && !starts.has(change)) runs.at(-1)!.push(change);
     else runs.push([change]);
   }
   return runs;
