@@ -10,12 +10,14 @@ import { loadPlugins, type PipelineFlags } from './plugins.js';
 import type { ToolFlags } from './tool-flags.js';
 
 export async function listPasses(flags: PipelineFlags & ToolFlags): Promise<void> {
-  const languages = await Promise.all(Object.values(SHIPPED).map((load) => load()));
+  const plugins = await loadPlugins(flags.plugin);
+  const shipped = await Promise.all(Object.values(SHIPPED).map((load) => load()));
+  const languages = [...shipped, ...plugins.languages.filter(({ dialect }) => dialect !== undefined)];
   const groups = [
     ['Combinators', builtInCombinators()] as const,
     ...languages.map((language) => [language.name, passesOf(language)] as const),
     ['Tools', toolPassesOf(flags)] as const,
-    ['Plugins', (await loadPlugins(flags.plugin)).passes] as const,
+    ['Plugins', plugins.passes] as const,
   ];
   for (const [title, entries] of groups) {
     if (entries.length > 0) print(`${title}:\n`);

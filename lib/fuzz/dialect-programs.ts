@@ -32,11 +32,13 @@ const MAX_FUNCTIONS = 3;
 const MAX_LIST_LENGTH = 2;
 const MAX_RESULTS = 3;
 const PICK_COUNT = 8;
+/** How often an operation is drawn before it is given up, if its own rule keeps refusing it. */
+const MAX_DRAWS = 4;
 /** Where an operand comes from. A sibling is an operand of the latest operation, which many rules of folding look for. */
 const SOURCES = ['latest', 'parameter', 'constant', 'sibling', 'older', 'latest', 'constant', 'constant'] as const;
 const EXAMPLES = {
-  number: [0, 1, 2, -1, 0.5],
-  bigint: [0n, 1n, 2n, -1n],
+  number: [0, 1, 2, 3, -1, 4, 7, 8, 0.5, 16, 31, 32, 63, 64],
+  bigint: [0n, 1n, 2n, 3n, -1n, 2n ** 32n, 2n ** 63n],
   boolean: [false, true],
   string: ['', 'a'],
   symbol: ['f'],
@@ -130,22 +132,30 @@ class FunctionWriter {
       if (kinds.length === 0) continue;
       const definition = kinds[recipe.kind % kinds.length];
       this.picks = [...recipe.picks];
-      if (definition.successors.length === 0) this.addOperation(place, definition, recipe);
+      if (definition.successors.length === 0) this.addValid(place, definition, recipe);
       else if (place.block.parent === this.fn) place = this.addBranch(place, definition, recipe);
     }
     return place;
   }
 
-  /** One that its own rule refuses is left out. */
-  private addOperation(place: Place, definition: Definition, { inner = [] }: Recipe): void {
+  private addValid(place: Place, definition: Definition, recipe: Recipe): void {
+    for (let draw = 0; draw < MAX_DRAWS; draw++) {
+      this.picks = recipe.picks.map((pick) => pick + draw * (pick + 1));
+      if (this.addOperation(place, definition, recipe)) return;
+    }
+  }
+
+  /** It says whether it did. One that its own rule refuses is left out. */
+  private addOperation(place: Place, definition: Definition, { inner = [] }: Recipe): boolean {
     const binding = new Binding();
     const fields = definition.role === 'call' ? this.callFields(place) : this.fieldsFor(place, definition, binding);
-    if (fields === undefined) return;
+    if (fields === undefined) return false;
     const types =
       definition.role === 'call'
         ? undefined
         : this.typesFor(definition.results, binding).map((text) => this.type(text));
-    if (definition.regions.some(([, rules]) => rules.arguments.some(([, rule]) => !binding.typesOf(rule)))) return;
+    if (definition.regions.some(([, rules]) => rules.arguments.some(([, rule]) => !binding.typesOf(rule))))
+      return false;
     const op = build(builderAt(InsertionPoint.atEnd(place.block)), definition, fields, types);
     for (const [at, [, rules]] of definition.regions.entries()) {
       const block = op.regions[at].first!;
@@ -153,8 +163,10 @@ class FunctionWriter {
       const values = this.typesFor(rules.results, binding).map((text) => this.valueOf(end, text));
       build(builderAt(InsertionPoint.atEnd(block)), this.definitions.withRole('yield')!, { values });
     }
-    if (problemWith(op) === undefined) place.values.push(...op.results);
+    const isValid = problemWith(op) === undefined;
+    if (isValid) place.values.push(...op.results);
     else op.erase();
+    return isValid;
   }
 
   /** Each successor gets a block, and all meet again with one value. Or else the first goes back, and makes a loop. */

@@ -49,7 +49,7 @@ describe('an IR of plain objects', () => {
 
   const captured = (tree) => {
     const root = structuredClone(tree);
-    return captureProgram(root, { units: () => root.sums, cost: (sum) => sum.terms.length });
+    return captureProgram(new Context(), root, { units: () => root.sums, cost: (sum) => sum.terms.length });
   };
   for (const [name, load] of Object.entries({ tracked, captured })) {
     it(`keeps only what is cheaper, when it is ${name}`, () => {

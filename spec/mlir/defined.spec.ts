@@ -57,9 +57,9 @@ describe('a defined dialect', () => {
 
   it('gives views to the cases of a visitor', () => {
     const seen = [];
-    new Visitor(
-      toy.cases({ shift: ({ by }) => void seen.push(by), call: ({ callee }) => void seen.push(callee) }),
-    ).visit(toy.parse(TOY_PROGRAM));
+    new Visitor(toy.cases({ shift: ({ by }) => void seen.push(by), call: ({ callee }) => void seen.push(callee) })).run(
+      toy.parse(TOY_PROGRAM),
+    );
     expect(seen).to.eql([1, 'times']);
   });
 
@@ -151,6 +151,33 @@ describe('a defined dialect', () => {
     it(`is refused: ${message}`, () => expect(() => defineDialect('bad', table)).to.throw(TypeError, message));
   }
 
+  describe('with vectors of floats', () => {
+    const pair = valueType('vector<2xf64>', [[0, 1]]);
+    const lanes = defineDialect('lanes', {
+      func: 'function',
+      return: 'return',
+      const: operation({ attributes: { value: pair }, results: { result: pair } }),
+      mark: operation(
+        { attributes: { lane: 'number' } },
+        { verify: ({ lane }) => (lane > 2 && lane < 8 ? undefined : 'no such lane') },
+      ),
+    });
+
+    it('writes floats as floats, and refuses a value of another length', () => {
+      const { module, build } = startFunction(lanes, [pair]);
+      build.const({ value: [1, -2] });
+      build.return({ values: [] });
+      const short = print(module).replace('[1.0 : f64, -2.0 : f64]', '[1.0 : f64]');
+      expect(verify(lanes.parse(short))[0].message).to.include('written as [0.0 : f64, 1.0 : f64]');
+      expect(() => build.const({ value: [1] })).to.throw('value');
+      expect(() => lanes.interpret(module, 'f', [1])).to.throw('argument 0 of @f is no value of vector<2xf64>');
+    });
+
+    it('generates an operation that has few valid attributes', () => {
+      expect(fc.sample(dialectModule(lanes), { numRuns: 20, seed: 1 }).join()).to.include('lane = 3');
+    });
+  });
+
   it('needs examples of a type', () => expect(() => valueType('i8', [])).to.throw(TypeError, 'some of its values'));
 });
 
@@ -196,10 +223,10 @@ describe('the command on the example of a dialect', () => {
   });
 
   it('finds the wrong fold, and shrinks its program', () => {
-    const { status, stdout } = cli(['fuzz', ...PLUGIN, '-p', 'wrong-fold', '--seed', '1', '--runs', '1000'], {
+    const { status, stdout, stderr } = cli(['fuzz', ...PLUGIN, '-p', 'wrong-fold', '--seed', '1', '--runs', '1000'], {
       cwd: folder.path(),
     });
     expect(status).to.equal(3);
-    expect(stdout.match(/^-.*toy\.\w+/gm)).to.have.length.below(6);
+    expect((stdout + stderr).match(/^-.*toy\.\w+/gm)).to.have.length.below(6);
   });
 });

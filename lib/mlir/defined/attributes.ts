@@ -4,9 +4,10 @@ import { decodeUtf8, hexEscape } from '../../ir/text/decode.js';
 import { Type } from '../../ir/type.js';
 import { mlirType } from '../dialect.js';
 import { Scanner } from '../scanner.js';
-import { listOf, type AttributeKinds, type AttributeRule } from './table.js';
+import { listOf, type AttributeKinds, type AttributeRule, type ValueType } from './table.js';
 
 const NUMBER = /^(-?)(0x[\da-f]+|\d+(\.\d*(?:e[-+]?\d+)?)?)(?: : (\w+))?$/i;
+const FLOAT_TYPE = /(^|[<x])b?f\d+>?$/;
 const STRING = /^"((?:[^"\\]|\\.)*)"$/;
 const BARE_SYMBOL = /^[a-zA-Z_][\w$.]*$/;
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', t: '\t' };
@@ -19,7 +20,7 @@ export function attributeText(rule: AttributeRule, value: unknown): string | und
     const items = Array.isArray(value) ? value.map((each) => attributeText(rule.item, each)) : [undefined];
     return items.includes(undefined) ? undefined : `[${items.join(', ')}]`;
   }
-  if (rule.kind === 'type') return attributeText(ruleLike(rule.examples[0]), value);
+  if (rule.kind === 'type') return datumText(rule, value);
   const texts = rule.options.map((option) =>
     typeof option === 'object'
       ? attributeText(option, value)
@@ -38,12 +39,29 @@ export function attributeValue(rule: AttributeRule, text: string, context: Conte
     const items = itemsIn(text)?.map((each) => attributeValue(rule.item, each, context));
     return items?.includes(undefined) ? undefined : items;
   }
-  if (rule.kind === 'type') return attributeValue(ruleLike(rule.examples[0]), text, context);
+  if (rule.kind === 'type') {
+    const value = attributeValue(ruleLike(rule.examples[0]), text, context);
+    return isDatumOf(rule, value) ? value : undefined;
+  }
   const valueAs = (option: (typeof rule.options)[number]): unknown => {
     if (typeof option === 'object') return attributeValue(option, text, context);
     return attributeValue(ruleLike(option), text, context) === option ? option : undefined;
   };
   return rule.options.map(valueAs).find((value) => value !== undefined);
+}
+
+/** Whether a value is of the same kind as an example of the type. If all of those are lists of one length, it needs that too. */
+export function isDatumOf({ examples }: ValueType, value: unknown): boolean {
+  if (!Array.isArray(value)) return examples.some((each) => typeof each === typeof value && !Array.isArray(each));
+  const lengths = examples.filter(Array.isArray).map(({ length }) => length);
+  return lengths.includes(value.length) || new Set(lengths).size > 1;
+}
+
+/** A whole number of a type of floats is written as a float. */
+function datumText(type: ValueType, value: unknown): string | undefined {
+  const text = isDatumOf(type, value) ? attributeText(ruleLike(type.examples[0]), value) : undefined;
+  const isOfFloats = FLOAT_TYPE.test(type.text) && [value].flat(Infinity).every((each) => typeof each === 'number');
+  return isOfFloats ? text?.replaceAll(' : i64', '.0 : f64') : text;
 }
 
 /** In words for a message. */

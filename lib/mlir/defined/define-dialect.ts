@@ -11,6 +11,7 @@ import type { VisitorRegistry, VisitResult } from '../../ir/visitor/registry.js'
 import { declareOperations } from '../dialect.js';
 import { parse } from '../parse.js';
 import { language } from '../program.js';
+import { isDatumOf } from './attributes.js';
 import { build, buildFunction } from './build.js';
 import { Definitions, type Definition } from './definitions.js';
 import { runFunction, type Evaluation } from './interpret.js';
@@ -125,7 +126,11 @@ export function defineDialect<const Operations extends Table>(
     interpret(module, key, args, stepLimit = DEFAULT_STEP_LIMIT) {
       const fn = findFunction(module, key);
       if (fn === undefined || parameterTypesOf(fn).length !== args.length)
-        throw new RangeError(`the module has no function @${key} of ${args.length} parameters`);
+        throw new RangeError(`the module has no function @${key} whose parameters number ${args.length}`);
+      for (const [at, { text }] of parameterTypesOf(fn).entries()) {
+        const type = definitions.types.get(text);
+        if (type && !isDatumOf(type, args[at])) throw new TypeError(`argument ${at} of @${key} is no value of ${text}`);
+      }
       return runFunction(fn, args, stepLimit);
     },
   };

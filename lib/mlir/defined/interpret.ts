@@ -90,7 +90,7 @@ class Interpreter {
     const values = listFrom(results, this.evaluate(op, definition, operands, frame));
     if (values.length === op.resultCount && !values.includes(undefined)) return values;
     throw new TypeError(
-      `the evaluate of ${op.name} must give ${results.map(([name]) => name).join(' and ') || 'nothing'}`,
+      `the evaluate of ${op.name} must give a value for each of its results: ${results.map(([name]) => name).join(', ')}`,
     );
   }
 

@@ -5,9 +5,10 @@ import { describe } from '../../ir/checks.js';
 import type { Operation } from '../../ir/operation.js';
 import { ownerOf, visitTouched, type IrNode, type Touches } from '../../ir/touched.js';
 import { functionAround } from '../../ir/walk.js';
-import { describeRule } from './attributes.js';
+import { attributeText, describeRule } from './attributes.js';
 import { Binding, show, textsOf } from './binding.js';
-import { definitionFor, Definitions, roleOf, type Definition } from './definitions.js';
+import { definitionFor, Definitions, roleOf, typesIn, type Definition } from './definitions.js';
+import type { AttributeRule } from './table.js';
 import { calleeOf, destinationsOf, parameterTypesOf, readAttribute, resultTypesOf, viewOf } from './views.js';
 
 /** What is wrong with an operation, if it is of a defined dialect. */
@@ -64,7 +65,7 @@ export function problemWithParts(op: Operation, definition: Definition, binding 
     binding.match(operands, textsOf(own), 'operand') ?? binding.match(results, textsOf(op.results), 'result');
   if (mismatch !== undefined) return mismatch;
   const [name, rule] = attributes.find((each) => readAttribute(op, ...each) === undefined) ?? [];
-  if (name !== undefined) return `it needs an attribute ${name} that is a ${describeRule(rule)}`;
+  if (name !== undefined) return `it needs an attribute ${name} of the kind ${describeRule(rule)}${exampleFor(rule!)}`;
   if (successors.length === 0) return undefined;
   const wanted = destinationsOf(op, definition).flatMap(({ block }) => textsOf(block.arguments));
   return differ('its successors take', wanted, 'it passes', textsOf(op.operands.slice(operands.length)));
@@ -114,4 +115,11 @@ function differ(
   given: readonly string[],
 ): string | undefined {
   return wanted.join() === given.join() ? undefined : `${theirs} ${show(wanted)}, and ${ours} ${show(given)}`;
+}
+
+function exampleFor(rule: AttributeRule): string {
+  const texts = typesIn(rule).flatMap((type) => attributeText(type, type.examples[0]) ?? []);
+  return texts.length > 0 && typeof rule === 'object' && rule.kind !== 'list'
+    ? `, written as ${texts.join(' or ')}`
+    : '';
 }
