@@ -2,20 +2,11 @@
 import { Context, track, Tracker } from 'rewind-ir';
 import { inTurns, report, tiny } from '../support/measure.js';
 import { PEERS } from '../support/peers.js';
+import { jsonProgram } from '../support/shapes.js';
 
 const FUNCTIONS = tiny ? 5 : 500;
 
-const makeProgram = () => ({
-  functions: Array.from({ length: FUNCTIONS }, (_, number) => ({
-    name: `f${number}`,
-    instrs: Array.from({ length: 200 }, (_, at) => ({
-      op: 'add',
-      dest: `v${at}`,
-      type: 'int',
-      args: [`v${at >> 1}`, 'one'],
-    })),
-  })),
-});
+const makeProgram = () => jsonProgram(FUNCTIONS, 200);
 
 function writeFields({ instrs }) {
   for (const at of [10, 60, 110, 160]) instrs[at].op = 'mul';

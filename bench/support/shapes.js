@@ -246,3 +246,16 @@ ${repeat(
 )}
 }) : () -> ()
 ${repeat(count, (k) => `#loc${k} = loc("input.mlir":${k}:1)`)}`;
+
+/** A JSON IR in Bril's style. */
+export const jsonProgram = (functionCount, length) => ({
+  functions: Array.from({ length: functionCount }, (_, number) => ({
+    name: `f${number}`,
+    instrs: Array.from({ length }, (_, at) => ({
+      op: 'add',
+      dest: `v${at}`,
+      type: 'int',
+      args: [`v${at >> 1}`, 'one'],
+    })),
+  })),
+});

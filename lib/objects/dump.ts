@@ -17,6 +17,16 @@ export function dump(root: object, options: CaptureOptions = {}): string {
   return lines.join('');
 }
 
+/** @internal The shortest way from the root to an object, for a message. */
+export function pathOf(raw: object, root: object, options?: CaptureOptions): string {
+  let found: string | undefined;
+  const visit = (path: string, value: unknown): void => {
+    if (untrack(value) === raw) found ??= path;
+  };
+  forEachReachable(root, visit, options);
+  return found ?? '(an object that is not in the tree)';
+}
+
 /** @internal Visits breadth first. `firstPath` is set for an object that has been visited already. */
 export function forEachReachable(
   root: object,

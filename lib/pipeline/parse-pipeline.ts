@@ -24,7 +24,15 @@ function withOptions<Root, Unit>(pass: Pass<Root, Unit>, options: PassOptions | 
   const run = pass.run.bind(pass);
   if (pass.scope === 'root') return { name, description, scope, options, run } as Pass<Root, Unit>;
   const prefetch = pass.prefetch?.bind(pass);
-  return { name, description, options, isTrusted: pass.isTrusted, prefetch, run } as Pass<Root, Unit>;
+  return {
+    name,
+    description,
+    options,
+    isTrusted: pass.isTrusted,
+    isRepeatable: pass.isRepeatable,
+    prefetch,
+    run,
+  } as Pass<Root, Unit>;
 }
 
 class PipelineReader<Root, Unit> {

@@ -46,6 +46,8 @@ export interface UnitPass<Root, Unit, Options = PassOptions> extends PassInfo<Op
    * often reverted, its changes are verified only once that edit is kept.
    */
   readonly isTrusted?: boolean;
+  /** @internal It draws no numbers, and keeps to the body of its unit. So it is not run again where it has just found nothing. */
+  readonly isRepeatable?: boolean;
   /**
    * For a pass that is cheaper on many units at once, such as one that starts a process. It is called with the units in
    * the state that `run` will meet them in, so that it can work out their results together. It must not edit. It is

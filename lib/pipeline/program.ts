@@ -45,6 +45,8 @@ export interface Program<Root, Unit> {
    * work on raw objects turns their writes into changes here.
    */
   edit?<Result>(subject: Root | Unit, body: () => Result): Result;
+  /** @internal Is called when a pipeline has run to its end. What it throws ends the run. */
+  checkAfterRun?(): void;
   /** Checks a unit after a pass has changed it. */
   readonly verify?: Verify<Unit>;
   /** For a pass on the root. By default, each unit is verified. */

@@ -5,6 +5,7 @@ import { Tracker } from '../core/tracker/tracker.js';
 import type { Attempt, Mutable, PassFailure, PipelineObserver, PipelineResult } from './attempt.js';
 import { Budget } from './budget.js';
 import { ComparisonTally, showDifference, type PassEdit } from './comparison.js';
+import { IdlePasses } from './idle-passes.js';
 import { PipelineError, type Pass, type PassTools, type Pipeline, type Stage } from './pass.js';
 import type { Program } from './program.js';
 import { comparisonsOf, costOf, costsOf, keepIfCheaper, NO_COMPARE, problemsOf } from './questions.js';
@@ -72,6 +73,7 @@ interface Manner {
 export class Run<Root, Unit> implements StageTools<Root, Unit> {
   private readonly tracker: Tracker;
   private readonly budget: Budget;
+  private readonly idle: IdlePasses<Root | Unit>;
   private readonly failures: PassFailure[] = [];
   private readonly skipped = new Map<Unit, string>();
   private readonly tally = new Tally();
@@ -95,6 +97,7 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
   ) {
     this.budget = new Budget(options.changeBudget);
     this.tracker = Tracker.of(program.context);
+    this.idle = new IdlePasses(program.context);
   }
 
   /** Whether the attempts that are being prefetched for will be measured. Those in a combinator's preview are not. */
@@ -106,11 +109,13 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     const stopCounting = this.budget.count(this.program.context);
     try {
       const changed = yield* this.execute(stage, this.program.root);
+      this.program.checkAfterRun?.();
       const skipped = [...this.skipped].map(([unit, reason]) => ({ unit: this.nameOf(unit)!, reason }));
       const { failures, comparisons } = this;
       return { changed, failures, skipped, statistics: this.tally.statistics, ...(comparisons && { comparisons }) };
     } finally {
       stopCounting();
+      this.idle.close();
     }
   }
 
@@ -219,7 +224,11 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     if (pass.scope !== 'root' && !this.isLive(subject as Unit)) return;
     const isTrusted = pass.scope !== 'root' && pass.isTrusted === true;
     const manner = { spelling, verifies: !(isTrusted && this.setting.focus !== undefined) };
-    yield* this.runAttempt(pass.name, subject, manner, (frame) => this.callPass(pass, frame));
+    // Under a focus, a pass looks at only a part of its unit.
+    const isRepeatable = pass.scope !== 'root' && pass.isRepeatable === true && this.setting.focus === undefined;
+    if (isRepeatable && this.idle.has(spelling, subject)) return;
+    const call = isRepeatable ? this.callRepeatable : this.callPass;
+    yield* this.runAttempt(pass.name, subject, manner, (frame) => call.call(this, pass, frame));
   }
 
   /** An attempt that fails, and is rolled back, if the stage changes what the subject does. */
@@ -260,6 +269,13 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
       keep: true,
       reason: found.length > 0 ? 'the old and the new code did the same' : 'no code that runs has changed',
     };
+  }
+
+  private *callRepeatable(pass: Pass<Root, Unit>, frame: Frame<Root | Unit>): Work<Verdict> {
+    this.idle.start(frame.attempt.spelling, frame.attempt.subject);
+    const verdict = yield* this.callPass(pass, frame);
+    this.idle.end(!verdict.keep);
+    return verdict;
   }
 
   private *callPass(pass: Pass<Root, Unit>, frame: Frame<Root | Unit>): Work<Verdict> {

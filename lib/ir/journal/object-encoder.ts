@@ -4,7 +4,7 @@ import { catchUp } from '../../objects/backlog.js';
 import { Definition, DEFINITIONS, PROTOTYPE } from '../../objects/capture/definitions.js';
 import { classNameOf, hiddenStateOf } from '../../objects/capture/hidden-state.js';
 import { entriesOf, type Collection } from '../../objects/collection-entries.js';
-import { accessorOf, forEachReachable } from '../../objects/dump.js';
+import { accessorOf, pathOf } from '../../objects/dump.js';
 import { ABSENT, isIndex, type Properties } from '../../objects/entries.js';
 import { isNative, kindOf, type Kind } from '../../objects/kinds.js';
 import { RawRecord, untrack, writtenBy, type Write } from '../../objects/raw.js';
@@ -136,7 +136,7 @@ export class ObjectEncoder implements ChangeEncoder {
   }
 
   private entryFor(raw: object, write: Write): Entry {
-    const path = (): string => this.pathOf(raw);
+    const path = (): string => pathOf(raw, this.root);
     const id = this.refer(raw, path);
     if (write.kind === 'splice') {
       const { index, count, items, swapKind } = write;
@@ -266,14 +266,6 @@ export class ObjectEncoder implements ChangeEncoder {
       Number(key),
       this.value(items[Number(key)], () => pathAt(Number(key))),
     ]);
-  }
-
-  private pathOf(raw: object): string {
-    let found: string | undefined;
-    forEachReachable(this.root, (path, value) => {
-      if (untrack(value) === raw) found ??= path;
-    });
-    return found ?? '(an object that is not in the tree)';
   }
 }
 

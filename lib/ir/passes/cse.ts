@@ -77,6 +77,7 @@ export const earlyCse: IrPass = {
   name: 'early-cse',
   description: 'merge equal, pure operations',
   isTrusted: true,
+  isRepeatable: true,
   run(unit, { recent }) {
     const equivalence: Equivalence = { ignores: (name) => name === unit.dialect.locationAttribute };
     rewriteAfter(unit, recent, [mergeEqual(equivalence, { seesEverything: recent === undefined })]);

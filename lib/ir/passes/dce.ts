@@ -30,5 +30,6 @@ export const dce: IrPass = {
   name: 'dce',
   description: 'erase operations that have no effects and no uses',
   isTrusted: true,
+  isRepeatable: true,
   run: (unit, { recent }) => eraseDead(operationsToVisit(unit, recent)),
 };

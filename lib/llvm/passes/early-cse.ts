@@ -103,6 +103,7 @@ export const earlyCse: IrPass = {
   name: 'early-cse',
   description: 'merge equal instructions, and reuse loads, stores and branch conditions',
   isTrusted: true,
+  isRepeatable: true,
   run(unit, { recent }) {
     const merge = mergeEqual(EQUIVALENCE, { seesEverything: recent === undefined });
     return rewriteAfter(unit, recent, [merge, reuseMemory, learnCondition]);

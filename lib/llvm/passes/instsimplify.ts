@@ -17,5 +17,6 @@ export const instsimplify: IrPass = {
   name: 'instsimplify',
   description: 'replace instructions by constants, or by values that exist already',
   isTrusted: true,
+  isRepeatable: true,
   run: (unit, { recent }) => rewriteAfter(unit, recent, [simplify, dropUnusedLifetimes]),
 };

@@ -17,6 +17,7 @@ export const mem2reg: IrPass = {
   name: 'mem2reg',
   description: 'turn stack slots that are only loaded and stored into SSA values',
   isTrusted: true,
+  isRepeatable: true,
 
   run(unit: Operation) {
     // A slot whose address was kept in another becomes promotable once that one is gone.

@@ -28,6 +28,7 @@ export const simplifycfg: IrPass = {
   name: 'simplifycfg',
   description: 'drop dead blocks and edges, merge and skip blocks, form selects and switches',
   isTrusted: true,
+  isRepeatable: true,
 
   run(unit, { context, recent }) {
     const [region] = unit.regions;

@@ -36,15 +36,20 @@ export function assertCapturable(taker: string, context: Context, root: object, 
 
 const createRecorder = (context: Context): Recorder => new Recorder(context);
 
+export function refuseStrayWrites(context: Context, lease: Lease | undefined): void {
+  context.store(createRecorder).refuseStrayWrites(lease);
+}
+
 export function runCaptured<Result>(
   context: Context,
   root: object,
   body: () => Result,
   options: CaptureOptions,
   lease?: Lease,
+  unit?: object,
 ): Result {
   const recorder = context.store(createRecorder);
-  recorder.open(untrack(root), options, lease);
+  recorder.open(untrack(root), options, lease, unit);
   let result: Result;
   try {
     result = body();

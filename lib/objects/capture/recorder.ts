@@ -8,15 +8,27 @@ import type { Context } from '../../core/stream/context.js';
 import { EditError } from '../../core/stream/edit-error.js';
 import { Tracker } from '../../core/tracker/tracker.js';
 import { kindOf } from '../kinds.js';
-import { writtenBy, type Membrane } from '../raw.js';
+import { untrack, writtenBy, type Membrane } from '../raw.js';
 import { membraneOf } from '../track.js';
 import { classNameOf } from './hidden-state.js';
 import { Image } from './image.js';
 import type { CaptureOptions } from './options.js';
 import { commitAgain, rewind } from './rewrite.js';
 
-/** Says whether nothing but changes can have written the objects since it was made. Its image is kept for that long. */
-export type Lease = () => boolean;
+/** What a run of a pipeline promises about its captures. */
+export interface Lease {
+  /** Says whether nothing but changes can have written the objects since it was made. Its image is kept for that long. */
+  holds(): boolean;
+  /** Set if a capture for one of these writes no other. */
+  readonly units?: () => Iterable<object>;
+}
+
+/** A capture for one unit has written to another. */
+export class StrayWrite extends Error {
+  constructor(readonly raw: object) {
+    super('an object was written outside the unit that was captured');
+  }
+}
 
 export class Recorder {
   /** How many captures are open. One that ends counts itself out with no call, which a full stack could refuse. */
@@ -34,17 +46,15 @@ export class Recorder {
   }
 
   /** Starts a capture. With the lease of the one before, it takes over that one's image. It refuses state that it cannot see. */
-  open(root: object, options: CaptureOptions, lease?: Lease): void {
+  open(root: object, options: CaptureOptions, lease?: Lease, unit?: object): void {
     this.context.assertEditable();
     this.flush();
     if (this.openCount > 0) {
       this.image!.add(takeImage(root, options));
-    } else if (!this.reusesImage(lease)) {
-      this.dropImage();
-      this.image = takeImage(root, options);
-      this.lease = lease;
+    } else {
+      if (!this.reusesImage(lease)) this.takeFirstImage(root, options, lease);
+      this.narrowTo(unit);
     }
-    this.watching ??= this.context.watch((change) => this.hear(change));
     this.intercept();
     this.openCount++;
   }
@@ -69,10 +79,34 @@ export class Recorder {
     if (this.isIntercepting) refuseUnseen(image);
   }
 
+  /** It throws a `StrayWrite` if a capture under this lease has written outside its unit. */
+  refuseStrayWrites(lease: Lease | undefined): void {
+    if (this.image !== null && lease === this.lease && lease?.holds()) this.narrowTo(undefined);
+  }
+
+  private narrowTo(unit: object | undefined): void {
+    const image = this.image!;
+    image.refresh();
+    image.narrowTo(unit);
+    if (image.stray !== undefined) throw new StrayWrite(image.stray);
+  }
+
+  private takeFirstImage(root: object, options: CaptureOptions, lease: Lease | undefined): void {
+    this.refuseStrayWrites(lease);
+    this.dropImage();
+    const units = lease?.holds() && lease.units ? Array.from(lease.units(), untrack) : undefined;
+    const image = takeImage(root, options, units);
+    this.image = image;
+    this.lease = lease;
+    this.watching = this.context.watch((change) => this.hear(change));
+    if (units)
+      this.watching.add(this.context.before$.subscribe((change) => image.checkBeforeChange(writtenBy(change) ?? root)));
+  }
+
   /** Brings the last capture's image up to date, if that can serve again. */
   private reusesImage(lease: Lease | undefined): boolean {
     const { image } = this;
-    if (image === null || lease !== this.lease || !lease?.()) return false;
+    if (image === null || lease !== this.lease || !lease?.holds()) return false;
     image.refresh();
     // While a revert may bring back an object that has left the tree, the writes to that still count.
     const mayForget = !Tracker.find(this.context)?.unsettledCount;
@@ -96,7 +130,7 @@ export class Recorder {
     this.isIntercepting = false;
     this.context.recordRawWrites = null;
     this.membrane.divert = null;
-    if (!this.lease?.()) this.dropImage();
+    if (!this.lease?.holds()) this.dropImage();
   }
 
   private hear(change: Change): void {
@@ -107,7 +141,7 @@ export class Recorder {
     if (this.isCommitting) return;
     // An open capture goes on with raw writes as soon as the tracker is done.
     if (this.isIntercepting) this.context.defer(() => image.refresh());
-    else if (!this.lease?.()) this.dropImage();
+    else if (!this.lease?.holds()) this.dropImage();
   }
 
   private dropImage(): void {
@@ -118,8 +152,8 @@ export class Recorder {
   }
 }
 
-function takeImage(root: object, options: CaptureOptions): Image {
-  const image = new Image(root, options);
+function takeImage(root: object, options: CaptureOptions, units?: readonly object[]): Image {
+  const image = new Image(root, options, units);
   refuseUnseen(image);
   return image;
 }

@@ -76,7 +76,7 @@ export function rewind(image: Image): Rewound {
 
 function differencesAmong(notes: Notes, image: Image, rewound: Rewound): [Properties, Assignment[] | Note][] {
   const differences: [Properties, Assignment[] | Note][] = [];
-  notes.forEach((noted, raw) => {
+  const compare = (noted: Noted, raw: object): void => {
     try {
       const difference = image.compare(raw, noted);
       if (difference !== null) differences.push([raw as Properties, difference]);
@@ -85,7 +85,9 @@ function differencesAmong(notes: Notes, image: Image, rewound: Rewound): [Proper
       notes.delete(raw);
       rewound.loss ??= Object.assign(lossOf('the writes to a Proxy that can no longer be read', raw), { cause });
     }
-  });
+  };
+  if (notes === image.notes) image.forEachOpen(compare);
+  else notes.forEach(compare);
   return differences;
 }
 
