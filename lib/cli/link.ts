@@ -120,7 +120,7 @@ class LinkCommand {
     const result = await linking.result();
     const isSmaller = result !== undefined && result.stored < linking.before.stored;
     if (isSmaller) onPrinted(await this.replaceOutput(whole, result));
-    reportLink(linking, isSmaller ? result : linking.before);
+    records.conclude(reportLink(linking, isSmaller ? result : linking.before));
     // What an interrupted run has made again may be only a part of what the cache holds.
     if (cache !== undefined && linking.hasCaughtUp) await this.saveCache(cache, findingsAsText(linking.findings));
     if (flags.journal !== undefined) await setbacks.survive(() => writeResult(`${flags.journal}.ll`, text));

@@ -3,6 +3,8 @@ import { markdownTable } from 'markdown-table';
 import type { Attempt, PassFailure, PipelineObserver, PipelineResult } from '../pipeline/attempt.js';
 import type { ComparisonCounts } from '../pipeline/comparison.js';
 import type { Program } from '../pipeline/program.js';
+import { costOf, costsOf } from '../pipeline/questions.js';
+import { finishLater } from '../pipeline/work.js';
 import type { HistoryReport } from '../report/index.js';
 import type { AnyProgram } from './input.js';
 import { count, say, sayDiff, showProgress } from './terminal.js';
@@ -45,6 +47,20 @@ export async function historyReport<Root, Unit>(
     import('../external/demangle.js'),
   ]);
   return new HistoryReport(program, { title, askCost: !hasOutsideCost, demangle });
+}
+
+/** What each unit costs now, for a page that may not ask. If that fails, the page does without. */
+export async function measureUnits<Root, Unit>(
+  program: Program<Root, Unit>,
+): Promise<Map<unknown, number> | undefined> {
+  const units = [...program.units()];
+  const costs = await finishLater(costsOf(program, units)).catch(() => undefined);
+  return costs && new Map(units.map((unit, index) => [unit, costs[index]]));
+}
+
+/** The same for the whole program. */
+export function measureRoot<Root, Unit>(program: Program<Root, Unit>): Promise<number> {
+  return finishLater(costOf(program, program.root)).catch(() => NaN);
 }
 
 export function reportResult({ failures, skipped, statistics }: PipelineResult, isStrict: boolean): void {
@@ -98,9 +114,14 @@ export function reportStatistics({ statistics, comparisons }: PipelineResult): v
   if (comparisons !== undefined) reportComparisons(comparisons);
 }
 
-function reportComparisons({ same, different, unknown }: ComparisonCounts): void {
+export function describeComparisons({ same, different, unknown }: ComparisonCounts): string {
   const unknownCount = [...unknown.values()].reduce((sum, each) => sum + each, 0);
-  say(`checked: ${count(same + different, 'change')} compared, ${different} wrong, ${unknownCount} not compared`);
+  return `checked: ${count(same + different, 'change')} compared, ${different} wrong, ${unknownCount} not compared`;
+}
+
+function reportComparisons(comparisons: ComparisonCounts): void {
+  const { unknown } = comparisons;
+  say(describeComparisons(comparisons));
   for (const [reason, changes] of [...unknown].sort(([, left], [, right]) => right - left))
     say(`  ${changes}: ${reason}`);
 }

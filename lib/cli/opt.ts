@@ -4,11 +4,21 @@ import { changeAnnotator } from '../ir/text/change-annotator.js';
 import type { PipelineObserver } from '../pipeline/attempt.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
+import { showThrown } from '../pipeline/run.js';
 import { EXIT, Failure } from './failure.js';
 import { filesNamedIn } from './files.js';
 import { readInput, type AnyProgram, type Input } from './input.js';
 import { SHIPPED_NAMES } from './languages.js';
-import { changePrinter, historyReport, progress, reportResult, reportStatistics } from './observers.js';
+import {
+  changePrinter,
+  describeComparisons,
+  historyReport,
+  measureRoot,
+  measureUnits,
+  progress,
+  reportResult,
+  reportStatistics,
+} from './observers.js';
 import { checkFolder, checkOutputs, makeFolder, writeResult } from './output.js';
 import { loadPlugins, type PipelineFlags } from './plugins.js';
 import { filesOfTools, optionsOf, repeatToolFlags, type ToolFlags } from './tool-flags.js';
@@ -49,24 +59,34 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
       ? undefined
       : new (await import('./journal-file.js')).JournalFile(flags.journal, await input.forJournal());
 
-  let result;
+  const measuresEnds = report !== undefined && flags.cost !== undefined;
+  const costBefore = measuresEnds ? await measureRoot(program) : NaN;
+  if (Number.isFinite(costBefore)) report!.unitCosts.before = await measureUnits(program);
   try {
-    result = await runPipelineAsync(program, pipeline, {
+    const options = {
       observers,
       measureCost: flags.stats && program.cost !== undefined,
       changeBudget: flags.changeBudget,
-    });
+    };
+    const result = await runPipelineAsync(program, pipeline, options).finally(() => journal?.end());
+    reportResult(result, flags.strict === true);
+    if (flags.stats) reportStatistics(result);
+    if (result.comparisons) report?.remarks.push(`${describeComparisons(result.comparisons)}.`);
+    if (flags.strict && result.failures.length > 0)
+      throw new Failure(EXIT.failed, 'error: a pass failed under --strict, so no IR was written');
+    const annotators = flags.annotate ? [changeAnnotator(tracker.steps)] : [];
+    await writeResult(flags.output, await encode(input.language.print(program.root, { annotators })));
+    journal?.keep();
+    if (Number.isFinite(costBefore)) {
+      report!.totalCost = [costBefore, await measureRoot(program)];
+      report!.unitCosts.after = await measureUnits(program);
+    }
+  } catch (error) {
+    if (report) report.stop = `Nothing was written. ${error instanceof Error ? error.message : showThrown(error)}`;
+    throw error;
   } finally {
-    journal?.end();
     if (report) await writeResult(flags.report, report.html());
   }
-  reportResult(result, flags.strict === true);
-  if (flags.stats) reportStatistics(result);
-  if (flags.strict && result.failures.length > 0)
-    throw new Failure(EXIT.failed, 'error: a pass failed under --strict, so no IR was written');
-  const annotators = flags.annotate ? [changeAnnotator(tracker.steps)] : [];
-  await writeResult(flags.output, await encode(input.language.print(program.root, { annotators })));
-  journal?.keep();
 }
 
 /** The input's program, with the cost that `--cost` names in place of its own. */

@@ -9,7 +9,7 @@ import type { Culprit } from '../reduce/culprit.js';
 import type { HistoryReport } from '../report/index.js';
 import type { Objection, TuneOptions } from '../tune/tuning.js';
 import type { Setbacks } from './failure.js';
-import { historyReport, reportResult } from './observers.js';
+import { historyReport, measureUnits, reportResult } from './observers.js';
 import { writeResult } from './output.js';
 import { say, sayDiff } from './terminal.js';
 import type { ToolFlags } from './tool-flags.js';
@@ -29,6 +29,7 @@ export class SearchRecords {
   /** For the search. */
   readonly options: Omit<TuneOptions, 'seconds' | 'test' | 'opt' | 'llc'>;
   private report: HistoryReport<Operation> | undefined;
+  private program: IrProgram | undefined;
   private journal: JournalWriter | undefined;
   private readonly lines: string[] = [];
 
@@ -47,6 +48,8 @@ export class SearchRecords {
       observers: [this.recorder()],
       onProgress: tuneProgress(),
       onSearched: (result) => reportResult(result, false),
+      onDropped: (changes) =>
+        this.report?.drop(changes, 'the search kept it, but the checks of the result left it out'),
       onCulprit: reportCulprit,
       onRemark: (text) => {
         say(text);
@@ -58,9 +61,21 @@ export class SearchRecords {
   /** The journal is held in memory, so that no failure to write it can cost the result. */
   async start(program: IrProgram, title: string): Promise<void> {
     const { flags } = this;
-    if (flags.report !== undefined) this.report = await historyReport(program, title, true);
+    this.program = program;
+    if (flags.report !== undefined) {
+      this.report = await historyReport(program, title, true);
+      this.report.unitCosts.before = await measureUnits(program);
+    }
     if (flags.journal !== undefined)
       this.journal = new JournalWriter(program.root, journalCodec, (line) => this.lines.push(line));
+  }
+
+  /** Says each line, and adds it to the page. */
+  conclude(lines: readonly string[]): void {
+    for (const line of lines) {
+      say(line);
+      this.remark(`${line}.`);
+    }
   }
 
   /** Adds a sentence to the page. */
@@ -78,6 +93,7 @@ export class SearchRecords {
     }
     if (report === undefined) return;
     report.totalCost = totals;
+    report.unitCosts.after = await measureUnits(this.program!);
     await setbacks.survive(async () => writeResult(flags.report, report.html()));
   }
 

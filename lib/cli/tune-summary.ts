@@ -23,25 +23,32 @@ export function tuneProgress(): (progress: SearchProgress) => void {
   };
 }
 
-export function reportSavings(tuning: Tuning): void {
+/** Shows the table of moves, and returns the lines that come after it. */
+export function reportSavings(tuning: Tuning): string[] {
   const { before, size: after } = tuning;
   reportMoves(tuning, [], bytesOf(before) - bytesOf(after));
-  say(`code: ${change(before.code, after.code)}`);
-  say(`data: ${change(before.data, after.data)}`);
+  return [
+    ...describeCheck(tuning),
+    `code: ${change(before.code, after.code)}`,
+    `data: ${change(before.data, after.data)}`,
+  ];
 }
 
-export function reportLink({ before, flags, flagSaving, tuning }: Linking, after: Footprint): void {
-  if (after.stored < before.stored) {
-    reportMoves(
-      tuning,
-      flags.length > 0 ? [['(flags)', { trials: flags.length, bytes: flagSaving }]] : [],
-      before.stored - after.stored,
-    );
-    if (flags.length > 0) say(`flags: ${flags.join(' ')}`);
-  }
-  say(`stored: ${change(before.stored, after.stored)}`);
-  say(`RAM: ${change(before.ram, after.ram)}`);
-  say(`deepest stack: ${change(before.stack, after.stack)}`);
+/** The same for a link. */
+export function reportLink({ before, flags, flagSaving, tuning }: Linking, after: Footprint): string[] {
+  const sizes = [
+    `stored: ${change(before.stored, after.stored)}`,
+    `RAM: ${change(before.ram, after.ram)}`,
+    `deepest stack: ${change(before.stack, after.stack)}`,
+  ];
+  if (after.stored >= before.stored) return sizes;
+  const hasFlags = flags.length > 0;
+  reportMoves(
+    tuning,
+    hasFlags ? [['(flags)', { trials: flags.length, bytes: flagSaving }]] : [],
+    before.stored - after.stored,
+  );
+  return [...describeCheck(tuning), ...(hasFlags ? [`flags: ${flags.join(' ')}`] : []), ...sizes];
 }
 
 function reportMoves(tuning: Tuning | undefined, others: readonly (readonly [string, Saving])[], total: number): void {
@@ -51,7 +58,10 @@ function reportMoves(tuning: Tuning | undefined, others: readonly (readonly [str
   const rest = total - moves.reduce((sum, [, { bytes }]) => sum + bytes, 0);
   if (rest !== 0) rows.push(['(between functions)', '', String(rest)]);
   if (rows.length > 0) say(markdownTable([['move', 'gains', 'bytes saved'], ...rows], { align: [...'lrr'] }));
-  if (tuning && tuning.compared.functions[1] > 0) say(describeCompared(tuning.compared));
+}
+
+function describeCheck(tuning: Tuning | undefined): string[] {
+  return tuning && tuning.compared.functions[1] > 0 ? [describeCompared(tuning.compared)] : [];
 }
 
 function describeCompared({ functions, places }: ComparedCode): string {

@@ -47,7 +47,7 @@ async function search(input: Input, tuner: Tuner, flags: TuneFlags, signal: Abor
   await setbacks.survive(() => tuning.run());
   await setbacks.survive(async () => {
     await writeResult(flags.output, await despiteInterruption(() => encode(input.print())));
-    reportSavings(tuning);
+    records.conclude(reportSavings(tuning));
   });
   await records.finish(tuning.totals);
   setbacks.throwIfAny();

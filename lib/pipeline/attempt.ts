@@ -13,7 +13,7 @@ export interface Attempt<Subject> {
   readonly unit: string | undefined;
   /** The attempt that this one is part of. */
   readonly parent: Attempt<Subject> | undefined;
-  /** A kept attempt is still taken back if one around it is. */
+  /** A kept attempt is still taken back if one around it is. A reverted one becomes kept if `best` chooses it. */
   readonly outcome: 'running' | 'unchanged' | 'kept' | 'reverted' | 'failed';
   /** Why it was kept, reverted or failed. */
   readonly reason: string | undefined;
@@ -35,6 +35,8 @@ export interface PipelineObserver<Subject> {
   decided?(attempt: Attempt<Subject>, changes: readonly Change[]): void;
   /** The changes have been kept or taken back. */
   settled?(attempt: Attempt<Subject>): void;
+  /** @internal Something was not tried on a unit. `describe` gives a sentence on why. */
+  remarked?(unit: Subject, describe: () => string): void;
 }
 
 /** A pass that was rolled back. */

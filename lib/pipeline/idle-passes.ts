@@ -19,7 +19,7 @@ export class IdlePasses<Unit> {
 
   /** The pass counts as idle, until a change is heard. */
   start(spelling: string, unit: Unit): void {
-    this.watching ??= this.context.watch(() => this.forget());
+    this.watching ??= this.context.watch(() => this.hear());
     this.running = unit;
     this.idleOn.set(unit, (this.idleOn.get(unit) ?? new Set<string>()).add(spelling));
   }
@@ -31,6 +31,11 @@ export class IdlePasses<Unit> {
 
   close(): void {
     this.watching?.unsubscribe();
+  }
+
+  /** A look back ends in the state that it began in. */
+  private hear(): void {
+    if (this.context.isObserved) this.forget();
   }
 
   private forget(): void {

@@ -77,6 +77,8 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
   private readonly failures: PassFailure[] = [];
   private readonly skipped = new Map<Unit, string>();
   private readonly tally = new Tally();
+  /** Each inner attempt that was reverted, after those inside it, by its first change. `apply` may yet keep it. */
+  private readonly reverted = new WeakMap<Change, readonly Attempt<unknown>[]>();
   private frame: Frame<Root | Unit> | undefined;
   private setting: Setting<Root | Unit> = {};
   /** Set while a stage runs on each unit. A program's one unit may be its root, which must then be taken as a unit. */
@@ -148,6 +150,17 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
 
   apply(changes: readonly Change[]): void {
     this.tracker.apply(changes);
+    const settled = this.reverted.get(changes[0]);
+    const attempt = settled?.at(-1) as Mutable<Attempt<unknown>> | undefined;
+    if (attempt === undefined || attempt.parent !== this.frame?.attempt || attempt.changeCount !== changes.length)
+      return;
+    attempt.outcome = 'kept';
+    this.reverted.delete(changes[0]);
+    this.tally.revive(settled!);
+  }
+
+  remark(unit: Unit, describe: () => string): void {
+    if (!this.isPreview) for (const observer of this.options.observers ?? []) observer.remarked?.(unit, describe);
   }
 
   admits(unit: Unit): boolean {
@@ -402,7 +415,8 @@ export class Run<Root, Unit> implements StageTools<Root, Unit> {
     const isKept = attempt.outcome === 'kept';
     this.keptCount = keptCount + Number(isKept);
     if (isKept && outer !== undefined) outer.verifiedCount += frame.verifiedCount;
-    if (mark !== undefined) this.tally.end(attempt, mark);
+    const settled = mark === undefined ? undefined : this.tally.end(attempt, mark);
+    if (settled && outer && attempt.outcome === 'reverted') this.reverted.set(checkpoint.changes[0], settled);
     for (const observer of observers) observer.settled?.(attempt);
     return isKept;
   }

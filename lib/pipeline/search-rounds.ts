@@ -268,7 +268,15 @@ export class Searcher<Root, Unit> {
     const { tools, options } = this;
     const verdicts = new Map<Trial<Root, Unit>, Judged>();
     for (const trial of trials.filter(({ changes }) => changes.length > 0))
-      verdicts.set(trial, judge(sumOf(trial.units, this.scores), sumOf(trial.units, scores), trial.foreignHazards));
+      verdicts.set(
+        trial,
+        judge(
+          sumOf(trial.units, this.scores),
+          sumOf(trial.units, scores),
+          trial.foreignHazards,
+          options.ifConstraintRose,
+        ),
+      );
     if (this.wholeJudge === undefined) return verdicts;
 
     const proposals = [...verdicts].flatMap(([trial, { keep, cost }]) =>

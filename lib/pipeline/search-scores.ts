@@ -27,12 +27,17 @@ export function sumOf<Unit>(units: readonly Unit[], scores: ReadonlyMap<Unit, Sc
 }
 
 /** @internal */
-export function judge(before: Score, after: Score, foreignHazards: readonly string[]): Judged {
+export function judge(
+  before: Score,
+  after: Score,
+  foreignHazards: readonly string[],
+  ifConstraintRose = 'the constraint rose',
+): Judged {
   const cost = [before.cost, after.cost] as const;
   const figures = `${before.cost} to ${after.cost}`;
   if (after.cost > before.cost) return { keep: false, reason: `the cost rose: ${figures}`, cost };
   if (after.constraint > before.constraint)
-    return { keep: false, reason: `the constraint rose: ${before.constraint} to ${after.constraint}`, cost };
+    return { keep: false, reason: `${ifConstraintRose}: ${before.constraint} to ${after.constraint}`, cost };
   const known = new Set([...before.hazards, ...foreignHazards]);
   const hazard = after.hazards.find((each) => !known.has(each));
   if (hazard !== undefined) return { keep: false, reason: `it adds ${hazard}`, cost };

@@ -40,6 +40,8 @@ export interface SearchOptions<Unit> {
   readonly cost?: Cost<Unit>;
   /** A second cost, which no kept trial may raise. */
   readonly constraint?: Cost<Unit>;
+  /** @internal What a reason says of a trial that raised the constraint. */
+  readonly ifConstraintRose?: string;
   /** A trial that leaves the cost level is kept unless it raises this, so that idle edits do not pile up. */
   readonly tieBreaker?: Cost<Unit>;
   /** @internal What a unit has that no trial may add to it, whatever that saves. Each is a phrase for a message. */
@@ -66,7 +68,7 @@ const DEFAULT_ROUNDS = 100;
 // prettier-ignore
 const SEARCH_OPTIONS = [
   'rounds', 'seconds', 'seed', 'cost', 'constraint', 'tieBreaker', 'signal', 'onProgress', 'hazardsOf', 'wholeCost',
-  'onSeed', 'scoresLater',
+  'onSeed', 'scoresLater', 'ifConstraintRose',
 ] as const;
 
 /**

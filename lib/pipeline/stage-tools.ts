@@ -50,7 +50,9 @@ export interface StageTools<Root, Unit> {
   cost(subject: Root | Unit): Work<number>;
   /** What each unit costs now. They are measured together if the program can do that. */
   costs(units: readonly Unit[]): Work<number[]>;
-  /** Makes the changes of a reverted attempt again, as `Tracker.apply` does. */
+  /** @internal Tells observers why something was not tried on a unit. They may call `describe` at once. */
+  remark(unit: Unit, describe: () => string): void;
+  /** Makes the changes of a reverted attempt again, as `Tracker.apply` does. If that ran inside the present one, it counts as kept. */
   apply(changes: readonly Change[]): void;
   /** Whether passes may touch the unit. If they may not, the pipeline's result lists it as skipped. */
   admits(unit: Unit): boolean;

@@ -1,5 +1,7 @@
 import type { Attempt, Mutable, PassStatistics } from './attempt.js';
 
+const NONE: readonly Attempt<unknown>[] = [];
+
 /** @internal Adds up the statistics of a run. */
 export class Tally {
   private readonly rows = new Map<string, Mutable<PassStatistics>>();
@@ -17,22 +19,33 @@ export class Tally {
     return this.provisional.length;
   }
 
-  end(attempt: Attempt<unknown>, mark: number): void {
+  /** Returns the attempts whose fate this has settled. */
+  end(attempt: Attempt<unknown>, mark: number): readonly Attempt<unknown>[] {
     const row = this.rows.get(attempt.pass)!;
     row.attempts++;
     if (attempt.cost) row.cost ??= 0;
     row.changes += attempt.changeCount;
     row.milliseconds += attempt.milliseconds;
-    if (attempt.outcome === 'unchanged') return;
+    if (attempt.outcome === 'unchanged') return NONE;
     this.provisional.push(attempt);
     const isKept = attempt.outcome === 'kept';
-    if (isKept && attempt.parent !== undefined) return;
+    if (isKept && attempt.parent !== undefined) return NONE;
     // Nothing can take this attempt back any more, so it settles the fate of all that were kept inside it.
-    for (const { pass, cost } of this.provisional.splice(mark)) {
+    const settled = this.provisional.splice(mark);
+    for (const { pass, cost } of settled) {
       const each = this.rows.get(pass)!;
       if (isKept) each.kept++;
       else each.reverted++;
       if (isKept && cost) each.cost! += cost[1] - cost[0];
+    }
+    return settled;
+  }
+
+  /** The changes of these attempts, which were settled as reverted, have been made again. */
+  revive(attempts: readonly Attempt<unknown>[]): void {
+    for (const attempt of attempts) {
+      this.rows.get(attempt.pass)!.reverted--;
+      this.provisional.push(attempt);
     }
   }
 }

@@ -20,6 +20,7 @@ import {
 import { Room, WHOLE_PAGE } from './room.js';
 import { TextStore } from './text-store.js';
 import { noCounts, Totals, type Entry, type Listing, type Savings } from './totals.js';
+import { UnitCosts } from './unit-costs.js';
 
 /** Options of a `HistoryReport`. */
 export interface ReportOptions<Root = Operation> {
@@ -56,7 +57,14 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
   totalCost: CostPair | undefined;
   /** @internal Sentences on what that caller did to the result after the run. */
   readonly remarks: string[] = [];
+  /** @internal What each unit cost before and after, from such a caller or from the page itself. */
+  readonly unitCosts: UnitCosts;
+  /** @internal Why the run stopped without a result. */
+  stop: string | undefined;
   private readonly program: Program<unknown, unknown>;
+  private readonly partRemarks = new Map<unknown, Set<string>>();
+  /** The outermost attempts that were kept, by their first changes. */
+  private readonly kept = new WeakMap<Change, Entry>();
   private readonly store = new TextStore();
   private readonly totals = new Totals();
   private readonly room: Room;
@@ -76,6 +84,7 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
     this.program = program;
     this.room = new Room(options.maxBytes ?? DEFAULT_MAX_BYTES, this.store);
     this.meter = new Meter(program, options.cost as Cost<unknown> | undefined, options.askCost ?? true);
+    this.unitCosts = new UnitCosts(this.meter.ofUnits());
     this.log = new PartLog(program, this.store);
     this.initialSize = guarded(() => sizeOf(program, program.root));
     this.room.spend(REFERENCES_PER_PART * this.log.all().length);
@@ -100,6 +109,11 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
     const { entry } = frame;
     this.frames.delete(attempt);
     entry.outcome = attempt.outcome;
+    if (attempt.parent !== undefined) entry.attempt = attempt;
+    for (const inner of entry.inner) {
+      inner.outcome = inner.attempt?.outcome ?? inner.outcome;
+      inner.attempt = undefined;
+    }
     if (attempt.outcome === 'unchanged' && entry.inner.length === 0) {
       this.siblingsOf(entry).pop();
       return;
@@ -110,19 +124,39 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
     if (attempt.parent !== undefined) return;
     this.totals.settle(entry);
     if (entry.listing === undefined) this.outermost.pop();
+    if (attempt.outcome !== 'kept') return;
+    this.kept.set(changes[0], entry);
+    const hasCost = (this.meter.isOn ? entry.ownCost : entry.runCost) !== undefined;
+    this.unitCosts.noteKept(attempt.subject, this.log.othersTouchedBy(changes, attempt.subject), hasCost);
+  }
+
+  /** @internal */
+  remarked(unit: Root | Unit, describe: () => string): void {
+    const text = guarded(describe);
+    if (text !== undefined) this.partRemarks.set(unit, (this.partRemarks.get(unit) ?? new Set<string>()).add(text));
+  }
+
+  /** @internal The outermost attempt with these changes was kept, and has since been left out of the result. */
+  drop(changes: readonly Change[], reason: string): void {
+    const entry = this.kept.get(changes[0]);
+    if (entry?.outcome !== 'kept') return;
+    this.totals.drop(entry);
+    if (entry.listing !== undefined) entry.listing.reason = this.store.intern(reason);
   }
 
   /** The page, for what has run so far. */
   html(): string {
     const { totals, store } = this;
     const savings = this.meter.isOn ? totals.own : totals.run;
-    const parts = this.partData(savings);
+    const cost = this.costData(savings);
+    const parts = this.partData(savings, cost);
     const attempts = this.attemptData(savings);
     const omittedTexts = parts.filter(({ isUnit, text }) => isUnit && text === undefined).length;
     return renderPage({
       title: this.options.title ?? 'Pipeline history',
+      stop: this.stop ?? (this.outermost.at(-1)?.outcome === 'running' ? 'It ended in an error.' : undefined),
       notes: [...this.remarks, ...this.room.notes(omittedTexts)],
-      cost: this.costData(savings),
+      cost,
       size: this.sizeData(),
       passes: Array.from(totals.byPass, ([name, counts]) => ({ name, ...counts, saving: savings.byPass.get(name) })),
       parts,
@@ -166,8 +200,8 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
     return attempts;
   }
 
-  private partData(savings: Savings): PartData[] {
-    const { log, totals, room } = this;
+  private partData(savings: Savings, { total }: CostData): PartData[] {
+    const { log, totals, room, unitCosts } = this;
     const parts = log.all();
     const readable = guarded(() => this.options.demangle?.(parts.map(({ ownName }) => ownName))) ?? [];
     const countsOf = ({ id }: KnownPart): Counts => totals.byPart.get(id) ?? noCounts();
@@ -177,19 +211,21 @@ export class HistoryReport<Root = Operation, Unit = Root> implements PipelineObs
       const hasText = part.isUnit || part.part !== this.program.root;
       if (hasText && room.isBelow(WHOLE_PAGE)) texts.set(part, log.textOf(part));
     }
+    const figuresOf = unitCosts.figures(this.program.root, total, this.meter.ofUnits());
     return parts.map((part) => ({
       name: part.name,
       demangled: readable[part.id] === part.ownName ? undefined : readable[part.id],
       isUnit: part.isUnit,
       ...countsOf(part),
-      saving: savings.byPart.get(part.id),
+      ...figuresOf(part.part, savings.byPart.get(part.id)),
+      remarks: this.partRemarks.has(part.part) ? [...this.partRemarks.get(part.part)!] : undefined,
       text: texts.get(part),
     }));
   }
 
   private costData({ total: saving, isPartial }: Savings): CostData {
     const { meter, program } = this;
-    const total = this.totalCost ?? ifFinite([meter.initial ?? NaN, meter.now(program.root) ?? NaN]);
+    const total = ifFinite(this.totalCost ?? [meter.initial ?? NaN, meter.now(program.root) ?? NaN]);
     return { unit: meter.unit, total, saving, isPartial };
   }
 

@@ -50,6 +50,12 @@ export class Meter {
     return this.ask(this.chosen === undefined ? subject : this.program.root);
   }
 
+  /** What each unit costs now. It is undefined if the page does not measure, or measures only the whole program. */
+  ofUnits(): Map<unknown, number> | undefined {
+    if (!this.isOn || this.chosen !== undefined) return undefined;
+    return guarded(() => new Map(Array.from(this.program.units(), (unit) => [unit, this.now(unit) ?? NaN])));
+  }
+
   /** The figures of a decided attempt, whose subject cost `before` at its start. */
   costOf(attempt: Attempt<unknown>, before: number | undefined, changes: readonly Change[]): CostPair | undefined {
     if (before === undefined || attempt.outcome === 'failed') return undefined;

@@ -69,6 +69,11 @@ export class PartLog {
     return guarded(() => this.compare([program.root], changes, new Map())) ?? [];
   }
 
+  /** The parts other than the subject that the latest changes may have altered. */
+  othersTouchedBy(changes: readonly Change[], subject: unknown): unknown[] {
+    return guarded(() => [...this.parts.touchedBy(changes, subject)].filter((part) => part !== subject)) ?? [];
+  }
+
   /** The first of the changes, in a line each. */
   eventsOf(changes: readonly Change[]): StringId[] {
     const describe = (change: Change): string => guarded(() => this.parts.describe(change)) ?? change.kind;

@@ -51,11 +51,17 @@ export interface Row extends Counts {
   readonly name: string;
   /** By how much the kept attempts lowered the cost. It is missing if none of the attempts has a cost. */
   readonly saving?: number;
+  /** Set if it may have changed by an amount that is not known. */
+  readonly isUnmeasured?: boolean;
 }
 
 /** A function, or something else that has a text of its own. */
 export interface PartData extends Row {
   readonly demangled?: string;
+  /** What it cost before and after the run, where that was measured. Its `saving` is then the difference. */
+  readonly cost?: CostPair;
+  /** Sentences on what was not tried on it. */
+  readonly remarks?: readonly string[];
   /** Whether passes run on it. A global that an attempt has changed is a part, and no unit. */
   readonly isUnit: boolean;
   /** Before and after the run. It is missing if it was left out. */
@@ -81,6 +87,8 @@ export interface CostData {
 /** All that the page shows. */
 export interface ReportData {
   readonly title: string;
+  /** Why the run stopped without a result, if it did. */
+  readonly stop?: string;
   /** Sentences on what was left out. */
   readonly notes: readonly string[];
   readonly cost: CostData;

@@ -1,8 +1,13 @@
 import { toJson } from './page.js';
 import { ABSENT, type PartId, type Piece, type StringId, type Version, type VersionId } from './report-data.js';
 
-/** A line of IR is cut here. Only a large constant is longer. */
+/** A longer line, such as a large constant or minified code, is shown in pieces. */
 const MAX_LINE_LENGTH = 2000;
+/** Where a piece may end. */
+const WORD_AND_MARK = /[^;,}>\s]{0,200}[^]?/g;
+/** About one word in this many ends a piece. */
+const WORDS_PER_PIECE = 13;
+const MAX_PIECE_LENGTH = 400;
 /** A revert goes back to an earlier text, so this many of each part are recognised. */
 const RECENT_TEXTS = 4;
 /** A shorter run takes more room than its lines do. */
@@ -68,7 +73,7 @@ export class TextStore {
         pieces.push([start, length]);
         at += length;
       } else {
-        pieces.push(this.intern(shortened(lines[at])));
+        pieces.push(this.intern(lines[at]));
         at++;
       }
     }
@@ -77,7 +82,8 @@ export class TextStore {
 }
 
 function linesOf(text: string): string[] {
-  return text.trimEnd().split('\n');
+  const lines = text.trimEnd().split('\n');
+  return lines.some((line) => line.length > MAX_LINE_LENGTH) ? lines.flatMap(piecesOf) : lines;
 }
 
 function lengthOfRun(lines: readonly string[], at: number, base: readonly string[], start: number): number {
@@ -86,7 +92,14 @@ function lengthOfRun(lines: readonly string[], at: number, base: readonly string
   return length;
 }
 
-function shortened(line: string): string {
-  if (line.length <= MAX_LINE_LENGTH) return line;
-  return `${line.slice(0, MAX_LINE_LENGTH)}... (${line.length - MAX_LINE_LENGTH} more characters)`;
+/** The words themselves say where a piece ends, so an edit does not move the ends of the pieces after it. */
+function piecesOf(line: string): string[] {
+  if (line.length <= MAX_LINE_LENGTH) return [line];
+  const pieces = [''];
+  for (const [word] of line.matchAll(WORD_AND_MARK)) {
+    pieces[pieces.length - 1] += word;
+    const sum = Array.from(word).reduce((total, character) => total + character.codePointAt(0)!, 0);
+    if (sum % WORDS_PER_PIECE === 0 || pieces.at(-1)!.length > MAX_PIECE_LENGTH) pieces.push('');
+  }
+  return pieces.filter((piece) => piece !== '').map((piece, index) => (index === 0 ? piece : `↪ ${piece}`));
 }

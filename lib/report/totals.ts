@@ -15,10 +15,12 @@ export interface Entry {
   readonly inner: Entry[];
   /** It is missing if the page has no room for this attempt. */
   listing?: Listing;
+  /** It is held until the attempt around it is decided, which may yet keep it. */
+  attempt?: { readonly outcome: Outcome };
 }
 
 export interface Listing {
-  readonly reason: StringId;
+  reason: StringId;
   readonly changeCount: number;
   details?: readonly [edits: readonly Edit[], events: readonly StringId[]];
 }
@@ -36,18 +38,29 @@ export class Totals {
 
   /** Adds an outermost attempt, whose outcome settles the fate of all inside it. */
   settle(entry: Entry): void {
-    this.countOutcomes(entry);
-    this.own.add(entry);
-    this.run.add(entry);
+    this.add(entry, 1);
   }
 
-  private countOutcomes(entry: Entry): void {
+  /** An outermost attempt that was settled as kept has been left out of the result. */
+  drop(entry: Entry): void {
+    this.add(entry, -1);
+    entry.outcome = 'reverted';
+    this.add(entry, 1);
+  }
+
+  private add(entry: Entry, sign: 1 | -1): void {
+    this.countOutcomes(entry, sign);
+    this.own.add(entry, sign);
+    this.run.add(entry, sign);
+  }
+
+  private countOutcomes(entry: Entry, sign: number): void {
     for (const counts of this.countsOf(entry)) {
-      if (isKeptForGood(entry)) counts.kept++;
-      else if (entry.outcome !== 'unchanged') counts.reverted++;
-      if (entry.outcome === 'failed') counts.failed++;
+      if (isKeptForGood(entry)) counts.kept += sign;
+      else if (entry.outcome !== 'unchanged') counts.reverted += sign;
+      if (entry.outcome === 'failed') counts.failed += sign;
     }
-    for (const inner of entry.inner) this.countOutcomes(inner);
+    for (const inner of entry.inner) this.countOutcomes(inner, sign);
   }
 
   private countsOf({ pass, part }: Entry): Counts[] {
@@ -65,7 +78,7 @@ export function noCounts(): Counts {
   return { attempts: 0, kept: 0, reverted: 0, failed: 0 };
 }
 
-/** A pass's saving includes that of the passes inside it. The parts share the total: nothing is counted twice. */
+/** A pass's saving includes that of the passes inside it. That of a part is the sum over the attempts that ran on it. */
 export class Savings {
   readonly byPass = new Map<string, number>();
   readonly byPart = new Map<PartId, number>();
@@ -76,14 +89,14 @@ export class Savings {
   constructor(readonly source: 'ownCost' | 'runCost') {}
 
   /** Returns what the attempt saved for good, as far as that is known. */
-  add(entry: Entry): number {
-    const savedInside = entry.inner.reduce((sum, inner) => sum + this.add(inner), 0);
+  add(entry: Entry, sign: number): number {
+    const savedInside = entry.inner.reduce((sum, inner) => sum + this.add(inner, sign), 0);
     const cost = entry[this.source];
     if (cost === undefined) {
       if (entry.parent === undefined && entry.outcome === 'kept') this.isPartial = true;
       return savedInside;
     }
-    const saved = isKeptForGood(entry) ? cost[0] - cost[1] : 0;
+    const saved = isKeptForGood(entry) ? sign * (cost[0] - cost[1]) : 0;
     increase(this.byPass, entry.pass, saved);
     increase(this.byPart, entry.part, saved - savedInside);
     this.total = (this.total ?? 0) + saved - savedInside;

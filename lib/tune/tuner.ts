@@ -64,6 +64,7 @@ export class Tuner {
     return search(moves, {
       ...options,
       constraint: (fn) => this.mustNotGrow(this.sizes.get(fn)!),
+      ifConstraintRose: this.link ? 'its stack frame grew' : 'the code grew, though it may have less data',
       tieBreaker: instructionCount,
       hazardsOf: (fn) => [...referencesIn(this.sizes.get(fn)!), ...strayJumpsIn(fn)],
       scoresLater: (functions) => this.scoresLater(functions),

@@ -3,6 +3,7 @@
  * them, so whatever goes wrong, the module is left in the last state that passed.
  */
 import { checkOptions } from '../core/options.js';
+import type { Change } from '../core/stream/change.js';
 import { Tracker } from '../core/tracker/tracker.js';
 import { despiteInterruption, Interrupted } from '../external/interrupt.js';
 import { bytesOf, type Size } from '../external/machine-code/sizes.js';
@@ -36,6 +37,8 @@ export interface TuneOptions extends TuneTools {
   test?(module: Operation): boolean | PromiseLike<boolean>;
   /** They hear of each trial. */
   readonly observers?: readonly PipelineObserver<Operation>[];
+  /** @internal Is told the changes of each trial that the search kept, and that the checks then left out. */
+  onDropped?(changes: readonly Change[]): void;
   /** Is told the sum of the functions' sizes at the start, and after each round. */
   onProgress?(progress: SearchProgress): void;
   /** @internal Is told what the pipeline of a leg has skipped, and which of its passes have failed. */
@@ -213,6 +216,8 @@ export class Tuning {
         leg,
         options.rounds === undefined ? now() - start : USUAL_LEG_SECONDS,
       );
+      const staying = new Set(kept.map(({ changes }) => changes[0]));
+      for (const { changes } of log.trials) if (!staying.has(changes[0])) options.onDropped?.(changes);
     }
     return { log, kept };
   }

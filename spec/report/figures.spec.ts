@@ -83,14 +83,16 @@ describe("the history page's figures", () => {
         history: historyIn(folder.read('page.html')),
       });
 
-    it('take no further run of it', () => expect(withPage().calls).to.equal(callsWith()));
+    it('take further runs of it only for the input and the output, and their five functions', () => {
+      expect(withPage().calls - callsWith()).to.be.within(2, 2 + 2 * 5);
+    });
 
-    it('are those that the run measured, and no others', () => {
+    it('are, for each attempt, those that the run measured, and no others', () => {
       const { data, attempts } = withPage().history;
       const tries = attempts.filter(({ pass }) => pass === 'try');
       expect(tries.map(({ cost }) => `the cost fell: ${cost.join(' to ')}`)).to.eql(tries.map(({ reason }) => reason));
       const saving = sum(tries.map(({ cost }) => cost[0] - cost[1]));
-      expect(data.cost).to.eql({ unit: 'bytes', saving, isPartial: true });
+      expect(data.cost).to.include({ unit: 'bytes', saving, isPartial: true });
       expect(attempts.filter(({ pass, cost }) => pass !== 'try' && cost)).to.eql([]);
     });
   });

@@ -21,8 +21,13 @@ describe("the history page's texts", () => {
   it('are those that each function had before and after each attempt, and the run', () => {
     const module = llvm.parse(readFileSync(SHAPES));
     const program = llvm.asProgram(module);
-    // The page keeps numbers steady, where the printer counts afresh.
-    const plain = (text) => text.trimEnd().replace(/(?<=%|^|\.)\d+\b/gm, '');
+    const groups = Array.from(llvm.print(module).matchAll(/^attributes #\d+ = \{ (.*) \}/gm), ([, group]) => group);
+    // The page keeps numbers steady, where the printer counts afresh, and spells out groups of attributes.
+    const plain = (text) =>
+      text
+        .trimEnd()
+        .replace(/#(\d+)/g, (_, number) => groups[number])
+        .replace(/(?<=%|^|\.)\d+\b/gm, '');
     const units = [...program.units()];
     const names = units.map(program.nameOf);
     const snapshot = () => units.map((unit) => (unit.erased ? '' : plain(llvm.print(unit))));

@@ -4,7 +4,7 @@ import type { Value } from '../../ir/value.js';
 import { codeSize } from '../analysis/code-size.js';
 import { frameSizeOf } from '../analysis/frame.js';
 import { nonDebugUses } from '../debug-info.js';
-import { callsMadeBy, type Call } from '../ir/call.js';
+import { callsMadeBy, callsOf, type Call } from '../ir/call.js';
 import { isGlobal } from '../ir/constants.js';
 import { comdatOf, isDiscardable, membersOf, type LlvmFunction } from '../ir/globals.js';
 import { groupBy } from '../../ir/group-by.js';
@@ -94,6 +94,19 @@ export class Heuristics {
   isWorthTrying(calls: readonly Call[], { freesCallee = false } = {}): boolean {
     // The size comes first, since it is known without a look at the callee's body.
     return this.isWithinLimit(calls, freesCallee) && calls.every((call) => this.allows(call));
+  }
+
+  /** In words for a user, for a function of which no call was worth trying. It speaks of the first call. */
+  whyNotTried(callee: LlvmFunction): string {
+    const [call] = callsOf(callee);
+    if (call === undefined) return 'nothing calls it directly';
+    if (this.isCrowded(call.op.parent!)) return 'its caller has so many calls that those are judged apart from it';
+    if (call.hasAttribute('noinline')) return 'it is marked noinline';
+    const obstacle = whyNotInlinable(call.op);
+    if (obstacle !== undefined) return obstacle;
+    if (!this.allows(call)) return 'its stack frame is too large for a recursive caller';
+    if (this.isWithinLimit([call], false)) return 'its caller is left alone';
+    return `its ${codeSize(callee.op)} estimated bytes are too many for inline<limit=${this.limit}>`;
   }
 
   /** Notes that the body of `callee` has been copied into `caller` for good. */

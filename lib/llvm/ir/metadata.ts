@@ -110,4 +110,9 @@ export class AttributeGroup implements AttributeObject {
     readonly context: Context,
     readonly number?: number,
   ) {}
+
+  /** Its attributes, with spaces between. */
+  toString(): string {
+    return this._attributes.join(' ');
+  }
 }

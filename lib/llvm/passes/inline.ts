@@ -53,6 +53,8 @@ export const inlineCombinator: Combinator<Operation, Operation> = {
 
 /** The attempts of one run over a module. */
 class Inliner {
+  private attemptCount = 0;
+
   constructor(
     private readonly tools: StageTools<Operation, Operation>,
     private readonly cleanUp: Stage<Operation, Operation>,
@@ -72,6 +74,7 @@ class Inliner {
     const { heuristics, tools } = this;
     const isOpen = ({ op }: Call): boolean => !heuristics.isCrowded(op.parent!) && tools.admits(op.parent!);
     const calls = callsOf(callee).filter(isOpen);
+    const { attemptCount } = this;
     for (const call of calls) {
       if (call.op.erased) continue;
       const freesCallee = call === calls.at(-1) && heuristics.frees(callee, [call]);
@@ -81,6 +84,11 @@ class Inliner {
     const rest = callsOf(callee).filter(isOpen);
     if (rest.length > 1 && heuristics.frees(callee, rest) && heuristics.isWorthTrying(rest, { freesCallee: true }))
       yield* this.attempt(`all ${rest.length} calls of ${nameOf(callee)}`, rest, this.inlineInTurn(rest));
+    if (this.attemptCount === attemptCount)
+      tools.remark(
+        callee.op,
+        () => `No call of it was tried in its place for inlining: ${heuristics.whyNotTried(callee)}.`,
+      );
   }
 
   /** Makes one attempt for those calls in a crowded caller that gain when they are tried apart from it. */
@@ -128,6 +136,7 @@ class Inliner {
   /** Runs `edit`, which inlines the calls, and erases the callees that it frees. That is kept if the cost fell. */
   private *attempt(what: string, calls: readonly Call[], edit: Work<void>): Work<void> {
     const { tools, heuristics } = this;
+    this.attemptCount++;
     const callers = calls.map((call) => call.op.parent!);
     const callees = calls.map((call) => call.calledFunction!);
     const involved = new Set([...callers, ...callees.map((callee) => callee.op)]);

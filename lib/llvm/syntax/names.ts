@@ -104,6 +104,8 @@ export class Names implements Speller {
   }
 
   group(group: AttributeGroup): string {
+    // A text that is made for a diff must show what has changed, and a group's number does not.
+    if (this.numberOf !== undefined) return String(group);
     return this.holes?.for(group) ?? `#${this.groups.numberOf(group)}`;
   }
 

@@ -41,7 +41,24 @@ export function takeNote(raw: object, kind: Kind): Note {
 
 /** Whether the object is still as it was noted. */
 export function isCurrent(note: Note): boolean {
-  return isSameNote(note, takeNote(note.raw, note.kind));
+  return isSameDenseArray(note) || isSameNote(note, takeNote(note.raw, note.kind));
+}
+
+/** A quick yes for the usual array, which has only its items and its length. It makes no new note. */
+function isSameDenseArray({ raw, kind, isPlain, prototype, keys, values }: Note): boolean {
+  if (kind !== 'array' || !isPlain) return false;
+  catchUp(raw);
+  const length = keys.length - 1;
+  const own = Object.getOwnPropertyDescriptor(raw, 'length')!;
+  if (keys[length] !== 'length' || own.value !== length || !own.writable) return false;
+  if ((values[length] as Definition).descriptor.value !== length) return false;
+  for (let at = 0; at < length; at++) {
+    const descriptor = Object.getOwnPropertyDescriptor(raw, at);
+    if (descriptor === undefined || !isOrdinary(descriptor) || !Object.is(descriptor.value, values[at])) return false;
+  }
+  return (
+    Reflect.ownKeys(raw).length === keys.length && Object.isExtensible(raw) && Object.getPrototypeOf(raw) === prototype
+  );
 }
 
 /** Whether two notes of one object say the same. */

@@ -8,6 +8,16 @@ const MAX_NAME_LENGTH = 48;
 const TOKEN = /operator ?(?:\(\)|<=>|<<?=?|>>?=?|->\*?)|->|::|\w+|[^]/g;
 const ENDS_IN_NAME = /[^\s:]$/;
 
+/** Each name abridged. Those that would then be alike are numbered. */
+export function abridgeAll(names: readonly string[]): string[] {
+  const counts = new Map<string, number>();
+  const numbered = names.map(abridge).map((label) => {
+    counts.set(label, (counts.get(label) ?? 0) + 1);
+    return { label, ordinal: counts.get(label)! };
+  });
+  return numbered.map(({ label, ordinal }) => (counts.get(label) === 1 ? label : `${label} [${ordinal}]`));
+}
+
 /** The name without its long lists and, if it is still long, without its result type and outer scopes. */
 export function abridge(name: string): string {
   const scopes = [''];

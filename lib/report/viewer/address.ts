@@ -18,6 +18,9 @@ export interface Address {
   /** The columns that the overview's tables are sorted by. A minus in front reverses the order. */
   readonly passesBy?: string;
   readonly functionsBy?: string;
+  /** How many of their rows are shown. */
+  readonly passRows?: string;
+  readonly functionRows?: string;
   /** What the names in the table of functions must contain. */
   readonly name?: string;
 }
@@ -31,21 +34,50 @@ export function linkTo(address: Address): string {
   return `#${new URLSearchParams(entries).toString().replaceAll('%40', '@')}`;
 }
 
+/** Browsers ignore a page that changes its address many times in a second, as a held key would have it do. */
+const MIN_MILLISECONDS_BETWEEN_WRITES = 150;
+
+const SHOWN = 'addressshown';
+
+/** The address that is shown, while the browser has not been told of it yet. */
+let unwritten: string | undefined;
+let lastWrite = -Infinity;
+let timer: ReturnType<typeof setTimeout> | undefined;
+
 /** Shows another view. One that replaces the present, as each letter of a search does, leaves no stop for Back. */
 export function go(address: Address, { replaces = false } = {}): void {
-  if (replaces) location.replace(linkTo(address));
-  else location.assign(linkTo(address));
+  if (replaces) {
+    unwritten = linkTo(address);
+    clearTimeout(timer);
+    const wait = lastWrite + MIN_MILLISECONDS_BETWEEN_WRITES - performance.now();
+    if (wait > 0) timer = setTimeout(writeAddress, wait);
+    else writeAddress();
+  } else {
+    writeAddress();
+    location.assign(linkTo(address));
+  }
   // The browser's own event comes later, perhaps after the next key.
-  dispatchEvent(new Event('hashchange'));
+  dispatchEvent(new Event(SHOWN));
+}
+
+function writeAddress(): void {
+  if (unwritten === undefined) return;
+  history.replaceState(null, '', unwritten);
+  unwritten = undefined;
+  lastWrite = performance.now();
 }
 
 export function useAddress(): Address {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {
-    const update = (): void => setHash(location.hash);
+    const update = (): void => setHash(unwritten ?? location.hash);
     update();
-    addEventListener('hashchange', update);
-    return () => removeEventListener('hashchange', update);
+    const listening = new AbortController();
+    for (const name of [SHOWN, 'hashchange']) addEventListener(name, update, listening);
+    // A link or a reload must not overtake the address.
+    for (const name of ['click', 'keyup', 'beforeunload']) addEventListener(name, writeAddress, listening);
+    addEventListener('popstate', () => (unwritten = undefined), listening);
+    return () => listening.abort();
   }, []);
   return Object.fromEntries(new URLSearchParams(hash.slice(1)));
 }

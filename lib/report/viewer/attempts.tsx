@@ -16,7 +16,11 @@ export function Attempts({ history, address }: { history: History; address: Addr
   const attempt = address.step || address.function ? asked : roots.at(0);
   const details = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
-    details.current!.scrollTop = 0;
+    const pane = details.current!;
+    pane.scrollTop = 0;
+    const change = attempt && pane.querySelector('.cell.removed, .cell.added');
+    const below = change ? change.getBoundingClientRect().bottom - pane.getBoundingClientRect().top : 0;
+    if (below > pane.clientHeight) pane.scrollTop = below - pane.clientHeight / 2;
   }, [attempt, part]);
 
   const select = ({ number }: Attempt, replaces?: boolean): void =>

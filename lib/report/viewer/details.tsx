@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { linkTo, type Address } from './address.js';
 import { Edits } from './code.js';
 import { counted, difference, figure } from './format.js';
-import { attemptsAround, type Attempt, type History, type Part } from './history.js';
+import { attemptsAround, titleOf, type Attempt, type History, type Part } from './history.js';
 import { AttemptLink, classOf, PartLink } from './links.js';
 
 interface Props {
@@ -12,9 +12,10 @@ interface Props {
 }
 
 export function FunctionHeading({ history, address, part }: Props & { part: Part }): VNode {
-  const { attempts, kept, reverted, saving } = part;
-  const effect =
-    saving && `They ${saving < 0 ? 'added' : 'saved'} ${figure(Math.abs(saving))} ${history.data.cost.unit}.`;
+  const { attempts, kept, reverted, saving, cost } = part;
+  const { unit } = history.data.cost;
+  const sum = saving && `They ${saving < 0 ? 'added' : 'saved'} ${figure(Math.abs(saving))} ${unit}.`;
+  const effect = cost ? `It went from ${figure(cost[0])} to ${figure(cost[1])} ${unit}.` : sum;
   return (
     <section id="function">
       <h2>
@@ -31,6 +32,9 @@ export function FunctionHeading({ history, address, part }: Props & { part: Part
         {counted(attempts, 'attempt')} ran on it: {figure(kept)} kept, {figure(reverted)} reverted. {effect || ''}{' '}
         {address.step && <a href={linkTo({ ...address, step: undefined })}>Show the whole run</a>}
       </p>
+      {part.remarks?.map((remark) => (
+        <p class="note">{remark}</p>
+      ))}
     </section>
   );
 }
@@ -58,7 +62,7 @@ export function AttemptDetails({ history, address, attempt }: Props & { attempt:
   return (
     <>
       <h2 id="attempt">
-        {attempt.pass} on <PartLink part={attempt.part} />:{' '}
+        {titleOf(attempt)} on <PartLink part={attempt.part} />:{' '}
         <span class={classOf(fate)}>{fate === 'running' ? 'the run ended in it' : fate}</span>
       </h2>
       <dl>

@@ -1,7 +1,7 @@
 /* The recorded run, unpacked for the views. */
 import { ABSENT, OUTCOMES, WHOLE } from '../report-data.js';
 import type { AttemptData, CostPair, Counts, Outcome, PartData, ReportData, VersionId } from '../report-data.js';
-import { abridge } from './abridge.js';
+import { abridgeAll } from './abridge.js';
 
 export interface Part extends PartData {
   /** The name to show where room is short. */
@@ -48,7 +48,8 @@ export class History {
   private readonly partsByName: ReadonlyMap<string, Part>;
 
   constructor(readonly data: ReportData) {
-    this.parts = data.parts.map(unpackPart);
+    const labels = abridgeAll(data.parts.map(({ name, demangled }) => demangled ?? name));
+    this.parts = data.parts.map((part, index) => unpackPart(part, part.demangled ? labels[index] : part.name));
     this.partsByName = new Map(this.parts.map((part) => [part.name, part]));
     for (const attempt of data.attempts) this.addAttempt(attempt);
     const sum = (key: keyof Counts): number => data.passes.reduce((total, row) => total + row[key], 0);
@@ -107,9 +108,8 @@ export class History {
   }
 }
 
-function unpackPart(part: PartData): Part {
+function unpackPart(part: PartData, label: string): Part {
   const { name, demangled, text } = part;
-  const label = demangled ? abridge(demangled) : name;
   const searchText = [name, label, demangled].join(' ').toLowerCase();
   return { ...part, label, searchText, isErased: text?.[1] === ABSENT };
 }

@@ -9,6 +9,10 @@ import { Attempts } from './attempts.js';
 import { History } from './history.js';
 import { Overview } from './overview.js';
 
+let overviewScroll = 0;
+history.scrollRestoration = 'manual';
+addEventListener('click', () => document.querySelector('.overview') && (overviewScroll = scrollY), { capture: true });
+
 function Page({ history }: { history: History }): VNode {
   const address = useAddress();
   const isAttempts = showsAttempts(address);
@@ -17,7 +21,8 @@ function Page({ history }: { history: History }): VNode {
     const isLost = document.activeElement === document.body;
     if (isLost && location.href.includes('#')) focusView();
   });
-  useLayoutEffect(() => scrollTo(0, 0), [isAttempts, address.function]);
+  // The overview is where it was left, when Back leads to it.
+  useLayoutEffect(() => scrollTo(0, isAttempts ? 0 : overviewScroll), [isAttempts, address.function]);
   const search = (text: string): void => {
     const kept = isAttempts ? address : {};
     go({ ...kept, view: 'attempts', step: undefined, search: text }, { replaces: Boolean(address.search) });

@@ -18,12 +18,15 @@ export function Overview({ history, address }: { history: History; address: Addr
   const savings = useMemo(() => largestSavings(history), []);
   const words = wordsOf(address.name);
   const parts = history.parts.filter(
-    (part) => (part.isUnit || part.kept + part.reverted > 0) && words.every((word) => part.searchText.includes(word)),
+    (part) =>
+      (part.isUnit || part.kept + part.reverted > 0 || part.saving) &&
+      words.every((word) => part.searchText.includes(word)),
   );
   const remarks = [...discrepancyIn(cost), ...notes].join(' ');
   const hasNesting = history.attempts.some(({ parent }) => parent !== undefined);
   return (
     <main class="overview" tabIndex={-1}>
+      <Stop history={history} />
       <div class="tiles">
         <CostTile cost={cost} />
         {size && size.unit !== cost.unit && <AmountTile id="size" heading="Size" {...size} />}
@@ -59,6 +62,8 @@ export function Overview({ history, address }: { history: History; address: Addr
           heading="Pass"
           rows={passes}
           sortedBy={address.passesBy}
+          shownCount={address.passRows}
+          onShowMore={(passRows) => go({ ...address, passRows }, { replaces: true })}
           onSort={(passesBy) => go({ ...address, passesBy }, { replaces: true })}
           labelOf={({ name }) => name}
           showName={({ name }) => <a href={linkTo({ pass: name })}>{name}</a>}
@@ -88,6 +93,8 @@ export function Overview({ history, address }: { history: History; address: Addr
           heading="Function"
           rows={parts}
           sortedBy={address.functionsBy}
+          shownCount={address.functionRows}
+          onShowMore={(functionRows) => go({ ...address, functionRows }, { replaces: true })}
           onSort={(functionsBy) => go({ ...address, functionsBy }, { replaces: true })}
           labelOf={({ label }) => label}
           showName={(part) => (
@@ -98,6 +105,26 @@ export function Overview({ history, address }: { history: History; address: Addr
         />
       </section>
     </main>
+  );
+}
+
+/** Says that the run has no result, why, and in which attempt it ended. */
+function Stop({ history }: { history: History }): VNode | null {
+  const { attempts, data } = history;
+  if (data.stop === undefined) return null;
+  const place = attempts.findLast(({ fate }) => fate === 'running') ?? attempts.find(({ fate }) => fate === 'failed');
+  return (
+    <section id="stop" class="wide" role="alert">
+      <h2 class="failed">
+        The run stopped
+        {place && (
+          <>
+            , at <AttemptLink attempt={place} />
+          </>
+        )}
+      </h2>
+      <pre>{data.stop}</pre>
+    </section>
   );
 }
 

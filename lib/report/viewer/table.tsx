@@ -1,5 +1,4 @@
 import type { ComponentChild, VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Row } from '../report-data.js';
 import { linkTo, type Address } from './address.js';
 import { figure } from './format.js';
@@ -17,6 +16,9 @@ interface TableProps<Item extends Row> {
   /** A column, with a minus in front for the reverse of its usual order. */
   readonly sortedBy: string | undefined;
   onSort(sortedBy: string): void;
+  /** How many rows to show, if more than at first. */
+  readonly shownCount: string | undefined;
+  onShowMore(shownCount: string): void;
   labelOf(row: Item): string;
   showName(row: Item): ComponentChild;
   /** The list of a row's attempts, if there is one that its counts can lead to. */
@@ -26,7 +28,7 @@ interface TableProps<Item extends Row> {
 /** Totals by pass or by function. Names are sorted upwards at first, and figures downwards. */
 export function Table<Item extends Row>(props: TableProps<Item>): VNode {
   const { rows, sortedBy = 'saving', labelOf } = props;
-  const [limit, setLimit] = useState(ROWS_AT_ONCE);
+  const limit = Number(props.shownCount) || ROWS_AT_ONCE;
   const isReversed = sortedBy.startsWith('-');
   const column = sortedBy.replace('-', '');
   const isByFigure = Object.hasOwn(COLUMNS, column);
@@ -73,14 +75,14 @@ export function Table<Item extends Row>(props: TableProps<Item>): VNode {
         </tbody>
       </table>
       {rows.length > limit && (
-        <button onClick={() => setLimit(GROWTH * limit)}>Show more of the {figure(rows.length)}</button>
+        <button onClick={() => props.onShowMore(String(GROWTH * limit))}>Show more of the {figure(rows.length)}</button>
       )}
     </>
   );
 }
 
 function Saving({ row, largest }: { row: Row; largest: number }): VNode {
-  if (row.saving === undefined && row.kept > 0) return <td class="dim">not measured</td>;
+  if (row.saving === undefined && (row.kept > 0 || row.isUnmeasured)) return <td class="dim">not measured</td>;
   const { saving = 0 } = row;
   const width = `${(100 * Math.abs(saving)) / (largest || 1)}%`;
   return (

@@ -1,7 +1,7 @@
 /* The list of attempts. It has the keys of a tree view, and makes elements only for the rows that are in sight. */
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { attemptsAround, type Attempt, type History, type Part } from './history.js';
+import { attemptsAround, titleOf, type Attempt, type History, type Part } from './history.js';
 import { CostChange, Mark } from './links.js';
 
 const ROW_HEIGHT = 26;
@@ -107,7 +107,7 @@ export function Tree({ history, roots, selected, part, onSelect }: TreeProps): V
       >
         <span class="fold" />
         <Mark fate={attempt.fate} />
-        <span class="pass">{attempt.pass}</span>
+        <span class="pass">{titleOf(attempt)}</span>
         {part && attempt.part !== part && attempt.named.includes(part) && <span class="tag">as callee</span>}
         <span class="about">
           {attempt.part !== usualPart && <span class="name">{attempt.part.label}</span>}{' '}
