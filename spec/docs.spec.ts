@@ -12,14 +12,16 @@ import { itWith, output, projectPath, SHAPES } from './support/tools.js';
 
 const ALL_PAGES = [
   'README.md',
-  ...fs.readdirSync(projectPath('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+  ...fs
+    .readdirSync(projectPath('docs'), { recursive: true })
+    .flatMap((name) => (/^(?!api).*\.md$/.test(name) ? `docs/${name}` : [])),
 ];
 const PAGES = ALL_PAGES.filter((page) => new RegExp(process.env.PAGES ?? '').test(page));
 
 const TOOLS_NEEDED = {
   'README.md': ['opt-22', 'llc-22'],
-  'docs/tools.md': ['opt-22', 'llc-22', 'mlir-opt-22'],
-  'docs/tune.md': ['opt-22', 'llc-22'],
+  'docs/guides/tools.md': ['opt-22', 'llc-22', 'mlir-opt-22'],
+  'docs/guides/tune.md': ['opt-22', 'llc-22'],
 };
 const INSTALLED = ['@babel', 'chai', 'fast-check', 'mocha', 'postcss', 'rxjs', 'svgo', 'typescript'];
 
@@ -165,7 +167,7 @@ describe('the manual', () => {
     it(`gives the cause and the remedy for each code of ${error}`, () => {
       const union = new RegExp(`type ${error}Code =([^;]*);`).exec(read(source).replace(/\/\*[^]*?\*\//g, ''))[1];
       const codes = [...union.matchAll(/'([\w-]+)'/g)].map(([, code]) => code);
-      const section = read('docs/errors.md').split(`\n## ${error}\n`)[1].split('\n## ')[0];
+      const section = read('docs/reference/errors.md').split(`\n## ${error}\n`)[1].split('\n## ')[0];
       const listed = [...section.matchAll(/^\| `([\w-]+)` +\| \S[^|]+\| \S[^|]+\|$/gm)].map(([, code]) => code);
       expect(codes).to.have.lengthOf.above(0);
       expect(listed).to.have.members(codes);
@@ -178,7 +180,7 @@ describe('the manual', () => {
     const exported = modules.flatMap((module) => Object.keys(module).map((name) => [name, module[name]]));
     const errors = exported.filter(([, value]) => value?.prototype instanceof Error).map(([name]) => name);
     expect(errors).to.include('ParseError');
-    expect(errors.filter((name) => !read('docs/errors.md').includes(`\`${name}\``))).to.eql([]);
+    expect(errors.filter((name) => !read('docs/reference/errors.md').includes(`\`${name}\``))).to.eql([]);
   });
 
   it('npm start shows what was kept and what was taken back', () => {

@@ -58,6 +58,10 @@ export class Odds<Subject> {
     return weights.length - 1;
   }
 
+  get isOpening(): boolean {
+    return this.opening < this.records.length;
+  }
+
   /** The subjects to try a move on, in random order. The most promising one is always among them. */
   pickSubjects(move: number, subjects: readonly Subject[]): Subject[] {
     const chances = subjects.map((subject) => this.chancesOf(subject)[move]);
@@ -84,7 +88,6 @@ export class Odds<Subject> {
     const record = this.records[move];
     record.gain = record.gain * MEMORY + gain;
     record.effort = record.effort * MEMORY + share + ROUND_OVERHEAD;
-    // A round may end after the next has begun.
     if (move !== this.opening) return;
     this.openingRounds++;
     const paysWell = gain / (share + ROUND_OVERHEAD) >= GOOD_RATE;

@@ -104,6 +104,8 @@ export class Searcher<Root, Unit> {
 
   /** Some of its trials may be left for the next round, or for `settleAll`, to settle. */
   *playRound(): Work<void> {
+    // While the moves take turns, the last round says whose turn it is.
+    if (this.odds.isOpening) yield* this.settleAll();
     const moveIndex = this.odds.pickMove();
     const move = this.moves[moveIndex];
     const overlaps = move.isLocal && this.options.scoresLater !== undefined;

@@ -266,7 +266,7 @@ describe('rewind-ir link', () => {
   });
 
   describe("in the manual's builds (long)", () => {
-    const manual = readFileSync(projectPath('docs/link.md'), 'utf8').replaceAll('--time 60', '--time 4');
+    const manual = readFileSync(projectPath('docs/guides/link.md'), 'utf8').replaceAll('--time 60', '--time 4');
     const block = (language) => new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'm').exec(manual)[1];
 
     /** Runs a build with the command on the PATH. */

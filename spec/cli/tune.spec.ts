@@ -97,7 +97,7 @@ describe('rewind-ir tune', () => {
 
   withLlvm('bisects to a move that fails the test, and keeps the rest', () => {
     const test = script('test', '! grep -q preserve_mostcc "$1"');
-    const { stdout, stderr } = tune('--rounds', '30', '--test', test, '--journal', folder.path('journal'));
+    const { stdout, stderr } = tune('--rounds', '34', '--test', test, '--journal', folder.path('journal'));
     expect(stderr).to.include('the test first fails after the move convention on @step');
     expect(stdout).not.to.include('preserve_mostcc');
     expect(stdout).not.to.equal(cli(['opt', input()]).stdout);
@@ -107,13 +107,13 @@ describe('rewind-ir tune', () => {
 
   withLlvm('takes back a move that changes what a function does, with no test given', () => {
     const opt = script('opt', `opt-22 "$@" | sed -E 's/(add nsw i32 %[^,]*), 3/\\1, 0/'`);
-    const { stdout, stderr } = tune('--rounds', '30', '--opt-path', opt);
+    const { stdout, stderr } = tune('--rounds', '34', '--opt-path', opt);
     expect(stderr).to.match(/the move \S+ on @\w+ is taken back, since it changed its meaning on @/);
     expect(interpret(canonical(stdout))).to.eql(interpret(optimised));
   });
 
   withLlvm('says how much of the changed code it has compared', () => {
-    expect(tune('--rounds', '22').stderr).to.match(/code of ([1-4]) of \1 changed functions?, and [1-9]\d+% of/);
+    expect(tune('--rounds', '26').stderr).to.match(/code of ([1-4]) of \1 changed functions?, and [1-9]\d+% of/);
   });
 
   /** An llc that first runs `action` if it is to compile a whole module in which a convention has been changed. */
@@ -127,13 +127,13 @@ describe('rewind-ir tune', () => {
 
   withLlvm('gives back the input if the whole module has grown', () => {
     const llc = llcWith(`text="$text\nmodule asm \\".zero 999\\""`);
-    const { stdout, stderr } = tune('--rounds', '22', '--llc-path', llc);
+    const { stdout, stderr } = tune('--rounds', '26', '--llc-path', llc);
     expect(stderr).to.include('the result is the input');
     expect(canonical(stdout)).to.equal(canonical(optimised));
   });
 
   withLlvm('keeps the trials that compile if the whole module does not', () => {
-    const { stdout, stderr } = tune('--rounds', '30', '--llc-path', llcWith('exit 1'));
+    const { stdout, stderr } = tune('--rounds', '50', '--llc-path', llcWith('exit 1'));
     expect(stderr).to.include('llc first fails after the move convention on @step');
     expect(stdout).not.to.include('preserve_mostcc');
     expect(codeBytes(stdout)).to.be.below(codeBytes(optimised));
@@ -142,7 +142,7 @@ describe('rewind-ir tune', () => {
   for (const flag of ['--report', '--journal']) {
     withLlvm(`writes the result though ${flag} cannot be written`, () => {
       const outputs = [flag, '/dev/full', '-o', folder.path('out.ll')];
-      const { status, stderr } = cli(['tune', input(), '--rounds', '22', ...outputs]);
+      const { status, stderr } = cli(['tune', input(), '--rounds', '26', ...outputs]);
       expect(status).to.equal(1);
       expect(stderr).to.include('cannot write /dev/full');
       expect(codeBytes(folder.read('out.ll'))).to.be.below(codeBytes(optimised));
@@ -151,7 +151,7 @@ describe('rewind-ir tune', () => {
 
   withLlvm('writes the journal though the result cannot be written', () => {
     const journal = folder.path('journal');
-    expect(cli(['tune', input(), '--rounds', '22', '--journal', journal, '-o', '/dev/full']).status).to.equal(1);
+    expect(cli(['tune', input(), '--rounds', '26', '--journal', journal, '-o', '/dev/full']).status).to.equal(1);
     expect(codeBytes(cli(['replay', input(), journal]).stdout)).to.be.below(codeBytes(optimised));
   });
 
@@ -167,7 +167,7 @@ describe('rewind-ir tune', () => {
       '--time',
       '1000',
     ],
-    'in its last check': () => [llcWith(ONCE), '--rounds', '22'],
+    'in its last check': () => [llcWith(ONCE), '--rounds', '26'],
   };
   for (const [moment, flagsFor] of Object.entries(MOMENTS)) {
     withLlvm(`writes the best so far on a Ctrl-C ${moment}`, () => {
@@ -179,7 +179,7 @@ describe('rewind-ir tune', () => {
 
   withLlvm('gives up on a second Ctrl-C (long)', () => {
     const llc = llcWith('kill -INT $PPID; sleep 1');
-    const { signal, stdout } = cli(['tune', input(), '--rounds', '22', '--llc-path', llc]);
+    const { signal, stdout } = cli(['tune', input(), '--rounds', '26', '--llc-path', llc]);
     expect(signal).to.equal('SIGINT');
     expect(stdout).to.equal('');
   });

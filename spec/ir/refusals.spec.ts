@@ -28,7 +28,9 @@ describe('a refused edit says what, to which node, and why', () => {
   const IS_ERASED = 'it has been erased';
   const IS_ATTACHED = 'it is attached already; move it instead';
   const FOREIGN = 'belongs to another context';
-  const BAD_PARTS = 'it needs a name, result types and a count of regions';
+  const BAD_PARTS = 'it needs a name, and a count of regions from 0 up';
+  const BAD_TYPE =
+    "one of its result types is no Type of this package: get types from a dialect, as from mlirType(context, 'i32')";
   const BAD_ATTRIBUTE =
     "attribute 'n' must be a string, a number, a bigint, a boolean, a type, metadata, or an array of those";
 
@@ -253,7 +255,7 @@ describe('a refused edit says what, to which node, and why', () => {
     ],
     'invalid-argument': [
       [`cannot create '7': ${BAD_PARTS}`, () => Operation.create(ir.context, toy, 7)],
-      [`cannot create 'new': ${BAD_PARTS}`, () => make('new', [], { resultTypes: [i32, 'i32'] })],
+      [`cannot create 'new': ${BAD_TYPE}`, () => make('new', [], { resultTypes: [i32, 'i32'] })],
       [`cannot create 'new': ${BAD_PARTS}`, () => make('new', [], { regions: -1 })],
       ["cannot create 'new': expected a value, not undefined", () => make('new', [undefined])],
       [`cannot create 'new': expected a value, not ${X}`, () => make('new', [x])],

@@ -127,7 +127,7 @@ describe('a program after tune (long)', () => {
   });
 
   itWith([...TOOLS, 'make'], "has been compiled with the user's flags by the manual's Make rules", () => {
-    const [, rules] = /```make\n([^]*?)```/.exec(readFileSync(projectPath('docs/tune.md'), 'utf8'));
+    const [, rules] = /```make\n([^]*?)```/.exec(readFileSync(projectPath('docs/guides/tune.md'), 'utf8'));
     const command = `${process.execPath} ${projectPath('dist/cli/main.js')}`;
     folder.write('Makefile', rules.replace('rewind-ir', command).replace('--rounds 300', '--rounds 3'));
     folder.write('counter.c', '_Thread_local int count; int next(void) { return ++count; }');

@@ -1,4 +1,4 @@
-/* The envelope of a journal, and how it numbers its input. docs/journal.md describes it, and later releases must read it. */
+/* The envelope of a journal, and how it numbers its input. docs/reference/journal.md describes it, and later releases must read it. */
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import type { Context } from '../../core/stream/context.js';
@@ -14,7 +14,7 @@ const CHECK_LENGTH = 8;
 
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
 
-/** @internal A tag, and its fields. */
+/** A tag, and its fields. */
 export type Entry = readonly [string, ...Json[]];
 
 /** How a journal writes a dialect's types, constants and metadata. Each dialect exports its `journalCodec`. */

@@ -1,4 +1,4 @@
-/* Journals of a user's own objects. docs/journal.md describes the entries. */
+/* Journals of a user's own objects. docs/reference/journal.md describes the entries. */
 import { checkOptions } from '../../core/options.js';
 import type { Context } from '../../core/stream/context.js';
 import { definitionBehind, type ChangeDefinition } from '../../core/stream/custom-change.js';

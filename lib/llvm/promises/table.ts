@@ -1,5 +1,5 @@
 /*
- * What becomes of each kind of metadata, flag and attribute when its instruction is edited. docs/promises.md explains the
+ * What becomes of each kind of metadata, flag and attribute when its instruction is edited. docs/reference/promises.md explains the
  * columns. A promise that is wrongly kept is a miscompile, and one that is wrongly dropped is at worst a missed chance.
  */
 import { POISON_FLAGS } from '../ir/opcodes.js';
