@@ -23,6 +23,7 @@ export { foldConstant, inlineCall } from './defined/passes.js';
 export { listOf, oneOf, operation, valueType } from './defined/table.js';
 export type {
   Answer,
+  AnyValues,
   AttributeKinds,
   AttributeList,
   AttributeRule,

@@ -205,18 +205,20 @@ export interface UntypedBehaviour {
 /** The parts of the operations that a table need only name by their roles. */
 export interface RoleParts {
   /** A function. Its parameters are the arguments of its body. */
-  function: { attributes: { sym_name: 'string'; result_types: ListOf<'type'> }; regions: { body: object } };
+  function: Record<'attributes', Record<'sym_name', 'string'> & Record<'result_types', ListOf<'type'>>> &
+    Record<'regions', Record<'body', object>>;
   /** A call of a function of the same module. */
-  call: {
-    attributes: { callee: 'symbol' };
-    operands: { arguments: ListOf<undefined> };
-    results: { results: ListOf<undefined> };
-  };
+  call: Record<'attributes', Record<'callee', 'symbol'>> &
+    AnyValues<'operands', 'arguments'> &
+    AnyValues<'results', 'results'>;
   /** The end of a function. */
-  return: { operands: { values: ListOf<undefined> } };
+  return: AnyValues<'operands', 'values'>;
   /** The end of any other region. */
-  yield: { operands: { values: ListOf<undefined> } };
+  yield: AnyValues<'operands', 'values'>;
 }
+
+/** Operands or results that are one list of any types. */
+export type AnyValues<Kind extends string, Name extends string> = Record<Kind, Record<Name, ListOf<undefined>>>;
 
 /** A dialect's operations by their names. */
 export type Table = Readonly<Record<string, OperationRule | keyof RoleParts>>;
