@@ -126,7 +126,7 @@ describe('rewind-ir fuzz', () => {
     expect(runs[0].status).to.equal(3);
     expect(two).to.equal(one);
     expect(instructionsIn(one)).to.be.at.most(10);
-    expect(runs[0].stderr).to.match(/@f\(.*\) changed its meaning:\n {2}before: returns[^]*\n\+.* = sub/);
+    expect(runs[0].stderr).to.match(/changed its meaning on @f\(.*\n {2}before: returns[^]*\n\+.* = sub/);
     expect(shell(runs[0].stderr.trim().split('\n').at(-1), { cwd: folder.path() }).status).to.equal(3);
   });
 

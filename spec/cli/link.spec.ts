@@ -311,7 +311,7 @@ describe('rewind-ir link', () => {
         chmodSync(folder.write('small-link', block('shell').replace('--time 4', '--time 25')), 0o755);
         expect(build('cargo run --offline --release --target x86_64-unknown-linux-gnu')).to.include('caught: true');
         const cache = 'target/x86_64-unknown-linux-gnu/release/deps/.rewind-ir';
-        expect(JSON.parse(folder.read(`${cache}/${readdirSync(folder.path(cache))[0]}`)).flags).not.to.eql([]);
+        expect(JSON.parse(folder.read(`${cache}/${readdirSync(folder.path(cache))[0]}`)).searches).to.equal(1);
       },
       'cargo',
     );

@@ -207,7 +207,7 @@ describe('what the history page shows in a browser', () => {
       'tune',
       projectPath('docs/examples/calculator.ll'),
       '--rounds',
-      '20',
+      '32',
       '--test',
       `cd ${folder.path()} && sh ${test}`,
     ];

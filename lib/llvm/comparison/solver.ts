@@ -178,11 +178,8 @@ function undoCast(name: string, width: number, own: bigint, want: bigint): Want 
   if (name === 'fptosi' || name === 'fptoui') return toBits(width, Number(want));
   if (name === 'fpext' || name === 'fptrunc')
     return toBits(width, toNumber(name === 'fpext' ? 64 : 32, BigInt.asIntN(name === 'fpext' ? 64 : 32, want)));
-  return name === 'trunc' || name === 'freeze' || name === 'ptrtoint' || name === 'inttoptr'
-    ? want
-    : own === want
-      ? undefined
-      : want;
+  const keepsValue = ['trunc', 'freeze', 'ptrtoint', 'inttoptr'].includes(name);
+  return keepsValue || own !== want ? want : undefined;
 }
 
 function undoBinary(

@@ -59,11 +59,8 @@ export class Linker {
         job.isWasm ? word !== '--save-temps' : !LEFT_OUT_OF_DRAFTS.test(word),
       );
       const object = `${output}.lto.o`;
-      const extras = job.isWasm
-        ? variation.needsNoObject
-          ? []
-          : ['--save-temps']
-        : [`--lto-obj-path=${object}`, '-mllvm', FRAME_SIZES, '--orphan-handling=place'];
+      const forWasm = variation.needsNoObject ? [] : ['--save-temps'];
+      const extras = job.isWasm ? forWasm : [`--lto-obj-path=${object}`, '-mllvm', FRAME_SIZES, '--orphan-handling=place'];
       const stdout = await this.link([...own, ...extras, '--threads=1'], variation, output, folder);
       inspect?.(output);
       return {
