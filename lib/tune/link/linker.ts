@@ -60,7 +60,9 @@ export class Linker {
       );
       const object = `${output}.lto.o`;
       const forWasm = variation.needsNoObject ? [] : ['--save-temps'];
-      const extras = job.isWasm ? forWasm : [`--lto-obj-path=${object}`, '-mllvm', FRAME_SIZES, '--orphan-handling=place'];
+      const extras = job.isWasm
+        ? forWasm
+        : [`--lto-obj-path=${object}`, '-mllvm', FRAME_SIZES, '--orphan-handling=place'];
       const stdout = await this.link([...own, ...extras, '--threads=1'], variation, output, folder);
       inspect?.(output);
       return {
