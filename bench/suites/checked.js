@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { checked, runPipeline } from '../../dist/index.js';
 import { asProgram, parse } from '../../dist/llvm/index.js';
-import { libraries } from '../support/libraries.js';
+import { libraries } from '../support/c-libraries.js';
 import { CLI, execute, file, has, race, report } from '../support/measure.js';
 import { planter } from '../support/mistakes.js';
 

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { parse } from 'rewind-ir/llvm';
 import { tune } from 'rewind-ir/tune';
-import { libraries } from '../support/libraries.js';
+import { libraries } from '../support/c-libraries.js';
 import { has, report, tiny } from '../support/measure.js';
 
 const SECONDS = tiny ? 1 : 120;

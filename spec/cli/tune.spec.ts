@@ -133,7 +133,7 @@ describe('rewind-ir tune', () => {
   });
 
   withLlvm('keeps the trials that compile if the whole module does not', () => {
-    const { stdout, stderr } = tune('--rounds', '50', '--llc-path', llcWith('exit 1'));
+    const { stdout, stderr } = tune('--rounds', '50', '--seed', '2', '--llc-path', llcWith('exit 1'));
     expect(stderr).to.include('llc first fails after the move convention on @step');
     expect(stdout).not.to.include('preserve_mostcc');
     expect(codeBytes(stdout)).to.be.below(codeBytes(optimised));

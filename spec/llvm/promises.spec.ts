@@ -20,7 +20,9 @@ function instructions(body, globals = '') {
 describe('promises', () => {
   for (const [heading, table] of Object.entries({ Metadata: METADATA, Flags: FLAGS, Attributes: ATTRIBUTES })) {
     it(`follow the manual's table of ${heading.toLowerCase()}`, () => {
-      const section = readFileSync(projectPath('docs/reference/promises.md'), 'utf8').split(`## ${heading}`)[1].split('##')[0];
+      const section = readFileSync(projectPath('docs/reference/promises.md'), 'utf8')
+        .split(`## ${heading}`)[1]
+        .split('##')[0];
       const documented = {};
       for (const row of section.match(/^\|.*/gm).slice(2)) {
         const [, moved, merged, inlined, expanded, replaced, kinds] = row.split(/\s*\|\s*/);
