@@ -19,8 +19,9 @@ describe('an IR of plain objects', () => {
     used: new Set(['a']),
   };
 
-  it('has random edits, most of which change it', () => {
-    const changed = fc.sample(treeEdit(), { numRuns: 100, seed: 1 }).filter((edit) => {
+  it('has random edits, most of which change it', async () => {
+    const edits = await fc.sample(treeEdit(), { numRuns: 100, seed: 1 });
+    const changed = edits.filter((edit) => {
       const { context, root } = tracked(TREE);
       editableTree(context, root).edit(edit);
       return dump(root) !== dump(TREE);

@@ -134,11 +134,14 @@ describe('a defined dialect', () => {
     }
 
     it('reads what it prints', () => fc.assert(fc.property(values, (fields) => expectKept([fields], (text) => text))));
-    itWith('mlir-opt-22', 'reads what mlir-opt makes of that', () => expectKept(fc.sample(values, 100), canonicalMlir));
+    itWith('mlir-opt-22', 'reads what mlir-opt makes of that', async () =>
+      expectKept(await fc.sample(values, 100), canonicalMlir),
+    );
   });
 
-  itWith('mlir-opt-22', 'is read by mlir-opt', () => {
-    for (const text of fc.sample(dialectModule(toy), 5)) expect(verify(toy.parse(canonicalMlir(text)))).to.eql([]);
+  itWith('mlir-opt-22', 'is read by mlir-opt', async () => {
+    for (const text of await fc.sample(dialectModule(toy), 5))
+      expect(verify(toy.parse(canonicalMlir(text)))).to.eql([]);
   });
 
   for (const [table, message] of [
@@ -173,8 +176,8 @@ describe('a defined dialect', () => {
       expect(() => lanes.interpret(module, 'f', [1])).to.throw('argument 0 of @f is no value of vector<2xf64>');
     });
 
-    it('generates an operation that has few valid attributes', () => {
-      expect(fc.sample(dialectModule(lanes), { numRuns: 20, seed: 1 }).join()).to.include('lane = 3');
+    it('generates an operation that has few valid attributes', async () => {
+      expect((await fc.sample(dialectModule(lanes), { numRuns: 20, seed: 1 })).join()).to.include('lane = 3');
     });
   });
 
