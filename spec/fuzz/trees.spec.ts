@@ -45,7 +45,8 @@ describe('an IR of plain objects', () => {
         pipeline: { name: 'drop', run: (sum) => void (sum.terms = sum.terms.filter((term) => !isDropped(term))) },
       }).preservesMeaning;
     await fc.assert(dropping((term) => term === 0));
-    expect((await fc.check(dropping((term) => term < 2))).counterexample).to.eql([[1]]);
+    const failing = async () => fc.assert(dropping((term) => term < 2));
+    expect(await failing().catch((error) => error.message)).to.include('Counterexample: [[1]]');
   });
 
   const captured = (tree) => {
