@@ -39,6 +39,7 @@ const EDITS = [
   (fn, pick) => fn.parent.constants.forEach((each) => (each.seen = pick)),
   (fn) => fn.body.push(fn.parent.constants[0] ?? {}),
   (fn) => fn.parent.functions.reverse(),
+  (fn, pick) => (fn.parent.functions.lastSeen = pick),
   (fn) => fn.parent.functions.length < 80 && fn.parent.functions.push({ name: 'added', parent: fn.parent, body: [] }),
 ];
 

@@ -5,13 +5,10 @@ import { untrack } from '../raw.js';
 import { contentsOf, isSameContents, notedKindOf } from './built-ins.js';
 import { valueOf } from './definitions.js';
 import { hiddenStateOf } from './hidden-state.js';
-import { isCurrent, takeNote, type Note } from './note.js';
+import { isCurrent, looksCurrent, takeNote, type Note } from './note.js';
+import { Notes, type Noted, type Territory } from './notes.js';
 import { ignoredKeysOf, type CaptureOptions } from './options.js';
-import { Territories, type Territory } from './territories.js';
 import { Tape, type Difference, type Visitor } from './tape.js';
-
-/** An object's note or, for a plain one, the position of its entry on the tape. */
-export type Noted = Note | number;
 
 /** An object that has state which no note holds, and a phrase for that state. */
 interface Unseen {
@@ -21,12 +18,15 @@ interface Unseen {
 
 /** An image may gather as many notes again as it started with, and this many more, before it is worth taking anew. */
 const SLACK = 32;
-/** While it is narrowed, a common array of this length is compared by its items alone. Any other write to it is a stray one. */
+/**
+ * The list of units is common, so to read each descriptor of it after each pass would take quadratic time. While the image is
+ * narrowed, a common array of this length is compared by its values. What only a descriptor shows is then a stray write.
+ */
 const LONG_ARRAY = 64;
 
 /** The state of each object that can be reached from a root, as the stream of changes knows it. */
 export class Image implements Visitor {
-  readonly notes = new Map<object, Noted>();
+  readonly notes: Notes;
   /** The notes of other libraries' proxies. Such a _view_ may show the state of other objects, and so change with those. */
   readonly views = new Map<object, Note>();
   /** What each Date, buffer and typed array held. */
@@ -44,18 +44,16 @@ export class Image implements Visitor {
   private readonly ignore: CaptureOptions['ignore'];
   private readonly ignoredKeys: unknown[];
 
-  /** Set if the image was given units. */
-  private readonly territories: Territories | undefined;
-  /** With territories, that of the object which is being noted, and that of the holder of each pending one. */
-  private holder: Territory | undefined;
+  /** The territory of the object that is being noted, and that of the holder of each pending one. */
+  private holder: Territory;
   private readonly pendingHolders: Territory[] = [];
   /** That of the one unit which may be written, besides what is common. Undefined while all may. */
   private open: Territory | undefined;
 
   /** The options also hold for objects that come into reach later. With `units`, it can be narrowed to one of them. */
-  constructor(root: object, options: CaptureOptions, units?: readonly object[]) {
-    this.territories = units && new Territories(units);
-    this.holder = this.territories?.common;
+  constructor(root: object, options: CaptureOptions, units: readonly object[] = []) {
+    this.notes = new Notes(units);
+    this.holder = this.notes.common;
     this.ignore = options.ignore;
     this.ignoredKeys = ignoredKeysOf(options);
     const kind = notedKindOf(root);
@@ -73,15 +71,14 @@ export class Image implements Visitor {
 
   /** Whether nothing has been written since it was taken. */
   get isCurrent(): boolean {
-    const notesHold = [...this.notes, ...this.views].every(([raw, noted]) => this.compare(raw, noted) === null);
+    const notesHold = [...this.notes.territories, this.views].every((notes) => this.firstWritten(notes) === undefined);
     return notesHold && [...this.contents].every(([leaf, before]) => isSameContents(before, contentsOf(leaf)!));
   }
 
-  /** Calls `visit` for each note that raw writes are looked for in. */
-  forEachOpen(visit: (noted: Noted, raw: object) => void): void {
-    if (this.open === undefined) return this.notes.forEach(visit);
-    for (const raw of this.territories!.common) if (!this.isLongAndSame(raw)) this.visitNote(raw, visit);
-    for (const raw of this.open) this.visitNote(raw, visit);
+  /** The notes that raw writes are looked for in. */
+  get openNotes(): Territory[] {
+    if (this.open === undefined) return this.notes.territories;
+    return [this.notes.common, this.open];
   }
 
   /**
@@ -90,16 +87,19 @@ export class Image implements Visitor {
    */
   narrowTo(unit: object | undefined): void {
     const { open } = this;
-    this.open = unit && this.territories?.ofUnit(unit);
+    this.open = unit && this.notes.ofUnit(unit);
     if (open === undefined || open === this.open) return;
-    for (const raw of this.open ?? this.notes.keys()) if (this.isWritten(raw)) this.stray ??= raw;
+    const opened = this.open === undefined ? this.notes.territories : [this.open];
+    for (const territory of opened) this.stray ??= this.firstWritten(territory);
   }
 
   /** A change is about to write this object, after which a stray write to it could not be told from that. */
   checkBeforeChange(raw: object): void {
-    const { open, territories } = this;
-    const isClosed = open !== undefined && !open.has(raw) && !territories!.common.has(raw);
-    if (isClosed && !this.outdated.has(raw) && this.isWritten(raw)) this.stray ??= raw;
+    if (this.isClosed(raw) && !this.outdated.has(raw) && this.isWritten(raw)) this.stray ??= raw;
+  }
+
+  private isClosed(raw: object): boolean {
+    return this.open !== undefined && !this.open.has(raw) && !this.notes.common.has(raw);
   }
 
   private isWritten(raw: object): boolean {
@@ -107,35 +107,31 @@ export class Image implements Visitor {
     return noted !== undefined && this.compare(raw, noted) !== null;
   }
 
-  private visitNote(raw: object, visit: (noted: Noted, raw: object) => void): void {
-    const noted = this.notes.get(raw);
-    if (noted !== undefined) visit(noted, raw);
-  }
-
-  /** The list of units is common, so to read all of its descriptors after each pass would take quadratic time. */
-  private isLongAndSame(raw: object): boolean {
-    const noted = this.notes.get(raw);
-    if (!Array.isArray(raw) || raw.length < LONG_ARRAY || typeof noted !== 'object') return false;
-    const isDense = noted.isPlain && noted.keys[raw.length] === 'length';
-    return isDense && raw.length === valueOf(noted.values[raw.length]) && hasItems(raw, noted.values);
+  private firstWritten(notes: ReadonlyMap<object, Noted>): object | undefined {
+    for (const [raw, noted] of notes) if (this.compare(raw, noted) !== null) return raw;
+    return undefined;
   }
 
   private get size(): number {
     return this.notes.size + this.views.size + this.contents.size;
   }
 
-  /** Adds what another image has noted. Notes that are there already must be current. */
+  /** Adds what another image, which has no units, has noted. Notes that are there already must be current. */
   add(other: Image): void {
-    for (const raw of [...other.notes.keys(), ...other.views.keys()]) this.include(raw);
+    for (const raw of [...other.notes.common.keys(), ...other.views.keys()]) this.include(raw);
     for (const [leaf, contents] of other.contents) this.contents.set(leaf, contents);
   }
 
   /** Notes one object, if it has no note, and nothing that it leads to. */
   include(raw: object): void {
-    const notes = isProxy(raw) ? this.views : this.notes;
-    if (notes.has(raw)) return;
+    if (this.notes.has(raw) || this.views.has(raw)) return;
+    const notes = isProxy(raw) ? this.views : this.notes.common;
     notes.set(raw, takeNote(raw, kindOf(raw) ?? 'object'));
-    this.territories?.add(raw, this.territories.common);
+  }
+
+  forget(raw: object): void {
+    this.notes.delete(raw);
+    this.views.delete(raw);
   }
 
   markOutdated(raw: object): void {
@@ -144,7 +140,7 @@ export class Image implements Visitor {
 
   /** Takes the outdated notes again, and notes the objects that those now lead to. */
   refresh(): void {
-    this.holder = this.territories?.common;
+    this.holder = this.notes.common;
     if (this.outdated.size > 0) for (const [view, { kind }] of this.views) this.noteView(view, kind);
     for (const raw of this.outdated) {
       if (this.views.has(raw)) continue;
@@ -152,7 +148,7 @@ export class Image implements Visitor {
       const noted = this.notes.get(raw);
       // After a revert, the old note is right again.
       const isRestored = noted !== undefined && this.compare(raw, noted) === null;
-      this.holder = this.territories?.ofObject(raw);
+      this.holder = this.notes.territoryOf(raw);
       if (!isRestored) this.noteAnew(raw);
     }
     this.outdated.clear();
@@ -164,16 +160,22 @@ export class Image implements Visitor {
     return isCurrent(noted) ? null : noted;
   }
 
+  /** As `compare`, but it takes only a quick look at a long common array while the image is narrowed. */
+  compareOpen(raw: object, noted: Noted): Difference {
+    const isLong = this.open !== undefined && typeof noted === 'object' && isLongArray(raw);
+    return isLong && this.notes.common.has(raw) && looksCurrent(noted) ? null : this.compare(raw, noted);
+  }
+
   visit(value: unknown, key?: unknown): void {
     if (typeof value !== 'object' || value === null || this.ignoredKeys.includes(key)) return;
     this.pending.push(value);
-    if (this.holder !== undefined) this.pendingHolders.push(this.holder);
+    this.pendingHolders.push(this.holder);
   }
 
   private noteNew(raw: object, kind: Kind): void {
-    this.holder = this.territories?.add(raw, this.holder!);
-    if (isProxy(raw)) this.noteView(raw, kind);
-    else this.noteAnew(raw, kind);
+    if (isProxy(raw)) return this.noteView(raw, kind);
+    this.holder = this.notes.claim(raw, this.holder);
+    this.noteAnew(raw, kind);
   }
 
   private noteView(view: object, kind: Kind): void {
@@ -182,9 +184,9 @@ export class Image implements Visitor {
 
   private noteAnew(raw: object, kind: Kind = kindOf(raw) ?? 'object'): void {
     // The tape never shrinks, so an object that is noted over and over must not go there.
-    const fitsTape = kind === 'object' && !this.outdated.has(raw);
+    const fitsTape = (kind === 'object' || (kind === 'array' && !isLongArray(raw))) && !this.outdated.has(raw);
     const position = fitsTape ? this.tape.append(raw, this) : undefined;
-    this.notes.set(raw, position ?? this.visitAll(takeNote(raw, kind)));
+    this.holder.set(raw, position ?? this.visitAll(takeNote(raw, kind)));
   }
 
   private visitAll(note: Note): Note {
@@ -199,8 +201,8 @@ export class Image implements Visitor {
     const { notes, views, pending, ignore } = this;
     while (pending.length > 0) {
       const value = pending.pop()!;
-      this.holder = this.pendingHolders.pop();
-      const raw = notes.has(value) ? value : untrack(value);
+      this.holder = this.pendingHolders.pop()!;
+      const raw = untrack(value);
       if (notes.has(raw) || views.has(raw)) {
         this.meetAgain(raw);
         continue;
@@ -217,11 +219,10 @@ export class Image implements Visitor {
 
   /** What two owners lead to is common, with all that it leads to. */
   private meetAgain(raw: object): void {
-    const { territories } = this;
-    const isClosed = this.open !== undefined && !this.open.has(raw);
-    if (!territories?.share(raw, this.holder!)) return;
-    if (isClosed && this.isWritten(raw)) this.stray ??= raw;
-    this.holder = territories.common;
+    const wasClosed = this.isClosed(raw);
+    if (!this.notes.share(raw, this.holder)) return;
+    if (wasClosed && this.isWritten(raw)) this.stray ??= raw;
+    this.holder = this.notes.common;
     this.visitAll(takeNote(raw, kindOf(raw) ?? 'object'));
   }
 
@@ -240,8 +241,6 @@ export class Image implements Visitor {
   }
 }
 
-function hasItems(array: readonly unknown[], items: readonly unknown[]): boolean {
-  for (let at = 0; at < array.length; at++)
-    if (!Object.is(array[at], items[at]) || array[at] === undefined) return false;
-  return true;
+function isLongArray(raw: object): boolean {
+  return Array.isArray(raw) && raw.length >= LONG_ARRAY;
 }

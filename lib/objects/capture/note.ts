@@ -3,7 +3,7 @@ import { catchUp } from '../backlog.js';
 import { entriesOf, type Collection } from '../collection-entries.js';
 import { isOrdinary } from '../entries.js';
 import type { Kind } from '../kinds.js';
-import { Definition, isSameHeld } from './definitions.js';
+import { Definition, isSameHeld, valueOf } from './definitions.js';
 
 /** Keys in their order, and what each holds. */
 export interface Listing {
@@ -41,24 +41,19 @@ export function takeNote(raw: object, kind: Kind): Note {
 
 /** Whether the object is still as it was noted. */
 export function isCurrent(note: Note): boolean {
-  return isSameDenseArray(note) || isSameNote(note, takeNote(note.raw, note.kind));
+  return isSameNote(note, takeNote(note.raw, note.kind));
 }
 
-/** A quick yes for the usual array, which has only its items and its length. It makes no new note. */
-function isSameDenseArray({ raw, kind, isPlain, prototype, keys, values }: Note): boolean {
-  if (kind !== 'array' || !isPlain) return false;
+/** A quick `isCurrent` for a plain array. It reads no descriptor, so it misses what only `defineProperty` can do. */
+export function looksCurrent({ raw, prototype, isPlain, keys, values }: Note): boolean {
   catchUp(raw);
-  const length = keys.length - 1;
-  const own = Object.getOwnPropertyDescriptor(raw, 'length')!;
-  if (keys[length] !== 'length' || own.value !== length || !own.writable) return false;
-  if ((values[length] as Definition).descriptor.value !== length) return false;
-  for (let at = 0; at < length; at++) {
-    const descriptor = Object.getOwnPropertyDescriptor(raw, at);
-    if (descriptor === undefined || !isOrdinary(descriptor) || !Object.is(descriptor.value, values[at])) return false;
-  }
-  return (
-    Reflect.ownKeys(raw).length === keys.length && Object.isExtensible(raw) && Object.getPrototypeOf(raw) === prototype
-  );
+  const { length } = raw as unknown[];
+  const wasDense = isPlain && keys.length === length + 1 && keys[length] === 'length';
+  if (!wasDense || valueOf(values[length]) !== length) return false;
+  const items: unknown[] = Object.values(raw);
+  const hasSameItems = items.length === length && items.every((item, at) => Object.is(item, values[at]));
+  const hasSameFrame = Object.getPrototypeOf(raw) === prototype && Object.isExtensible(raw);
+  return hasSameItems && hasSameFrame && Object.getOwnPropertySymbols(raw).length === 0;
 }
 
 /** Whether two notes of one object say the same. */

@@ -14,8 +14,9 @@ import { writeSplice } from '../splices.js';
 import { contentsOf, isSameContents } from './built-ins.js';
 import { Definition, DEFINITIONS, isFixed, PROTOTYPE } from './definitions.js';
 import { hunksBetween, memberWrites, propertyWrites, type Hunk } from './differences.js';
-import type { Image, Noted } from './image.js';
+import type { Image } from './image.js';
 import { isCurrent, isSameNote, takeNote, type Listing, type Note } from './note.js';
+import type { Noted } from './notes.js';
 import type { Assignment } from './tape.js';
 
 /** An array with more holes than this is compared key by key, like an object. */
@@ -47,7 +48,8 @@ type Written =
   | { readonly raw: Properties; readonly assignments: readonly Assignment[] }
   | { readonly raw: Properties; readonly before: Note; readonly after: Note };
 
-type Notes = Map<object, Noted>;
+/** Some of an image's notes, in one map or several. */
+type Notes = readonly ReadonlyMap<object, Noted>[];
 
 /** The objects that were written, and have been put back. */
 interface Rewound {
@@ -62,8 +64,8 @@ interface Rewound {
  */
 export function rewind(image: Image): Rewound {
   const rewound: Rewound = { objects: [] };
-  const changedViews = differencesAmong(image.views, image, rewound).map(([, before]) => before as Note);
-  const objects = takeBack(image.notes, image, rewound);
+  const changedViews = differencesAmong([image.views], image, rewound).map(([, before]) => before as Note);
+  const objects = takeBack(image.openNotes, image, rewound);
   rewound.objects = [...rewindViews(changedViews, objects, image, rewound), ...objects];
   for (const [leaf, before] of image.contents) {
     const after = contentsOf(leaf)!;
@@ -78,16 +80,15 @@ function differencesAmong(notes: Notes, image: Image, rewound: Rewound): [Proper
   const differences: [Properties, Assignment[] | Note][] = [];
   const compare = (noted: Noted, raw: object): void => {
     try {
-      const difference = image.compare(raw, noted);
+      const difference = image.compareOpen(raw, noted);
       if (difference !== null) differences.push([raw as Properties, difference]);
     } catch (cause) {
       if (isStackOverflow(cause)) throw cause;
-      notes.delete(raw);
+      image.forget(raw);
       rewound.loss ??= Object.assign(lossOf('the writes to a Proxy that can no longer be read', raw), { cause });
     }
   };
-  if (notes === image.notes) image.forEachOpen(compare);
-  else notes.forEach(compare);
+  for (const each of notes) each.forEach(compare);
   return differences;
 }
 
@@ -96,7 +97,7 @@ function takeBack(notes: Notes, image: Image, rewound: Rewound): Written[] {
   return differencesAmong(notes, image, rewound).flatMap(([raw, difference]) => {
     const written = Array.isArray(difference) ? unassign(raw, difference) : restore(difference, image, rewound);
     // Where a Proxy is not known for one, it has come back together with its object. One note of the two is enough.
-    if (written === null) notes.delete(raw);
+    if (written === null) image.forget(raw);
     return written ?? [];
   });
 }
@@ -109,14 +110,14 @@ function rewindViews(views: readonly Note[], objects: readonly Written[], image:
     before,
     after: takeNote(before.raw, before.kind),
   }));
-  takeBack(new Map(objects.map(({ raw }) => [raw, image.notes.get(raw)!])), image, rewound);
+  takeBack([new Map(objects.map(({ raw }) => [raw, image.notes.get(raw)!]))], image, rewound);
   return pairs.filter(({ raw, before, after }) => {
     if (isSameNote(before, after) || isCurrent(before)) return false;
     const isBack = rewriteView(after, before);
-    const hasSideEffects = takeBack(image.notes, image, rewound).length > 0;
+    const hasSideEffects = takeBack(image.openNotes, image, rewound).length > 0;
     if (isBack && !hasSideEffects) return true;
     rewriteView(takeNote(raw, before.kind), after);
-    takeBack(image.notes, image, rewound);
+    takeBack(image.openNotes, image, rewound);
     image.markOutdated(raw);
     rewound.loss ??= lossOf('a write to state that is hidden behind a Proxy', raw);
     return false;

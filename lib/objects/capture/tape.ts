@@ -1,10 +1,12 @@
 /*
  * Most objects of a tree are plain: they are extensible, and have only properties that assignment makes. Their states
  * stand one after another in a few long arrays, since the garbage collector would have to move a `Note` for each of them.
- * An entry is the prototype, the number of properties, and then each key with its value.
+ * An entry is the prototype, the number of properties, and then each key with its value. That of an array, which must have
+ * no holes and no named properties, is the prototype, the length, and then the items.
  */
 import { catchUp } from '../backlog.js';
 import { ABSENT, isOrdinary } from '../entries.js';
+import { Definition } from './definitions.js';
 import type { Note } from './note.js';
 
 /** How many slots of an entry come before its first key. */
@@ -38,17 +40,21 @@ export class Tape {
   append(raw: object, visitor: Visitor): number | undefined {
     if (!Object.isExtensible(raw)) return undefined;
     catchUp(raw);
+    return Array.isArray(raw) ? this.appendArray(raw, visitor) : this.appendObject(raw, visitor);
+  }
+
+  /** How the object differs from its entry. */
+  compare(position: number, raw: object): Difference {
+    const page = this.pages[Math.floor(position / PAGE_SIZE)];
+    const start = position % PAGE_SIZE;
+    return Array.isArray(raw) ? compareArray(page, start, raw) : this.compareObject(page, start, raw);
+  }
+
+  private appendObject(raw: object, visitor: Visitor): number | undefined {
     const prototype: unknown = Object.getPrototypeOf(raw);
     const keys = this.keysOf(raw, prototype);
-    const size = HEAD + 2 * keys.length;
-    const { pages } = this;
-    if (this.used + size > PAGE_SIZE) {
-      pages.push(new Array(Math.max(size, PAGE_SIZE)));
-      this.used = 0;
-    }
-    const page = pages[pages.length - 1];
-    const start = this.used;
-    let at = start;
+    const page = this.pageWithRoom(HEAD + 2 * keys.length);
+    let at = this.used;
     page[at++] = prototype;
     page[at++] = keys.length;
     for (const key of keys) {
@@ -58,14 +64,42 @@ export class Tape {
       page[at++] = descriptor.value;
       visitor.visit(descriptor.value, key);
     }
-    this.used = at;
-    return (pages.length - 1) * PAGE_SIZE + start;
+    return this.endEntry(at);
   }
 
-  /** How the object differs from its entry. */
-  compare(position: number, raw: object): Difference {
-    const page = this.pages[Math.floor(position / PAGE_SIZE)];
-    const start = position % PAGE_SIZE;
+  private appendArray(raw: unknown[], visitor: Visitor): number | undefined {
+    const keys = Reflect.ownKeys(raw);
+    if (!isDense(raw, keys)) return undefined;
+    const page = this.pageWithRoom(HEAD + raw.length);
+    let at = this.used;
+    page[at++] = Object.getPrototypeOf(raw);
+    page[at++] = raw.length;
+    for (let index = 0; index < raw.length; index++) {
+      const descriptor = Object.getOwnPropertyDescriptor(raw, index)!;
+      if (!isOrdinary(descriptor)) return undefined;
+      page[at++] = descriptor.value;
+      visitor.visit(descriptor.value, keys[index]);
+    }
+    return this.endEntry(at);
+  }
+
+  private pageWithRoom(size: number): unknown[] {
+    const { pages } = this;
+    if (this.used + size > PAGE_SIZE) {
+      pages.push(new Array(Math.max(size, PAGE_SIZE)));
+      this.used = 0;
+    }
+    return pages[pages.length - 1];
+  }
+
+  /** Takes the slots of the last page up to `end` for an entry, and gives its position. */
+  private endEntry(end: number): number {
+    const position = (this.pages.length - 1) * PAGE_SIZE + this.used;
+    this.used = end;
+    return position;
+  }
+
+  private compareObject(page: readonly unknown[], start: number, raw: object): Difference {
     const prototype = page[start] as object | null;
     const end = start + HEAD + 2 * (page[start + 1] as number);
     let assignments: Assignment[] | null = null;
@@ -99,4 +133,28 @@ export class Tape {
     if (prototype !== Object.prototype) this.withSymbols.add(prototype);
     return Reflect.ownKeys(raw);
   }
+}
+
+function compareArray(page: readonly unknown[], start: number, raw: unknown[]): Note | null {
+  catchUp(raw);
+  const prototype = page[start] as object | null;
+  const length = page[start + 1] as number;
+  const hasSameFrame = raw.length === length && Object.getPrototypeOf(raw) === prototype && Object.isExtensible(raw);
+  let isSame = hasSameFrame && isDense(raw, Reflect.ownKeys(raw));
+  for (let index = 0; isSame && index < length; index++) {
+    const descriptor = Object.getOwnPropertyDescriptor(raw, index)!;
+    isSame = isOrdinary(descriptor) && Object.is(descriptor.value, page[start + HEAD + index]);
+  }
+  if (isSame) return null;
+
+  const items = page.slice(start + HEAD, start + HEAD + length);
+  const keys = [...items.map((_, index) => String(index)), 'length'];
+  const values = [...items, new Definition({ value: length, writable: true, enumerable: false, configurable: false })];
+  return { raw, kind: 'array', prototype, isExtensible: true, isPlain: true, keys, values, members: null };
+}
+
+/** Whether an array with these keys has an item at each index, no other property, and a length that can be written. */
+function isDense(raw: unknown[], keys: readonly PropertyKey[]): boolean {
+  const hasItemsAlone = keys.length === raw.length + 1 && keys[raw.length] === 'length';
+  return hasItemsAlone && Object.getOwnPropertyDescriptor(raw, 'length')!.writable === true;
 }
