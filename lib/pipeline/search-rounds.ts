@@ -14,7 +14,7 @@ import { checkCost } from './questions.js';
 import { seededRandom, type Random } from './random.js';
 import type { SearchOptions } from './search.js';
 import { Odds, type Outcome } from './search-odds.js';
-import { judge, sumOf, type Judged, type Score } from './search-scores.js';
+import { costOf, judge, sumOf, type Judged, type Score } from './search-scores.js';
 import { WholeJudge } from './search-whole.js';
 import type { StageTools } from './stage-tools.js';
 import type { Work } from './work.js';
@@ -90,7 +90,7 @@ export class Searcher<Root, Unit> {
   }
 
   get totalCost(): number {
-    return sumOf([...this.scores.keys()], this.scores).cost;
+    return costOf(this.scores);
   }
 
   /** Measures every unit, and returns their total cost. */
@@ -191,7 +191,7 @@ export class Searcher<Root, Unit> {
       if (this.isLive(trial.subject)) this.odds.noteTrial(moveIndex, trial.subject, outcome);
     }
     round.saved += before - this.totalCost;
-    round.measured += sumOf([...scores.keys()], scores).cost;
+    round.measured += costOf(scores);
     round.measuredCount += scores.size;
     round.open--;
     if (round.open === 0) this.noteRound(round);

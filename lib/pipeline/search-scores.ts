@@ -27,6 +27,13 @@ export function sumOf<Unit>(units: readonly Unit[], scores: ReadonlyMap<Unit, Sc
 }
 
 /** @internal */
+export function costOf(scores: ReadonlyMap<unknown, Score>): number {
+  let sum = 0;
+  for (const { cost } of scores.values()) sum += cost;
+  return sum;
+}
+
+/** @internal */
 export function judge(
   before: Score,
   after: Score,

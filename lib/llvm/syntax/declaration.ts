@@ -1,3 +1,4 @@
+import { cachedForContents } from '../../ir/analysis/cache.js';
 import { Operation } from '../../ir/operation.js';
 import type { Constant } from '../../ir/value.js';
 import { attributeOf } from '../ir/attributes.js';
@@ -18,8 +19,16 @@ const KEPT_BY_DECLARATION = [
   'implicit',
 ];
 
-/** A detached declaration that can stand for a global in a part of its module. */
+/** A detached declaration that can stand for a global in a part of its module. It is shared, and must not be edited. */
 export function declarationOf(op: Operation, { isCodeOnly }: { isCodeOnly: boolean }): Operation {
+  const known = cachedForContents(op, declarationOf, () => new Map<string, Operation>());
+  // These can differ while the global's contents stay the same.
+  const key = `${isCodeOnly} ${isReachedDirectly(op)} ${travellingName(op)}`;
+  if (!known.has(key)) known.set(key, createDeclaration(op, isCodeOnly));
+  return known.get(key)!;
+}
+
+function createDeclaration(op: Operation, isCodeOnly: boolean): Operation {
   const view = LlvmFunction.of(op);
   const type = view?.type ?? attributeOf(op, 'valueType')!;
   const variable = GlobalVariable.of(op);

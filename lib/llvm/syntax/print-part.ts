@@ -91,12 +91,6 @@ export class PartPrinter extends Printer {
     else this.remember(op, form, () => this.page.write(this.stub(op)));
   }
 
-  /** A declaration that stands in for a member is made for one print. */
-  protected override remember(op: Operation, form: string, write: () => void): void {
-    if (op.parent === null) write();
-    else super.remember(op, form, write);
-  }
-
   protected override prefix(op: Operation, attribute: string): string {
     const { members, isCodeOnly } = this.selection;
     if (members.get(op) !== 'exposed') return super.prefix(op, attribute);

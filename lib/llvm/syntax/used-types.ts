@@ -25,6 +25,14 @@ export function typesUsedBy(text: string, module: Operation): StructType[] {
   const byName = typesByName.get(types) ?? new Map(types.map((type) => [type.text, type]));
   typesByName.set(types, byName);
   const used = new Set(namesIn(text.replace(/^%\S.* = type [<{o].*$/gm, '')));
-  for (const name of used) for (const inner of namesIn(byName.get(name)?.fields?.join() ?? '')) used.add(inner);
+  for (const name of used) for (const inner of namesInFields(byName.get(name)?.fields)) used.add(inner);
   return types.filter((type) => used.has(type.text));
+}
+
+const namesByFields = new WeakMap<object, readonly string[]>();
+
+function namesInFields(fields: StructType['fields']): readonly string[] {
+  if (!fields) return [];
+  if (!namesByFields.has(fields)) namesByFields.set(fields, namesIn(fields.join()));
+  return namesByFields.get(fields)!;
 }

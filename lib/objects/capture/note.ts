@@ -51,9 +51,10 @@ export function looksCurrent({ raw, prototype, isPlain, keys, values }: Note): b
   const wasDense = isPlain && keys.length === length + 1 && keys[length] === 'length';
   if (!wasDense || valueOf(values[length]) !== length) return false;
   const items: unknown[] = Object.values(raw);
-  const hasSameItems = items.length === length && items.every((item, at) => Object.is(item, values[at]));
+  if (items.length !== length) return false;
+  for (let at = 0; at < length; at++) if (!Object.is(items[at], values[at])) return false;
   const hasSameFrame = Object.getPrototypeOf(raw) === prototype && Object.isExtensible(raw);
-  return hasSameItems && hasSameFrame && Object.getOwnPropertySymbols(raw).length === 0;
+  return hasSameFrame && Object.getOwnPropertySymbols(raw).length === 0;
 }
 
 /** Whether two notes of one object say the same. */
