@@ -42,6 +42,11 @@ function onlyMembers(names) {
 }
 
 const NO_NODE = { regex: '^node:', message: 'Only external/, tune/ and cli/ may need Node.js.' };
+const NO_RXJS_INDEX = {
+  regex: '^rxjs$',
+  allowTypeImports: true,
+  message: 'The index of RxJS loads all its modules, which slows each start. Import from rxjs/internal/.',
+};
 const NO_RECORDS = {
   regex: '^(\\.\\./)+(ir/)?(changes/(?!events\\.js)|use-slots|operation-list)',
   message: 'Only the IR itself and its journal may know the change records and the layout of the IR.',
@@ -60,6 +65,7 @@ function wallsOf(folder) {
       regex: `^(\\.\\./)+(${above.map((other) => `${other}/|`).join('')}index\\.js)`,
       message: 'Import only from lower rooms.',
     },
+    NO_RXJS_INDEX,
     ...(mayUseNode ? [] : [NO_NODE]),
     ...(folder === 'ir' ? [] : [NO_RECORDS]),
   ];

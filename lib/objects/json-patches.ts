@@ -1,4 +1,7 @@
-import { defer, filter, map, type OperatorFunction } from 'rxjs';
+import type { OperatorFunction } from 'rxjs';
+import { defer } from 'rxjs/internal/observable/defer';
+import { filter } from 'rxjs/internal/operators/filter';
+import { map } from 'rxjs/internal/operators/map';
 import type { Change } from '../core/stream/change.js';
 import { catchUp } from './backlog.js';
 import { PROTOTYPE } from './capture/definitions.js';

@@ -1,4 +1,3 @@
-// The index of RxJS would load all of its 250 modules, which takes longer than reading most files.
 import { Observable } from 'rxjs/internal/Observable';
 import type { HeldError } from './held-error.js';
 

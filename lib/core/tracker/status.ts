@@ -1,4 +1,10 @@
-import { defer, distinctUntilChanged, filter, map, merge, startWith, type Observable } from 'rxjs';
+import type { Observable } from 'rxjs';
+import { defer } from 'rxjs/internal/observable/defer';
+import { merge } from 'rxjs/internal/observable/merge';
+import { distinctUntilChanged } from 'rxjs/internal/operators/distinctUntilChanged';
+import { filter } from 'rxjs/internal/operators/filter';
+import { map } from 'rxjs/internal/operators/map';
+import { startWith } from 'rxjs/internal/operators/startWith';
 import type { Tracker } from './tracker.js';
 
 /** What the buttons of an editor show. */

@@ -1,4 +1,5 @@
-import { Observable, type OperatorFunction } from 'rxjs';
+import type { OperatorFunction } from 'rxjs';
+import { Observable } from 'rxjs/internal/Observable';
 import { checkOptions } from '../../core/options.js';
 import { decodeSource, MAX_SOURCE_SIZE } from '../text/decode.js';
 import { isSealed, JournalError, type JournalCodec } from './format.js';
