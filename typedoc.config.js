@@ -11,6 +11,12 @@ export default {
   includeVersion: true,
   excludeInternal: true,
   excludeExternals: true,
+  // These only work out the types of a dialect from its table, or spell out one parameter. No program needs to name them.
+  // prettier-ignore
+  intentionallyNotExported: [
+    'AttributeRule', 'Behaviour', 'Cases', 'Constructor', 'Data', 'Fields', 'FunctionFields', 'IrOf', 'PartOf', 'RegionRule',
+    'RoleParts', 'ShapeOf', 'SuccessorsOf', 'ValueRule',
+  ],
   // The sources are not in the package, and `npm run typecheck` checks them.
   disableSources: true,
   skipErrorChecking: true,

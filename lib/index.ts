@@ -12,7 +12,9 @@ export type { Checkpoint } from './core/tracker/checkpoint.js';
 export { RevertMismatchError, TrackerError, type TrackerErrorCode } from './core/tracker/errors.js';
 export type { Position, Step, StepMetadata } from './core/tracker/step.js';
 export type { HistoryStatus } from './core/tracker/status.js';
-export { Tracker, type TrackerEvent, type TrackerOptions } from './core/tracker/tracker.js';
+export type { TrackerEvent } from './core/tracker/events.js';
+export type { TrackerOptions } from './core/tracker/options.js';
+export { Tracker } from './core/tracker/tracker.js';
 export type { TransactOptions } from './core/tracker/transaction.js';
 
 export type { AttributeInit, AttributeObject, AttributeValue } from './ir/attributes.js';
@@ -73,7 +75,7 @@ export type {
 } from './pipeline/pass.js';
 export type { Cost, Program, Verify } from './pipeline/program.js';
 export { runPipeline, runPipelineAsync } from './pipeline/run-pipeline.js';
-export type { PipelineOptions } from './pipeline/run.js';
+export type { PipelineOptions } from './pipeline/run-options.js';
 export { defineStage, type StageDefinition } from './pipeline/define-stage.js';
 export type { ExecuteOptions, OpenAttempt, StageTools, Verdict } from './pipeline/stage-tools.js';
 export { search, type SearchMove, type SearchOptions, type SearchProgress } from './pipeline/search.js';
@@ -98,7 +100,7 @@ export * from './objects/index.js';
 export { captureProgram, type CaptureProgramOptions } from './pipeline/capture-program.js';
 
 export { JournalError, type JournalCodec } from './ir/journal/format.js';
-export { objectCodec, type Constructor, type ObjectCodec, type ObjectCodecOptions } from './ir/journal/object-codec.js';
+export { objectCodec, type ObjectCodec, type ObjectCodecOptions } from './ir/journal/object-codec.js';
 export type { ReplayResult } from './ir/journal/player.js';
 export { followJournal, replayJournal } from './ir/journal/replay.js';
 export { undoOnly } from './ir/anatomy/undo-only.js';

@@ -27,6 +27,16 @@ describe('the public API', () => {
     compile(folder.write('passes.mts', readFileSync(projectPath('spec/fixtures/unannotated-passes.mts'))));
   });
 
+  it('exports each type that the declarations of a library with a dialect must name', () => {
+    const [, table] = /```ts\n([^]*?)```/.exec(readFileSync(projectPath('docs/guides/dialect.md'), 'utf8'));
+    const uses = `
+      import type { InsertionPoint, Operation } from 'rewind-ir';
+      export const builderAt = (point: InsertionPoint) => toy.at(point);
+      export const viewsOf = (op: Operation) => [toy.view.call(op), toy.view.func(op), toy.view.branch(op), toy.view.repeat(op)] as const;
+      export const run = (module: Operation) => toy.interpret(module, 'main', []);`;
+    compile('--declaration', folder.write('library.mts', table + uses));
+  });
+
   it('still compiles and runs a program that was written for release 0.1', () => {
     const code = readFileSync(projectPath('spec/fixtures/program-for-0.1.mts'), 'utf8');
     compile(folder.write('main.mts', code));

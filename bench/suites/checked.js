@@ -2,8 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { checked, runPipeline } from '../../dist/index.js';
 import { asProgram, parse } from '../../dist/llvm/index.js';
+import { tune } from '../../dist/tune/index.js';
 import { libraries } from '../support/c-libraries.js';
-import { CLI, execute, file, has, race, report } from '../support/measure.js';
+import { CLI, execute, file, has, race, report, tiny } from '../support/measure.js';
 import { planter } from '../support/mistakes.js';
 
 const CLEAN = 'mem2reg,fixpoint(instsimplify,early-cse,simplifycfg,dce)';
@@ -41,5 +42,21 @@ if (has('opt-22', "Checking LLVM's passes", 'llvm-22')) {
   const [plain, withCheck] = race([opt('llvm(gvn)'), opt('checked(llvm(gvn))')], 3);
   report('`checked(llvm(gvn))` and `llvm(gvn)`, as whole processes', [
     { 'checked, s': withCheck, 'plain, s': plain, ratio: withCheck / plain },
+  ]);
+}
+
+if (has('llc-22', 'The check of `tune`', 'llvm-22')) {
+  const [[library, path]] = libraries(['Duktape']);
+  const start = performance.now();
+  const { compared } = await tune(load(path), { seconds: tiny ? 1 : 60 });
+  const seconds = (performance.now() - start) / 1000;
+  report('The check of `tune`', [
+    {
+      library,
+      seconds,
+      'share of the check': compared.seconds / seconds,
+      'functions compared': compared.functions.join(' of '),
+      'places compared': compared.places.join(' of '),
+    },
   ]);
 }

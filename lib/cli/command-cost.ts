@@ -1,8 +1,7 @@
 import { oncePerText } from '../external/batch-runner.js';
-import type { Cost } from '../pipeline/program.js';
 import { ExternalCommand, type Outcome } from './external.js';
 import { EXIT, Failure } from './failure.js';
-import type { Input } from './input.js';
+import type { AnyProgram, Input } from './input.js';
 
 /** Longer output is not tried as a number. */
 const MAX_ANSWER_BYTES = 4096;
@@ -13,16 +12,20 @@ interface Measurement {
   readonly unit: string;
 }
 
-/** A cost that asks the command once for each state. Only the command's answer tells what it counts. */
-export function commandCost(command: string, input: Input, timeoutSeconds: number): Cost<unknown> {
+type Costs = Pick<AnyProgram, 'cost' | 'costs' | 'jointCost' | 'rootCost'>;
+
+/** Costs that ask the command once for each state. Only the command's answer tells what it counts. */
+export function commandCosts(command: string, input: Input, timeoutSeconds: number): Costs {
   const external = new ExternalCommand(command, input.extension, timeoutSeconds);
   const measure = oncePerText((text) => measureWith(external, text));
   let latest: Measurement | undefined;
-  async function cost(subject: unknown): Promise<number> {
-    latest = await measure(input.extract(subject));
+  async function jointCost(subjects: readonly unknown[]): Promise<number> {
+    latest = await measure(input.extract(subjects));
     return latest.value;
   }
-  return Object.defineProperty(cost, 'unit', { get: () => latest?.unit ?? OWN_UNIT });
+  const cost = (subject: unknown): Promise<number> => jointCost([subject]);
+  Object.defineProperty(cost, 'unit', { get: () => latest?.unit ?? OWN_UNIT });
+  return { cost, costs: undefined, jointCost, rootCost: cost };
 }
 
 /** The number that the command prints or, if it prints anything else, how many bytes that is. */

@@ -26,7 +26,7 @@ export function evidenceKeeper(folder: string, input: Input, flags: readonly str
       if (outcome !== 'failed') return;
       const isInlining = INLINING.has(pass);
       // What the interpreter finds also depends on the callees, and on what the variables start with.
-      const before = isInlining || pass === 'checked' ? input.print() : input.extract(subject);
+      const before = isInlining || pass === 'checked' ? input.print() : input.extract([subject]);
       const options = ['--strict', '--passes', isInlining ? 'inline()' : spelling, ...flags];
       const own = saveInNewFolder(folder, `${pass}-${unit.replace(/^@/, '')}`, (path) => ({
         [`before${extension}`]: before,

@@ -41,9 +41,10 @@ export class Input {
     return this.language.extensions[0];
   }
 
-  /** A file for the root, or for one unit. A language that cannot take a unit out gives the whole program. */
-  extract(subject: unknown): string {
-    return subject === this.program.root ? this.print() : (this.language.extract?.([subject]) ?? this.print());
+  /** A file for the root, or for some units. A language that cannot take units out gives the whole program. */
+  extract(subjects: readonly unknown[]): string {
+    const part = subjects.includes(this.program.root) ? undefined : this.language.extract?.(subjects);
+    return part ?? this.print();
   }
 
   /** How the IR goes into this output: as text, unless its name asks for a form such as bitcode. Ask before the work. */

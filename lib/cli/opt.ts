@@ -4,7 +4,7 @@ import { changeAnnotator } from '../ir/text/change-annotator.js';
 import type { PipelineObserver } from '../pipeline/attempt.js';
 import { parsePipeline } from '../pipeline/parse-pipeline.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
-import { showThrown } from '../pipeline/run.js';
+import { showThrown } from '../pipeline/show-thrown.js';
 import { EXIT, Failure } from './failure.js';
 import { filesNamedIn } from './files.js';
 import { readInput, type AnyProgram, type Input } from './input.js';
@@ -93,8 +93,8 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
 async function withCost(input: Input, flags: OptFlags): Promise<AnyProgram> {
   if (flags.cost === undefined) return input.program;
   if (flags.cost === MACHINE_CODE) return withMachineCode(input, flags);
-  const cost = (await import('./command-cost.js')).commandCost(flags.cost, input, flags.timeout);
-  return { ...input.program, cost, rootCost: cost, costs: undefined };
+  const { commandCosts } = await import('./command-cost.js');
+  return { ...input.program, ...commandCosts(flags.cost, input, flags.timeout) };
 }
 
 async function withMachineCode(input: Input, flags: OptFlags): Promise<AnyProgram> {

@@ -1,7 +1,7 @@
 /* A plugin's language is a user's code, so it is checked, and what it throws becomes a message. */
 import type { Language } from '../ir/language/language.js';
 import { ParseError } from '../ir/text/parse-error.js';
-import { showThrown } from '../pipeline/run.js';
+import { showThrown } from '../pipeline/show-thrown.js';
 import { EXIT, Failure } from './failure.js';
 
 /** Throws a plain error, which says what is missing, if `exported` is no language. */

@@ -10,7 +10,7 @@ import type { Pipeline, PipelineText } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
 import { PropertyFailure } from '../pipeline/property-failure.js';
 import { comparisonsOf } from '../pipeline/questions.js';
-import { showThrown } from '../pipeline/run.js';
+import { showThrown } from '../pipeline/show-thrown.js';
 import { awaited, type Work } from '../pipeline/work.js';
 import { assertSame, snapshotIr, snapshotTracked, type Snapshot } from './snapshot.js';
 

@@ -11,43 +11,20 @@ export { verify } from './verify.js';
 export { journalCodec } from './journal-codec.js';
 export { earlyCse } from '../ir/passes/cse.js';
 export { dce } from '../ir/passes/dce.js';
-export {
-  defineDialect,
-  type Cases,
-  type DefinedDialect,
-  type DialectBuilder,
-  type FunctionFields,
-} from './defined/define-dialect.js';
+export { defineDialect, type DefinedDialect, type DialectBuilder } from './defined/define-dialect.js';
 export type { Evaluation } from './defined/interpret.js';
 export { foldConstant, inlineCall } from './defined/passes.js';
 export { listOf, oneOf, operation, valueType } from './defined/table.js';
 export type {
-  Answer,
   AnyValues,
-  AttributeKinds,
-  AttributeList,
-  AttributeRule,
-  Behaviour,
-  Data,
-  DatumOf,
   Destination,
   Effects,
-  Fields,
-  Inputs,
-  IrOf,
   ListOf,
   OneOf,
   OperationRule,
-  PartOf,
   Parts,
-  RegionRule,
-  RoleParts,
-  ShapeOf,
-  SuccessorsOf,
   Table,
   ValueOf,
-  ValueRule,
-  ValueRules,
   ValueType,
   View,
 } from './defined/table.js';

@@ -94,3 +94,26 @@ export interface PipelineResult {
 
 /** @internal */
 export type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+
+/** @internal */
+export function startAttempt<Subject>(
+  pass: string,
+  spelling: string,
+  subject: Subject,
+  unit: string | undefined,
+  parent: Attempt<Subject> | undefined,
+): Mutable<Attempt<Subject>> {
+  return {
+    pass,
+    spelling,
+    subject,
+    unit,
+    parent,
+    outcome: 'running',
+    reason: undefined,
+    error: undefined,
+    changeCount: 0,
+    cost: undefined,
+    milliseconds: 0,
+  };
+}

@@ -62,6 +62,8 @@ export interface Program<Root, Unit> {
    * to ask for each state that it will need, so this and `cost` should remember their answers.
    */
   costs?(units: readonly Unit[]): readonly number[] | PromiseLike<readonly number[]>;
+  /** @internal What some units cost together, if a part of each one's `cost` is shared, as the headers of a file are. */
+  jointCost?(units: readonly Unit[]): number | PromiseLike<number>;
   /** For a pass on the root. By default, the sum over the units. */
   readonly rootCost?: Cost<Root>;
   /** What a pipeline in text can name. */

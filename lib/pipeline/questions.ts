@@ -25,6 +25,13 @@ export function* costsOf<Root, Unit>(program: Program<Root, Unit>, units: readon
   return costs;
 }
 
+export function* jointCostOf<Root, Unit>(program: Program<Root, Unit>, units: readonly Unit[]): Work<number> {
+  if (program.jointCost !== undefined) return checkCost(yield* awaited(program.jointCost(units)));
+  let sum = 0;
+  for (const unit of units) sum += yield* costOfUnit(program, unit);
+  return sum;
+}
+
 function* costOfUnit<Root, Unit>(program: Program<Root, Unit>, unit: Unit): Work<number> {
   if (program.cost === undefined) throw new PipelineError('this pipeline decides by cost, and the program has no cost');
   return checkCost(yield* awaited(program.cost(unit)));

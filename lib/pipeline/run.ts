@@ -2,7 +2,7 @@ import { checkOptions } from '../core/options.js';
 import type { Change } from '../core/stream/change.js';
 import type { Checkpoint } from '../core/tracker/checkpoint.js';
 import { Tracker } from '../core/tracker/tracker.js';
-import type { Attempt, Mutable, PassFailure, PipelineObserver, PipelineResult } from './attempt.js';
+import { startAttempt, type Attempt, type Mutable, type PassFailure, type PipelineResult } from './attempt.js';
 import { Budget } from './budget.js';
 import { ComparisonTally, showDifference, type PassEdit } from './comparison.js';
 import { IdlePasses } from './idle-passes.js';
@@ -10,34 +10,12 @@ import { PipelineError, type Pass, type PassTools, type Pipeline, type Stage } f
 import type { Program } from './program.js';
 import { comparisonsOf, costOf, costsOf, keepIfCheaper, NO_COMPARE, problemsOf } from './questions.js';
 import { RandomScope, seededRandom, type Random } from './random.js';
+import type { PipelineOptions } from './run-options.js';
+import { showThrown } from './show-thrown.js';
 import { executeOnRoot, toStage } from './stage.js';
 import type { ExecuteOptions, OpenAttempt, StageTools, Verdict } from './stage-tools.js';
 import { Tally } from './tally.js';
 import { awaited, checkWork, finishNow, type Work } from './work.js';
-
-/** Options of `runPipeline`. */
-export interface PipelineOptions<Subject> {
-  /** A pass that makes more changes than this to one subject is stopped and rolled back: five million by default. */
-  readonly changeBudget?: number;
-  /** Measures the cost around every attempt, for statistics and observers. */
-  readonly measureCost?: boolean;
-  /** Seeds the `random` that passes are handed: 1 by default. */
-  readonly seed?: number;
-  /** They hear of each attempt as it starts, is decided and is settled. */
-  readonly observers?: readonly PipelineObserver<Subject>[];
-}
-
-/** @internal */
-export const PIPELINE_OPTIONS = ['changeBudget', 'measureCost', 'seed', 'observers'] as const;
-
-/** @internal Anything can be thrown, even what has no text. */
-export function showThrown(error: unknown): string {
-  try {
-    return String(error);
-  } catch {
-    return Object.prototype.toString.call(error);
-  }
-}
 
 /** A prime that keeps the sequences of one seed apart from those of the next. */
 const SEED_STRIDE = 7919;
@@ -466,26 +444,4 @@ function* askedOf(body: () => boolean): Work<Verdict> {
   const keep = yield* awaited(body());
   if (typeof keep === 'boolean') return { keep };
   throw new TypeError(`the body of speculate() must return true or false, not ${keep}`);
-}
-
-function startAttempt<Subject>(
-  pass: string,
-  spelling: string,
-  subject: Subject,
-  unit: string | undefined,
-  parent: Attempt<Subject> | undefined,
-): Mutable<Attempt<Subject>> {
-  return {
-    pass,
-    spelling,
-    subject,
-    unit,
-    parent,
-    outcome: 'running',
-    reason: undefined,
-    error: undefined,
-    changeCount: 0,
-    cost: undefined,
-    milliseconds: 0,
-  };
 }

@@ -4,7 +4,7 @@ import { differFor } from '../ir/anatomy/anatomy.js';
 import { toProgram } from '../ir/language/ir-program.js';
 import type { Pipeline, PipelineText } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
-import { PIPELINE_OPTIONS, type PipelineOptions } from '../pipeline/run.js';
+import { PIPELINE_OPTIONS, type PipelineOptions } from '../pipeline/run-options.js';
 import { ask } from './ask.js';
 import { recordPipeline, type ChangeSet } from './change-sets.js';
 import type { Culprit } from './culprit.js';

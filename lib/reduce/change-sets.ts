@@ -1,11 +1,12 @@
 /* Dividing what a pipeline kept into change sets, each with the pass that really made it. */
 import type { Change } from '../core/stream/change.js';
 import type { Checkpoint } from '../core/tracker/checkpoint.js';
-import { Tracker, type TrackerEvent } from '../core/tracker/tracker.js';
+import type { TrackerEvent } from '../core/tracker/events.js';
+import { Tracker } from '../core/tracker/tracker.js';
 import type { PipelineResult } from '../pipeline/attempt.js';
 import type { Pipeline } from '../pipeline/pass.js';
 import type { Program } from '../pipeline/program.js';
-import type { PipelineOptions } from '../pipeline/run.js';
+import type { PipelineOptions } from '../pipeline/run-options.js';
 import { runPipelineAsync } from '../pipeline/run-pipeline.js';
 import type { Culprit } from './culprit.js';
 

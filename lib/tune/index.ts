@@ -6,4 +6,4 @@
 export type { Size } from '../external/machine-code/sizes.js';
 export type { TuneTools } from './toolset.js';
 export type { ComparedCode } from './meaning.js';
-export { tune, type Objection, type TuneOptions, type TuneResult } from './tuning.js';
+export { tune, type TuneOptions, type TuneResult } from './tuning.js';

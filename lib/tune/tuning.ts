@@ -43,7 +43,7 @@ export interface TuneOptions extends TuneTools {
   onProgress?(progress: SearchProgress): void;
   /** @internal Is told what the pipeline of a leg has skipped, and which of its passes have failed. */
   onSearched?(result: PipelineResult): void;
-  /** Is told of a trial that is taken back, and of what first fails after it. */
+  /** @internal Is told of a trial that is taken back, and of what first fails after it. */
   onCulprit?(culprit: Culprit, objection: Objection): void;
   /** @internal Is told, in a sentence, when the result is not what the search arrived at. */
   onRemark?(text: string): void;
@@ -59,7 +59,7 @@ export interface TuneResult {
   readonly compared: ComparedCode;
 }
 
-/** Which check has found fault with a state of the module. */
+/** @internal Which check has found fault with a state of the module. */
 export type Objection =
   | {
       /** The user's test fails, or `llc` does. */

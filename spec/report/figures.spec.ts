@@ -83,6 +83,15 @@ describe("the history page's figures", () => {
         history: historyIn(folder.read('page.html')),
       });
 
+    it('do not count the headers of a file as saved with each function that is erased', () => {
+      const script = folder.write('heavy.sh', 'echo $((1000 + $(grep -c "^  " "$1")))');
+      const flags = ['--cost', `sh ${script}`, '--stats', '--report', folder.path('heavy.html')];
+      cli(['opt', SHAPES, '-p', FULL, ...flags]);
+      const { cost, passes } = historyIn(folder.read('heavy.html')).data;
+      expect(passes.find(({ name }) => name === 'inline').saving).to.be.above(0);
+      expect(cost.saving).to.equal(cost.total[0] - cost.total[1]);
+    });
+
     it('take further runs of it only for the input and the output, and their five functions', () => {
       expect(withPage().calls - callsWith()).to.be.within(2, 2 + 2 * 5);
     });

@@ -20,40 +20,14 @@ import { textDiff } from '../text-diff.js';
 import { Checkpoint } from './checkpoint.js';
 import { CheckpointStack } from './checkpoint-stack.js';
 import { RevertMismatchError, TrackerError } from './errors.js';
+import type { TrackerEvent } from './events.js';
 import { History, type Move } from './history.js';
+import { Merging } from './merging.js';
+import { checkTrackerOptions, DEFAULT_HISTORY_LIMIT, type TrackerOptions } from './options.js';
 import { lookBack, playAgain } from './playback.js';
 import { statusOf, type HistoryStatus } from './status.js';
 import { Position, Step, type Span, type StepMetadata } from './step.js';
 import { AsyncTransactions, refusePromise, runTransaction, type TransactOptions } from './transaction.js';
-
-/** Options of a `Tracker`. */
-export interface TrackerOptions {
-  /** How many steps history holds, over all branches: 100 by default. 0 holds nothing outside a checkpoint. */
-  readonly historyLimit?: number;
-  /** Takes a snapshot at each checkpoint, such as `() => print(module)`. A revert that does not restore it throws. */
-  readonly checkReverts?: () => string;
-}
-
-/** What the tracker has just done. A jump through history is an undo or a redo for each step on its way. */
-export type TrackerEvent =
-  | {
-      /** Whether the checkpoint was opened, accepted or reverted. */
-      readonly kind: 'checkpoint' | 'accept' | 'revert';
-      /** The checkpoint that this happened to. */
-      readonly checkpoint: Checkpoint;
-    }
-  | {
-      /** Whether the step was taken back or made again. */
-      readonly kind: 'undo' | 'redo';
-      /** The step whose changes were taken back or made again. */
-      readonly step: Step;
-    }
-  | {
-      /** Whether history was cleared, or was given another limit. */
-      readonly kind: 'clear' | 'limit';
-      /** The oldest step that is still in reach. */
-      readonly step: Step;
-    };
 
 /** An undo, a redo or a jump that is under way. */
 interface Journey {
@@ -61,9 +35,6 @@ interface Journey {
   /** The way that it has come so far. Listeners hear of it at the end. */
   readonly moves: Move[];
 }
-
-/** @internal */
-export const DEFAULT_HISTORY_LIMIT = 100;
 
 const TRANSACT_OPTIONS = ['label', 'keepIf', 'metadata'] as const;
 
@@ -79,13 +50,12 @@ export class Tracker implements Disposable {
   /** @internal */
   readonly _stack: CheckpointStack;
   private readonly history: History;
+  private readonly merging: Merging;
   private journey: Journey | null = null;
   private readonly events = new Channel<TrackerEvent>();
   private readonly asyncTransactions = new AsyncTransactions();
   private readonly subscription: Subscription;
   private snapshot: (() => string) | undefined;
-  /** When the latest transaction with `mergeWithin` was kept, and in which step. */
-  private lastMergeable: { readonly step: Step; readonly time: number } | undefined;
 
   /** Checkpoints, accepts, reverts, undos, redos and what history forgets, each after its changes. Subscribers may only read. */
   readonly events$: Observable<TrackerEvent> = this.events.observable;
@@ -108,6 +78,7 @@ export class Tracker implements Disposable {
     const live = context.store(liveTracker);
     if (live.tracker) throw new TrackerError('second-tracker', 'this context has a tracker: use Tracker.of(context)');
     this.history = new History(context, DEFAULT_HISTORY_LIMIT);
+    this.merging = new Merging(this.history);
     this._stack = new CheckpointStack(context, this.history, (kind, checkpoint) => this.announce(kind, checkpoint));
     this.configure(options);
     this.subscription = context.watch((change) => this.hear(change));
@@ -184,7 +155,7 @@ export class Tracker implements Disposable {
   transact<Result>(body: (checkpoint: Checkpoint) => Result, options: TransactOptions<Result> = {}): Result {
     checkOptions('transact()', options, [...TRANSACT_OPTIONS, 'mergeWithin']);
     if (options.mergeWithin === undefined) return runTransaction(this, body, options);
-    return this.merging(options, (mark) => runTransaction(this, (checkpoint) => body(mark(checkpoint)), options));
+    return this.merging.run(options, (mark) => runTransaction(this, (checkpoint) => body(mark(checkpoint)), options));
   }
 
   /** `transact` for a body or predicate that awaits. Calls may nest; calls that overlap otherwise are refused. */
@@ -336,25 +307,6 @@ export class Tracker implements Disposable {
     });
   }
 
-  /** `run` must call `mark` on its checkpoint. */
-  private merging<Result>(
-    { label, mergeWithin }: TransactOptions<Result>,
-    run: (mark: (checkpoint: Checkpoint) => Checkpoint) => Result,
-  ): Result {
-    if (typeof mergeWithin !== 'number' || !(mergeWithin >= 0))
-      throw new RangeError(`mergeWithin must be a number of milliseconds, not ${mergeWithin}`);
-    let own: Checkpoint | undefined;
-    const result = run((checkpoint) => {
-      const { step, time = -Infinity } = this.lastMergeable ?? {};
-      checkpoint.isMerged = step === this.history.current && step.label === label && Date.now() - time < mergeWithin;
-      own = checkpoint;
-      return checkpoint;
-    });
-    const isStep = own!.depth === 0 && own!.state === 'accepted' && own!.changeCount > 0;
-    if (isStep) this.lastMergeable = { step: this.history.current, time: Date.now() };
-    return result;
-  }
-
   private announceLoss(kind: 'clear' | 'limit'): void {
     if (this.events.isHeard)
       this.context.batch(() => this.context.deliver(this.events, { kind, step: this.history.root }));
@@ -479,14 +431,4 @@ export class Tracker implements Disposable {
       );
     }
   }
-}
-
-function checkTrackerOptions(options: TrackerOptions): void {
-  checkOptions('a tracker', options, ['historyLimit', 'checkReverts']);
-  const { historyLimit = DEFAULT_HISTORY_LIMIT, checkReverts } = options;
-  const isWhole = Number.isInteger(historyLimit) || historyLimit === Infinity;
-  if (!isWhole || historyLimit < 0)
-    throw new RangeError(`historyLimit must be a whole number from 0 up, or Infinity, not ${historyLimit}`);
-  if (checkReverts !== undefined && typeof checkReverts !== 'function')
-    throw new TypeError('checkReverts must be a function that takes a snapshot, such as () => print(module)');
 }

@@ -7,7 +7,7 @@ import { textDiff } from '../../core/text-diff.js';
 import { Tracker } from '../../core/tracker/tracker.js';
 import type { Program } from '../../pipeline/program.js';
 import type { Reduction } from '../../pipeline/reduction.js';
-import { showThrown } from '../../pipeline/run.js';
+import { showThrown } from '../../pipeline/show-thrown.js';
 import { Operation } from '../operation.js';
 import { ModuleAnatomy } from './module.js';
 import { TreeAnatomy } from './tree.js';

@@ -2,7 +2,8 @@
 import type { Change } from '../../core/stream/change.js';
 import { TrackerError } from '../../core/tracker/errors.js';
 import type { Span, StepMetadata } from '../../core/tracker/step.js';
-import { DEFAULT_HISTORY_LIMIT, Tracker } from '../../core/tracker/tracker.js';
+import { DEFAULT_HISTORY_LIMIT } from '../../core/tracker/options.js';
+import { Tracker } from '../../core/tracker/tracker.js';
 import { untrack } from '../../objects/raw.js';
 import { count, list, text } from './decoder.js';
 import { JournalError, type Entry, type Json } from './format.js';

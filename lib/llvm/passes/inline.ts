@@ -2,6 +2,7 @@ import { checkOptions } from '../../core/options.js';
 import type { Operation } from '../../ir/operation.js';
 import { defineStage } from '../../pipeline/define-stage.js';
 import { PipelineError, type Combinator, type Pipeline, type Stage, type UnitPass } from '../../pipeline/pass.js';
+import { jointCostOf } from '../../pipeline/questions.js';
 import { toStage } from '../../pipeline/stage.js';
 import type { StageTools } from '../../pipeline/stage-tools.js';
 import type { Work } from '../../pipeline/work.js';
@@ -140,10 +141,9 @@ class Inliner {
     const callers = calls.map((call) => call.op.parent!);
     const callees = calls.map((call) => call.calledFunction!);
     const involved = new Set([...callers, ...callees.map((callee) => callee.op)]);
-    const total = function* (): Work<number> {
-      let sum = 0;
-      for (const each of involved) if (!each.erased) sum += yield* tools.cost(each);
-      return sum;
+    const total = (): Work<number> => {
+      const live = [...involved].filter((each) => !each.erased);
+      return jointCostOf(tools.program, live);
     };
     const subject = new Set(callers).size === 1 ? callers[0] : tools.program.root;
     yield* tools.attempt('inline', subject, function* () {
