@@ -41,7 +41,14 @@ export function takeNote(raw: object, kind: Kind): Note {
 
 /** Whether the object is still as it was noted. */
 export function isCurrent(note: Note): boolean {
-  return isSameNote(note, takeNote(note.raw, note.kind));
+  return !isResized(note) && isSameNote(note, takeNote(note.raw, note.kind));
+}
+
+/** A quick no for most arrays that have been written. */
+function isResized({ raw, kind, keys, values }: Note): boolean {
+  if (kind !== 'array' || keys.at(-1) !== 'length') return false;
+  catchUp(raw);
+  return Object.getOwnPropertyDescriptor(raw, 'length')!.value !== valueOf(values.at(-1));
 }
 
 /** A quick `isCurrent` for a plain array. It reads no descriptor, so it misses what only `defineProperty` can do. */
