@@ -58,9 +58,19 @@ export async function measureUnits<Root, Unit>(
   return costs && new Map(units.map((unit, index) => [unit, costs[index]]));
 }
 
-/** The same for the whole program. */
-export function measureRoot<Root, Unit>(program: Program<Root, Unit>): Promise<number> {
-  return finishLater(costOf(program, program.root)).catch(() => NaN);
+/** Gives such a page the costs of the input, and returns a function that gives it those of the output. */
+export async function measureInput<Root, Unit>(
+  report: HistoryReport<Root, Unit>,
+  program: Program<Root, Unit>,
+): Promise<(() => Promise<void>) | undefined> {
+  const measureRoot = (): Promise<number> => finishLater(costOf(program, program.root)).catch(() => NaN);
+  const before = await measureRoot();
+  if (Number.isNaN(before)) return undefined;
+  report.unitCosts.before = await measureUnits(program);
+  return async () => {
+    report.totalCost = [before, await measureRoot()];
+    report.unitCosts.after = await measureUnits(program);
+  };
 }
 
 export function reportResult({ failures, skipped, statistics }: PipelineResult, isStrict: boolean): void {

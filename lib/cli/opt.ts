@@ -13,8 +13,7 @@ import {
   changePrinter,
   describeComparisons,
   historyReport,
-  measureRoot,
-  measureUnits,
+  measureInput,
   progress,
   reportResult,
   reportStatistics,
@@ -59,15 +58,11 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
       ? undefined
       : new (await import('./journal-file.js')).JournalFile(flags.journal, await input.forJournal());
 
-  const measuresEnds = report !== undefined && flags.cost !== undefined;
-  const costBefore = measuresEnds ? await measureRoot(program) : NaN;
-  if (Number.isFinite(costBefore)) report!.unitCosts.before = await measureUnits(program);
-  try {
-    const options = {
-      observers,
-      measureCost: flags.stats && program.cost !== undefined,
-      changeBudget: flags.changeBudget,
-    };
+  const measureOutput = report && flags.cost !== undefined ? await measureInput(report, program) : undefined;
+
+  async function runAndWrite(): Promise<void> {
+    const measureCost = flags.stats && program.cost !== undefined;
+    const options = { observers, measureCost, changeBudget: flags.changeBudget };
     const result = await runPipelineAsync(program, pipeline, options).finally(() => journal?.end());
     reportResult(result, flags.strict === true);
     if (flags.stats) reportStatistics(result);
@@ -76,14 +71,15 @@ export async function opt(path: string, flags: OptFlags): Promise<void> {
       throw new Failure(EXIT.failed, 'error: a pass failed under --strict, so no IR was written');
     const annotators = flags.annotate ? [changeAnnotator(tracker.steps)] : [];
     await writeResult(flags.output, await encode(input.language.print(program.root, { annotators })));
+  }
+
+  try {
+    await runAndWrite().catch((error: unknown) => {
+      if (report) report.stop = `Nothing was written. ${error instanceof Error ? error.message : showThrown(error)}`;
+      throw error;
+    });
     journal?.keep();
-    if (Number.isFinite(costBefore)) {
-      report!.totalCost = [costBefore, await measureRoot(program)];
-      report!.unitCosts.after = await measureUnits(program);
-    }
-  } catch (error) {
-    if (report) report.stop = `Nothing was written. ${error instanceof Error ? error.message : showThrown(error)}`;
-    throw error;
+    await measureOutput?.();
   } finally {
     if (report) await writeResult(flags.report, report.html());
   }

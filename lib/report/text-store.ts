@@ -4,7 +4,7 @@ import { ABSENT, type PartId, type Piece, type StringId, type Version, type Vers
 /** A longer line, such as a large constant or minified code, is shown in pieces. */
 const MAX_LINE_LENGTH = 2000;
 /** Where a piece may end. */
-const WORD_AND_MARK = /[^;,}>\s]{0,200}[^]?/g;
+const WORD_AND_MARK = /[^;,}>\s]{0,200}[^]?/gu;
 /** About one word in this many ends a piece. */
 const WORDS_PER_PIECE = 13;
 const MAX_PIECE_LENGTH = 400;

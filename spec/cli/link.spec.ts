@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { CHROMIUM, withPage } from '../support/browser.js';
 import { cli, itWith, output, projectPath, run, scratchFolder } from '../support/tools.js';
 
 const SHAPES = `struct Shape { int kind, sides[6]; };
@@ -177,6 +178,21 @@ describe('rewind-ir link', () => {
       expect(cli(['replay', folder.path('journal.ll'), folder.path('journal')]).status).to.equal(0);
       expect(folder.read('page.html')).to.include('small: link');
     });
+
+    withTools(
+      'shows the sizes of the two files on its page',
+      async () => {
+        compileUsual();
+        expectGain([...FEW, '--report', 'page.html'], 'main.o', 'shapes.o');
+        const [before, after] = ['plain', 'small'].map((name) => storedIn(name).toLocaleString('en'));
+        await withPage(async (page) => {
+          await page.goto(`file://${folder.path('page.html')}`);
+          expect(await page.textContent('#cost')).to.include(`${before} → ${after}`);
+          expect(await page.textContent('.note')).to.match(/flags: -[^]*RAM: [^]*deepest stack: /);
+        });
+      },
+      CHROMIUM,
+    );
 
     withTools('leaves a working program after Ctrl-C', async () => {
       compileUsual();

@@ -4,18 +4,28 @@ import { readFileSync } from 'node:fs';
 import { captureProgram, Context, runPipeline } from '../../lib/index.js';
 import { asProgram, codeSize, LlvmFunction, parse, print } from '../../lib/llvm/index.js';
 import { abridgeAll } from '../../lib/report/viewer/abridge.js';
+import { Tuner } from '../../lib/tune/tuner.js';
 import { CHROMIUM, sharedPage } from '../support/browser.js';
 import { historyIn, record, textsOf } from '../support/history-page.js';
 import { FULL } from '../support/pipelines.js';
 import { cli, itWith, projectPath, scratchFolder, SHAPES } from '../support/tools.js';
 
 const SOURCE = readFileSync(SHAPES, 'utf8');
+const CALCULATOR = projectPath('docs/examples/calculator.ll');
 const shapes = (options?) => asProgram(parse(SOURCE), options);
 
 /** Each function's cost, from a text. */
 function costsIn(text) {
   const program = asProgram(parse(text));
   return new Map(Array.from(program.units(), (fn) => [program.nameOf(fn), codeSize(fn)]));
+}
+
+/** Each function's machine code and data, from a file. */
+async function bytesByFunction(path) {
+  const { program } = new Tuner(parse(readFileSync(path)), {});
+  const functions = [...program.units()];
+  const costs = await program.costs(functions);
+  return new Map(functions.map((fn, index) => [program.nameOf(fn), costs[index]]));
 }
 
 describe('what the history page says', () => {
@@ -155,6 +165,21 @@ describe('what the history page shows in a browser', () => {
     });
   });
 
+  itWith(CHROMIUM, 'the winner of best as kept', async () => {
+    write('opt', SHAPES, '-p', 'best(dce|mem2reg)');
+    await open('#pass=mem2reg', async (page) =>
+      expect(await page.textContent('#attempt')).to.match(/^mem2reg.*: kept$/),
+    );
+  });
+
+  itWith(CHROMIUM, 'why no call of a function was tried for inlining', async () => {
+    const source = 'define void @slow() noinline { ret void }  define void @main() { call void @slow()  ret void }';
+    write('opt', folder.write('in.ll', source), '-p', 'inline(dce)');
+    await open('#function=@slow', async (page) =>
+      expect(await page.textContent('#function')).to.include('it is marked noinline'),
+    );
+  });
+
   itWith(CHROMIUM, 'the same place in a table after Back', async () => {
     const source = Array.from({ length: 60 }, (_, at) => `define void @f${at}() { %x = add i8 1, 1  ret void }`).join(
       '\n',
@@ -203,17 +228,24 @@ describe('what the history page shows in a browser', () => {
       'test.sh',
       `sed -n '${script}' "$1" >now; [ -e first ] || cp now first; cmp -s now first`,
     );
-    const args = [
-      'tune',
-      projectPath('docs/examples/calculator.ll'),
-      '--rounds',
-      '32',
-      '--test',
-      `cd ${folder.path()} && sh ${test}`,
-    ];
+    const args = ['tune', CALCULATOR, '--rounds', '32', '--test', `cd ${folder.path()} && sh ${test}`];
     expect(write(...args).status).to.equal(0);
     return historyIn(folder.read('page.html'));
   }
+
+  itWith([CHROMIUM, 'llc-22', 'opt-22'], "(long) each function's own size under tune, and that code grew", async () => {
+    write('tune', CALCULATOR, '--rounds', '32');
+    const [before, after] = await Promise.all([CALCULATOR, folder.path('out.ll')].map(bytesByFunction));
+    const grown = historyIn(folder.read('page.html')).attempts.find(({ reason }) => reason.includes('grew'));
+    for (const [name, bytes] of before) {
+      await open(`#function=${name}`, async (page) =>
+        expect(await page.textContent('#function')).to.include(`from ${bytes} to ${after.get(name) ?? 0} bytes`),
+      );
+    }
+    await open(`#step=${grown.number}`, async (page) =>
+      expect(await page.textContent('dl')).to.include('the code grew'),
+    );
+  });
 
   itWith([CHROMIUM, 'llc-22', 'opt-22'], '(long) no saving for a tune that returns its input', async () => {
     const { parts } = tuneKeeping('p');

@@ -9,9 +9,15 @@ import { Attempts } from './attempts.js';
 import { History } from './history.js';
 import { Overview } from './overview.js';
 
+/** How far the overview was scrolled when a link led away from it. */
 let overviewScroll = 0;
+
+function noteScroll(): void {
+  if (document.querySelector('.overview')) overviewScroll = scrollY;
+}
+
 history.scrollRestoration = 'manual';
-addEventListener('click', () => document.querySelector('.overview') && (overviewScroll = scrollY), { capture: true });
+addEventListener('click', noteScroll, { capture: true });
 
 function Page({ history }: { history: History }): VNode {
   const address = useAddress();
