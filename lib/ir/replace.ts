@@ -52,12 +52,15 @@ export function planReplacement(from: Value | Block, to: Value | Block, uses: re
   const isPlain = (use: Use): boolean => use._isDirect && !hasReferences(to);
   const plain = uses.filter(isPlain);
   const rebuilt = uses.filter((use) => !isPlain(use));
+  const substitutes = new Map<Constant, Value>();
   const operandFor = (use: Use): Value => {
     if (use._isDirect) return to as Value;
     const constant = use.user.operand(use.index) as Constant;
-    return constant._substitute((each) => (each === from ? to : each));
+    const substitute = substitutes.get(constant) ?? constant._substitute((each) => (each === from ? to : each));
+    substitutes.set(constant, substitute);
+    return substitute;
   };
-  // Rebuilding is what can be refused. It is done again later, since the same operand may be rebuilt before then.
+  // Rebuilding is what can be refused. It is asked for again later, since the same operand may be rebuilt before then.
   rebuilt.forEach(operandFor);
   return () => {
     if (from === to) return;

@@ -3,6 +3,7 @@ import { dominatorsOf } from '../../ir/analysis/cache.js';
 import type { DominatorTree } from '../../ir/analysis/dominators.js';
 import type { Block } from '../../ir/block.js';
 import { checkAttached, checkPartner, describe, refuse } from '../../ir/checks.js';
+import { groupBy } from '../../ir/group-by.js';
 import type { Operation } from '../../ir/operation.js';
 import type { Region } from '../../ir/region.js';
 import { planReplacement } from '../../ir/replace.js';
@@ -99,11 +100,9 @@ export class SsaUpdater {
     const { uses } = old;
     this.type.context.batch(() => {
       for (const use of uses) if (use.role !== 'debug') use.user.setOperand(use.index, this.valueFor(use));
-      for (const use of uses.filter(({ role }) => role === 'debug')) {
-        const value = this.definitionBefore(use.user) ?? this.find(use.user.block!);
-        if (use.value === old && use.isListed)
-          planReplacement(old, value.kind === 'block' ? this.poison : value, [use])();
-      }
+      const debugUses = uses.filter((use) => use.role === 'debug' && use.value === old && use.isListed);
+      for (const [value, alike] of groupBy(debugUses, (use) => this.valueForDebug(use)))
+        planReplacement(old, value, alike)();
     });
   }
 
@@ -119,6 +118,12 @@ export class SsaUpdater {
   private valueFor({ user, index }: Use): Value {
     if (user.name === 'phi') return this.valueAtEnd(user.successor(index));
     return this.definitionBefore(user) ?? this.valueAtStart(user.block!);
+  }
+
+  /** Debug information may not change the code, so it gets poison where it would need a new phi. */
+  private valueForDebug({ user }: Use): Value {
+    const value = this.definitionBefore(user) ?? this.find(user.block!);
+    return value.kind === 'block' ? this.poison : value;
   }
 
   /** The definition of the block that `op` is in, if that is in force at `op`. */
