@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { llvm } from '../../lib/external/index.js';
 import { checked, runPipeline, runPipelineAsync } from '../../lib/index.js';
-import { asProgram, parse, print, reconcile } from '../../lib/llvm/index.js';
+import { asProgram, Call, inlineCall, parse, print, reconcile } from '../../lib/llvm/index.js';
 import { FULL } from '../support/pipelines.js';
 import { compile, itWith } from '../support/tools.js';
 
@@ -91,6 +91,24 @@ const RIGHT = {
 };
 
 describe('checked, on LLVM IR', () => {
+  describe('after a call that an inlining brought in has been inlined too', () => {
+    function failuresAfter(edit) {
+      const module = parse(`
+        define void @inner(ptr %p) { store i32 1, ptr %p  ret void }
+        define void @middle(ptr %p) { call void @inner(ptr %p)  ret void }
+        define void @f(ptr %p) { call void @middle(ptr %p)  ret void }`);
+      function run(fn) {
+        if (fn.result.name !== 'f') return;
+        for (let depth = 0; depth < 2; depth++) inlineCall([...fn.walk()].find((op) => Call.of(op)));
+        edit([...fn.walk()].find((op) => op.name === 'store'));
+      }
+      return runPipeline(asProgram(module), checked({ name: 'flatten', run })).failures.map(({ kind }) => kind);
+    }
+
+    it('finds no fault', () => expect(failuresAfter(() => {})).to.eql([]));
+    it('finds a mistake', () => expect(failuresAfter((store) => store.erase())).to.eql(['wrong']));
+  });
+
   for (const [name, text] of Object.entries(WRONG)) {
     it(`takes back a mistake ${name}`, () => {
       const { failures, module, before } = check(text);

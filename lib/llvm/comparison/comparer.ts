@@ -84,6 +84,7 @@ class ModuleChange implements States {
   /** The touched members, as they were. */
   readonly oldMembers: readonly Member[];
   private readonly touchedNames: ReadonlySet<string>;
+  private readonly lostNames: ReadonlySet<string>;
   /** The functions that were edited by a pass which saw more than one. */
   private readonly wide = new Set<Operation>();
   private readonly callees = new Map<string, ReadonlySet<string>>();
@@ -99,6 +100,8 @@ class ModuleChange implements States {
     this.before = tools.before(() => new Code(module, members));
     this.oldMembers = members.flatMap((op) => this.before.memberOf(op) ?? []);
     this.touchedNames = new Set([...footprint.heads].flatMap((op) => this.namesOf(op)));
+    const lost = [...footprint.lostCallees].flatMap((op) => this.before.memberOf(op) ?? []);
+    this.lostNames = new Set(lost.flatMap(({ name, isDefined }) => (isDefined ? name : [])));
     for (const { changes, isOnRoot } of tools.passes ?? [{ changes: tools.changes, isOnRoot: true }]) {
       const touched = [
         ...(changes.length === tools.changes.length ? footprint : new Footprint(module, changes)).members,
@@ -135,8 +138,9 @@ class ModuleChange implements States {
 
   knowledgeOf(name: string): Knowledge {
     const opened = new Set(this.touchedCalleesOf(name));
-    // A callee that is run brings its own changes along. The loop also reaches what it adds.
-    for (const callee of opened) for (const each of this.touchedCalleesOf(callee)) opened.add(each);
+    // A callee that is run brings its own changes along, and its calls may have been inlined with it. The loop also reaches what it adds.
+    for (const callee of opened)
+      for (const each of [...this.touchedCalleesOf(callee), ...this.lostCalleesOf(callee)]) opened.add(each);
     const opsOf = (each: string): Operation[] =>
       [this.before.named(each), this.after.named(each)].flatMap((member) => member?.op ?? []);
     const usesEdited = !opsOf(name).some((op) => this.footprint.members.has(op));
@@ -151,25 +155,42 @@ class ModuleChange implements States {
   /** The functions whose calls in this one the change has touched. Any edit counts for those that are not run exactly. */
   private touchedCalleesOf(name: string): ReadonlySet<string> {
     const { calls, instructions, members } = this.footprint;
-    const names = new Set<string>();
     const known = this.callees.get(name);
     if (known !== undefined) return known;
+    const isEditedIn = (code: Code): boolean => {
+      const member = code.named(name);
+      return member !== undefined && members.has(member.op);
+    };
+    const touched = [this.before, this.after]
+      .filter(isEditedIn)
+      .flatMap((code) => callsIn(code, name))
+      .filter(({ op, target }) => calls.has(op) || (instructions.has(op) && familyOf(target) === 'inexact'));
+    const names = new Set(touched.map(({ target }) => target));
     this.callees.set(name, names);
-    for (const code of [this.before, this.after]) {
-      const head = code.named(name);
-      if (head?.kind !== 'function' || !head.isDefined || !members.has(head.op)) continue;
-      const { segments, values } = code.routineOf(head);
-      for (const { op, calleeName, callee } of segments.flatMap(({ body, terminator }) => [...body, terminator])) {
-        const target =
-          calleeName ?? (values[callee]?.definition ? code.memberOf(values[callee].definition)?.name : undefined);
-        if (target === undefined) continue;
-        if (calls.has(op) || (instructions.has(op) && familyOf(target) === 'inexact')) names.add(target);
-      }
-    }
     return names;
+  }
+
+  /** The functions with bodies that this one called, and of which a call has been removed anywhere. */
+  private lostCalleesOf(name: string): string[] {
+    if (this.lostNames.size === 0) return [];
+    return callsIn(this.before, name).flatMap(({ target }) => (this.lostNames.has(target) ? target : []));
   }
 
   private namesOf(op: Operation): string[] {
     return [this.before, this.after].flatMap((code) => code.memberOf(op)?.name ?? []);
   }
+}
+
+/** The direct calls of a function, each with the name of its callee. */
+function callsIn(code: Code, name: string): { op: Operation; target: string }[] {
+  const head = code.named(name);
+  if (head?.kind !== 'function' || !head.isDefined) return [];
+  const { segments, values } = code.routineOf(head);
+  return segments
+    .flatMap(({ body, terminator }) => [...body, terminator])
+    .flatMap(({ op, calleeName, callee }) => {
+      const definition = values[callee]?.definition;
+      const target = calleeName ?? (definition ? code.memberOf(definition)?.name : undefined);
+      return target === undefined ? [] : { op, target };
+    });
 }

@@ -7,6 +7,7 @@ import { ownerOf, visitTouched, type IrNode } from '../../ir/touched.js';
 import type { Value } from '../../ir/value.js';
 import { wordSet } from '../../ir/text/words.js';
 import { matters, type Routine } from '../interpreter/routine.js';
+import { Call } from '../ir/call.js';
 import type { Aim } from './search.js';
 
 /** These only advise the code generator or a debugger. */
@@ -32,6 +33,12 @@ export class Footprint {
     changes: readonly Change[],
   ) {
     for (const change of changes) if (isIrChange(change) && !isIdle(change)) this.add(change);
+  }
+
+  /** The functions of which a call has been removed. Such a call may have come and gone, and so be in neither state. */
+  get lostCallees(): Set<Operation> {
+    const lost = [...this.calls].filter((op) => op.erased);
+    return new Set(lost.flatMap((op) => Call.of(op)?.calledFunction?.op ?? []));
   }
 
   /** Where the old code of a function has to be run. What no run can reach is left out. */
