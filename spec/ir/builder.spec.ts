@@ -98,6 +98,15 @@ describe('the builder', () => {
     expect(text()).to.include('freeze i32 %a\n  %x').and.include('freeze i32 %b, !dbg !7\n  %y');
   });
 
+  it('takes no debug location along to the end of a block in another function', () => {
+    const { op, block } = load(`${fixture('debug.ll')}\ndefine void @elsewhere() { there: ret void }`);
+    const builder = builderAt(op('y'));
+    builder.setInsertionPoint(InsertionPoint.atEnd(op('y').block));
+    expect(builder.location).to.equal(op('y').attribute('!dbg'));
+    builder.setInsertionPoint(InsertionPoint.atEnd(block('there')));
+    expect(builder.location).to.equal(undefined);
+  });
+
   it('can be dropped', async () => {
     const weak = new WeakRef(builderAt(op('x')));
     await collectGarbage();

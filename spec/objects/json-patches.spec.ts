@@ -95,6 +95,15 @@ describe('a change as JSON', () => {
     expect(seen).to.eql([{ origin: 'edit', kind: 'set', target: 'object', key: 'big', from: 1, to: '2' }]);
   });
 
+  it('shows the properties of an object that was assigned', () => {
+    const context = new Context();
+    const root = track(context, {});
+    let shown;
+    context.changes$.subscribe((change) => (shown = asJson(change)));
+    root.size = { bytes: 8n, tags: new Set(['a']) };
+    expect(shown.to).to.eql({ bytes: '8', tags: ['a'] });
+  });
+
   it('names the nodes of a module by short texts', () => {
     const { op, value, block, events } = load();
     op('unused').erase();

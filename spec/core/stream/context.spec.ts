@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { config, filter, map } from 'rxjs';
 import { isChange } from '../../../lib/index.js';
+import { collectGarbage } from '../../support/tools.js';
 import { load } from '../../support/ir.js';
 
 describe('the change stream', () => {
@@ -10,6 +11,17 @@ describe('the change stream', () => {
   const fail = () => {
     throw new Error('from a listener');
   };
+
+  it('lets go of a subscriber that has left', async () => {
+    function subscribeAndLeave() {
+      const held = [];
+      context.on('move', (change) => held.push(change)).unsubscribe();
+      return new WeakRef(held);
+    }
+    const weak = subscribeAndLeave();
+    await collectGarbage();
+    expect(weak.deref()).to.equal(undefined);
+  });
 
   it('announces a change, makes it, and emits it, to hooks and subscribers in order of subscription', () => {
     const heard = [];

@@ -51,6 +51,27 @@ describe('mergeWithin', () => {
     expect(root.text).to.equal('abc');
   });
 
+  it('joins edits within a finite time', () => {
+    const { tracker, root, type } = editor();
+    for (const key of 'ab') type(key, { mergeWithin: 3_600_000 });
+    tracker.undo();
+    expect(root.text).to.equal('');
+  });
+
+  for (const [what, interrupt] of Object.entries({
+    'was reverted': ({ type }) => type('x', { keepIf: () => false }),
+    'changed nothing': ({ type }) => type(''),
+  })) {
+    it(`takes no transaction that ${what} for the start of a merge`, () => {
+      const open = editor();
+      open.type('a', { mergeWithin: undefined });
+      interrupt(open);
+      open.type('b');
+      open.tracker.undo();
+      expect(open.root.text).to.equal('a');
+    });
+  }
+
   const BREAKS = {
     'the time has passed': ({ type }) => type('b', { mergeWithin: 0 }),
     'the label differs': ({ type }) => type('b', { label: 'paste' }),

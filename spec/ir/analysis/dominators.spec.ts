@@ -40,6 +40,22 @@ describe('dominators', () => {
     expect(dominatorsOf(region)).to.equal(tree);
   });
 
+  it('follow the uses of a block when those are replaced', () => {
+    const { block } = load();
+    const { region } = block('entry');
+    expect(dominatorsOf(region).isReachable(block('one'))).to.equal(true);
+    block('one').replaceAllUsesWith(block('two'));
+    expect(dominatorsOf(region).isReachable(block('one'))).to.equal(false);
+  });
+
+  it('follow a block that becomes the entry', () => {
+    const { block } = load();
+    const { region } = block('entry');
+    expect(dominatorsOf(region).isReachable(block('two'))).to.equal(true);
+    block('one').moveBefore(block('entry'));
+    expect(dominatorsOf(region).isReachable(block('two'))).to.equal(false);
+  });
+
   it('are fresh for a listener to an edit, an undo and a redo', () => {
     const { block, tracker, context } = load();
     const parent = () => dominatorsOf(block('entry').region).immediateDominator(block('next')).name;
