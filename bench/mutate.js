@@ -38,12 +38,13 @@ if (mutants.length === 0) command.error(`error: no mutant's place contains ${onl
 const sample = drawSample(mutants, seed, size);
 console.log(`${sample.length} of ${mutants.length} mutants, with seed ${seed}`);
 
+const skipped = [...skip, ...(area.skip ?? [])];
 const results = await new Stryker({
   mutate: [...new Set(sample.map(rangeOf))],
   plugins: ['./bench/mutate/runner.js'],
   testRunner: 'specs',
   testRunnerNodeArgs: ['--import=tsx', '--expose-gc'],
-  specs: { files: filesIn(area.specs, '.spec.ts'), skip, sample: sample.map((mutant) => mutant.place) },
+  specs: { files: filesIn(area.specs, '.spec.ts'), skip: skipped, sample: sample.map((mutant) => mutant.place) },
   coverageAnalysis: 'perTest',
   concurrency,
   // A mutant that times out counts as killed, so a busy machine must not be enough to cause that.

@@ -22,6 +22,8 @@ export const AREAS = {
       'lib/ir/passes/dce.ts',
     ],
     specs: ['spec/llvm', 'spec/ir/passes', 'spec/ir/builder.spec.ts'],
+    // This one runs the built command, which has no mutants.
+    skip: ['vectorize-stores.spec'],
     threshold: 85,
   },
 };
