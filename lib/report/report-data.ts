@@ -51,6 +51,8 @@ export interface Row extends Counts {
   readonly name: string;
   /** By how much the kept attempts lowered the cost. It is missing if none of the attempts has a cost. */
   readonly saving?: number;
+  /** What a function cost before and after the run, where that was measured. Its `saving` is then the difference. */
+  readonly cost?: CostPair;
   /** Set if it may have changed by an amount that is not known. */
   readonly isUnmeasured?: boolean;
 }
@@ -58,8 +60,6 @@ export interface Row extends Counts {
 /** A function, or something else that has a text of its own. */
 export interface PartData extends Row {
   readonly demangled?: string;
-  /** What it cost before and after the run, where that was measured. Its `saving` is then the difference. */
-  readonly cost?: CostPair;
   /** Sentences on what was not tried on it. */
   readonly remarks?: readonly string[];
   /** Whether passes run on it. A global that an attempt has changed is a part, and no unit. */

@@ -237,11 +237,12 @@ describe('what the history page shows in a browser', () => {
     write('tune', CALCULATOR, '--rounds', '32');
     const [before, after] = await Promise.all([CALCULATOR, folder.path('out.ll')].map(bytesByFunction));
     const grown = historyIn(folder.read('page.html')).attempts.find(({ reason }) => reason.includes('grew'));
-    for (const [name, bytes] of before) {
-      await open(`#function=${name}`, async (page) =>
-        expect(await page.textContent('#function')).to.include(`from ${bytes} to ${after.get(name) ?? 0} bytes`),
-      );
-    }
+    await open('', async (page) => {
+      for (const [name, bytes] of before) {
+        const shown = await page.textContent(`#functions tr:has(a:text-is("${name}")) .costs`);
+        expect(shown).to.equal(`${bytes} → ${after.get(name) ?? 0}`);
+      }
+    });
     await open(`#step=${grown.number}`, async (page) =>
       expect(await page.textContent('dl')).to.include('the code grew'),
     );

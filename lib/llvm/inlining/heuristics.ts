@@ -100,7 +100,7 @@ export class Heuristics {
   whyNotTried(callee: LlvmFunction): string {
     const [call] = callsOf(callee);
     if (call === undefined) return 'nothing calls it directly';
-    if (this.isCrowded(call.op.parent!)) return 'its caller has so many calls that those are judged apart from it';
+    if (this.isCrowded(call.op.parent!)) return 'its caller has so many calls that they are only tried together';
     if (call.hasAttribute('noinline')) return 'it is marked noinline';
     const obstacle = whyNotInlinable(call.op);
     if (obstacle !== undefined) return obstacle;

@@ -86,10 +86,7 @@ class Inliner {
     if (rest.length > 1 && heuristics.frees(callee, rest) && heuristics.isWorthTrying(rest, { freesCallee: true }))
       yield* this.attempt(`all ${rest.length} calls of ${nameOf(callee)}`, rest, this.inlineInTurn(rest));
     if (this.attemptCount === attemptCount)
-      tools.remark(
-        callee.op,
-        () => `No call of it was tried in its place for inlining: ${heuristics.whyNotTried(callee)}.`,
-      );
+      tools.remark(callee.op, () => `No call of it was tried for inlining: ${heuristics.whyNotTried(callee)}.`);
   }
 
   /** Makes one attempt for those calls in a crowded caller that gain when they are tried apart from it. */

@@ -22,7 +22,7 @@ export function Overview({ history, address }: { history: History; address: Addr
       (part.isUnit || part.kept + part.reverted > 0 || part.saving) &&
       words.every((word) => part.searchText.includes(word)),
   );
-  const remarks = [...discrepancyIn(cost), ...notes].join(' ');
+  const remarks = [...discrepancyIn(cost), ...notes].join('\n');
   const hasNesting = history.attempts.some(({ parent }) => parent !== undefined);
   return (
     <main class="overview" tabIndex={-1}>

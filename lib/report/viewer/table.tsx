@@ -40,6 +40,7 @@ export function Table<Item extends Row>(props: TableProps<Item>): VNode {
   const counts = (['attempts', 'kept', 'reverted', 'failed'] as const).filter(
     (key) => key !== 'failed' || rows.some(({ failed }) => failed > 0),
   );
+  const hasCosts = rows.some(({ cost }) => cost !== undefined);
 
   const header = (key: string, label: string): VNode => {
     const order = isByFigure === isReversed ? 'ascending' : 'descending';
@@ -59,7 +60,13 @@ export function Table<Item extends Row>(props: TableProps<Item>): VNode {
         <thead>
           <tr>
             {header('name', props.heading)}
-            {[...counts, 'saving' as const].map((key) => header(key, COLUMNS[key]))}
+            {counts.map((key) => header(key, COLUMNS[key]))}
+            {hasCosts && (
+              <th scope="col" class="costs">
+                Cost
+              </th>
+            )}
+            {header('saving', COLUMNS.saving)}
           </tr>
         </thead>
         <tbody>
@@ -69,6 +76,7 @@ export function Table<Item extends Row>(props: TableProps<Item>): VNode {
               {counts.map((key) => (
                 <td>{count(row, key)}</td>
               ))}
+              {hasCosts && <td class="costs">{row.cost?.map(figure).join(' → ')}</td>}
               <Saving row={row} largest={largest} />
             </tr>
           ))}
